@@ -1,0 +1,35 @@
+"""What does this learner assume, and how much structure do these data support?"""
+
+from importlib import import_module
+from typing import Any
+
+from priorscope.errors import InputError, PriorscopeWarning
+from priorscope.version import __version__
+
+# Names load on first use: importing Numba or pandas alone takes most of a second.
+_HOMES = {
+    "EvidenceClassifier": "evidence.classifier",
+    "EvidenceRegressor": "evidence.regressor",
+    "FiniteMixture": "mixtures.finite",
+    "InfiniteMixture": "mixtures.infinite",
+    "TopicHierarchy": "topics.hierarchy",
+    "compare": "study.compare",
+    "discover": "forms.discovery",
+    "induce": "induction.predict",
+    "load": "io.saved",
+    "read_objects": "io.objects",
+    "read_records": "io.records",
+    "run_study": "study.run",
+}
+
+__all__ = ["InputError", "PriorscopeWarning", "__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'priorscope' has no attribute {name!r}")
+    return getattr(import_module(f"priorscope.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,78 @@
+"""The `priorscope` program: its commands, and how it ends."""
+
+import os
+import sys
+import warnings
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from priorscope.errors import InputError, PriorscopeWarning
+from priorscope.version import __version__
+
+# Each names a module here with a `command`, which imports the models only when it runs.
+COMMANDS = (
+    "study",
+    "compare",
+    "layers",
+    "sweep",
+    "forms",
+    "induce",
+    "evidence",
+    "bounds",
+    "cluster",
+    "topics",
+    "report",
+)
+
+# These take several values at once, as in `--has horse cow`.
+LIST_FLAGS = ("--has", "--lacks", "--drop", "--objects")
+
+
+def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_about)
+    for name in names:
+        if find_spec(f"priorscope.cli.{name}"):
+            app.command(name)(import_module(f"priorscope.cli.{name}").command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    named = tuple(name for name in arguments[:1] if name in COMMANDS)
+    try:
+        with warnings.catch_warnings():
+            # Results carry the same warnings as notes.
+            warnings.simplefilter("ignore", PriorscopeWarning)
+            build(named or COMMANDS)(_repeat_list_flags(arguments), prog_name="priorscope")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"priorscope {__version__}")
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """What does this learner assume, and how much structure do these data support?"""
+
+
+def _repeat_list_flags(arguments: list[str]) -> list[str]:
+    """Turn `--has a b` into `--has a --has b`. A list ends at the next option or existing file."""
+    expanded: list[str] = []
+    for word in arguments:
+        listing = len(expanded) >= 2 and expanded[-2] in LIST_FLAGS
+        if listing and not word.startswith("-") and not ("." in word and os.path.exists(word)):
+            expanded.append(expanded[-2])
+        expanded.append(word)
+    return expanded

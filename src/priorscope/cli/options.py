@@ -1,0 +1,28 @@
+"""Options that every command takes."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_PANEL = "Running and output"
+
+Seed = Annotated[
+    int, typer.Option(min=0, help="The same seed gives the same result.", rich_help_panel=_PANEL)
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(help="Worker processes.", show_default="all cores", rich_help_panel=_PANEL),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="Write report.html, figures, CSV tables and result.json here.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Json = Annotated[
+    bool,
+    typer.Option("--json", help="Print result.json, and nothing else.", rich_help_panel=_PANEL),
+]

@@ -1,0 +1,32 @@
+"""`priorscope report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.terminal import begin, finish, say
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder written by --out.")],
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Redraw a saved result's report, without computing it again.
+
+    With --out, the result is copied there and drawn there. --seed and --jobs have no effect.
+
+    Example: priorscope report results
+    """
+    from priorscope.io.saved import load
+    from priorscope.report.folder import write_report
+
+    begin(out or folder, jobs)
+    result = load(folder)
+    finish(result, out, as_json)
+    if out is None:
+        say(f"Wrote {write_report(result, folder)}")

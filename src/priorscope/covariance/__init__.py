@@ -1,0 +1,1 @@
+"""Covariances over objects: their likelihood, distances and Wishartiness."""

@@ -1,0 +1,44 @@
+"""The one error that users' input can cause, and checks that raise it."""
+
+import math
+from collections.abc import Mapping
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class InputError(ValueError):
+    """A file, table or setting that can't be used. The message names the cause and the cure."""
+
+
+class PriorscopeWarning(UserWarning):
+    """A result that should not be trusted as it stands."""
+
+
+def choose(what: str, name: str, options: Mapping[str, T]) -> T:
+    """Look `name` up in a table of options, in any letter case."""
+    key = str(name).strip().lower()
+    if key in options:
+        return options[key]
+    hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(key, options, n=1))
+    raise InputError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(options)}.")
+
+
+def require_count(what: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """Return `value` if it is a whole number in range."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        count = int(value)
+        if count >= least and (most is None or count <= most):
+            return count
+    span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+    raise InputError(f"{what} must be a whole number {span}, not {value!r}.")
+
+
+def require_positive(what: str, value: object, below: float = math.inf) -> float:
+    """Return `value` if it is a finite number above zero and under `below`."""
+    if isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < below:
+        return float(value)
+    span = "a positive number" if below == math.inf else f"above 0 and below {below:g}"
+    raise InputError(f"{what} must be {span}, not {value!r}.")

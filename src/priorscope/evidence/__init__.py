@@ -1,0 +1,1 @@
+"""Neural networks that choose their complexity by the evidence."""

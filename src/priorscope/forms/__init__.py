@@ -1,0 +1,1 @@
+"""Structural forms, and the one search that serves them all."""

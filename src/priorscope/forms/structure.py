@@ -1,0 +1,65 @@
+"""One structure with fitted lengths."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from priorscope.arrays import Floats, Integers
+from priorscope.results import freeze_arrays
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Structure:
+    """A graph over objects, and how well it accounts for the data.
+
+    Nodes 0 to n − 1 are the objects, and the rest are cluster nodes. Row i < n of `edges` is
+    (i, the node that object i hangs from); later rows join cluster nodes. The cluster nodes of a
+    chain or ring are numbered along it. A grid or cylinder has `shape` (rows, columns), its node
+    at row r and column c is n + r·columns + c, and a cylinder's rows are the cycles.
+
+    Each group in `identical` was fitted as one object. Its members share a node and a length.
+    """
+
+    form: str
+    objects: tuple[str, ...]
+    edges: Integers
+    lengths: Floats
+    sigma: float
+    covariance: Floats
+    size: int
+    log_score: float
+    shape: tuple[int, int] | None = None
+    identical: tuple[tuple[int, ...], ...] = ()
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    def __repr__(self) -> str:
+        return f"<{self.form} of size {self.size}, log score {self.log_score:.2f}>"
+
+    @property
+    def clusters(self) -> dict[str, int]:
+        """The node that each object hangs from."""
+        return dict(zip(self.objects, self.edges[:, 1].tolist(), strict=False))
+
+    def to_networkx(self) -> Any:
+        """A NetworkX graph whose objects go by their names, with each edge's length and weight."""
+        from priorscope.forms.export import to_networkx
+
+        return to_networkx(self)
+
+    def to_graphml(self) -> str:
+        from priorscope.forms.export import to_graphml
+
+        return to_graphml(self)
+
+    def to_newick(self) -> str:
+        """Newick text, for a structure with no cycle."""
+        from priorscope.forms.export import to_newick
+
+        return to_newick(self)
+
+    def plot(self, labels: Any = None) -> Any:
+        """A Matplotlib figure, coloured by `labels`: one per object, or a mapping from names."""
+        from priorscope.report.structure import draw_structure
+
+        return draw_structure(self, labels=labels)

@@ -1,0 +1,1 @@
+"""A weighted graph, its covariance, its score, and fitting its lengths."""

@@ -1,0 +1,94 @@
+"""Saved results: `result.json` for scripts, and `result.npz` with everything needed to reopen."""
+
+import json
+import zlib
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from priorscope.errors import InputError
+from priorscope.io.atomic import write_atomically
+from priorscope.io.codec import pack, plain, rebuild, unpack
+from priorscope.results import Result
+from priorscope.version import __version__
+
+FORMAT_VERSION = 1
+
+# The only classes that a saved file can make us build, by the module that holds each.
+KINDS = {
+    "study": "study.result",
+    "compare": "study.comparison",
+    "sweep": "study.sweep",
+    "layers": "study.layers",
+    "forms": "forms.result",
+    "induction": "induction.result",
+    "arguments": "induction.arguments",
+    "evidence": "evidence.result",
+    "architectures": "evidence.architectures",
+    "rivals": "evidence.rivals",
+    "bounds": "bounds.result",
+    "cluster": "mixtures.result",
+    "finite_mixture": "mixtures.finite_result",
+    "mixture_comparison": "mixtures.comparison",
+    "topics": "topics.result",
+}
+
+_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, EOFError, BadZipFile, zlib.error)
+
+
+def to_json(result: Result) -> str:
+    """The text of `result.json`."""
+    about = {"seed": result.seed, "settings": result.settings, "notes": result.notes}
+    document = {**_header(result), "summary": result.summary(), **result.to_dict(), **about}
+    return json.dumps(plain(document), indent=1, allow_nan=False) + "\n"
+
+
+def save(result: Result, folder: Path) -> None:
+    # The archive stands alone, so a crash between the two writes can't mix two results.
+    text = to_json(result)
+    write_atomically(folder / "result.npz", pack({**_header(result), "result": result}))
+    write_atomically(folder / "result.json", text)
+
+
+def load(folder: str | PathLike[str]) -> Any:
+    """Open the result that `save`, or a command's `--out`, wrote to a folder."""
+    home = Path(folder)
+    if home.name in ("result.json", "result.npz"):
+        home = home.parent
+    path = home / "result.json"
+    try:
+        if path.exists():
+            _require_known_format(json.loads(path.read_bytes()), path)
+        path = home / "result.npz"
+        saved = unpack(path.read_bytes())
+        _require_known_format(saved, path)
+        return rebuild(saved["result"], _result_class(saved["kind"]))
+    except InputError:
+        raise
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{home} holds no saved result: {path.name} is missing.") from None
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror or error}.") from error
+    except _DAMAGE as error:
+        raise InputError(f"{path} is damaged, or was not written by priorscope.") from error
+
+
+def _header(result: Result) -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, "version": __version__, "kind": result.kind}
+
+
+def _require_known_format(saved: dict[str, Any], path: Path) -> None:
+    if saved["format_version"] > FORMAT_VERSION or saved["kind"] not in KINDS:
+        raise InputError(
+            f"{path} holds a {saved['kind']!r} result in format version {saved['format_version']}, "
+            f"which is newer than this priorscope can read (format version {FORMAT_VERSION}). "
+            "Upgrade priorscope to open it."
+        )
+
+
+def _result_class(kind: str) -> type[Result]:
+    module = import_module(f"priorscope.{KINDS[kind]}")
+    classes = (item for item in vars(module).values() if isinstance(item, type))
+    return next(item for item in classes if getattr(item, "kind", None) == kind)

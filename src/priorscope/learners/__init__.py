@@ -1,0 +1,1 @@
+"""Learners: data in, covariances over training out."""

@@ -1,0 +1,33 @@
+"""What a learner can do."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Trajectory:
+    """A learner's covariance for a novel property, as training goes on.
+
+    `covariances` is (steps, N, N), finite and positive semi-definite, and `epochs` says when each
+    was taken. If training diverged they stop before it did, and must not be averaged with others.
+    """
+
+    covariances: Floats
+    epochs: Integers
+    converged: bool = True
+    diverged: bool = False
+
+
+class Learner(Protocol):
+    """Learners are frozen dataclasses whose fields are their settings."""
+
+    @property
+    def name(self) -> str: ...
+
+    def train(self, values: Floats, rng: np.random.Generator) -> Trajectory:
+        """Learn from objects by features, (N, M), with NaN for a missing cell."""
+        ...

@@ -1,0 +1,1 @@
+"""Finite and infinite mixtures."""

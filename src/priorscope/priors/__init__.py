@@ -1,0 +1,1 @@
+"""Priors over covariances: each can draw one, and estimate one from data."""

@@ -1,0 +1,1 @@
+"""Learners set beside priors, on simulated data or a user's table."""

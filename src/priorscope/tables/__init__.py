@@ -1,0 +1,1 @@
+"""Labelled, validated data."""

@@ -1,0 +1,1 @@
+"""Running independent tasks, with seeds keyed by each task's identity."""
