@@ -19,6 +19,10 @@ def read_objects(
     drop: Sequence[str] = (),
     missing: Sequence[str] = (),
     standardize: bool = False,
+    labels: Sequence[str] = (),
+    decimal: str | None = None,
+    header: int | None = None,
+    encoding: str | None = None,
 ) -> ObjectTable:
     """Read objects by features, or similarities or distances between objects."""
     frame = pd.read_csv(source, index_col=0)

@@ -15,6 +15,9 @@ def read_records(
     names: str | None = None,
     drop: Sequence[str] = (),
     missing: Sequence[str] = (),
+    decimal: str | None = None,
+    header: int | None = None,
+    encoding: str | None = None,
 ) -> Records:
     """Read one case per row, with columns of numbers or of text."""
     return Records(frame=pd.read_csv(source))
