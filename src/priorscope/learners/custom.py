@@ -1,0 +1,146 @@
+"""Learners that users bring: a function of the data, or a covariance that is already known."""
+
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.errors import InputError
+from priorscope.learners.learner import Trajectory
+from priorscope.tables.names import locate
+
+# Relative to the largest entry or eigenvalue; loose enough for single precision.
+_ROUNDING = 1e-5
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FunctionLearner:
+    """`function(X, rng, **options)`, which returns (N, N), (steps, N, N) or a `Trajectory`."""
+
+    name: str
+    function: Callable[..., Any]
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def train(self, values: Floats, rng: np.random.Generator) -> Trajectory:
+        try:
+            with printing_to_stderr():
+                answer = self.function(np.array(values, dtype=np.float64), rng, **self.options)
+                if isinstance(answer, Iterator):
+                    answer = [_as_array(step) for step in answer]
+        except (Exception, SystemExit) as error:
+            hint = " The data have missing cells, as NaN." if np.isnan(values).any() else ""
+            raise InputError(
+                f"The learner {self.name!r} raised {describe(error)}.{hint}"
+            ) from error
+        subject = f"What the learner {self.name!r} returned"
+        if not isinstance(answer, Trajectory):
+            steps = require_covariances(answer, subject, len(values))
+            return Trajectory(covariances=steps, epochs=np.arange(1, len(steps) + 1))
+        steps = require_covariances(answer.covariances, subject, len(values))
+        if np.shape(answer.epochs) != (len(steps),):
+            raise InputError(f"{subject} must have one epoch for each of its covariances.")
+        return replace(answer, covariances=steps, epochs=np.asarray(answer.epochs))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FixedLearner:
+    """A model that is already trained: its `covariances`, (steps, N, N), ignore the data."""
+
+    name: str
+    covariances: Floats
+    objects: tuple[str, ...] | None = None
+
+    def for_objects(self, objects: Sequence[str]) -> "FixedLearner":
+        """With its rows and columns in the order of `objects`, if it has names of its own."""
+        if self.objects is None:
+            return self
+        rows = locate(objects, self.objects, f"object for {self.name!r}")
+        return replace(self, covariances=self.covariances[:, rows][..., rows], objects=(*objects,))
+
+    def train(self, values: Floats, rng: np.random.Generator) -> Trajectory:
+        steps, size, _ = self.covariances.shape
+        if size != len(values):
+            raise InputError(
+                f"The learner {self.name!r} is a covariance over {size} objects, "
+                f"but the data have {len(values)}."
+            )
+        return Trajectory(covariances=self.covariances.copy(), epochs=np.arange(1, steps + 1))
+
+
+def require_covariances(answer: Any, subject: str, size: int | None = None) -> Floats:
+    """`answer` as (steps, N, N), exactly symmetric and with no negative eigenvalue."""
+
+    def refuse(reason: str) -> InputError:
+        return InputError(f"{subject} is not a covariance: {reason}.")
+
+    try:
+        steps = _as_array(answer)
+    except (TypeError, ValueError, RuntimeError):
+        found = "None" if answer is None else f"of type {type(answer).__name__}"
+        raise refuse(f"it is {found}, not an array of real numbers") from None
+    side = size or (steps.shape[-1] if steps.ndim else 0)
+    if steps.ndim not in (2, 3) or steps.shape[-2:] != (side, side) or steps.size == 0:
+        wanted = f"({size or 'N'}, {size or 'N'})"
+        raise refuse(
+            f"its shape is {steps.shape}, but it must be objects by objects, {wanted}, "
+            f"or (steps, {wanted[1:]}"
+        )
+    steps = steps.reshape(-1, side, side)
+    if not np.isfinite(steps).all():
+        raise refuse("it holds NaN or infinity")
+    if not steps[-1].any():
+        raise refuse("it is all zeros")
+    for step in steps:
+        if np.abs(step - step.T).max() > _ROUNDING * np.abs(step).max():
+            raise refuse("it is not symmetric")
+        step[:] = step / 2 + step.T / 2
+        least, *_, most = np.linalg.eigvalsh(step)[[0, -1]]
+        if least < -_ROUNDING * most:
+            raise refuse(f"it has a negative eigenvalue, {least:.3g}")
+        if least < 0:
+            step -= least * np.eye(side)
+    return steps
+
+
+def describe(error: BaseException) -> str:
+    """An exception in one line, with the place that raised it."""
+    text = " ".join(traceback.format_exception_only(error)[-1].split()).rstrip(".")
+    ours = os.path.dirname(__file__)
+    for frame in traceback.extract_tb(error.__traceback__):
+        if os.path.dirname(frame.filename) != ours and not frame.filename.startswith("<frozen"):
+            return f"{text} ({os.path.basename(frame.filename)}, line {frame.lineno})"
+    return text
+
+
+@contextmanager
+def printing_to_stderr() -> Iterator[None]:
+    """Keep standard output for results, even from compiled code and child processes."""
+    with ExitStack() as undo:
+        # The streams belong to the whole process, so threads would restore them out of order.
+        if threading.current_thread() is threading.main_thread():
+            with suppress(OSError, AttributeError, ValueError):
+                sys.stdout.flush()
+                original = os.dup(1)
+                undo.callback(os.close, original)
+                os.dup2(2, 1)
+                undo.callback(os.dup2, original, 1)
+                undo.callback(sys.stdout.flush)
+            undo.enter_context(redirect_stdout(sys.stderr))
+        yield
+
+
+def _as_array(answer: Any) -> Floats:
+    if isinstance(answer, list | tuple):
+        return np.array([_as_array(item) for item in answer])
+    if hasattr(answer, "detach"):  # A PyTorch tensor, which may track gradients or be on a GPU.
+        answer = answer.detach().cpu().numpy()
+    if answer is None or isinstance(answer, str) or np.iscomplexobj(answer):
+        raise TypeError
+    return np.array(answer, dtype=np.float64)

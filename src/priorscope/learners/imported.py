@@ -1,0 +1,73 @@
+"""Finding the learner that `module:function` names, here and in every worker."""
+
+import hashlib
+import sys
+from dataclasses import dataclass
+from functools import cache, reduce
+from importlib import import_module
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from priorscope.errors import InputError
+from priorscope.learners.custom import describe, printing_to_stderr
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imported:
+    """A function, or an object with `train`, in a module of the user's.
+
+    A module that is one file in `folder` travels as its `source`. Workers then need no shared
+    disk, and can't run an older version of it.
+    """
+
+    module: str
+    attribute: str
+    folder: str
+    source: str | None = None
+
+    @classmethod
+    def find(cls, text: str) -> "Imported":
+        """From `module:function` or `path/to/file.py:function`."""
+        module, _, attribute = (part.strip() for part in text.rpartition(":"))
+        path = Path(module if module.endswith(".py") else f"{module}.py").absolute()
+        try:
+            if module.endswith(".py") or path.is_file():
+                source = decode_source(path.read_bytes())
+                found = cls(
+                    module=path.stem, attribute=attribute, folder=str(path.parent), source=source
+                )
+            else:
+                found = cls(module=module, attribute=attribute, folder=str(Path.cwd()))
+            with printing_to_stderr():
+                found.load()
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"Can't load the learner {text!r}: {describe(error)}. Write it as module:function, "
+                "for a module that is installed or in the current folder."
+            ) from error
+        return found
+
+    def load(self) -> Any:
+        if self.folder not in sys.path:
+            sys.path.append(self.folder)
+        if self.source is None:
+            module = import_module(self.module)
+        else:
+            module = _run_module(self.module, self.folder, self.source)
+        return reduce(getattr, self.attribute.split("."), module)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        target = self.load()
+        return getattr(target, "train", target)(*arguments, **options)
+
+
+@cache
+def _run_module(name: str, folder: str, source: str) -> ModuleType:
+    # A name of its own, so that a file called `test.py` or `code.py` displaces nothing.
+    module = ModuleType(f"{name}_{hashlib.sha256(source.encode()).hexdigest()[:8]}")
+    module.__file__ = str(Path(folder, f"{name}.py"))
+    sys.modules[module.__name__] = module
+    exec(compile(source, module.__file__, "exec"), vars(module))
+    return module

@@ -1,0 +1,129 @@
+"""The learners by name, and the ways of asking for one."""
+
+import inspect
+from ast import literal_eval
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from priorscope.errors import InputError, choose
+from priorscope.learners.custom import FixedLearner, FunctionLearner, require_covariances
+from priorscope.learners.identity import learner_identity
+from priorscope.learners.imported import Imported
+from priorscope.learners.learner import Learner
+from priorscope.learners.linear import LinearNetwork, PaperNetwork
+from priorscope.learners.training import Network
+
+__all__ = ["LEARNERS", "learner_identity", "make_learner", "make_study_learner"]
+
+LEARNERS: dict[str, Callable[..., Any]] = {
+    "linear": LinearNetwork,
+}
+
+
+def make_learner(spec: Any, **settings: Any) -> Learner:
+    """The learner that `spec` describes.
+
+    `spec` is a name in `LEARNERS`, a name with settings ("tanh,hidden=20"), "module:function", a
+    function f(X, rng) that returns (N, N) or (steps, N, N), a fixed covariance, or a `Learner`.
+    `settings` are defaults for a named network, which chooses any that are left from the data.
+    """
+    if isinstance(spec, Network | FunctionLearner | FixedLearner):
+        return spec  # type: ignore[return-value]
+    if not isinstance(spec, str):
+        return _from_object(spec)
+    head, own, name = _parse(spec)
+    if ":" in head:
+        return _from_module(head, own, name)
+    return _network(choose("learner", head, LEARNERS), name, settings, own)
+
+
+def make_study_learner(spec: Any, **settings: Any) -> Learner:
+    """As `make_learner`, given a protocol's settings.
+
+    "linear" follows the paper. The step and initial weights that suit it would leave other
+    networks untrained, so they choose their own. They still train for the protocol's epochs.
+    """
+    if isinstance(spec, str):
+        head, own, name = _parse(spec)
+        if head == "linear":
+            return _network(PaperNetwork, name, settings, own)
+    return make_learner(spec, **settings | {"learning_rate": None, "initial_sd": None})
+
+
+def _parse(spec: str) -> tuple[str, dict[str, Any], str]:
+    """What comes before the first comma, the settings after it, and a tidy spelling of both."""
+    head, *pairs = (part.strip() for part in spec.split(","))
+    head = head if ":" in head else head.lower()
+    written = {}
+    for pair in filter(None, pairs):
+        key, _, value = (part.strip() for part in pair.partition("="))
+        if not key or not value:
+            raise InputError(
+                f"Can't read {pair!r} in the learner {spec!r}. Write settings as in "
+                "'tanh,hidden=20,weight_decay=0.01', and give each learner separately."
+            )
+        written[key.replace("-", "_")] = value
+    name = ",".join([head, *(f"{key}={value}" for key, value in written.items())])
+    return head, {key: _literal(value) for key, value in written.items()}, name
+
+
+def _literal(text: str) -> Any:
+    try:
+        return literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def _network(
+    build: Callable[..., Any], name: str, defaults: dict[str, Any], own: dict[str, Any]
+) -> Learner:
+    known = {part.name: part.name for part in fields(build()) if part.name != "name"}
+    settings = {
+        choose(f"setting of {name!r}:", key, known): value
+        for key, value in (defaults | own).items()
+        if value is not None
+    }
+    try:
+        return build(name=name, **settings)
+    except InputError as error:
+        raise InputError(f"In the learner {name!r}, {error}") from None
+
+
+def _from_module(text: str, options: dict[str, Any], name: str) -> Learner:
+    imported = Imported.find(text)
+    target = imported.load()
+    function = getattr(target, "train", target)
+    if not callable(function):
+        return _fixed(target, name)
+    _require_signature(function, options, name)
+    return FunctionLearner(name=name, function=imported, options=options)
+
+
+def _from_object(spec: Any) -> Learner:
+    if isinstance(getattr(spec, "name", None), str) and hasattr(spec, "train"):
+        name, function = spec.name, spec.train
+    elif callable(spec):
+        named = spec.func if isinstance(spec, partial) else spec
+        name, function = getattr(named, "__name__", type(named).__name__).strip("<>"), spec
+    else:
+        return _fixed(spec, "fixed covariance")
+    _require_signature(function, {}, name)
+    return FunctionLearner(name=name, function=function)
+
+
+def _fixed(matrix: Any, name: str) -> FixedLearner:
+    covariances = require_covariances(matrix, f"The learner {name!r}")
+    labels = list(getattr(matrix, "columns", ()))
+    named = bool(labels) and all(isinstance(label, str) for label in labels)
+    return FixedLearner(name=name, covariances=covariances, objects=(*labels,) if named else None)
+
+
+def _require_signature(function: Any, options: dict[str, Any], name: str) -> None:
+    try:
+        inspect.signature(function).bind("X", "rng", **options)
+    except TypeError as error:
+        raise InputError(f"The learner {name!r} can't be called as f(X, rng): {error}.") from None
+    except ValueError:
+        pass  # Compiled functions may not say what they take.

@@ -1,0 +1,89 @@
+"""What the networks share: their settings, their view of the data, and when they are recorded."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.errors import InputError, require_count, require_positive
+
+MOST_HIDDEN = 5_000
+MOST_EPOCHS = 10_000_000
+
+# Squared error this many times its starting value counts as divergence.
+BLOW_UP = 1e8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Network:
+    """The settings of every network. One that is None is chosen from the data.
+
+    The loss is ½·(squared error over observed cells) + ½·`weight_decay`·(sum of squared weights).
+    """
+
+    name: str
+    hidden: int | None = None
+    learning_rate: float | None = None
+    epochs: int | None = None
+    initial_sd: float | None = None
+    weight_decay: float = 0.0
+
+    def __post_init__(self) -> None:
+        for setting, most in (("hidden", MOST_HIDDEN), ("epochs", MOST_EPOCHS)):
+            if (value := getattr(self, setting)) is not None:
+                object.__setattr__(self, setting, require_count(setting, value, 1, most))
+        for setting in ("learning_rate", "initial_sd"):
+            if (value := getattr(self, setting)) is not None:
+                object.__setattr__(self, setting, require_positive(setting, value, below=1e6))
+        decay = self.weight_decay
+        if not isinstance(decay, Real) or isinstance(decay, bool) or not 0 <= decay < math.inf:
+            raise InputError(f"weight_decay must be zero or a positive number, not {decay!r}.")
+        object.__setattr__(self, "weight_decay", float(decay))
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """Data ÷ `unit`, (N, M). A missing cell is 0 in `values` and in `seen`, which is otherwise 1.
+
+    `spectrum` holds the singular values of `values` that are not zero, largest first.
+    """
+
+    values: Floats
+    seen: Floats
+    unit: float
+    spectrum: Floats
+
+    @classmethod
+    def of(cls, data: Floats, *, rescale: bool = True) -> "Targets":
+        """With `rescale`, observed cells get a mean square of one, so that units don't matter."""
+        data = np.ascontiguousarray(data, dtype=np.float64)
+        seen = ~np.isnan(data)
+        values = np.where(seen, data, 0.0)
+        if values.ndim != 2 or not values.any() or np.isinf(values).any():
+            raise InputError("A network needs objects by features, finite and not all zero.")
+        unit = 1.0
+        if rescale:
+            largest = np.abs(values).max()
+            unit = float(largest * np.sqrt(np.mean((values[seen] / largest) ** 2)))
+            values /= unit
+        spectrum = np.linalg.svd(values, compute_uv=False)
+        return cls(values, seen.astype(np.float64), unit, spectrum[spectrum > 1e-7 * spectrum[0]])
+
+
+def affordable_epochs(products_per_epoch: float, most: int) -> int:
+    """How long a network may go on when no one has said: some seconds of arithmetic."""
+    return int(np.clip(2e11 / products_per_epoch, min(2_000, most), most))
+
+
+def checkpoints(epochs: int, num_objects: int, most: int = 250, floats: float = 8e6) -> Integers:
+    """Up to `most` epochs to record, ending with the last, whose covariances fit in `floats`.
+
+    If not all can be kept they are spaced geometrically, as learning slows down that way.
+    """
+    count = min(most, max(10, int(floats / num_objects**2)))
+    if epochs <= count:
+        return np.arange(1, epochs + 1)
+    # Adding 0, 1, 2… keeps the early ones distinct.
+    return np.geomspace(1, epochs - count + 1, count).round().astype(np.int64) + np.arange(count)
