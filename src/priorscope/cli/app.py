@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from priorscope.cli.interrupt import ending_on_interrupt
 from priorscope.errors import InputError, PriorscopeWarning
 from priorscope.version import __version__
 
@@ -41,7 +42,9 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        with ending_on_interrupt():
+            return main(sys.argv[1:])
     named = tuple(name for name in arguments[:1] if name in COMMANDS)
     try:
         with warnings.catch_warnings():

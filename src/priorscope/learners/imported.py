@@ -1,14 +1,20 @@
-"""Finding the learner that `module:function` names, here and in every worker."""
+"""Finding a user's code, and taking it to workers that can't import it."""
 
 import hashlib
+import pickle
 import sys
+import sysconfig
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from importlib import import_module
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+import cloudpickle
 
 from priorscope.errors import InputError
 from priorscope.learners.custom import describe, printing_to_stderr
@@ -61,6 +67,41 @@ class Imported:
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         target = self.load()
         return getattr(target, "train", target)(*arguments, **options)
+
+
+@dataclass(frozen=True)
+class Portable:
+    """A function that is pickled whole, not by name, unless it comes from an installed package."""
+
+    function: Callable[..., Any]
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self.function(*arguments, **options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        inner = self.function.func if isinstance(self.function, partial) else self.function
+        module = sys.modules.get(getattr(inner, "__module__", None) or "")
+        if module is not None and _is_users_own(module):
+            cloudpickle.register_pickle_by_value(module)
+            try:
+                # If one of its globals can't be pickled, importing it by name may still work.
+                with suppress(TypeError, pickle.PicklingError):
+                    return _unpack, (cloudpickle.dumps(self.function),)
+            finally:
+                cloudpickle.unregister_pickle_by_value(module)
+        return Portable, (self.function,)
+
+
+def _unpack(pickled: bytes) -> Portable:
+    return Portable(pickle.loads(pickled))
+
+
+def _is_users_own(module: ModuleType) -> bool:
+    path = Path(getattr(module, "__file__", None) or "")
+    installed = "site-packages" in path.parts or path.is_relative_to(sysconfig.get_path("stdlib"))
+    already_whole = module.__name__ in {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+    ours = module.__name__.startswith("priorscope.")
+    return path.suffix == ".py" and not (installed or already_whole or ours)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import inspect
 from ast import literal_eval
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import partial
 from typing import Any
@@ -10,12 +10,12 @@ from typing import Any
 from priorscope.errors import InputError, choose
 from priorscope.learners.custom import FixedLearner, FunctionLearner, require_covariances
 from priorscope.learners.identity import learner_identity
-from priorscope.learners.imported import Imported
+from priorscope.learners.imported import Imported, Portable
 from priorscope.learners.learner import Learner
 from priorscope.learners.linear import LinearNetwork, PaperNetwork
 from priorscope.learners.training import Network
 
-__all__ = ["LEARNERS", "learner_identity", "make_learner", "make_study_learner"]
+__all__ = ["LEARNERS", "for_objects", "learner_identity", "make_learner", "make_study_learner"]
 
 LEARNERS: dict[str, Callable[..., Any]] = {
     "linear": LinearNetwork,
@@ -50,6 +50,11 @@ def make_study_learner(spec: Any, **settings: Any) -> Learner:
         if head == "linear":
             return _network(PaperNetwork, name, settings, own)
     return make_learner(spec, **settings | {"learning_rate": None, "initial_sd": None})
+
+
+def for_objects(learner: Learner, objects: Sequence[str]) -> Learner:
+    """The learner for a table of these objects: a labelled covariance is put in their order."""
+    return learner.for_objects(objects) if isinstance(learner, FixedLearner) else learner
 
 
 def _parse(spec: str) -> tuple[str, dict[str, Any], str]:
@@ -110,7 +115,7 @@ def _from_object(spec: Any) -> Learner:
     else:
         return _fixed(spec, "fixed covariance")
     _require_signature(function, {}, name)
-    return FunctionLearner(name=name, function=function)
+    return FunctionLearner(name=name, function=Portable(function))
 
 
 def _fixed(matrix: Any, name: str) -> FixedLearner:

@@ -1,16 +1,26 @@
 """Running independent tasks on one core, many cores or a cluster."""
 
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass
+from numbers import Integral
+from pickle import PicklingError
 from typing import Any, Protocol, TypeVar
 
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
+from joblib import cpu_count
 
+from priorscope.errors import InputError
+from priorscope.tasks.batches import BATCH_SECONDS, Batch, Outcome, one_thread
+from priorscope.tasks.cluster import Cluster
+from priorscope.tasks.processes import Processes
 from priorscope.tasks.progress import Progress, silent
 
 T = TypeVar("T")
 Key = tuple[str | int, ...]
+
+MOST_JOBS = 1024
+_LARGEST_BATCH = 256
 
 
 class Store(Protocol):
@@ -23,33 +33,138 @@ class Store(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Runner:
-    """Where tasks run. `jobs=None` uses every core; `client` is a Dask client."""
+    """Where tasks run. `jobs=None` or -1 uses every core; `client` is a Dask client."""
 
     jobs: int | None = 1
     client: Any = None
     store: Store | None = None
     progress: Progress = silent
 
+    def __post_init__(self) -> None:
+        jobs = -1 if self.jobs is None else self.jobs
+        whole = isinstance(jobs, Integral) and not isinstance(jobs, bool)
+        if not whole or not (jobs == -1 or 1 <= jobs <= MOST_JOBS):
+            raise InputError(
+                f"jobs must be a whole number from 1 to {MOST_JOBS:,}, or -1 for all cores, "
+                f"not {self.jobs!r}."
+            )
+
     def map(
         self, stage: str, function: Callable[..., T], tasks: Mapping[Key, tuple[Any, ...]]
     ) -> dict[Key, T]:
         """`function(*arguments)` for each task, by key, in the order of `tasks`.
 
-        Each task has one BLAS thread. Tasks found in the store are not run again.
+        Each task has one BLAS thread. Tasks found in the store are not run again, and the rest
+        are stored as they end, so an error or Ctrl-C loses only those that were under way.
+        A task's arguments are looked up only when its turn comes.
         """
         done: dict[Key, T] = {}
         if self.store is not None:
             done = {key: value for key in tasks if (value := self.store.get(key)) is not None}
-        self.progress(stage, len(done), len(tasks))
-        calls = [delayed(_run)(function, key, tasks[key]) for key in tasks if key not in done]
-        for key, value in Parallel(self.jobs or -1, return_as="generator_unordered")(calls):
+        waiting = deque(key for key in tasks if key not in done)
+        total = len(done) + len(waiting)
+
+        def finish(key: Key, value: T) -> None:
             done[key] = value
             if self.store is not None:
                 self.store.put(key, value)
-            self.progress(stage, len(done), len(tasks))
+            self.progress(stage, len(done), total)
+
+        self.progress(stage, len(done), total)
+        if workers := self._workers(len(waiting)):
+            _Dispatch(workers, function, tasks, waiting, finish).run()
+        else:
+            for key in waiting:
+                with one_thread():
+                    value = function(*tasks[key])
+                finish(key, value)
         return {key: done[key] for key in tasks}
 
+    def _workers(self, num_tasks: int) -> "Workers | None":
+        """None if this process should do the work itself."""
+        if self.client is not None:
+            return Cluster(self.client) if num_tasks else None
+        if num_tasks < 2 or self.jobs == 1 or Processes.inside_worker:
+            return None
+        jobs = cpu_count() if self.jobs in (None, -1) else int(self.jobs)
+        return Processes.borrow(min(jobs, num_tasks), jobs) if jobs > 1 else None
 
-def _run(function: Callable[..., T], key: Key, arguments: tuple[Any, ...]) -> tuple[Key, T]:
-    with threadpool_limits(1):
-        return key, function(*arguments)
+
+class Workers(Protocol):
+    """Somewhere to send batches. It is released after a stage, or abandoned if that fails."""
+
+    @property
+    def lost_worker(self) -> type[Exception]: ...
+
+    def count(self) -> int: ...
+
+    def submit(self, batch: Batch) -> Future[Outcome]: ...
+
+    def release(self) -> None: ...
+
+    def abandon(self, running: Iterable[Future[Outcome]]) -> None: ...
+
+
+@dataclass
+class _Dispatch:
+    """Keeps two batches in flight for each worker, so memory does not grow with the tasks."""
+
+    workers: Workers
+    function: Callable[..., Any]
+    tasks: Mapping[Key, tuple[Any, ...]]
+    waiting: deque[Key]
+    finish: Callable[[Key, Any], None]
+    batch_size: int = 1
+
+    def run(self) -> None:
+        running: dict[Future[Outcome], list[Key]] = {}
+        try:
+            while self.waiting or running:
+                self._fill(running)
+                ended = wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done
+                errors = [self._collect(future, running.pop(future)) for future in ended]
+                for error in errors:
+                    if error is not None:
+                        raise error
+        except BaseException as error:
+            self.workers.abandon(running)
+            if advice := self._explain(error):
+                raise InputError(advice) from error
+            raise
+        self.workers.release()
+
+    def _fill(self, running: dict[Future[Outcome], list[Key]]) -> None:
+        slots = 2 * self.workers.count()
+        while self.waiting and len(running) < slots:
+            size = max(1, min(self.batch_size, len(self.waiting) // slots))
+            keys = [self.waiting.popleft() for _ in range(size)]
+            batch = Batch(self.function, [self.tasks[key] for key in keys])
+            running[self.workers.submit(batch)] = keys
+
+    def _collect(self, future: Future[Outcome], keys: list[Key]) -> BaseException | None:
+        """Keep what a batch finished, queue again what it had no time for, and return its error."""
+        try:
+            outcome = future.result()
+        except Exception as error:
+            return error
+        for key, value in zip(keys, outcome.values, strict=False):
+            self.finish(key, value)
+        self.waiting.extendleft(reversed(keys[len(outcome.values) :]))
+        half_full = int(len(outcome.values) * BATCH_SECONDS / 2 / max(outcome.seconds, 1e-6))
+        self.batch_size = max(1, min(half_full, 2 * self.batch_size, _LARGEST_BATCH))
+        return outcome.error
+
+    def _explain(self, error: BaseException) -> str | None:
+        if isinstance(error, self.workers.lost_worker):
+            return (
+                "A worker died: it was killed, ran out of memory, or crashed in a learner's code. "
+                "Try again, perhaps with fewer jobs."
+            )
+        if isinstance(error, PicklingError):
+            return (
+                "The work can't be sent to other processes, as it holds something that can't be "
+                "pickled. Give a learner as module:function, or use one job."
+            )
+        if isinstance(error, CancelledError):
+            return "The Dask scheduler stopped or cancelled the work. Connect and repeat the run."
+        return None

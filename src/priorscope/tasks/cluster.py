@@ -1,0 +1,124 @@
+"""Workers on a Dask cluster, which share nothing with this machine but the scheduler."""
+
+import logging
+import math
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
+from typing import Any
+
+from priorscope.errors import InputError
+from priorscope.tasks.batches import Batch, Outcome, run_batch
+from priorscope.version import __version__
+
+_RECOUNT_SECONDS = 2.0
+
+
+@contextmanager
+def connect(address: str, *, timeout: float = 5.0, patience: float = 15.0) -> Iterator[Any]:
+    """A client of the scheduler at `address`, such as "tcp://127.0.0.1:8786".
+
+    Waits `timeout` seconds for the scheduler to answer, and `patience` for its first worker.
+    """
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "Running on a cluster needs Dask. Install priorscope with its `cluster` extra, or run: "
+            'pip install "dask[distributed]"'
+        ) from None
+    if not address.strip():
+        raise InputError("The scheduler's address is empty. Write it as tcp://HOST:PORT.")
+    try:
+        with _quiet_logs():
+            client = Client(address.strip(), timeout=timeout, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"Can't reach a Dask scheduler at {address!r}: {str(error).rstrip('.')}. Start one "
+            "with `dask scheduler`, and give the address that it prints, as tcp://HOST:PORT."
+        ) from error
+    try:
+        try:
+            client.wait_for_workers(1, timeout=patience)
+        except TimeoutError:
+            raise InputError(
+                f"The Dask scheduler at {address} has no workers. "
+                f"Start some with `dask worker {address} --nthreads 1`."
+            ) from None
+        yield client
+    finally:
+        with _quiet_logs():
+            client.close()
+
+
+class Cluster:
+    """The workers behind a Dask client. The scheduler reruns the tasks of one that dies."""
+
+    def __init__(self, client: Any) -> None:
+        if not hasattr(client, "get_executor"):
+            raise InputError(f"client must be a dask.distributed.Client, not {client!r}.")
+        from distributed import KilledWorker
+
+        self.lost_worker: type[Exception] = KilledWorker
+        self._client = client
+        self._threads, self._counted_at = 1, -math.inf
+        with self._connected():
+            self._require_same_version()
+            self._executor = client.get_executor(pure=False)
+
+    def count(self) -> int:
+        """Threads at work. Under a batch system such as SLURM they come and go."""
+        if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
+            with self._connected():
+                self._threads = max(1, sum(self._client.nthreads().values()))
+            self._counted_at = time.monotonic()
+        return self._threads
+
+    def submit(self, batch: Batch) -> Future[Outcome]:
+        with self._connected():
+            return self._executor.submit(run_batch, batch)
+
+    def release(self) -> None:
+        """The client is the caller's to close."""
+
+    def abandon(self, running: Iterable[Future[Outcome]]) -> None:
+        for future in running:
+            future.cancel()
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            if self._client.status != "running":
+                raise CancelledError
+            yield
+        except (OSError, CancelledError) as error:
+            raise InputError(
+                "The connection to the Dask scheduler is closed. Connect again and repeat the run."
+            ) from error
+
+    def _require_same_version(self) -> None:
+        def installed() -> str:  # Nested, so that it is sent whole to workers that lack us.
+            try:
+                return f"priorscope {__import__('priorscope').__version__}"
+            except ImportError:
+                return "no priorscope"
+
+        for worker, found in self._client.run(installed, on_error="ignore").items():
+            if found != f"priorscope {__version__}":
+                raise InputError(
+                    f"The Dask worker at {worker} has {found}. "
+                    f"Install priorscope {__version__} on every worker."
+                )
+
+
+@contextmanager
+def _quiet_logs() -> Iterator[None]:
+    """Dask logs a traceback for failures that we report in a sentence."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)

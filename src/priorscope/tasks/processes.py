@@ -1,0 +1,113 @@
+"""Worker processes on this machine, which are kept between stages and never outlive their parent."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager, suppress
+from multiprocessing import Pipe, resource_tracker
+from typing import Any, ClassVar
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+from priorscope.errors import PriorscopeWarning
+from priorscope.tasks.batches import Batch, Outcome, run_batch
+
+_IDLE_SECONDS = 300
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+class Processes:
+    """A pool of `count` workers."""
+
+    lost_worker: ClassVar[type[Exception]] = BrokenExecutor
+    inside_worker: ClassVar[bool] = False
+    _spare: ClassVar[list["Processes"]] = []
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._surroundings = _surroundings()
+        # Only this process holds the writing end, so workers see it close however we die.
+        lifeline, self._held_end = Pipe(duplex=False)
+        self._executor = ProcessPoolExecutor(
+            count,
+            timeout=_IDLE_SECONDS,
+            initializer=_start_worker,
+            initargs=(lifeline,),
+            env=_ONE_THREAD,
+        )
+
+    @classmethod
+    def borrow(cls, least: int, most: int) -> "Processes":
+        """The last pool, if it still suits: starting a worker and its imports takes a second."""
+        with suppress(IndexError):
+            pool = cls._spare.pop()
+            suits = least <= pool._count <= most and pool._surroundings == _surroundings()
+            if suits and pool._answers():
+                return pool
+            pool.abandon(())
+        return cls(least)
+
+    def count(self) -> int:
+        return self._count
+
+    def submit(self, batch: Batch) -> Future[Outcome]:
+        with _interrupts_held():
+            return self._executor.submit(run_batch, batch)
+
+    def release(self) -> None:
+        self._spare.append(self)
+
+    def abandon(self, running: Iterable[Future[Outcome]]) -> None:
+        self._executor.shutdown(kill_workers=True)
+        self._held_end.close()
+
+    def _answers(self) -> bool:
+        """False if a worker was killed while the pool lay idle."""
+        try:
+            self.submit(Batch(int, [])).result()
+        except BrokenExecutor:
+            return False
+        except BaseException:
+            self.abandon(())
+            raise
+        return True
+
+
+def _surroundings() -> tuple[str, ...]:
+    """What a worker copies as it starts, and needs in order to import the same modules."""
+    return (str(os.getpid()), os.getcwd(), *sys.path)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers started in here inherit deafness to Ctrl-C, which reaches the whole process group."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would lift the block.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker(lifeline: Any) -> None:
+    Processes.inside_worker = True
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(OSError):
+        os.dup2(2, 1)  # Standard output is for the parent's results.
+    warnings.simplefilter("ignore", PriorscopeWarning)  # Results carry these as notes.
+    threading.Thread(target=_die_with_parent, args=(lifeline,), daemon=True).start()
+
+
+def _die_with_parent(lifeline: Any) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(1)
