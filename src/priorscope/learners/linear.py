@@ -10,12 +10,16 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.learners.learner import Trajectory
-from priorscope.learners.training import BLOW_UP, Network, Targets, affordable_epochs, checkpoints
+from priorscope.learners.training import (
+    BLOW_UP,
+    CONVERGED,
+    FINISHED,
+    Network,
+    Targets,
+    affordable_epochs,
+    checkpoints,
+)
 from priorscope.numerics.jit import kernel
-
-# What is left to learn, as a share of the weakest singular value.
-_CONVERGED = 0.05
-_FINISHED = 0.002
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +102,7 @@ class Descent:
             epochs.append(reached)
             latest = history[count - 1] if count else latest
             done, diverged = done + count, count < len(history)
-            if stop_early and not diverged and self._is_within(_FINISHED):
+            if stop_early and not diverged and self._is_within(FINISHED):
                 break
         if done not in marks:
             weights.append(latest[None])
@@ -109,7 +113,7 @@ class Descent:
         return Trajectory(
             covariances=covariances,
             epochs=np.concatenate(epochs),
-            converged=not diverged and self._is_within(_CONVERGED),
+            converged=not diverged and self._is_within(CONVERGED),
             diverged=diverged,
         )
 

@@ -8,9 +8,11 @@ from functools import partial
 from typing import Any
 
 from priorscope.errors import InputError, choose
+from priorscope.learners.cascade import CascadeCorrelation
 from priorscope.learners.custom import FixedLearner, FunctionLearner, require_covariances
 from priorscope.learners.identity import learner_identity
 from priorscope.learners.imported import Imported, Portable
+from priorscope.learners.layered import LayeredNetwork
 from priorscope.learners.learner import Learner
 from priorscope.learners.linear import LinearNetwork, PaperNetwork
 from priorscope.learners.training import Network
@@ -19,6 +21,11 @@ __all__ = ["LEARNERS", "for_objects", "learner_identity", "make_learner", "make_
 
 LEARNERS: dict[str, Callable[..., Any]] = {
     "linear": LinearNetwork,
+    "deep-linear": partial(LayeredNetwork, activation="linear", depth=2),
+    "tanh": partial(LayeredNetwork, activation="tanh"),
+    "sigmoid": partial(LayeredNetwork, activation="sigmoid"),
+    "relu": partial(LayeredNetwork, activation="relu"),
+    "cascade": CascadeCorrelation,
 }
 
 

@@ -8,12 +8,18 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, require_count, require_positive
+from priorscope.learners.learner import Trajectory
 
 MOST_HIDDEN = 5_000
 MOST_EPOCHS = 10_000_000
 
 # Squared error this many times its starting value counts as divergence.
 BLOW_UP = 1e8
+
+# What is left to learn, as a share of the weakest singular value, when a network counts as
+# converged, and when there is no point in going on.
+CONVERGED = 0.05
+FINISHED = 0.002
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +77,10 @@ class Targets:
         spectrum = np.linalg.svd(values, compute_uv=False)
         return cls(values, seen.astype(np.float64), unit, spectrum[spectrum > 1e-7 * spectrum[0]])
 
+    def share_left(self, error: Floats) -> float:
+        """The size of `error` against the weakest component of the data."""
+        return float(np.linalg.norm(error) / self.spectrum[-1])
+
 
 def affordable_epochs(products_per_epoch: float, most: int) -> int:
     """How long a network may go on when no one has said: some seconds of arithmetic."""
@@ -87,3 +97,32 @@ def checkpoints(epochs: int, num_objects: int, most: int = 250, floats: float = 
         return np.arange(1, epochs + 1)
     # Adding 0, 1, 2… keeps the early ones distinct.
     return np.geomspace(1, epochs - count + 1, count).round().astype(np.int64) + np.arange(count)
+
+
+class Record:
+    """A trajectory in the making, in the data's own units."""
+
+    def __init__(self, marks: Integers, unit: float) -> None:
+        self.marks, self._unit = marks, unit
+        self._steps: dict[int, Floats] = {}
+
+    def add(self, epoch: int, covariance: Floats) -> None:
+        self._steps[epoch] = covariance * self._unit**2
+
+    def diverged(self) -> Trajectory:
+        return self._trajectory(np.array([*self._steps]), converged=False, diverged=True)
+
+    def ended(self, *, converged: bool, hold: bool) -> Trajectory:
+        """With `hold`, a network that finished early keeps its last covariance to the last mark.
+
+        Trajectories on different data then have the same epochs, and can be averaged.
+        """
+        epochs = self.marks if hold else np.array([epoch for epoch in self._steps if epoch > 0])
+        return self._trajectory(epochs, converged=converged, diverged=False)
+
+    def _trajectory(self, epochs: Integers, *, converged: bool, diverged: bool) -> Trajectory:
+        last = self._steps[max(self._steps)]
+        covariances = np.array([self._steps.get(epoch, last) for epoch in epochs])
+        return Trajectory(
+            covariances=covariances, epochs=epochs, converged=converged, diverged=diverged
+        )

@@ -1,4 +1,4 @@
-"""Worker processes on this machine, which are kept between stages and never outlive their parent."""
+"""Worker processes on this machine: kept between stages, but never outliving their parent."""
 
 import os
 import signal
