@@ -57,6 +57,11 @@ def rank(covariance: Floats) -> int:
     return int((variances > 100 * _SINGULAR * max(variances[-1], 0)).sum())
 
 
+def needed_ridge(*covariances: Floats) -> float:
+    """`RIDGE` if any of them is singular, and otherwise none."""
+    return 0.0 if all(rank(matrix) == len(matrix) for matrix in covariances) else RIDGE
+
+
 def with_ridge(covariances: Floats, ridge: float) -> Floats:
     """Add `ridge` times its own mean variance to the diagonal of each of (..., N, N)."""
     if not ridge:

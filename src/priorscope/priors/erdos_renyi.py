@@ -14,8 +14,8 @@ from priorscope.numerics.jit import kernel
 _MAX_WEIGHT = 1e6
 _LEAST_STEPS = 20_000
 _LEAST_SWEEPS = 100
-_COOLINGS = 4
-_TEMPERATURES = (*np.geomspace(4.0, 0.2, 8), 0.0, 0.0)
+_COOLINGS = 6
+_TEMPERATURES = (*np.geomspace(3.0, 0.25, 6), 0.0, 0.0)
 _POLISHES = 200
 _CELLS_PER_CALL = 2**30
 

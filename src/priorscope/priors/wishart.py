@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from priorscope.arrays import Floats
-from priorscope.covariance.distances import RIDGE, rank, shape_distance, with_ridge
+from priorscope.covariance.distances import needed_ridge, shape_distance, with_ridge
 from priorscope.covariance.scatter import Scatter
 from priorscope.errors import InputError, require_count, require_positive
 from priorscope.priors.wishart_annealer import anneal, bartlett_factors
@@ -121,8 +121,7 @@ def implied_wishart(
     """
     size, mean = data.num_objects, mean_variance(data)
     if ridge is None:
-        regular = rank(covariance) == rank(wishart_mode(data, size, mean)) == size
-        ridge = 0.0 if regular else RIDGE
+        ridge = needed_ridge(covariance, wishart_mode(data, size, mean))
     target = with_ridge(covariance, ridge)
 
     def mode(log_dof: float) -> Floats:

@@ -1,0 +1,48 @@
+"""Options shared by the commands that set learners against priors."""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Annotated, Any
+
+import typer
+
+Learners = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="linear, deep-linear, tanh, sigmoid, relu, cascade, one with settings "
+        "(tanh,hidden=20), or module:function. Repeat it for several.",
+        show_default="linear",
+    ),
+]
+Priors = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="wishart, grid, chain, tree, partition, ring, hierarchy, cylinder or erdos-renyi-P. "
+        "Repeat it for several.",
+        show_default="the paper's eight",
+    ),
+]
+Ridge = Annotated[
+    float | None,
+    typer.Option(
+        help="Add this share of its mean variance to each side of a distance.",
+        show_default="0.001 if either is singular",
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        help="Run the tasks on this Dask scheduler.",
+        rich_help_panel="Running and output",
+    ),
+]
+
+
+def client_for(scheduler: str | None) -> AbstractContextManager[Any]:
+    """A client of the Dask scheduler at this address, or None to work on this machine."""
+    if scheduler is None:
+        return nullcontext()
+
+    from priorscope.tasks.cluster import connect
+
+    return connect(scheduler)

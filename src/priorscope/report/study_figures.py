@@ -1,0 +1,145 @@
+"""The study's figures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from priorscope.covariance.distances import DISTANCES
+from priorscope.priors.table import GRAMMAR, RANDOM_GRAPH, WISHART, family
+from priorscope.priors.wishart import MAX_DOF
+from priorscope.report.style import INK, MUTED, PALETTE, log_scale, new_figure
+from priorscope.study.outcome import Outcome
+from priorscope.study.result import Study
+from priorscope.study.statistics import Mean
+
+FAMILY_COLOURS = {WISHART: PALETTE[0], GRAMMAR: PALETTE[2], RANDOM_GRAPH: PALETTE[1]}
+
+_MARKERS = "os^DvPX"
+_DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)), (0, (1, 3)))
+
+
+def prior_styles(priors: Sequence[str]) -> dict[str, dict]:
+    """A colour for each family, and a marker and a dash for each of its members."""
+    styles = {}
+    for index, name in enumerate(priors):
+        place = [family(other) for other in priors[:index]].count(family(name)) % len(_MARKERS)
+        colour = FAMILY_COLOURS[family(name)]
+        styles[name] = {"color": colour, "marker": _MARKERS[place], "linestyle": _DASHES[place]}
+    return styles
+
+
+def distance_name(study: Study) -> str:
+    return DISTANCES[study.settings["distance"]].description
+
+
+def learning_curves(study: Study, outcome: Outcome) -> Figure:
+    """The paper's Figure 1, for each data prior and for all together."""
+    figure = new_figure(7.6, 3.8)
+    axes = figure.subplots()
+    styles = prior_styles(study.priors)
+    marker = "o" if len(outcome.epochs) == 1 else ""
+    for name, curves, lost in zip(study.priors, outcome.curves, outcome.diverged, strict=True):
+        if not lost.all():
+            style = styles[name] | {"marker": marker, "linewidth": 1.2}
+            axes.plot(outcome.epochs, curves[~lost].mean(axis=0), label=name, **style)
+    overall = outcome.curves[~outcome.diverged].mean(axis=0)
+    axes.plot(outcome.epochs, overall, color=INK, linewidth=2.4, marker=marker, label="all")
+    log_scale(axes, "x")
+    axes.set(xlabel="Epoch", ylabel=f"Mean {distance_name(study)} from the true covariance")
+    axes.set_ylim(bottom=0)
+    figure.legend(loc="outside right center", title="Data from", alignment="left")
+    return figure
+
+
+def wishartiness_scatter(study: Study, learner: str | None = None) -> Figure:
+    """The paper's Figure 2."""
+    figure = new_figure(7.6, 3.8)
+    axes = figure.subplots()
+    row = study.outcome(learner).estimate_row
+    for name, style in prior_styles(study.priors).items():
+        across, up = study.wishartiness_row.means[name], row.means[name]
+        errors = {"xerr": across.error, "yerr": up.error, "elinewidth": 0.8}
+        axes.errorbar(across.value, up.value, label=name, **errors, **style | {"linestyle": ""})
+    found = study.correlations(learner)
+    if np.isfinite(found["pearson"]):
+        axes.set_title(f"Pearson {found['pearson']:.2f}, Spearman {found['spearman']:.2f}")
+    axes.set(xlabel="Wishartiness", ylabel=f"Mean {distance_name(study)} from the estimate")
+    figure.legend(loc="outside right center", title="Inference with", alignment="left")
+    return figure
+
+
+def learners_among_priors(study: Study) -> Figure:
+    """Each learner's distance from each prior's estimates, and the Wishart that it implies."""
+    rows_height = 1.1 + 0.42 * len(study.learners)
+    graphs = [index for index, name in enumerate(study.priors) if family(name) != WISHART]
+    if "wishart" in study.priors and graphs:
+        figure = new_figure(8.2, 3.7 + rows_height)
+        top, bottom = figure.subfigures(2, height_ratios=[3.7, rows_height])
+        _plane(top.subplots(), study, graphs)
+        top.legend(loc="outside right center")
+    else:
+        figure = new_figure(8.2, rows_height + 0.5)
+        bottom = figure.subfigures()
+    distances, dofs = bottom.subplots(1, 2, sharey=True, width_ratios=[3, 2])
+    _distance_rows(distances, study)
+    _dof_rows(dofs, study)
+    if not any(part.legends for part in figure.subfigs):
+        handles, labels = distances.get_legend_handles_labels()
+        figure.legend(handles, labels, loc="outside lower center", ncols=4)
+    return figure
+
+
+def _plane(axes: Axes, study: Study, graphs: list[int]) -> None:
+    """Priors and learners by two measured distances, so nothing is distorted by an embedding."""
+    grammars = [index for index in graphs if family(study.priors[index]) == GRAMMAR]
+    structured, wishart = grammars or graphs, study.priors.index("wishart")
+    styles = prior_styles(study.priors)
+    for (name, style), row in zip(styles.items(), study.prior_distances, strict=True):
+        look = style | {"linestyle": "", "alpha": 0.85, "clip_on": False, "zorder": 3}
+        axes.plot(row[wishart], row[structured].mean(), label=name, **look)
+    for number, (name, outcome) in enumerate(study.learners.items(), 1):
+        across = Mean.of(outcome.estimate_distances[..., wishart]).value
+        up = Mean.of(outcome.estimate_distances[..., structured].mean(axis=-1)).value
+        look = {"color": INK, "marker": "o", "markersize": 13, "markerfacecolor": "#ffffffc0"}
+        axes.plot(across, up, label=f"{number}: {_short(name)}", linestyle="", zorder=4, **look)
+        axes.annotate(str(number), (across, up), ha="center", va="center_baseline", zorder=5)
+    group = "grammars" if grammars else "random graphs"
+    axes.set_title(f"Learners among priors, by mean {distance_name(study)}")
+    axes.set(xlabel="From the Wishart's estimate", ylabel=f"From the {group}' estimates")
+    axes.set(xlim=(0, None), ylim=(0, None))
+
+
+def _distance_rows(axes: Axes, study: Study) -> None:
+    places = np.arange(len(study.learners))
+    offsets = np.linspace(-0.28, 0.28, len(study.priors) + 2)[1:-1]
+    for (name, style), offset in zip(prior_styles(study.priors).items(), offsets, strict=True):
+        means = [outcome.estimate_row.means[name] for outcome in study.learners.values()]
+        values, errors = [mean.value for mean in means], [mean.error for mean in means]
+        look = style | {"linestyle": "", "markersize": 4.5, "elinewidth": 0.8}
+        axes.errorbar(values, places + offset, xerr=errors, label=name, **look)
+    axes.set_yticks(places, list(map(_short, study.learners)))
+    axes.set_ylim(len(places) - 0.5, -0.5)
+    axes.set_xlabel(f"Mean {distance_name(study)} from each estimate")
+    for place in places[1:]:
+        axes.axhline(place - 0.5, color=MUTED, linewidth=0.4)
+
+
+def _dof_rows(axes: Axes, study: Study) -> None:
+    objects, features = study.settings["objects"], study.settings["features"]
+    for place, outcome in enumerate(study.learners.values()):
+        dofs = outcome.implied_dof[np.isfinite(outcome.implied_dof)]
+        if len(dofs):
+            low, middle, high = np.quantile(dofs, [0.25, 0.5, 0.75], method="lower")
+            spread = [[middle - low], [high - middle]]
+            axes.errorbar(middle, place, xerr=spread, color=INK, marker="o", markersize=4.5)
+    axes.axvline(objects + features + 1, color=MUTED, linestyle="--", linewidth=1)
+    log_scale(axes, "x")
+    widest = axes.dataLim.x1 if np.isfinite(axes.dataLim.x1) else features
+    axes.set_xlim(objects / 1.3, min(max(4 * widest, 4 * features), 1.3 * MAX_DOF))
+    axes.set_xlabel("Implied Wishart degrees of freedom")
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 32 else f"{name[:31]}…"

@@ -1,0 +1,40 @@
+"""The learners that a user asked for, each under a name of its own."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from priorscope.errors import InputError
+from priorscope.learners.custom import FixedLearner
+from priorscope.learners.learner import Learner
+from priorscope.learners.training import Network
+from priorscope.tables.names import distinct
+
+
+def line_up(asked: Any, make: Callable[[Any], Learner]) -> dict[str, Learner]:
+    """One learner, a list of them, or a mapping from names to them, each built by `make`."""
+    if isinstance(asked, Mapping):
+        names, learners = [str(name) for name in asked], [make(spec) for spec in asked.values()]
+    else:
+        several = isinstance(asked, list | tuple) and not (asked and _is_row(asked[0]))
+        learners = [make(spec) for spec in (asked if several else [asked])]
+        names = [learner.name for learner in learners]
+    if not learners:
+        raise InputError("Name at least one learner, such as 'linear'.")
+    return dict(zip(distinct(names), learners, strict=True))
+
+
+def describe_learner(name: str, learner: Learner) -> str:
+    """What a sentence calls it: "the tanh network (hidden=20)", or "the learner 'mine'"."""
+    if isinstance(learner, Network) and name == learner.name:
+        head, _, settings = name.partition(",")
+        return f"the {head} network" + (f" ({settings.replace(',', ', ')})" if settings else "")
+    if isinstance(learner, FixedLearner):
+        return "the fixed covariance" + ("" if name == "fixed covariance" else f" {name!r}")
+    return f"the learner {name!r}"
+
+
+def _is_row(item: Any) -> bool:
+    """Whether a list that starts with `item` is one covariance, written as nested lists."""
+    return isinstance(item, list | tuple | np.ndarray) and np.ndim(item) == 1

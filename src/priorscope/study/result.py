@@ -1,0 +1,161 @@
+"""The result of a study."""
+
+import math
+from collections import Counter
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Floats
+from priorscope.errors import choose
+from priorscope.results import Result
+from priorscope.study.claims import FAILS, HOLDS, UNTESTED, Claim, judge
+from priorscope.study.outcome import Outcome, crossed_means
+from priorscope.study.statistics import Row, correlations, median_of_sets
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Study(Result):
+    """Learners set against Bayesian inference, on data drawn from each prior.
+
+    `set_wishartiness` is (priors, sets), and `scales` are the constants that multiplied the priors.
+    `fit_distances` is (data priors, data sets, inference priors): from each estimate to the truth.
+    `prior_distances` is (priors, priors): the mean distance between two priors' estimates.
+    Attributes and methods describe the first learner unless they are given another's name.
+    """
+
+    kind: ClassVar[str] = "study"
+
+    protocol: str
+    priors: tuple[str, ...]
+    scales: Floats
+    set_wishartiness: Floats
+    emulation_error: float
+    fit_distances: Floats
+    prior_distances: Floats
+    learners: dict[str, Outcome]
+
+    def outcome(self, learner: str | None = None) -> Outcome:
+        """A learner's results on each data set."""
+        if learner is None or learner in self.learners:
+            return self.learners[learner or next(iter(self.learners))]
+        return choose("learner", learner, {n.lower(): o for n, o in self.learners.items()})
+
+    @cached_property
+    def wishartiness_row(self) -> Row:
+        """Row 1 of Table 1."""
+        medians = map(median_of_sets, self.set_wishartiness)
+        return Row.independent(dict(zip(self.priors, medians, strict=True)))
+
+    @property
+    def wishartiness(self) -> dict[str, float]:
+        return self.wishartiness_row.values
+
+    @property
+    def truth_distance(self) -> dict[str, float]:
+        return self.outcome().truth_row.values
+
+    @property
+    def estimate_distance(self) -> dict[str, float]:
+        return self.outcome().estimate_row.values
+
+    @property
+    def pearson(self) -> float:
+        return self.correlations()["pearson"]
+
+    @property
+    def spearman(self) -> float:
+        return self.correlations()["spearman"]
+
+    @property
+    def wishart_dof(self) -> float | None:
+        return self.outcome().wishart_dof()
+
+    def correlations(self, learner: str | None = None) -> dict[str, float]:
+        """Between rows 1 and 3, over priors, with p values."""
+        rows = (self.wishartiness_row, self.outcome(learner).estimate_row)
+        return correlations(*(np.array([*row.values.values()]) for row in rows))
+
+    def claims(self, learner: str | None = None) -> tuple[Claim, ...]:
+        """A verdict on each of the paper's claims."""
+        return judge(self.wishartiness_row, self.outcome(learner), self.emulation_error)
+
+    def crossed(self, learner: str | None = None) -> pd.DataFrame:
+        """Mean distance to the estimate, with data priors in rows and inference priors across."""
+        means = crossed_means(self.priors, self.outcome(learner).estimate_distances)
+        return pd.DataFrame.from_dict(means, orient="index").rename_axis("data prior")
+
+    def summary(self) -> str:
+        findings = "; ".join(map(_finding, self.learners.values()))
+        verdicts = Counter(claim.verdict for claim in self.claims() if claim.verdict != UNTESTED)
+        whose = f" for {self.outcome().title}" if len(self.learners) > 1 else ""
+        return (
+            f"Under the {self.protocol} protocol, {findings}. Of the paper's claims{whose}, "
+            f"{verdicts[HOLDS]} of {verdicts.total()} hold and {verdicts[FAILS]} "
+            f"{'fails' if verdicts[FAILS] == 1 else 'fail'}."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """Table 1, with a line for each prior, and for each learner if there are several."""
+        tables = {name: self._table(outcome) for name, outcome in self.learners.items()}
+        if len(tables) == 1:
+            return next(iter(tables.values()))
+        return pd.concat(tables, names=["learner"])
+
+    def _table(self, outcome: Outcome) -> pd.DataFrame:
+        columns: dict[str, Any] = {"wishartiness": self.wishartiness}
+        for name, row in (("truth", outcome.truth_row), ("estimate", outcome.estimate_row)):
+            columns[f"{name}_distance"] = row.values
+            columns[f"{name}_se"] = row.errors
+            columns[f"{name}_group"] = row.letters
+        return pd.DataFrame(columns).rename_axis("prior")
+
+    def to_dict(self) -> dict[str, Any]:
+        learners = {name: self._keys(name) for name in self.learners}
+        first = next(iter(learners))
+        return {
+            "protocol": self.protocol,
+            "learner": first,
+            **learners[first],
+            "scales": dict(zip(self.priors, self.scales, strict=True)),
+            "fit_distance_by_data": crossed_means(self.priors, self.fit_distances),
+            "learners": learners,
+        }
+
+    def _keys(self, learner: str) -> dict[str, Any]:
+        outcome = self.learners[learner]
+        rows = {
+            "wishartiness": self.wishartiness_row,
+            "truth_distance": outcome.truth_row,
+            "estimate_distance": outcome.estimate_row,
+        }
+        return {
+            **{name: row.values for name, row in rows.items()},
+            **self.correlations(learner),
+            "closest_prior": outcome.estimate_row.least,
+            "wishart_dof": outcome.wishart_dof(),
+            "wishart_dof_distance": outcome.wishart_distance(),
+            "wishart_dof_by_data": {name: outcome.wishart_dof(name) for name in self.priors},
+            "standard_errors": {name: row.errors for name, row in rows.items()},
+            "letters": {name: row.letters for name, row in rows.items() if name != "wishartiness"},
+            "estimate_distance_by_data": crossed_means(self.priors, outcome.estimate_distances),
+            "diverged": dict(zip(self.priors, outcome.diverged.sum(axis=1), strict=True)),
+            "claims": [asdict(claim) for claim in self.claims(learner)],
+        }
+
+
+def _finding(outcome: Outcome) -> str:
+    row = outcome.estimate_row
+    if row.least is None:
+        return f"{outcome.title} diverged on every data set"
+    finding = f"{outcome.title} comes nearest the {row.least} prior's estimates"
+    tied = [name for name in row.measured if name != row.least and not row.differ(name, row.least)]
+    if tied and math.isfinite(row.errors[row.least]):
+        rivals = " or ".join(tied) if len(tied) < 3 else f"{len(tied)} other priors"
+        finding += f" (not significantly nearer than {rivals})"
+    if (dof := outcome.wishart_dof()) is not None:
+        finding += f" and implies a Wishart with {dof:,.0f} degrees of freedom"
+    return finding

@@ -1,0 +1,191 @@
+"""The simulation study of Griffiths, Austerweil and Berthiaume (2012), for any learners."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.covariance.distances import DISTANCES, Distance, needed_ridge, with_ridge
+from priorscope.errors import PriorscopeWarning, require_count
+from priorscope.learners.learner import Learner
+from priorscope.learners.table import learner_identity, make_study_learner
+from priorscope.priors.table import WISHART, family
+from priorscope.study import stages
+from priorscope.study.lineup import describe_learner, line_up
+from priorscope.study.outcome import Outcome
+from priorscope.study.protocols import Settings, make_settings, protocol_name
+from priorscope.study.result import Study
+from priorscope.study.stages import Dataset
+from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.runner import Key, Runner, Store
+
+
+def run_study(
+    protocol: str = "published",
+    *,
+    learner: Any = "linear",
+    seed: int = 0,
+    jobs: int | None = None,
+    client: Any = None,
+    store: Store | str | PathLike[str] | None = None,
+    progress: Progress = silent,
+    **overrides: Any,
+) -> Study:
+    """Draw data from each prior, fit every prior to every data set, and train each learner.
+
+    `protocol` is "published", "as-written" or "matched", and `overrides` replace any of its
+    `Settings`, such as `datasets=20`. `learner` is anything that `make_learner` takes, or a list or
+    dict of such. Tasks run in `jobs` processes (default: all cores), or on a Dask `client`. If
+    `store` is a folder, finished tasks are kept there and the same call goes on from them.
+    """
+    seed = require_count("seed", seed, 0)
+    settings = make_settings(protocol, **overrides)
+    learners = study_learners(learner, settings)
+    with opened(store, settings.for_fits(seed)) as kept:
+        runner = Runner(jobs=jobs, client=client, store=kept, progress=progress)
+        return conduct(protocol_name(protocol), settings, learners, seed, runner)
+
+
+def study_learners(asked: Any, settings: Settings) -> dict[str, Learner]:
+    return line_up(asked, partial(make_study_learner, **settings.for_networks()))
+
+
+@contextmanager
+def opened(store: Any, settings: dict[str, Any]) -> Iterator[Store | None]:
+    """`store` itself, or the store in the folder that it names."""
+    if isinstance(store, str | PathLike):
+        from priorscope.io.store import open_store
+
+        with open_store(Path(store), settings) as kept:
+            yield kept
+    else:
+        yield store
+
+
+def conduct(
+    protocol: str, settings: Settings, learners: dict[str, Learner], seed: int, runner: Runner
+) -> Study:
+    """Run the stages in turn. A task's key names all that it depends on, so stores never mix."""
+    shared = settings.fingerprint(seed)
+    identities = {name: learner_identity(learner) for name, learner in learners.items()}
+
+    tasks: dict[Key, Any] = {("draw", shared, p): (settings, seed, p) for p in settings.priors}
+    drawn = runner.map("Drawing covariances", stages.draw, tasks).values()
+    draws = dict(zip(settings.priors, drawn, strict=True))
+    scales = {name: float(draw["scale"]) for name, draw in draws.items()}
+    datasets = [
+        Dataset(seed, name, index, covariance, settings.features)
+        for name, draw in draws.items()
+        for index, covariance in enumerate(draw["covariances"])
+    ]
+
+    tasks = {("try", shared, identities[n]): (learners[n], datasets[0]) for n in learners}
+    runner.map("Trying the learners", stages.try_out, tasks)
+
+    tasks = {("fit", shared, d.prior, d.index): (settings, scales, d) for d in datasets}
+    estimates = np.array([*runner.map("Fitting the priors", stages.fit, tasks).values()])
+
+    outcomes, notes = {}, []
+    for name, learner in learners.items():
+        key = ("train", shared, identities[name], settings.distance, str(settings.ridge))
+        tasks = {
+            (*key, d.prior, d.index): (settings, learner, d, fits)
+            for d, fits in zip(datasets, estimates, strict=True)
+        }
+        runs = list(runner.map(f"Training {name}", stages.train, tasks).values())
+        outcomes[name] = _outcome(describe_learner(name, learner), settings, runs)
+        notes += _cautions(outcomes[name], runs)
+
+    truths = np.array([dataset.covariance for dataset in datasets])
+    distances = _among(truths, estimates, DISTANCES[settings.distance], settings.ridge)
+    graphs = [d.covariance for d in datasets if family(d.prior) != WISHART]
+    return Study(
+        seed=seed,
+        settings={"protocol": protocol, "learners": list(learners), **asdict(settings)},
+        notes=tuple(notes),
+        protocol=protocol,
+        priors=settings.priors,
+        scales=np.array([*scales.values()]),
+        set_wishartiness=np.array([draw["wishartiness"] for draw in draws.values()]),
+        emulation_error=max(map(_emulation_error, graphs), default=math.nan),
+        fit_distances=distances[:, 0].reshape(len(scales), settings.datasets, -1),
+        prior_distances=distances[:, 1:].mean(axis=0),
+        learners=outcomes,
+    )
+
+
+def _outcome(title: str, settings: Settings, runs: list[dict[str, Any]]) -> Outcome:
+    """Gather one learner's runs, which are in order of data prior and then of data set."""
+    num_priors = len(settings.priors)
+
+    def gather(field: str, *shape: int) -> Floats:
+        values = [run.get(field, np.full(shape, np.nan)) for run in runs]
+        return np.array(values, dtype=np.float64).reshape(num_priors, settings.datasets, *shape)
+
+    epochs = stages.curve_epochs(max(run.get("last_epoch", 1) for run in runs))
+    # A learner that stopped early stays where it stopped.
+    curves = [run.get("curve", [np.nan]) for run in runs]
+    padded = [np.pad(curve, (0, len(epochs) - len(curve)), "edge") for curve in curves]
+    return Outcome(
+        title=title,
+        priors=settings.priors,
+        num_objects=settings.objects,
+        diverged=gather("diverged").astype(bool),
+        truth_distances=gather("truth_distances"),
+        best_epoch=gather("best_epoch"),
+        estimate_distances=gather("estimate_distances", num_priors),
+        final_distances=gather("final_distances", num_priors),
+        implied_dof=gather("implied_dof"),
+        implied_distance=gather("implied_distance"),
+        epochs=epochs,
+        curves=np.reshape(padded, (num_priors, settings.datasets, -1)),
+    )
+
+
+def _cautions(outcome: Outcome, runs: list[dict[str, Any]]) -> list[str]:
+    notes = []
+    if diverged := int(outcome.diverged.sum()):
+        counts = zip(outcome.priors, outcome.diverged.sum(axis=1), strict=True)
+        where = ", ".join(f"{name} {count}" for name, count in counts if count)
+        notes.append(
+            f"On {diverged} of {len(runs)} data sets ({where}), {outcome.title} diverged. They are "
+            "left out of all its means. A smaller learning rate may help."
+        )
+        warnings.warn(notes[-1], PriorscopeWarning, stacklevel=4)
+    if unfinished := sum(not run.get("converged", True) for run in runs):
+        notes.append(
+            f"On {unfinished} of {len(runs)} data sets, {outcome.title} had not converged by its "
+            "last epoch. They are counted; wishart_dof describes where it stopped."
+        )
+    if ridges := [run["ridge"] for run in runs if run.get("ridge")]:
+        notes.append(
+            f"On {len(ridges)} of {len(runs)} data sets, distances from {outcome.title} add "
+            f"{ridges[0]:g} of each side's mean variance to its diagonal, which keeps them finite "
+            "when a covariance is singular."
+        )
+    return notes
+
+
+def _among(truths: Floats, estimates: Floats, distance: Distance, ridge: float | None) -> Floats:
+    """(data sets, 1 + priors, priors): from the truth, then each estimate, to each estimate."""
+    found = []
+    for truth, fits in zip(truths, estimates, strict=True):
+        points = np.array([truth, *fits])
+        points = with_ridge(points, ridge or needed_ridge(*points))
+        found.append([distance(points[1:], point) for point in points])
+    return np.array(found)
+
+
+def _emulation_error(covariance: Floats) -> float:
+    """How far the network built from a graph's precision is from the graph's covariance."""
+    stiffness, axes = np.linalg.eigh(np.linalg.inv(covariance))
+    weights = axes / np.sqrt(stiffness)
+    return float(np.abs(weights @ weights.T - covariance).max() / covariance.max())

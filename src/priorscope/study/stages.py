@@ -1,0 +1,118 @@
+"""The study's tasks. Each depends only on its arguments, and returns plain arrays and numbers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.covariance.distances import (
+    DISTANCES,
+    Route,
+    needed_ridge,
+    shape_distance,
+    with_ridge,
+)
+from priorscope.covariance.scatter import Scatter
+from priorscope.covariance.wishartiness import wishartiness
+from priorscope.learners.learner import Learner, Trajectory
+from priorscope.priors.rescaled import RescaledPrior, expected_variance
+from priorscope.priors.wishart import implied_wishart
+from priorscope.study.protocols import Settings
+from priorscope.tasks.seeds import task_rng
+
+_CURVE_GROWTH = 1.12
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The `index`th data set of a prior. It travels as its covariance, and is drawn where needed."""
+
+    seed: int
+    prior: str
+    index: int
+    covariance: Floats
+    num_features: int
+
+    def rng(self, *purpose: str) -> np.random.Generator:
+        return task_rng(self.seed, self.prior, self.index, *purpose)
+
+    def features(self) -> Floats:
+        noise = self.rng("features").standard_normal((len(self.covariance), self.num_features))
+        return np.linalg.cholesky(self.covariance) @ noise
+
+
+def draw(settings: Settings, seed: int, name: str) -> dict[str, Any]:
+    """The Wishartiness of each set of a prior's covariances, and the set whose value is median."""
+    prior, scale = settings.prior(name, drawing=True), 1.0
+    if settings.equal_scales:
+        scale = 1 / expected_variance(prior, settings.objects, settings.scale_draws)
+
+    def one_set(index: int) -> Floats:
+        rng = task_rng(seed, name, index, "covariances")
+        return RescaledPrior(prior, scale).sample(settings.objects, settings.datasets, rng)
+
+    yardstick = {
+        "dof": settings.wishartiness_dof,
+        "centre_dof": settings.centre_dof,
+        "centre_scale": settings.centre_scale,
+    }
+    values = np.array([wishartiness(one_set(index), **yardstick) for index in range(settings.sets)])
+    median = int(values.argsort()[settings.sets // 2])
+    return {"scale": scale, "wishartiness": values, "covariances": one_set(median)}
+
+
+def fit(settings: Settings, scales: dict[str, float], dataset: Dataset) -> Floats:
+    """Every prior's estimate from one data set, (priors, N, N)."""
+    data = Scatter.of_features(dataset.features())
+    priors = [RescaledPrior(settings.prior(name), scale) for name, scale in scales.items()]
+    return np.array([prior.estimate(data, dataset.rng("fit", prior.name)) for prior in priors])
+
+
+def try_out(learner: Learner, dataset: Dataset) -> int:
+    """Train once, so that a broken learner is found before the long work."""
+    return len(_train(learner, dataset).epochs)
+
+
+def train(
+    settings: Settings, learner: Learner, dataset: Dataset, estimates: Floats
+) -> dict[str, Any]:
+    """Train on one data set, and reduce the trajectory to its distances from each target."""
+    trajectory = _train(learner, dataset)
+    if trajectory.diverged:
+        return {"diverged": True}
+    data = Scatter.of_features(dataset.features())
+    ridge = settings.ridge or needed_ridge(trajectory.covariances[-1], *estimates)
+    path = with_ridge(trajectory.covariances, ridge)
+    truth, estimates = with_ridge(dataset.covariance, ridge), with_ridge(estimates, ridge)
+    distance = DISTANCES[settings.distance]
+    route = Route(path, distance)
+    truth_distance, truth_step = route.nearest(truth)
+    implied = implied_wishart(trajectory.covariances[-1], data, ridge=settings.ridge)
+
+    steps = np.searchsorted(trajectory.epochs, curve_epochs(trajectory.epochs[-1]), "right") - 1
+    return {
+        "diverged": False,
+        "converged": bool(trajectory.converged),
+        "ridge": ridge,
+        "last_epoch": int(trajectory.epochs[-1]),
+        "best_epoch": int(trajectory.epochs[truth_step]),
+        "truth_distances": truth_distance,
+        "estimate_distances": np.array([route.nearest(estimate)[0] for estimate in estimates]),
+        "final_distances": shape_distance(estimates, path[-1]),
+        "implied_dof": implied.best,
+        "implied_distance": implied.distance,
+        "curve": np.where(steps >= 0, distance(path[steps], truth), np.nan),
+    }
+
+
+def curve_epochs(last: int) -> Integers:
+    """Epochs at which learning curves are kept. A longer run's begin with a shorter run's."""
+    powers = np.arange(2 + np.log(max(last, 1)) // np.log(_CURVE_GROWTH))
+    epochs = np.unique(np.ceil(_CURVE_GROWTH**powers).astype(np.int64))
+    return np.append(epochs[epochs < last], last)
+
+
+def _train(learner: Learner, dataset: Dataset) -> Trajectory:
+    # All learners get one stream, so adding or renaming one never changes another's result.
+    return learner.train(dataset.features(), dataset.rng("train"))
