@@ -92,3 +92,13 @@ class Scatter:
         """The same data with every variance multiplied by `factor`."""
         blocks = tuple(Block(b.rows, b.scatter * factor, b.count) for b in self.blocks)
         return Scatter(self.num_objects, blocks)
+
+    def restricted(self, kept: Integers) -> "Scatter":
+        """The data of some objects, given in rising order."""
+        blocks = []
+        for block in self.blocks:
+            inside = np.isin(block.rows, kept)
+            if inside.any():
+                rows = np.searchsorted(kept, block.rows[inside])
+                blocks.append(Block(rows, block.scatter[np.ix_(inside, inside)], block.count))
+        return Scatter(len(kept), tuple(blocks))

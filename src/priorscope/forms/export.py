@@ -1,0 +1,91 @@
+"""A structure as a NetworkX graph, as GraphML, and as Newick text."""
+
+import re
+from io import BytesIO
+
+import networkx as nx
+
+from priorscope.errors import InputError
+from priorscope.forms.structure import Structure
+
+_BARE_NEWICK_NAME = re.compile(r"[A-Za-z0-9.]+")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def numbered_graph(structure: Structure) -> nx.Graph:
+    """The graph on the structure's own node numbers, with each edge's `length` and `weight`."""
+    graph = nx.Graph()
+    graph.add_nodes_from(range(len(structure.objects)))
+    graph.add_nodes_from(sorted(structure.edges.ravel().tolist()))
+    for ends, length in zip(structure.edges.tolist(), structure.lengths.tolist(), strict=True):
+        graph.add_edge(*ends, length=length, weight=1 / length)
+    return graph
+
+
+def rooted(tree: nx.Graph) -> nx.DiGraph:
+    """`tree` directed away from the inner node that is nearest to its farthest leaf."""
+
+    def distances(node: int) -> dict[int, float]:
+        return nx.single_source_dijkstra_path_length(tree, node, weight="length")
+
+    def from_farthest(reach: dict[int, float]) -> dict[int, float]:
+        return distances(max(reach, key=reach.__getitem__))
+
+    # Every node's farthest leaf is one end of the longest path.
+    one_end = from_farthest(distances(0))
+    other_end = from_farthest(one_end)
+    inner = [node for node in tree if tree.degree[node] > 1] or list(tree)
+    return nx.bfs_tree(tree, min(inner, key=lambda node: max(one_end[node], other_end[node])))
+
+
+def to_networkx(structure: Structure) -> nx.Graph:
+    """Objects go by their names and cluster nodes by "cluster 1" and so on.
+
+    Each node's `kind` is "object" or "cluster". An object that was fitted as one with an earlier
+    object names it in `identical_to`. Each edge has a `length`, and its inverse as `weight`.
+    """
+    graph = numbered_graph(structure)
+    graph.graph.update(
+        form=structure.form, sigma=float(structure.sigma), log_score=float(structure.log_score)
+    )
+    objects = structure.objects
+    for node in graph:
+        graph.nodes[node]["kind"] = "object" if node < len(objects) else "cluster"
+    for first, *others in structure.identical:
+        for other in others:
+            graph.nodes[other]["identical_to"] = objects[first]
+
+    stem = "cluster "
+    while any(name.startswith(stem) for name in objects):
+        stem = f"_{stem}"
+    clusters = {node: f"{stem}{node - len(objects) + 1}" for node in graph if node >= len(objects)}
+    return nx.relabel_nodes(graph, dict(enumerate(objects)) | clusters)
+
+
+def to_graphml(structure: Structure) -> str:
+    """`to_networkx` as GraphML. A character that XML forbids is spelled out, as in \\x07."""
+    document = BytesIO()
+    nx.write_graphml_xml(to_networkx(structure), document, named_key_ids=True)
+    return _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], document.getvalue().decode())
+
+
+def to_newick(structure: Structure) -> str:
+    """Newick text with lengths. Cluster nodes have no names, and the root is only the middle."""
+    graph = numbered_graph(structure)
+    if not nx.is_tree(graph):
+        fault = "has a cycle" if nx.is_connected(graph) else "is in several pieces"
+        raise InputError(
+            f"Newick holds one tree, and this {structure.form} {fault}. Export it as GraphML."
+        )
+    tree = rooted(graph)
+    names = dict(enumerate(map(_newick_name, structure.objects)))
+    text: dict[int, str] = {}
+    for node in reversed(list(tree)):
+        branches = [f"{text.pop(child)}:{graph[node][child]['length']:.10g}" for child in tree[node]]
+        text[node] = (f"({','.join(branches)})" if branches else "") + names.get(node, "")
+    return f"{text.popitem()[1]};\n"
+
+
+def _newick_name(name: str) -> str:
+    # Readers turn a bare underscore into a space, so that too needs quotes.
+    return name if _BARE_NEWICK_NAME.fullmatch(name) else "'" + name.replace("'", "''") + "'"

@@ -1,0 +1,123 @@
+"""What a structural form must say about itself, so that one search can serve them all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp
+
+from priorscope.arrays import Floats
+from priorscope.forms.counting import log_stirling
+from priorscope.forms.skeleton import Group, Move, Pair, Skeleton
+
+
+class Drawn(NamedTuple):
+    """Cluster nodes, numbered from 0: how many, their links, and the node of each object."""
+
+    num_nodes: int
+    links: list[Pair]
+    seats: Sequence[int]
+
+
+class Form(ABC):
+    """A family of cluster graphs: how many there are, how one grows, and how one can change."""
+
+    name: ClassVar[str]
+    # How much searching the form needs, relative to the others.
+    difficulty: ClassVar[float] = 1.0
+
+    # Counting
+
+    def size(self, num_nodes: int) -> int:
+        return num_nodes
+
+    def log_arrangements(self, size: int) -> float:
+        """The log of the number of ways to link three or more distinct clusters."""
+        return 0.0
+
+    def log_counts(self, num_objects: int) -> Iterator[tuple[int, float]]:
+        """Each size, with the log of the number of structures of that size."""
+        for size in range(1, num_objects + 1):
+            arrangements = self.log_arrangements(size) if size > 2 else 0.0
+            yield size, log_stirling(num_objects)[num_objects, size] + arrangements
+
+    def log_prior(self, num_objects: int, num_nodes: int, size_cost: float) -> float:
+        return -size_cost * self.size(num_nodes) - _log_normaliser(self, num_objects, size_cost)
+
+    # Drawing from the grammar
+
+    @abstractmethod
+    def grow(self, num_nodes: int, rng: np.random.Generator) -> list[Pair]:
+        """The links of a random cluster graph."""
+
+    def node_counts(self, num_objects: int) -> range:
+        """The numbers of nodes that a draw may have."""
+        return range(1, num_objects + 1)
+
+    def draw(self, num_objects: int, num_nodes: int, rng: np.random.Generator) -> Drawn:
+        seats = rng.integers(num_nodes, size=num_objects).tolist()
+        return Drawn(num_nodes, self.grow(num_nodes, rng), seats)
+
+    def draw_by_splits(self, num_objects: int, splits: int, rng: np.random.Generator) -> Drawn:
+        return self.draw(num_objects, splits + 1, rng)
+
+    # Searching
+
+    @abstractmethod
+    def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
+        """Good first structures over items with these squared distances."""
+
+    def vacate(self, move: Move, node: int) -> None:
+        """Remove a node that has lost its last object, and mend the graph."""
+        first, *others = move.remove_node(node) or [node]
+        for other in others:
+            if other not in move.neighbours(first):
+                move.link(first, other)
+
+    def openings(self, move: Move, near: Sequence[int]) -> Iterator[tuple[Move, int]]:
+        """Ways to add a node for objects beside the `near` nodes."""
+        for link in move.links_at(near):
+            opened = move.copy()
+            yield opened, opened.add_node_on(link)
+
+    def relocations(self, skeleton: Skeleton, group: Group, near: Sequence[int]) -> Iterator[Move]:
+        """Ways to move objects that share a node. Merges and splits are cases of this."""
+        home = skeleton.seats[group[0]]
+        lifted = Move(skeleton).lift(group)
+        if len(group) == len(skeleton.members[home]):
+            self.vacate(lifted, home)
+        near = [node for node in near if node not in lifted.spare]
+        for node in near:
+            if node != home and skeleton.members[node]:
+                yield lifted.copy().seat(group, node)
+        for move, node in self.openings(lifted, near):
+            yield move.seat(group, node)
+
+    def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
+        """Ways to change the links around `node`."""
+        return iter(())
+
+    def tidy(self, skeleton: Skeleton) -> list[int]:
+        """The cluster nodes, in the order in which results number them."""
+        return list(dict.fromkeys([*skeleton.seats, *skeleton.nodes]))
+
+
+def one_each(count: int, links: Sequence[Pair]) -> Skeleton:
+    """Item i on cluster node i, where `links` number the cluster nodes from 0."""
+    return Skeleton(range(count, 2 * count), [(count + a, count + b) for a, b in links])
+
+
+def exchanges(skeleton: Skeleton, node: int, others: Sequence[int]) -> Iterator[Move]:
+    """Swap the objects of `node` with those of each other occupied node."""
+    ours = skeleton.members[node]
+    for other in others:
+        if ours and other != node and (theirs := skeleton.members[other]):
+            yield Move(skeleton).lift(ours + theirs).seat(ours, other).seat(theirs, node)
+
+
+@cache
+def _log_normaliser(form: Form, num_objects: int, size_cost: float) -> float:
+    terms = [log_count - size_cost * size for size, log_count in form.log_counts(num_objects)]
+    return float(logsumexp(terms))

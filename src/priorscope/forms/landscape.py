@@ -1,0 +1,92 @@
+"""Scores of one form's structures on one data set: exact, and estimated for nearby structures."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.covariance.scatter import Scatter
+from priorscope.forms.form import Form
+from priorscope.forms.skeleton import Move, Skeleton
+from priorscope.graphs.fit import Fit, fit_lengths
+from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.local import Surroundings, screen, survey
+from priorscope.graphs.posterior import make_problem
+
+# Making and screening one move, in the units of `Fit.work`.
+_WORK_PER_MOVE = 2e4
+
+
+class Landscape:
+    """`work` adds up what has been spent, so that a search can stop without reading a clock."""
+
+    def __init__(self, form: Form, data: Scatter, model: GraphModel) -> None:
+        self.form, self.data, self.model = form, data, model
+        self.problem = make_problem(data, model)
+        self.work = 0.0
+        self._log_priors = np.empty(0)
+
+    def log_priors(self, most_nodes: int) -> Floats:
+        """The log prior by the number of nodes, objects included, up to at least `most_nodes`."""
+        if len(self._log_priors) <= most_nodes:
+            objects, cost = self.data.num_objects, self.model.size_cost
+            counts = range(-objects, 2 * most_nodes - objects)
+            self._log_priors = np.array([self.form.log_prior(objects, k, cost) for k in counts])
+        return self._log_priors
+
+    def score(
+        self, skeleton: Skeleton, start: Floats | None = None, tolerance: float = 1e-6
+    ) -> "Scored":
+        fit = fit_lengths(self.problem, skeleton.edges, start, tolerance=tolerance)
+        self.work += fit.work + 3 * _WORK_PER_MOVE
+        log_prior = self.log_priors(fit.num_nodes)[fit.num_nodes]
+        return Scored(self, skeleton, fit, float(fit.log_evidence + log_prior))
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A structure with fitted lengths and its exact log score."""
+
+    landscape: Landscape
+    skeleton: Skeleton
+    fit: Fit
+    log_score: float
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        """Missing cells take their expected values here, which keeps the gradient exact."""
+        landscape, fit = self.landscape, self.fit
+        problem = fit.problem
+        if not landscape.data.complete:
+            problem = make_problem(self.completed_data(), landscape.model)
+        landscape.work += fit.work / 5
+        return survey(problem, fit.edges, fit.num_nodes, fit.point)
+
+    def completed_data(self) -> Scatter:
+        """The data with missing cells filled in by this structure, uncertainty included."""
+        data = self.landscape.data
+        return Scatter.of_moments(data.completed(self.fit.covariance()) / data.count, data.count)
+
+    def estimate(self, moves: list[Move], *, wide: bool) -> tuple[Floats, Floats]:
+        """Each move's estimated gain, and the log weights that `after` starts from."""
+        changes, stops = [], [0]
+        for move in moves:
+            changes.append(len(move.cut))
+            changes.extend(chain(*move.cut, *move.joined))
+            stops.append(len(changes))
+        self.landscape.work += _WORK_PER_MOVE * (2 + len(moves) * (3 if wide else 1))
+        log_priors = self.landscape.log_priors(2 * self.fit.num_nodes + 2)
+        return screen(self.surroundings, _whole(changes), _whole(stops), log_priors, wide)
+
+    def after(self, move: Move, log_weights: Floats) -> tuple["Scored", dict[int, int]]:
+        """Make a move and refit every length. Also gives each surviving node's new number."""
+        skeleton, sources, numbers = move.apply()
+        start = np.concatenate([log_weights[sources], self.fit.point[len(self.fit.edges) :]])
+        return self.landscape.score(skeleton, start), numbers
+
+
+def _whole(numbers: Iterable[int]) -> np.ndarray:
+    return np.array(numbers, np.int64)
