@@ -31,7 +31,7 @@ class RescaledPrior:
 
 
 def expected_variance(prior: Prior, num_objects: int, draws: int) -> float:
-    """An object's mean variance over `draws` covariances. It is a constant, so its seed is fixed."""
+    """An object's mean variance over `draws` covariances: a constant, so its seed is fixed."""
     rng = task_rng(0, "expected variance", prior.name)
     batch = max(1, _CELLS_PER_BATCH // num_objects**2)
     total = 0.0

@@ -36,10 +36,9 @@ def page(result: Study) -> Page:
         _learner_sections(result, name, place) for place, name in enumerate(result.learners)
     ]
     first, *others = sections
-    titles = [outcome.title for outcome in result.learners.values()]
-    whose = " and ".join(titles) if len(titles) < 3 else ", ".join(result.learners)
+    titles = {name: outcome.title for name, outcome in result.learners.items()}
     return Page(
-        f"The prior of {whose}",
+        figures.whose_prior(titles),
         [*first, _among_priors(result), *(s for more in others for s in more), _method(result)],
     )
 

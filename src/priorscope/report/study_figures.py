@@ -30,6 +30,18 @@ def prior_styles(priors: Sequence[str]) -> dict[str, dict]:
     return styles
 
 
+def shortened(name: str, most: int = 32) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}…"
+
+
+def whose_prior(titles: dict[str, str]) -> str:
+    """A report's headline, from each learner's name and title."""
+    if len(titles) == 1:
+        return f"The prior of {next(iter(titles.values()))}"
+    *first, last = titles.values()
+    return f"The priors of {', '.join(first)} and {last}"
+
+
 def distance_name(study: Study) -> str:
     return DISTANCES[study.settings["distance"]].description
 
@@ -103,7 +115,7 @@ def _plane(axes: Axes, study: Study, graphs: list[int]) -> None:
         across = Mean.of(outcome.estimate_distances[..., wishart]).value
         up = Mean.of(outcome.estimate_distances[..., structured].mean(axis=-1)).value
         look = {"color": INK, "marker": "o", "markersize": 13, "markerfacecolor": "#ffffffc0"}
-        axes.plot(across, up, label=f"{number}: {_short(name)}", linestyle="", zorder=4, **look)
+        axes.plot(across, up, label=f"{number}: {shortened(name)}", linestyle="", zorder=4, **look)
         axes.annotate(str(number), (across, up), ha="center", va="center_baseline", zorder=5)
     group = "grammars" if grammars else "random graphs"
     axes.set_title(f"Learners among priors, by mean {distance_name(study)}")
@@ -119,7 +131,7 @@ def _distance_rows(axes: Axes, study: Study) -> None:
         values, errors = [mean.value for mean in means], [mean.error for mean in means]
         look = style | {"linestyle": "", "markersize": 4.5, "elinewidth": 0.8}
         axes.errorbar(values, places + offset, xerr=errors, label=name, **look)
-    axes.set_yticks(places, list(map(_short, study.learners)))
+    axes.set_yticks(places, list(map(shortened, study.learners)))
     axes.set_ylim(len(places) - 0.5, -0.5)
     axes.set_xlabel(f"Mean {distance_name(study)} from each estimate")
     for place in places[1:]:
@@ -139,7 +151,3 @@ def _dof_rows(axes: Axes, study: Study) -> None:
     widest = axes.dataLim.x1 if np.isfinite(axes.dataLim.x1) else features
     axes.set_xlim(objects / 1.3, min(max(4 * widest, 4 * features), 1.3 * MAX_DOF))
     axes.set_xlabel("Implied Wishart degrees of freedom")
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 32 else f"{name[:31]}…"

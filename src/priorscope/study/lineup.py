@@ -1,7 +1,7 @@
 """The learners that a user asked for, each under a name of its own."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -9,10 +9,14 @@ from priorscope.errors import InputError
 from priorscope.learners.custom import FixedLearner
 from priorscope.learners.learner import Learner
 from priorscope.learners.training import Network
-from priorscope.tables.names import distinct
+from priorscope.tables.names import distinct, locate
+
+T = TypeVar("T")
 
 
-def line_up(asked: Any, make: Callable[[Any], Learner]) -> dict[str, Learner]:
+def line_up(
+    asked: Any, make: Callable[[Any], Learner], taken: Sequence[str] = ()
+) -> dict[str, Learner]:
     """One learner, a list of them, or a mapping from names to them, each built by `make`."""
     if isinstance(asked, Mapping):
         names, learners = [str(name) for name in asked], [make(spec) for spec in asked.values()]
@@ -22,7 +26,13 @@ def line_up(asked: Any, make: Callable[[Any], Learner]) -> dict[str, Learner]:
         names = [learner.name for learner in learners]
     if not learners:
         raise InputError("Name at least one learner, such as 'linear'.")
+    names = [f"{name} (learner)" if name in taken else name for name in names]
     return dict(zip(distinct(names), learners, strict=True))
+
+
+def pick(named: Mapping[str, T], name: str | None, what: str = "learner") -> T:
+    """The entry with this name, in any letter case, or else the first."""
+    return list(named.values())[0 if name is None else locate([name], list(named), what)[0]]
 
 
 def describe_learner(name: str, learner: Learner) -> str:

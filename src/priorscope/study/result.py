@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.errors import choose
 from priorscope.results import Result
 from priorscope.study.claims import FAILS, HOLDS, UNTESTED, Claim, judge
+from priorscope.study.lineup import pick
 from priorscope.study.outcome import Outcome, crossed_means
 from priorscope.study.statistics import Row, correlations, median_of_sets
 
@@ -40,9 +40,7 @@ class Study(Result):
 
     def outcome(self, learner: str | None = None) -> Outcome:
         """A learner's results on each data set."""
-        if learner is None or learner in self.learners:
-            return self.learners[learner or next(iter(self.learners))]
-        return choose("learner", learner, {n.lower(): o for n, o in self.learners.items()})
+        return pick(self.learners, learner)
 
     @cached_property
     def wishartiness_row(self) -> Row:

@@ -2,12 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +12,7 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import DISTANCES, Distance, needed_ridge, with_ridge
 from priorscope.errors import PriorscopeWarning, require_count
+from priorscope.graphs.graph import equivalent_network
 from priorscope.learners.learner import Learner
 from priorscope.learners.table import learner_identity, make_study_learner
 from priorscope.priors.table import WISHART, family
@@ -24,6 +22,7 @@ from priorscope.study.outcome import Outcome
 from priorscope.study.protocols import Settings, make_settings, protocol_name
 from priorscope.study.result import Study
 from priorscope.study.stages import Dataset
+from priorscope.study.storage import opened
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner, Store
 
@@ -56,18 +55,6 @@ def run_study(
 
 def study_learners(asked: Any, settings: Settings) -> dict[str, Learner]:
     return line_up(asked, partial(make_study_learner, **settings.for_networks()))
-
-
-@contextmanager
-def opened(store: Any, settings: dict[str, Any]) -> Iterator[Store | None]:
-    """`store` itself, or the store in the folder that it names."""
-    if isinstance(store, str | PathLike):
-        from priorscope.io.store import open_store
-
-        with open_store(Path(store), settings) as kept:
-            yield kept
-    else:
-        yield store
 
 
 def conduct(
@@ -186,6 +173,5 @@ def _among(truths: Floats, estimates: Floats, distance: Distance, ridge: float |
 
 def _emulation_error(covariance: Floats) -> float:
     """How far the network built from a graph's precision is from the graph's covariance."""
-    stiffness, axes = np.linalg.eigh(np.linalg.inv(covariance))
-    weights = axes / np.sqrt(stiffness)
+    weights = equivalent_network(covariance)
     return float(np.abs(weights @ weights.T - covariance).max() / covariance.max())

@@ -26,7 +26,7 @@ _CURVE_GROWTH = 1.12
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The `index`th data set of a prior. It travels as its covariance, and is drawn where needed."""
+    """The `index`th data set of a prior. It travels as its covariance, and is drawn on use."""
 
     seed: int
     prior: str

@@ -1,0 +1,115 @@
+"""`priorscope compare`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from priorscope.cli import reading
+from priorscope.cli.experiment import Learners, Priors, Ridge, Scheduler, client_for
+from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.terminal import begin, finish, progress_bars
+
+
+def _network(help_text: str) -> Any:
+    return typer.Option(help=help_text, rich_help_panel="Networks", show_default="from the data")
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table of objects by features.")],
+    learner: Learners = None,
+    covariance: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A trained model's covariance, to use as a learner."),
+    ] = None,
+    prior: Priors = None,
+    dof: Annotated[float, typer.Option(help="The Wishart prior's degrees of freedom.")] = 1000,
+    effort: Annotated[
+        str, typer.Option(help="Graph search: quick, default, thorough.")
+    ] = "default",
+    holdout: Annotated[bool, typer.Option(help="Score each model on held-out features.")] = True,
+    ridge: Ridge = None,
+    hidden: Annotated[int | None, _network("Hidden units.")] = None,
+    epochs: Annotated[int | None, _network("Epochs of training.")] = None,
+    learning_rate: Annotated[float | None, _network("The size of a step.")] = None,
+    initial_sd: Annotated[float | None, _network("The spread of the first weights.")] = None,
+    weight_decay: Annotated[float, typer.Option(rich_help_panel="Networks", help="Penalty.")] = 0,
+    kind: reading.Kind = None,
+    transpose: reading.Transpose = False,
+    sheet: reading.Sheet = None,
+    names: reading.Names = None,
+    objects: reading.Objects = None,
+    drop: reading.Drop = None,
+    missing: reading.Missing = None,
+    standardize: reading.Standardize = False,
+    decimal: reading.Decimal = None,
+    header: reading.Header = None,
+    encoding: reading.Encoding = None,
+    scheduler: Scheduler = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Train a learner on your table, and find the prior that it behaves most like.
+
+    It also gives the Wishart prior that the learner implies, and says whose covariance best
+    predicts held-out features. The table's units don't matter, and missing cells are skipped.
+
+    Example: priorscope compare animals.csv --learner linear --learner tanh --out results
+    """
+    begin(out, jobs)
+    options = {
+        "kind": kind,
+        "transpose": transpose,
+        "sheet": sheet,
+        "names": names,
+        "objects": objects,
+        "drop": drop,
+        "missing": missing,
+        "standardize": standardize,
+        "decimal": decimal,
+        "header": header,
+        "encoding": encoding,
+    }
+    table = reading.load_objects(file, **options)
+
+    from priorscope.priors.table import DEFAULT_PRIORS
+    from priorscope.study.compare import compare
+
+    learners = [*(learner or ()), *map(_fixed_learner, covariance or ())]
+    with client_for(scheduler) as client, progress_bars() as progress:
+        result = compare(
+            table,
+            learner=learners or "linear",
+            priors=prior or DEFAULT_PRIORS,
+            dof=dof,
+            effort=effort,
+            ridge=ridge,
+            holdout=holdout,
+            seed=seed,
+            jobs=jobs,
+            client=client,
+            store=out,
+            progress=progress,
+            hidden=hidden,
+            epochs=epochs,
+            learning_rate=learning_rate,
+            initial_sd=initial_sd,
+            weight_decay=weight_decay,
+        )
+    settings = {"file": str(file), **options, **result.settings}
+    finish(replace(result, settings=settings), out, as_json)
+
+
+def _fixed_learner(file: Path) -> Any:
+    import pandas as pd
+
+    from priorscope.learners.table import make_learner
+
+    table = reading.load_objects(file, kind="similarity")
+    # Rows that were only numbered follow the table's order.
+    unnamed = all(name.isdigit() for name in table.objects)
+    matrix = table.values if unnamed else pd.DataFrame(table.values, table.objects, table.objects)
+    return replace(make_learner(matrix), name=file.name)  # type: ignore[type-var]

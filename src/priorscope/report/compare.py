@@ -1,0 +1,142 @@
+"""The report on learners and priors, compared on one table."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from scipy.cluster.hierarchy import leaves_list, linkage
+
+from priorscope.arrays import Floats
+from priorscope.report.cells import to_csv
+from priorscope.report.page import Page, Picture, Section, Table
+from priorscope.report.study_figures import prior_styles, shortened, whose_prior
+from priorscope.report.style import INK, house_style, log_scale, new_figure
+from priorscope.study.comparison import Comparison, Placement
+
+_MOST_LABELS = 40
+
+
+@house_style()
+def plot(result: Comparison) -> Figure:
+    """Distances from each estimate, and beside them the held-out scores."""
+    gaps, styles = result.shortfalls(), prior_styles(result.priors)
+    names = [*result.priors, *(result.learners if gaps else ())]
+    figure = new_figure(8.2, 1.3 + 0.28 * len(names))
+    panels = figure.subplots(1, 2 if gaps else 1, sharey=True, squeeze=False)[0]
+    colours = [styles[name]["color"] if name in styles else INK for name in names]
+    height = 0.7 / len(result.learners)
+    for number, place in enumerate(result.learners.values()):
+        rows = np.arange(len(result.priors)) - 0.35 + (number + 0.5) * height
+        colour = colours[: len(rows)] if len(result.learners) == 1 else _grey(number, result)
+        panels[0].barh(rows, place.distances, height, color=colour)
+    if len(result.learners) > 1:
+        handles, labels = panels[0].containers, list(map(shortened, result.learners))
+        figure.legend(handles, labels, loc="outside lower center", ncols=4)
+    panels[0].set_yticks(range(len(names)), list(map(shortened, names)))
+    panels[0].set(title="Which estimate is nearest?", xlabel="Least shape distance over training")
+    panels[0].set_ylim(len(names) - 0.5, -0.5)
+    if gaps:
+        scores = result.held_out_log_likelihood
+        for row, (name, colour) in enumerate(zip(names, colours, strict=True)):
+            if np.isfinite(scores[name]):
+                panels[1].errorbar(scores[name], row, xerr=gaps[name].error, color=colour, fmt="o")
+        panels[1].set(title="Which predicts best?", xlabel="Held-out nats per feature")
+        panels[1].grid(axis="y", linewidth=0.3)
+    return figure
+
+
+def page(result: Comparison) -> Page:
+    overview = [
+        Picture(
+            "comparison",
+            plot(result),
+            "Shorter bars are nearer; higher scores are better. Error bars are one standard error "
+            "of the difference from the best, over five folds.",
+        ),
+        Table("comparison", result.to_frame()),
+        "A shape distance ignores scale: 0 means proportional covariances. It is the least over "
+        "training, which is an oracle, since no learner knows when to stop for it. For held-out "
+        "scores, a fifth of each fold's training features chose the learner's epoch, scale and "
+        "noise. Scores are for the standardised table, so its units do not matter.",
+    ]
+    sections = [Section("Learners against priors", overview), _implied(result)]
+    files = {f"estimate_{name}.csv": to_csv(result.covariance(name)) for name in result.priors}
+    for number, (name, place) in enumerate(result.learners.items(), 1):
+        if not place.diverged:
+            sections.append(_learner_section(result, place, number))
+            files[f"covariance_learner{number}.csv"] = to_csv(result.covariance(name))
+    titles = {name: place.title for name, place in result.learners.items()}
+    return Page(whose_prior(titles), sections, files)
+
+
+def _implied(result: Comparison) -> Section:
+    rows = [(n, p.wishart_dof or np.nan, p.wishart_distance) for n, p in result.learners.items()]
+    frame = pd.DataFrame(rows, columns=["Learner", "Degrees of freedom", "Shape distance left"])
+    balanced = result.num_features + len(result.objects) + 1
+    caption = (
+        "The Wishart prior whose mode is most like the learner's last covariance. More degrees of "
+        "freedom mean a stronger pull toward unrelated objects. A linear network trained from "
+        f"small weights ends at M + N + 1 = {balanced:,}. A dash marks a limit of the search. If "
+        "much distance is left, no Wishart describes the learner."
+    )
+    return Section("The Wishart that is implied", [Table("implied_wishart", frame, caption)])
+
+
+def _learner_section(result: Comparison, place: Placement, number: int) -> Section:
+    blocks = [
+        Picture(
+            f"correlations_learner{number}",
+            _correlations(result, place),
+            "Correlations between objects: the learner's last, and the nearest estimate's.",
+        )
+    ]
+    if len(place.epochs) > 1:
+        caption = "Distance from each prior's estimate as training goes on. Markers show the least."
+        blocks.insert(0, Picture(f"training_learner{number}", _training(result, place), caption))
+    return Section(f"A closer look at {place.title}", blocks)
+
+
+def _training(result: Comparison, place: Placement) -> Figure:
+    figure = new_figure(7.6, 3.6)
+    axes = figure.subplots()
+    for (name, style), curve in zip(prior_styles(result.priors).items(), place.curves, strict=True):
+        axes.plot(place.epochs, curve, label=name, markevery=[int(curve.argmin())], **style)
+    if place.epochs[0] > 0 and place.epochs[-1] > 30 * place.epochs[0]:
+        log_scale(axes, "x")
+    axes.set(xlabel="Epoch", ylabel="Shape distance", ylim=(0, None))
+    figure.legend(loc="outside right center")
+    return figure
+
+
+def _correlations(result: Comparison, place: Placement) -> Figure:
+    assert place.covariance is not None
+    nearest = int(place.distances.argmin())
+    learned, estimated = _unit_diagonal(place.covariance), _unit_diagonal(result.estimates[nearest])
+    order = leaves_list(linkage(learned, "average"))
+    labels = [shortened(result.objects[index], 20) for index in order]
+    figure = new_figure(8.2, 4.2)
+    left, right = figure.subplots(1, 2, sharey=True)
+    _heat_map(left, learned[np.ix_(order, order)], "Learner")
+    image = _heat_map(right, estimated[np.ix_(order, order)], result.priors[nearest])
+    if len(labels) <= _MOST_LABELS:
+        left.set_yticks(range(len(labels)), labels, fontsize=min(9, 210 / len(labels)))
+    figure.colorbar(image, shrink=0.7)
+    return figure
+
+
+def _heat_map(axes: Axes, correlations: Floats, title: str) -> AxesImage:
+    axes.set(title=title, xticks=[], yticks=[])
+    axes.tick_params(length=0)
+    return axes.imshow(correlations, cmap="RdBu_r", vmin=-1, vmax=1)
+
+
+def _unit_diagonal(covariance: Floats) -> Floats:
+    sd = np.sqrt(covariance.diagonal())
+    sd = np.where(sd > 0, sd, 1)
+    return covariance / np.outer(sd, sd)
+
+
+def _grey(number: int, result: Comparison) -> str:
+    """Colours stand for priors, so learners are told apart by shade."""
+    return str(0.15 + 0.65 * number / (len(result.learners) - 1))

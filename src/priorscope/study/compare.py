@@ -1,0 +1,245 @@
+"""The study's comparison, on one table of the user's own."""
+
+import warnings
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from typing import Any
+
+import joblib
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.covariance.distances import (
+    RIDGE,
+    Route,
+    needed_ridge,
+    rank,
+    shape_distance,
+    with_ridge,
+)
+from priorscope.covariance.scatter import Scatter
+from priorscope.covariance.standardize import standardize
+from priorscope.errors import InputError, PriorscopeWarning, require_count, require_positive
+from priorscope.learners.learner import Learner, Trajectory
+from priorscope.learners.table import for_objects, learner_identity, make_learner
+from priorscope.priors.prior import Prior
+from priorscope.priors.table import (
+    DEFAULT_PRIORS,
+    GRAMMAR,
+    WISHART,
+    family,
+    make_prior,
+    prior_names,
+)
+from priorscope.priors.wishart import WishartPrior, implied_wishart
+from priorscope.study import held_out
+from priorscope.study.comparison import Comparison, Placement
+from priorscope.study.lineup import describe_learner, line_up
+from priorscope.study.storage import opened
+from priorscope.tables.names import listing
+from priorscope.tables.objects import ObjectTable, as_objects
+from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.runner import Key, Runner, Store
+from priorscope.tasks.seeds import task_rng
+
+MOST_OBJECTS = 500
+
+_CURVE_POINTS = 60
+
+
+def compare(
+    data: Any,
+    *,
+    learner: Any = "linear",
+    priors: Any = DEFAULT_PRIORS,
+    dof: float = 1000,
+    effort: str = "default",
+    ridge: float | None = None,
+    holdout: bool = True,
+    seed: int = 0,
+    jobs: int | None = None,
+    client: Any = None,
+    store: Store | str | PathLike[str] | None = None,
+    progress: Progress = silent,
+    **network: Any,
+) -> Comparison:
+    """Train each learner on a table of objects by features, and set it against each prior.
+
+    The table is standardised first, so its units don't matter. `learner` is a network's name, a
+    function f(X, rng), a fixed covariance, or a list or dict of these; `network` holds settings for
+    named networks, such as `hidden=5`. `dof` is the Wishart prior's, and `effort` the graph
+    search's. `jobs`, `client` and `store` are as in `run_study`.
+    """
+    seed = require_count("seed", seed, 0)
+    ridge = None if ridge is None else require_positive("ridge", ridge)
+    table = as_objects(data)
+    values, notes = _prepare(table)
+    names = prior_names(priors)
+    thorough = [_prior(name, dof, effort, len(values)) for name in names]
+    quick = [_prior(name, dof, "quick", len(values)) for name in names]
+    learners = line_up(learner, partial(make_learner, **network), taken=names)
+    learners = {name: for_objects(one, table.objects) for name, one in learners.items()}
+    folds = held_out.split(values, seed) if holdout and values.shape[1] >= held_out.FOLDS else []
+    if holdout:
+        notes += _fold_notes(folds, table.objects)
+
+    # Each task's key names all that it depends on, so one folder can serve any tables.
+    with opened(store, {"command": "compare"}) as kept:
+        runner = Runner(jobs=jobs, client=client, store=kept, progress=progress)
+        # Learners go first, so that a broken one is found before the long work.
+        tasks: dict[Key, Any] = {(name,): (one, values, seed) for name, one in learners.items()}
+        trajectories = replace(runner, store=None).map("Training", _train, tasks).values()
+        shared = (joblib.hash(values), seed)
+        tasks = {("fit", *shared, repr(prior)): (prior, values, seed) for prior in thorough}
+        estimates = np.array([*runner.map("Fitting the priors", _fit, tasks).values()])
+        scores = partial(_held_out, runner, shared, folds)
+        prior_scores = scores("priors", held_out.score_prior, [(repr(p), p) for p in quick])
+        entrants = [(learner_identity(one), one) for one in learners.values()]
+        learner_scores = scores("learners", held_out.score_learner, entrants)
+
+    filled = np.nan_to_num(values)
+    data_rank = rank(filled @ filled.T)
+    floor = ridge or (RIDGE if data_rank < len(values) else None)
+    placements = {
+        name: _place(describe_learner(name, learners[name]), run, values, estimates, floor, fold)
+        for name, run, fold in zip(learners, trajectories, learner_scores, strict=True)
+    }
+    for place in placements.values():
+        notes += _cautions(place, data_rank, len(values))
+    settings = {"priors": names, "dof": dof, "effort": effort, "ridge": ridge, "holdout": holdout}
+    return Comparison(
+        seed=seed,
+        settings={"learners": list(learners), **settings, **network},
+        notes=(*table.notes, *notes),
+        objects=table.objects,
+        num_features=values.shape[1],
+        rank=data_rank,
+        priors=names,
+        estimates=estimates,
+        fold_scores=prior_scores,
+        fold_sizes=np.array([fold.test.shape[1] for fold in folds], dtype=np.int64),
+        learners=placements,
+    )
+
+
+def _prepare(table: ObjectTable) -> tuple[Floats, list[str]]:
+    if table.kind != "features":
+        raise InputError(
+            f"compare trains on objects by features, but this is a {table.kind} matrix. If its "
+            "columns are features, say --kind features; otherwise see the forms command."
+        )
+    values = table.values[:, ~np.isnan(table.values).all(axis=0)]
+    empty = table.values.shape[1] - values.shape[1]
+    if len(values) < 3 or values.shape[1] < 2:
+        raise InputError(
+            f"compare needs at least 3 objects and 2 features, but this table has {len(values)} "
+            f"and {values.shape[1]}. If the objects are in columns, say --transpose."
+        )
+    if len(values) > MOST_OBJECTS:
+        raise InputError(
+            f"compare takes up to {MOST_OBJECTS} objects, but this table has {len(values):,}. "
+            "Choose some with --objects, or say --transpose if the objects are in columns."
+        )
+    # Rounding removes the last trace of the units, which could otherwise tip a search.
+    values = np.ascontiguousarray(standardize(values).round(10) + 0.0)
+    return values, [f"Left out {empty} features that have no values."] if empty else []
+
+
+def _prior(name: str, dof: float, effort: str, num_objects: int) -> Prior:
+    if family(name) == WISHART:
+        prior = WishartPrior(dof=dof)
+        prior.require_proper(num_objects)
+        return prior
+    return make_prior(name, effort=effort) if family(name) == GRAMMAR else make_prior(name)
+
+
+def _train(learner: Learner, values: Floats, seed: int) -> Trajectory:
+    return learner.train(values, task_rng(seed, "train"))
+
+
+def _fit(prior: Prior, values: Floats, seed: int) -> Floats:
+    return prior.estimate(Scatter.of_features(values), task_rng(seed, "fit", prior.name))
+
+
+def _held_out(
+    runner: Runner,
+    shared: Key,
+    folds: list[held_out.Fold],
+    who: str,
+    score: Any,
+    models: list[tuple[str, Any]],
+) -> Floats:
+    """Scores, (models, folds), for models that each come with their identity."""
+    tasks: dict[Key, Any] = {
+        ("held out", *shared, identity, fold.index): (model, fold)
+        for identity, model in models
+        for fold in folds
+    }
+    done = runner.map(f"Testing the {who} on held-out features", score, tasks) if folds else {}
+    return np.array(
+        [[done["held out", *shared, key, fold.index] for fold in folds] for key, _ in models]
+    )
+
+
+def _place(
+    title: str,
+    trajectory: Trajectory,
+    values: Floats,
+    estimates: Floats,
+    ridge: float | None,
+    fold_scores: Floats,
+) -> Placement:
+    if trajectory.diverged:
+        return Placement.of_divergence(title, len(estimates), len(fold_scores))
+    last = trajectory.covariances[-1]
+    ridge = ridge or needed_ridge(last, *estimates)
+    path, targets = with_ridge(trajectory.covariances, ridge), with_ridge(estimates, ridge)
+    distances, steps = zip(*map(Route(path, shape_distance).nearest, targets), strict=True)
+    shown = np.union1d(held_out.spread_steps(len(path), _CURVE_POINTS), steps)
+    return Placement(
+        title=title,
+        distances=np.array(distances),
+        best_epochs=trajectory.epochs[list(steps)],
+        epochs=trajectory.epochs[shown],
+        curves=np.array([shape_distance(path[shown], target) for target in targets]),
+        covariance=last,
+        implied=implied_wishart(last, Scatter.of_features(values), ridge=ridge),
+        fold_scores=fold_scores,
+        ridge=ridge,
+        converged=bool(trajectory.converged),
+    )
+
+
+def _fold_notes(folds: list[held_out.Fold], objects: tuple[str, ...]) -> list[str]:
+    if not folds:
+        return [f"There are no held-out scores: they need at least {held_out.FOLDS} features."]
+    unscored = [name for index, name in enumerate(objects) if index not in folds[0].scored]
+    if not unscored:
+        return []
+    return [
+        f"Held-out scores leave out {listing(unscored)}. Each is fixed by other objects (it copies "
+        "one in training, or the features are centred), which would make a density unbounded."
+    ]
+
+
+def _cautions(place: Placement, data_rank: int, size: int) -> list[str]:
+    doubts = []
+    if place.diverged:
+        doubts.append(f"In training, {place.title} diverged. A smaller learning rate may help.")
+    elif not place.converged:
+        doubts.append(
+            f"By its last epoch, {place.epochs[-1]:,}, {place.title} had not converged, so "
+            "wishart_dof describes only where it stopped."
+        )
+    if not place.diverged and np.isnan(place.fold_scores).any():
+        doubts.append(f"In a fold, {place.title} diverged, so it has no held-out score.")
+    for doubt in doubts:
+        warnings.warn(doubt, PriorscopeWarning, stacklevel=3)
+    if place.ridge and place.covariance is not None:
+        doubts.append(
+            f"Over {size} objects, the data have rank {data_rank} and {place.title} has rank "
+            f"{rank(place.covariance)}. Distances add a ridge to both sides: {place.ridge:g} of "
+            "each one's mean variance."
+        )
+    return doubts

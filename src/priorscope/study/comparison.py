@@ -1,0 +1,196 @@
+"""The result of comparing learners with priors on one table."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Floats, Integers
+from priorscope.priors.wishart import ImpliedWishart
+from priorscope.results import Result, freeze_arrays
+from priorscope.study.lineup import pick
+from priorscope.study.statistics import ALPHA, Mean
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Placement:
+    """Where one learner stands. If it diverged, its distances are NaN and `implied` is None.
+
+    `distances` and `best_epochs` are (priors,): the least shape distance over training, and when.
+    `curves` is (priors, len(epochs)). `covariance` is the last, on the standardised scale.
+    `fold_scores` are held-out nats per feature.
+    """
+
+    title: str
+    distances: Floats
+    best_epochs: np.ndarray
+    epochs: Integers
+    curves: Floats
+    covariance: Floats | None
+    implied: ImpliedWishart | None
+    fold_scores: Floats
+    ridge: float
+    converged: bool
+    diverged: bool = False
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    @classmethod
+    def of_divergence(cls, title: str, num_priors: int, num_folds: int) -> "Placement":
+        return cls(
+            title=title,
+            distances=np.full(num_priors, np.nan),
+            best_epochs=np.full(num_priors, np.nan),
+            epochs=np.empty(0, np.int64),
+            curves=np.empty((num_priors, 0)),
+            covariance=None,
+            implied=None,
+            fold_scores=np.full(num_folds, np.nan),
+            ridge=0.0,
+            converged=False,
+            diverged=True,
+        )
+
+    @property
+    def wishart_dof(self) -> float | None:
+        return self.implied.dof if self.implied else None
+
+    @property
+    def wishart_distance(self) -> float:
+        return self.implied.distance if self.implied else math.nan
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Comparison(Result):
+    """Learners set against each prior's estimate from the same table.
+
+    `estimates` is (priors, N, N), on the standardised scale. `fold_scores` is (priors, folds), and
+    `fold_sizes` counts each fold's features; there are no folds if nothing was held out.
+    Attributes describe the first learner, and `learners` holds them all.
+    """
+
+    kind: ClassVar[str] = "compare"
+
+    objects: tuple[str, ...]
+    num_features: int
+    rank: int
+    priors: tuple[str, ...]
+    estimates: Floats
+    fold_scores: Floats
+    fold_sizes: Integers
+    learners: dict[str, Placement]
+
+    def placement(self, learner: str | None = None) -> Placement:
+        return pick(self.learners, learner)
+
+    @property
+    def estimate_distance(self) -> dict[str, float]:
+        return dict(zip(self.priors, self.placement().distances.tolist(), strict=True))
+
+    @property
+    def closest_prior(self) -> str | None:
+        return self._closest(self.placement())
+
+    @property
+    def wishart_dof(self) -> float | None:
+        return self.placement().wishart_dof
+
+    @property
+    def held_out_log_likelihood(self) -> dict[str, float]:
+        """Nats per feature, for each prior and each learner."""
+        total = self.fold_sizes.sum() or math.nan
+        return {name: float(s @ self.fold_sizes / total) for name, s in self._folds().items()}
+
+    @property
+    def best_predictor(self) -> str | None:
+        scores = {n: s for n, s in self.held_out_log_likelihood.items() if math.isfinite(s)}
+        return max(scores, key=scores.__getitem__, default=None)
+
+    def shortfalls(self) -> dict[str, Mean]:
+        """How far each held-out score is below the best, with a standard error paired by fold."""
+        if (best := self.best_predictor) is None:
+            return {}
+        folds, weights = self._folds(), self.fold_sizes / self.fold_sizes.mean()
+        return {name: Mean.of(weights * (folds[best] - folds[name])) for name in folds}
+
+    def covariance(self, name: str | None = None) -> pd.DataFrame:
+        """A prior's estimate, or a learner's last covariance, labelled with the objects."""
+        known = dict(zip(self.priors, self.estimates, strict=True))
+        learned = {learner: place.covariance for learner, place in self.learners.items()}
+        matrix = pick(learned | known, name, "learner or prior")
+        return pd.DataFrame(matrix, index=self.objects, columns=self.objects, dtype=float)
+
+    def summary(self) -> str:
+        text = "; ".join(map(self._finding, self.learners.values()))
+        text = f"{text[0].upper()}{text[1:]}."
+        if (best := self.best_predictor) is not None:
+            who = self.learners[best].title if best in self.learners else f"the {best} prior"
+            text += f" Held-out features are predicted best by {who}"
+            close = [n for n, gap in self.shortfalls().items() if n != best and _is_close(gap)]
+            rivals = " or ".join(close) if len(close) < 3 else f"{len(close)} others"
+            text += f", though not significantly better than by {rivals}." if close else "."
+        return text
+
+    def to_frame(self) -> pd.DataFrame:
+        several = len(self.learners) > 1
+        columns: dict[str, Any] = {
+            f"distance from {name}" if several else "estimate_distance": pd.Series(
+                place.distances, self.priors
+            )
+            for name, place in self.learners.items()
+        }
+        if gaps := self.shortfalls():
+            columns["held_out_log_likelihood"] = self.held_out_log_likelihood
+            columns["below_best"] = {name: gap.value for name, gap in gaps.items()}
+            columns["below_best_se"] = {name: gap.error for name, gap in gaps.items()}
+        names = [*self.priors, *(self.learners if gaps else ())]
+        return pd.DataFrame(columns, index=pd.Index(names, name="model"))
+
+    def to_dict(self) -> dict[str, Any]:
+        learners = {name: self._keys(place) for name, place in self.learners.items()}
+        first = next(iter(learners))
+        about = {"objects": self.objects, "num_features": self.num_features, "rank": self.rank}
+        return {"learner": first, **learners[first], **about, "learners": learners}
+
+    def _keys(self, place: Placement) -> dict[str, Any]:
+        return {
+            "estimate_distance": dict(zip(self.priors, place.distances, strict=True)),
+            "closest_prior": self._closest(place),
+            "best_epoch": dict(zip(self.priors, place.best_epochs, strict=True)),
+            "wishart_dof": place.wishart_dof,
+            "wishart_dof_distance": place.wishart_distance,
+            "held_out_log_likelihood": self.held_out_log_likelihood,
+            "best_predictor": self.best_predictor,
+            "ridge": place.ridge,
+            "converged": place.converged,
+            "diverged": place.diverged,
+        }
+
+    def _folds(self) -> dict[str, Floats]:
+        learned = {name: place.fold_scores for name, place in self.learners.items()}
+        return dict(zip(self.priors, self.fold_scores, strict=True)) | learned
+
+    def _closest(self, place: Placement) -> str | None:
+        measured = np.isfinite(place.distances).any()
+        return self.priors[int(np.nanargmin(place.distances))] if measured else None
+
+    def _finding(self, place: Placement) -> str:
+        if (closest := self._closest(place)) is None:
+            return f"{place.title} diverged"
+        finding = (
+            f"{place.title} comes nearest the {closest} prior's estimate "
+            f"(shape distance {np.nanmin(place.distances):.3g})"
+        )
+        if place.wishart_dof is not None:
+            finding += (
+                f", and ends {place.wishart_distance:.2f} from a Wishart with "
+                f"{place.wishart_dof:,.0f} degrees of freedom"
+            )
+        return finding
+
+
+def _is_close(shortfall: Mean) -> bool:
+    return math.isfinite(shortfall.value) and shortfall.p_value >= ALPHA
