@@ -1,0 +1,35 @@
+"""How one sampler is compiled for every kind of component, at the speed of one written for it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from numba import types
+from numba.extending import overload_method
+
+from priorscope.numerics.jit import F, kernel
+
+# Counting references to a component's seven arrays at every call would halve the speed. Without
+# Numba's runtime there is no counting, and no allocating either.
+_NO_RUNTIME = {"_nrt": False}
+
+
+def lean_kernel(function: F) -> F:
+    """A kernel that allocates no arrays."""
+    compiled = kernel(function)
+    getattr(compiled, "targetoptions", {}).update(_NO_RUNTIME)
+    return compiled
+
+
+def kernel_method(method: F) -> F:
+    """Let kernels call this method of a named tuple. Each subclass's own version is compiled in."""
+
+    @wraps(method)
+    def pick(self: Any, *arguments: Any, **keywords: Any) -> Callable[..., Any] | None:
+        return getattr(self.instance_class, method.__name__, None)
+
+    options = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "forceinline": True}
+    overload_method(
+        types.NamedTuple, method.__name__, strict=False, jit_options=options | _NO_RUNTIME
+    )(pick)
+    return method

@@ -1,0 +1,14 @@
+"""The kinds of cluster. To add one, subclass `Component` in a new file and list it here."""
+
+from priorscope.mixtures.components.base import Component
+from priorscope.mixtures.components.binary import Binary
+from priorscope.mixtures.components.count import Count
+from priorscope.mixtures.components.diagonal import Diagonal
+from priorscope.mixtures.components.gaussian import Gaussian
+
+COMPONENTS: dict[str, type[Component]] = {
+    "gaussian": Gaussian,
+    "diagonal": Diagonal,
+    "binary": Binary,
+    "count": Count,
+}

@@ -1,0 +1,164 @@
+"""Gaussian clusters with full covariance, under a normal–inverse-Wishart prior.
+
+With z = (1, x), the posterior is one matrix A = diag(κ, Ψ) + Σ z zᵀ, and |A| = κₙ |Ψₙ|. The
+Student-t predictive depends on x only through q = zᵀA⁻¹z: one dot product of A⁻¹ with the row's
+statistics z zᵀ. The inverse-Wishart has ν = dof + D - 1, so leaving out columns changes nothing
+for the others.
+"""
+
+import math
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.mixtures.compiling import lean_kernel
+from priorscope.mixtures.components.normal import (
+    DOF,
+    EM_RIDGE,
+    SHRINKAGE,
+    Normal,
+    prior_scatter,
+)
+
+# A cluster's cache holds A⁻¹, then these.
+_LOG_DET, _JOINING, _STAYING = -3, -2, -1
+# A rank-one update that changes |A| by more than this factor loses too many digits.
+_LARGEST_UPDATE = 1e3
+
+
+class Gaussian(Normal):
+    correlated = True
+    most_columns = 200
+
+    @staticmethod
+    def widths(columns: int) -> tuple[int, int]:
+        padded = 16 * math.ceil((columns + 1) ** 2 / 16)  # Whole blocks of vector instructions.
+        return padded, padded + 3
+
+    @staticmethod
+    def parameter_count(columns: int) -> int:
+        return columns * (columns + 3) // 2
+
+    @staticmethod
+    def draw_cluster(prior: Floats, size: int, rng: np.random.Generator) -> Floats:
+        from scipy.stats import invwishart
+
+        scatter = np.diag([prior_scatter(prior, j) for j in range(len(prior) - 3)])
+        covariance = invwishart.rvs(prior[DOF] + len(scatter) - 1, scatter, random_state=rng)
+        noise = rng.normal(size=(size, len(scatter)))
+        centre = rng.normal(size=len(scatter)) / math.sqrt(prior[SHRINKAGE])
+        return (centre + noise) @ np.linalg.cholesky(np.atleast_2d(covariance)).T
+
+    @staticmethod
+    def fitted_log_density(rows: Floats, weights: Floats, points: Floats) -> Floats:
+        size = weights.sum()
+        mean = weights @ rows / size
+        offsets = rows - mean
+        scatter = (offsets.T * weights) @ offsets + EM_RIDGE * np.eye(len(mean))
+        whiten = np.linalg.inv(np.linalg.cholesky(scatter / (size + EM_RIDGE)))
+        white = (points - mean) @ whiten.T
+        peak = np.log(whiten.diagonal() / math.sqrt(2 * math.pi)).sum()
+        return peak - np.einsum("ij,ij->i", white, white) / 2
+
+    def focus_on(self, i: int) -> None:
+        m = self.rows.shape[1] + 1
+        self.focus[0] = 1.0
+        for a in range(1, m):
+            self.focus[a] = self.rows[i, a - 1]
+        for a in range(1, m):
+            factor = self.focus[a]
+            for b in range(m):
+                self.focus[_at(a, b, m)] = factor * self.focus[b]
+
+    def log_marginal(self, k: int) -> float:
+        d, n = self.rows.shape[1], self.sizes[k]
+        nu, kappa = self.prior[DOF] + d - 1, self.prior[SHRINKAGE]
+        log_det = _eliminate(self.totals[k], self.prior, self.scratch, d + 1, False)
+        total = -(nu + n) * (log_det - math.log(kappa + n)) - n * d * math.log(math.pi)
+        total += d * math.log(kappa / (kappa + n))
+        for j in range(d):
+            total += nu * math.log(prior_scatter(self.prior, j))
+            total += 2 * (math.lgamma((nu + n - j) / 2) - math.lgamma((nu - j) / 2))
+        return total / 2
+
+    def recache(self, k: int) -> None:
+        d, cache = self.rows.shape[1], self.cache[k]
+        cache[_LOG_DET] = _eliminate(self.totals[k], self.prior, cache, d + 1, True)
+        _cache_constants(cache, self.prior, self.sizes[k], d)
+
+    def shift_cache(self, k: int, sign: float) -> None:
+        m, cache, solved = self.rows.shape[1] + 1, self.cache[k], self.scratch
+        ratio = 1.0
+        for a in range(m):
+            total = 0.0
+            for b in range(m):
+                total += cache[_at(a, b, m)] * self.focus[b]
+            solved[a] = total
+            ratio += sign * total * self.focus[a]
+        if not 1 / _LARGEST_UPDATE < ratio < _LARGEST_UPDATE:
+            self.recache(k)
+            return
+        for a in range(m):  # Sherman and Morrison's formula.
+            factor = sign * solved[a] / ratio
+            for b in range(m):
+                cache[_at(a, b, m)] -= factor * solved[b]
+        cache[_LOG_DET] += math.log(ratio)
+        _cache_constants(cache, self.prior, self.sizes[k], m - 1)
+
+    def log_joining(self, k: int) -> float:
+        q = 0.0
+        for j in range(len(self.focus)):
+            q += self.cache[k, j] * self.focus[j]
+        power = (self.prior[DOF] + self.rows.shape[1] + self.sizes[k]) / 2
+        return self.cache[k, _JOINING] - power * math.log(1 + max(q, 0.0))
+
+    def log_staying(self, k: int) -> float:
+        q = 0.0
+        for j in range(len(self.focus)):
+            q += self.cache[k, j] * self.focus[j]
+        power = (self.prior[DOF] + self.rows.shape[1] + self.sizes[k]) / 2 - 1
+        return self.cache[k, _STAYING] + power * math.log(max(1 - q, 1e-300))
+
+
+@lean_kernel
+def _at(a: int, b: int, m: int) -> np.uint64:
+    """Entry (a, b) of a flat m × m matrix. An unsigned index needs no check for wrapping."""
+    return np.uint64(a * m + b)
+
+
+@lean_kernel
+def _eliminate(totals: Floats, prior: Floats, matrix: Floats, m: int, invert: bool) -> float:
+    """log |A| by Gauss–Jordan elimination in `matrix`, which is left holding A⁻¹ if `invert`."""
+    for j in range(m * m):
+        matrix[j] = totals[j]
+    log_det = 0.0
+    for p in range(m):
+        # The data's share of a pivot can be negative only through rounding.
+        pivot = max(matrix[_at(p, p, m)], 0.0)
+        pivot += prior_scatter(prior, p - 1) if p else prior[SHRINKAGE]
+        log_det += math.log(pivot)
+        first = 0 if invert else p + 1
+        matrix[_at(p, p, m)] = 1.0
+        for a in range(first, m):
+            if a != p:
+                factor = matrix[_at(a, p, m)] / pivot
+                matrix[_at(a, p, m)] = 0.0
+                for b in range(first, m):
+                    matrix[_at(a, b, m)] -= factor * matrix[_at(p, b, m)]
+        for b in range(first, m):
+            matrix[_at(p, b, m)] /= pivot
+    return log_det
+
+
+@lean_kernel
+def _cache_constants(cache: Floats, prior: Floats, n: float, d: int) -> None:
+    cache[_JOINING] = _log_constant(prior, n, d) - cache[_LOG_DET] / 2
+    cache[_STAYING] = _log_constant(prior, max(n - 1, 0.0), d) - cache[_LOG_DET] / 2
+
+
+@lean_kernel
+def _log_constant(prior: Floats, n: float, d: int) -> float:
+    """The part of the log predictive that depends only on the cluster's size."""
+    dof, kappa = prior[DOF] + n, prior[SHRINKAGE] + n
+    logs = dof * math.log1p(1 / kappa) + math.log(kappa) - d * math.log(math.pi)
+    return math.lgamma((dof + d) / 2) - math.lgamma(dof / 2) + logs / 2

@@ -1,0 +1,87 @@
+"""Where a chain starts, and how it spends its effort."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.metrics import pairwise_distances_argmin
+
+from priorscope.arrays import Floats
+from priorscope.mixtures.chain import Chain, Model, State
+from priorscope.mixtures.seating import UNSEATED
+
+_PILOT_ROWS = 500
+_PILOT_SWEEPS = 15
+_SWEEPS_PER_RECOUNT = 50
+# In a table of more rows than this, those that never move are visited less often.
+_ALWAYS_VISITED = 1000
+_RAREST_VISITS = 0.1
+_VISITS_PER_MOVE = 30
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Sweeps to discard, sweeps to record, and how many of their states to keep."""
+
+    warm_up: int
+    sweeps: int
+    draws: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """The first two have a value for every recorded sweep. `draws` end with the last state."""
+
+    log_probability: Floats
+    cluster_counts: Floats
+    draws: list[State]
+
+
+def start_and_run(model: Model, clusters: int | None, plan: Plan, rng: np.random.Generator) -> Run:
+    """Run a chain from rows grouped around `clusters` random ones, or else seated one by one."""
+    rows, (medians, spreads) = model.rows, model.hyperprior
+    # Chains that start apart can show that they have not met.
+    prior = medians * np.exp(rng.normal(size=len(medians)) * spreads / 4)
+    start = State(np.full(len(rows), UNSEATED), prior, model.concentration or 1.0)
+    if clusters is not None:
+        centres = rng.choice(len(rows), min(clusters, len(rows)), replace=False)
+        start = replace(start, labels=pairwise_distances_argmin(rows, rows[centres]))
+    elif len(rows) > 2 * _PILOT_ROWS:
+        # A sample finds the large clusters and their scale cheaply, and guides the other rows.
+        sample = rng.choice(len(rows), max(_PILOT_ROWS, len(rows) // 20), replace=False)
+        pilot = replace(model, rows=rows[sample])
+        found = start_and_run(pilot, None, Plan(_PILOT_SWEEPS, 1, 1), rng).draws[-1]
+        start.labels[sample] = found.labels
+        start = replace(found, labels=start.labels)
+    return run(model, start, plan, rng)
+
+
+def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run:
+    """Each sweep makes split–merge proposals, reseats rows, and resamples the hyperparameters."""
+    chain = Chain(model, start, rng)
+    kept = set(np.linspace(plan.sweeps - 1, 0, min(plan.draws, plan.sweeps)).round().astype(int))
+    log_probability, counts, draws = [], [], []
+    for sweep in range(-plan.warm_up, plan.sweeps):
+        # Effort may follow the state only until recording starts, or it would bias the draws.
+        if sweep <= 0:
+            proposals, visits = _affordable_proposals(chain.sizes), _visit_chances(chain.unrest)
+        if (plan.warm_up + sweep + 1) % _SWEEPS_PER_RECOUNT == 0:
+            chain.recount()
+        chain.split_merge(proposals)
+        chain.gibbs(np.flatnonzero(rng.random(len(visits)) < visits))
+        score = chain.resample_hyperparameters()
+        if sweep >= 0:
+            log_probability.append(score)
+            counts.append(len(chain.sizes))
+        if sweep in kept:
+            draws.append(chain.state())
+    return Run(np.array(log_probability), np.array(counts), draws)
+
+
+def _affordable_proposals(sizes: Floats) -> int:
+    """Enough for a chance at each cluster, as a split costs in proportion to its size."""
+    shares = sizes / sizes.sum()
+    return int(np.clip(0.5 / (shares**3).sum(), 3, 500))
+
+
+def _visit_chances(unrest: Floats) -> Floats:
+    return np.maximum(_VISITS_PER_MOVE * unrest, max(_ALWAYS_VISITED / len(unrest), _RAREST_VISITS))
