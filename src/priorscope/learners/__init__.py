@@ -1,6 +1,20 @@
 """Learners: data in, covariances over training out."""
 
+from priorscope.learners.early_stopping import (
+    equivalent_prior,
+    one_step_rate,
+    posterior_weights,
+    stopped_weights,
+)
 from priorscope.learners.learner import Learner, Trajectory
 from priorscope.learners.table import make_learner
 
-__all__ = ["Learner", "Trajectory", "make_learner"]
+__all__ = [
+    "Learner",
+    "Trajectory",
+    "equivalent_prior",
+    "make_learner",
+    "one_step_rate",
+    "posterior_weights",
+    "stopped_weights",
+]

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
@@ -11,7 +12,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing import Pipe, resource_tracker
 from typing import Any, ClassVar
 
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky.process_executor import ProcessPoolExecutor, TerminatedWorkerError
 
 from priorscope.errors import PriorscopeWarning
 from priorscope.tasks.batches import Batch, Outcome, run_batch
@@ -25,7 +26,7 @@ _ONE_THREAD = dict.fromkeys(
 class Processes:
     """A pool of `count` workers."""
 
-    lost_worker: ClassVar[type[Exception]] = BrokenExecutor
+    lost_worker: ClassVar[type[Exception]] = TerminatedWorkerError
     inside_worker: ClassVar[bool] = False
     _spare: ClassVar[list["Processes"]] = []
 
@@ -64,6 +65,11 @@ class Processes:
         self._spare.append(self)
 
     def abandon(self, running: Iterable[Future[Outcome]]) -> None:
+        # Loky's own thread fails with a traceback if it is shut down before queueing a new batch.
+        deadline = time.monotonic() + 0.3
+        for future in running:
+            while not (future.running() or future.done()) and time.monotonic() < deadline:
+                time.sleep(0.002)
         self._executor.shutdown(kill_workers=True)
         self._held_end.close()
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from dataclasses import dataclass
 from numbers import Integral
 from pickle import PicklingError
@@ -160,10 +160,10 @@ class _Dispatch:
                 "A worker died: it was killed, ran out of memory, or crashed in a learner's code. "
                 "Try again, perhaps with fewer jobs."
             )
-        if isinstance(error, PicklingError):
+        if isinstance(error, PicklingError | BrokenExecutor):
             return (
                 "The work can't be sent to other processes, as it holds something that can't be "
-                "pickled. Give a learner as module:function, or use one job."
+                "pickled or imported there. Give a learner as module:function, or use one job."
             )
         if isinstance(error, CancelledError):
             return "The Dask scheduler stopped or cancelled the work. Connect and repeat the run."

@@ -1,0 +1,87 @@
+import os
+import threading
+import time
+from collections import UserDict
+
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from priorscope.errors import InputError
+from priorscope.io.store import open_store
+from priorscope.tasks.runner import Runner
+from priorscope.tasks.seeds import task_rng
+
+
+def numbered(count):
+    return {("task", index): (index,) for index in range(count)}
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_values_come_in_order_with_progress(jobs):
+    def draw(index):
+        time.sleep(0.06 if 300 <= index < 304 else 0)  # Makes a batch run out of time.
+        return task_rng(0, index).random()
+
+    seen = []
+    runner = Runner(jobs=jobs, progress=lambda *report: seen.append(report))
+    values = runner.map("Drawing", draw, numbered(600))
+    assert list(values.items()) == [(("task", i), task_rng(0, i).random()) for i in range(600)]
+    assert seen == [("Drawing", done, 600) for done in range(601)]
+    assert runner.map("Nothing", draw, {}) == {}
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_tasks_have_one_blas_thread(jobs):
+    def threads(_):
+        return max(library["num_threads"] for library in threadpool_info())
+
+    with threadpool_limits(2):
+        assert set(Runner(jobs=jobs).map("", threads, numbered(4)).values()) == {1}
+
+
+def test_workers_start_only_when_they_can_help():
+    def pids(count):
+        return set(Runner(jobs=2).map("", os.getpid, {(i,): () for i in range(count)}).values())
+
+    assert pids(1) == {os.getpid()}
+    assert os.getpid() not in pids(4)
+    nested = Runner(jobs=2).map("", lambda _: pids(4) == {os.getpid()}, {(0,): (0,), (1,): (1,)})
+    assert all(nested.values())
+
+
+def test_arguments_are_fetched_as_workers_need_them():
+    class Counting(UserDict):
+        fetched = 0
+
+        def __getitem__(self, key):
+            self.fetched += 1
+            return super().__getitem__(key)
+
+    tasks, ahead = Counting(numbered(12)), []
+    runner = Runner(jobs=2, progress=lambda stage, done, total: ahead.append(tasks.fetched - done))
+    runner.map("", lambda _: time.sleep(0.06), tasks)
+    assert max(ahead) <= 4
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_failure_keeps_finished_work(tmp_path, jobs):
+    with open_store(tmp_path, {}) as store:
+        with pytest.raises(ZeroDivisionError):
+            Runner(jobs=jobs, store=store).map("", lambda i: 0 * (1 // (i - 19)), numbered(20))
+        values = Runner(store=store).map("", lambda i: "again", numbered(20))
+    assert values["task", 19] == "again"
+    assert list(values.values()).count(0) >= (19 if jobs == 1 else 10)
+
+
+def test_trouble_with_workers_is_explained():
+    lock = threading.Lock()
+    with pytest.raises(InputError, match="can't be sent"):
+        Runner(jobs=2).map("", lambda _: lock.locked(), numbered(4))
+    with pytest.raises(InputError, match="A worker died"):
+        Runner(jobs=2).map("", lambda _: os._exit(1), numbered(4))
+
+
+@pytest.mark.parametrize("jobs", [0, -2, 1.5, "2", True, 10**6])
+def test_jobs_are_checked(jobs):
+    with pytest.raises(InputError, match="jobs must be"):
+        Runner(jobs=jobs)
