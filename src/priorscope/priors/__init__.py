@@ -1,1 +1,7 @@
 """Priors over covariances: each can draw one, and estimate one from data."""
+
+from priorscope.priors.prior import Prior
+from priorscope.priors.table import PRIOR_NAMES, make_prior
+from priorscope.priors.wishart import implied_wishart
+
+__all__ = ["PRIOR_NAMES", "Prior", "implied_wishart", "make_prior"]

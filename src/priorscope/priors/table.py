@@ -7,7 +7,9 @@ from functools import partial
 from typing import Any
 
 from priorscope.errors import InputError, choose
+from priorscope.forms.table import FORMS
 from priorscope.priors.erdos_renyi import ErdosRenyiPrior
+from priorscope.priors.grammar import GrammarPrior
 from priorscope.priors.prior import Prior
 from priorscope.priors.wishart import WishartPrior
 
@@ -32,16 +34,9 @@ class _Entry:
     build: Callable[..., Prior]
 
 
-def _grammar(form: str, **settings: Any) -> Prior:
-    from priorscope.priors.grammar import GrammarPrior
-
-    return GrammarPrior(form, **settings)
-
-
-_FORMS = ("grid", "chain", "tree", "partition", "ring", "hierarchy", "cylinder")
 _ENTRIES = {
     "wishart": _Entry(WISHART, WishartPrior),
-    **{form: _Entry(GRAMMAR, partial(_grammar, form)) for form in _FORMS},
+    **{form: _Entry(GRAMMAR, partial(GrammarPrior, form)) for form in FORMS},
     **{
         f"erdos-renyi-{p}": _Entry(RANDOM_GRAPH, partial(ErdosRenyiPrior, p))
         for p in (0.1, 0.5, 0.9)

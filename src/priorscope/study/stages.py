@@ -13,8 +13,8 @@ from priorscope.covariance.distances import (
     shape_distance,
     with_ridge,
 )
+from priorscope.covariance.marginal import wishartiness
 from priorscope.covariance.scatter import Scatter
-from priorscope.covariance.wishartiness import wishartiness
 from priorscope.learners.learner import Learner, Trajectory
 from priorscope.priors.rescaled import RescaledPrior, expected_variance
 from priorscope.priors.wishart import implied_wishart

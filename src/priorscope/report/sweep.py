@@ -1,0 +1,49 @@
+"""The report on a sweep: its tidy table, and how distances change along each setting."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from priorscope.report.page import Page, Picture, Section, Table
+from priorscope.report.study_figures import prior_styles, shortened, whose_prior
+from priorscope.report.style import house_style, new_figure
+from priorscope.study.sweep import Sweep
+
+
+@house_style()
+def plot(result: Sweep) -> Figure:
+    """A row of panels for each learner, and a column for each setting that varies."""
+    table, axes = result.to_frame(), result.axes or ("learner",)
+    styles = prior_styles(list(table["prior"].unique()))
+    figure = new_figure(2.6 + 2.8 * len(axes), max(3.2, 0.6 + 2.3 * len(result.titles)))
+    grid = figure.subplots(len(result.titles), len(axes), sharey=True, squeeze=False)
+    for learner, panels in zip(result.titles, grid, strict=True):
+        own = table[table["learner"] == learner]
+        for axis, panel in zip(axes, panels, strict=True):
+            values = pd.unique(own[axis])
+            means = own.groupby(["prior", axis])["estimate_distance"].mean()
+            for prior, style in styles.items():
+                line = means[prior].reindex(values).to_numpy()
+                panel.plot(line, label=prior, markersize=4, linewidth=1.1, **style)
+            panel.set_xticks(range(len(values)), [shortened(str(value), 12) for value in values])
+            panel.set_xlabel(axis)
+        panels[0].set(title=shortened(learner), ylabel="Distance from the estimate")
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right center")
+    return figure
+
+
+def page(result: Sweep) -> Page:
+    picture = Picture(
+        "sweep",
+        plot(result),
+        "Each learner's least distance over training from each prior's estimates. A panel follows "
+        "one setting, and averages over any others.",
+    )
+    table = Table(
+        "sweep",
+        result.to_frame(),
+        "truth_distance, wishart_dof and diverged describe the data sets that the prior drew. "
+        "estimate_distance describes its estimates from all data sets.",
+        max_rows=100,
+    )
+    sections = [Section("Along each setting", [picture]), Section("Every result", [table])]
+    return Page(f"{whose_prior(result.titles)}, over a sweep", sections)

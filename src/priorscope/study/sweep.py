@@ -1,0 +1,138 @@
+"""Many studies, over sizes and learners' settings, gathered in one tidy table."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from priorscope.results import Result
+from priorscope.study.plan import Point, expand
+from priorscope.study.result import Study
+from priorscope.study.run import conduct
+from priorscope.study.storage import opened
+from priorscope.tables.names import counted
+from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.runner import Key, Runner, Store
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Sweep(Result):
+    """One of `rows` for each combination of `axes`, each learner and each prior.
+
+    `titles` says what a sentence calls each learner.
+    """
+
+    kind: ClassVar[str] = "sweep"
+
+    axes: tuple[str, ...]
+    titles: dict[str, str]
+    rows: tuple[dict[str, Any], ...]
+
+    def summary(self) -> str:
+        studies = len({tuple(row[axis] for axis in self.axes) for row in self.rows})
+        findings = []
+        for name, title in self.titles.items():
+            wins = Counter(r["prior"] for r in self.rows if r["learner"] == name and r["closest"])
+            tally = ", ".join(f"{prior} in {count}" for prior, count in wins.most_common(3))
+            findings.append(f"{title} come from {tally or 'no prior, as it diverged'}")
+        over = f" of {', '.join(self.axes)}" if self.axes else ""
+        opening = f"Over {counted(studies, 'setting')}{over}"
+        return f"{opening}, the estimates nearest {'; those nearest '.join(findings)}."
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(list(self.rows))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"axes": self.axes, "rows": self.rows}
+
+
+def run_sweep(
+    plan: Mapping[str, Any],
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    client: Any = None,
+    store: Store | str | PathLike[str] | None = None,
+    progress: Progress = silent,
+) -> Sweep:
+    """Run a study at every combination of the lists in `plan`, such as `{"objects": [5, 10]}`.
+
+    `plan` holds what `run_study` takes. Its `learners` and `priors` all join each study. Studies
+    that differ only in learners' settings share their Bayesian fits. The other arguments are as in
+    `run_study`, and a store also serves a plan that has grown since it was last run.
+    """
+    points = expand(plan, seed)
+    sharing_fits = defaultdict(list)
+    for number, point in enumerate(points):
+        sharing_fits[point.settings.fingerprint(point.seed)].append(number)
+
+    rows, notes = {}, {}
+    titles: dict[str, str] = {}
+    with opened(store, {"command": "sweep"}) as kept:
+        progress("Studies", 0, len(points))
+        for numbers in sharing_fits.values():
+            runner = Runner(jobs=jobs, client=client, store=kept or _Memory(), progress=progress)
+            for number in numbers:
+                point = points[number]
+                study = conduct(point.protocol, point.settings, point.learners, point.seed, runner)
+                rows[number] = list(_rows(point, study))
+                where = ", ".join(f"{name} = {value}" for name, value in point.place.items())
+                notes[number] = [f"With {where}: {n}" if where else n for n in study.notes]
+                titles = {name: outcome.title for name, outcome in study.learners.items()}
+                progress("Studies", len(rows), len(points))
+    return Sweep(
+        seed=points[0].seed,
+        settings={"plan": _shown(plan)},
+        notes=tuple(note for number in sorted(notes) for note in notes[number]),
+        axes=tuple(points[0].place),
+        titles=titles,
+        rows=tuple(row for number in sorted(rows) for row in rows[number]),
+    )
+
+
+@dataclass
+class _Memory:
+    """A store that lasts only as long as the studies that share it."""
+
+    values: dict[Key, Any] = field(default_factory=dict)
+
+    def get(self, key: Key) -> Any | None:
+        return self.values.get(key)
+
+    def put(self, key: Key, value: Any) -> None:
+        self.values[key] = value
+
+
+def _rows(point: Point, study: Study) -> Iterator[dict[str, Any]]:
+    for name, outcome in study.learners.items():
+        found = study.correlations(name)
+        for prior, diverged in zip(study.priors, outcome.diverged, strict=True):
+            truth, estimate = outcome.truth_row.means[prior], outcome.estimate_row.means[prior]
+            yield point.place | {
+                "learner": name,
+                "prior": prior,
+                "wishartiness": study.wishartiness[prior],
+                "truth_distance": truth.value,
+                "truth_se": truth.error,
+                "estimate_distance": estimate.value,
+                "estimate_se": estimate.error,
+                "closest": prior == outcome.estimate_row.least,
+                "wishart_dof": outcome.wishart_dof(prior) or math.nan,
+                "pearson": found["pearson"],
+                "spearman": found["spearman"],
+                "diverged": int(diverged.sum()),
+            }
+
+
+def _shown(value: Any) -> Any:
+    """A plan as it can be saved: a learner that is a function or an array goes by its name."""
+    if isinstance(value, Mapping):
+        return {key: _shown(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_shown(item) for item in value]
+    plain = value is None or isinstance(value, str | int | float)
+    return value if plain else getattr(value, "__name__", type(value).__name__)
