@@ -41,7 +41,7 @@ def page(result: Sweep) -> Page:
     table = Table(
         "sweep",
         result.to_frame(),
-        "truth_distance, wishart_dof and diverged describe the data sets that the prior drew. "
+        "truth_distance, wishart_dof and the counts describe the data sets that the prior drew. "
         "estimate_distance describes its estimates from all data sets.",
         max_rows=100,
     )

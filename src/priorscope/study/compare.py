@@ -18,6 +18,7 @@ from priorscope.covariance.distances import (
     shape_distance,
     with_ridge,
 )
+from priorscope.covariance.folds import NUM_FOLDS
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.standardize import standardize
 from priorscope.errors import InputError, PriorscopeWarning, require_count, require_positive
@@ -37,7 +38,6 @@ from priorscope.study import held_out
 from priorscope.study.comparison import Comparison, Placement
 from priorscope.study.lineup import describe_learner, line_up
 from priorscope.study.storage import opened
-from priorscope.tables.names import listing
 from priorscope.tables.objects import ObjectTable, as_objects
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner, Store
@@ -80,9 +80,9 @@ def compare(
     quick = [_prior(name, dof, "quick", len(values)) for name in names]
     learners = line_up(learner, partial(make_learner, **network), taken=names)
     learners = {name: for_objects(one, table.objects) for name, one in learners.items()}
-    folds = held_out.split(values, seed) if holdout and values.shape[1] >= held_out.FOLDS else []
-    if holdout:
-        notes += _fold_notes(folds, table.objects)
+    folds = held_out.split(values, seed) if holdout and values.shape[1] >= NUM_FOLDS else []
+    if holdout and not folds:
+        notes.append(f"There are no held-out scores: they need at least {NUM_FOLDS} features.")
 
     # Each task's key names all that it depends on, so one folder can serve any tables.
     with opened(store, {"command": "compare"}) as kept:
@@ -102,8 +102,8 @@ def compare(
     data_rank = rank(filled @ filled.T)
     floor = ridge or (RIDGE if data_rank < len(values) else None)
     placements = {
-        name: _place(describe_learner(name, learners[name]), run, values, estimates, floor, fold)
-        for name, run, fold in zip(learners, trajectories, learner_scores, strict=True)
+        name: _place(describe_learner(name, learners[name]), run, values, estimates, floor, own)
+        for name, run, own in zip(learners, trajectories, learner_scores, strict=True)
     }
     for place in placements.values():
         notes += _cautions(place, data_rank, len(values))
@@ -117,8 +117,7 @@ def compare(
         rank=data_rank,
         priors=names,
         estimates=estimates,
-        fold_scores=prior_scores,
-        fold_sizes=np.array([fold.test.shape[1] for fold in folds], dtype=np.int64),
+        held_out_scores=prior_scores,
         learners=placements,
     )
 
@@ -170,16 +169,17 @@ def _held_out(
     score: Any,
     models: list[tuple[str, Any]],
 ) -> Floats:
-    """Scores, (models, folds), for models that each come with their identity."""
+    """Log likelihoods, (models, features), for models that each come with their identity."""
+    if not folds:
+        return np.empty((len(models), 0))
     tasks: dict[Key, Any] = {
         ("held out", *shared, identity, fold.index): (model, fold)
         for identity, model in models
         for fold in folds
     }
-    done = runner.map(f"Testing the {who} on held-out features", score, tasks) if folds else {}
-    return np.array(
-        [[done["held out", *shared, key, fold.index] for fold in folds] for key, _ in models]
-    )
+    done = runner.map(f"Testing the {who} on held-out features", score, tasks)
+    by_fold = ([done["held out", *shared, key, fold.index] for fold in folds] for key, _ in models)
+    return np.array([np.concatenate(scores) for scores in by_fold])
 
 
 def _place(
@@ -188,10 +188,10 @@ def _place(
     values: Floats,
     estimates: Floats,
     ridge: float | None,
-    fold_scores: Floats,
+    held_out_scores: Floats,
 ) -> Placement:
     if trajectory.diverged:
-        return Placement.of_divergence(title, len(estimates), len(fold_scores))
+        return Placement.of_divergence(title, len(estimates), len(held_out_scores))
     last = trajectory.covariances[-1]
     ridge = ridge or needed_ridge(last, *estimates)
     path, targets = with_ridge(trajectory.covariances, ridge), with_ridge(estimates, ridge)
@@ -205,22 +205,10 @@ def _place(
         curves=np.array([shape_distance(path[shown], target) for target in targets]),
         covariance=last,
         implied=implied_wishart(last, Scatter.of_features(values), ridge=ridge),
-        fold_scores=fold_scores,
+        held_out_scores=held_out_scores,
         ridge=ridge,
         converged=bool(trajectory.converged),
     )
-
-
-def _fold_notes(folds: list[held_out.Fold], objects: tuple[str, ...]) -> list[str]:
-    if not folds:
-        return [f"There are no held-out scores: they need at least {held_out.FOLDS} features."]
-    unscored = [name for index, name in enumerate(objects) if index not in folds[0].scored]
-    if not unscored:
-        return []
-    return [
-        f"Held-out scores leave out {listing(unscored)}. Each is fixed by other objects (it copies "
-        "one in training, or the features are centred), which would make a density unbounded."
-    ]
 
 
 def _cautions(place: Placement, data_rank: int, size: int) -> list[str]:
@@ -232,7 +220,7 @@ def _cautions(place: Placement, data_rank: int, size: int) -> list[str]:
             f"By its last epoch, {place.epochs[-1]:,}, {place.title} had not converged, so "
             "wishart_dof describes only where it stopped."
         )
-    if not place.diverged and np.isnan(place.fold_scores).any():
+    if not place.diverged and np.isnan(place.held_out_scores).any():
         doubts.append(f"In a fold, {place.title} diverged, so it has no held-out score.")
     for doubt in doubts:
         warnings.warn(doubt, PriorscopeWarning, stacklevel=3)

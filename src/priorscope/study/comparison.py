@@ -101,8 +101,7 @@ class Comparison(Result):
     @property
     def held_out_log_likelihood(self) -> dict[str, float]:
         """Nats per feature, for each prior and each learner."""
-        total = self.fold_sizes.sum() or math.nan
-        return {name: float(s @ self.fold_sizes / total) for name, s in self._folds().items()}
+        return {name: Mean.of(scores).value for name, scores in self._scores().items()}
 
     @property
     def best_predictor(self) -> str | None:
@@ -113,8 +112,8 @@ class Comparison(Result):
         """How far each held-out score is below the best, with a standard error paired by fold."""
         if (best := self.best_predictor) is None:
             return {}
-        folds, weights = self._folds(), self.fold_sizes / self.fold_sizes.mean()
-        return {name: Mean.of(weights * (folds[best] - folds[name])) for name in folds}
+        scores = self._scores()
+        return {name: Mean.of(scores[best] - own) for name, own in scores.items()}
 
     def covariance(self, name: str | None = None) -> pd.DataFrame:
         """A prior's estimate, or a learner's last covariance, labelled with the objects."""

@@ -37,7 +37,7 @@ def pick(named: Mapping[str, T], name: str | None, what: str = "learner") -> T:
 
 def describe_learner(name: str, learner: Learner) -> str:
     """What a sentence calls it: "the tanh network (hidden=20)", or "the learner 'mine'"."""
-    if isinstance(learner, Network) and name == learner.name:
+    if isinstance(learner, Network) and learner.name.startswith(name):
         head, _, settings = name.partition(",")
         return f"the {head} network" + (f" ({settings.replace(',', ', ')})" if settings else "")
     if isinstance(learner, FixedLearner):

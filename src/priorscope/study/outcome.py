@@ -21,13 +21,15 @@ class Outcome:
     `truth_distances` and `estimate_distances` (one for each inference prior) are the least over
     training. `final_distances` are shape distances from the last covariance to each estimate, and
     `implied_distance` is that to the Wishart mode with `implied_dof`. `curves` hold the distance
-    from the truth at each of `epochs`.
+    from the truth at each of `epochs`. `ridges` were added to both sides of each distance.
     """
 
     title: str
     priors: tuple[str, ...]
     num_objects: int
     diverged: Flags
+    unconverged: Flags
+    ridges: Floats
     truth_distances: Floats
     best_epoch: Floats
     estimate_distances: Floats

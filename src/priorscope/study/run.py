@@ -89,7 +89,7 @@ def conduct(
         }
         runs = list(runner.map(f"Training {name}", stages.train, tasks).values())
         outcomes[name] = _outcome(describe_learner(name, learner), settings, runs)
-        notes += _cautions(outcomes[name], runs)
+        notes += _cautions(outcomes[name])
 
     truths = np.array([dataset.covariance for dataset in datasets])
     distances = _among(truths, estimates, DISTANCES[settings.distance], settings.ridge)
@@ -125,7 +125,9 @@ def _outcome(title: str, settings: Settings, runs: list[dict[str, Any]]) -> Outc
         title=title,
         priors=settings.priors,
         num_objects=settings.objects,
-        diverged=gather("diverged").astype(bool),
+        diverged=gather("diverged") == 1,
+        unconverged=gather("unconverged") == 1,
+        ridges=gather("ridges"),
         truth_distances=gather("truth_distances"),
         best_epoch=gather("best_epoch"),
         estimate_distances=gather("estimate_distances", num_priors),
@@ -137,26 +139,25 @@ def _outcome(title: str, settings: Settings, runs: list[dict[str, Any]]) -> Outc
     )
 
 
-def _cautions(outcome: Outcome, runs: list[dict[str, Any]]) -> list[str]:
-    notes = []
-    if diverged := int(outcome.diverged.sum()):
+def _cautions(outcome: Outcome) -> list[str]:
+    notes, total = [], outcome.diverged.size
+    if diverged := outcome.diverged.sum():
         counts = zip(outcome.priors, outcome.diverged.sum(axis=1), strict=True)
         where = ", ".join(f"{name} {count}" for name, count in counts if count)
         notes.append(
-            f"On {diverged} of {len(runs)} data sets ({where}), {outcome.title} diverged. They are "
+            f"On {diverged} of {total} data sets ({where}), {outcome.title} diverged. They are "
             "left out of all its means. A smaller learning rate may help."
         )
         warnings.warn(notes[-1], PriorscopeWarning, stacklevel=4)
-    if unfinished := sum(not run.get("converged", True) for run in runs):
+    if unconverged := outcome.unconverged.sum():
         notes.append(
-            f"On {unfinished} of {len(runs)} data sets, {outcome.title} had not converged by its "
-            "last epoch. They are counted; wishart_dof describes where it stopped."
+            f"On {unconverged} of {total} data sets, {outcome.title} had not converged by its last "
+            "epoch. They are counted, and wishart_dof describes where it stopped."
         )
-    if ridges := [run["ridge"] for run in runs if run.get("ridge")]:
+    if len(ridges := outcome.ridges[outcome.ridges > 0]):
         notes.append(
-            f"On {len(ridges)} of {len(runs)} data sets, distances from {outcome.title} add "
-            f"{ridges[0]:g} of each side's mean variance to its diagonal, which keeps them finite "
-            "when a covariance is singular."
+            f"On {len(ridges)} of {total} data sets, distances from {outcome.title} add a ridge to "
+            f"both sides, {ridges[0]:g} of each one's mean variance, to keep singular ones finite."
         )
     return notes
 

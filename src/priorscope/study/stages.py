@@ -93,8 +93,8 @@ def train(
     steps = np.searchsorted(trajectory.epochs, curve_epochs(trajectory.epochs[-1]), "right") - 1
     return {
         "diverged": False,
-        "converged": bool(trajectory.converged),
-        "ridge": ridge,
+        "unconverged": not trajectory.converged,
+        "ridges": ridge,
         "last_epoch": int(trajectory.epochs[-1]),
         "best_epoch": int(trajectory.epochs[truth_step]),
         "truth_distances": truth_distance,

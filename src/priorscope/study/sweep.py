@@ -18,6 +18,12 @@ from priorscope.tables.names import counted
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner, Store
 
+_CAUTIONS = {
+    "diverged": "the learner diverged, and is left out of the means",
+    "unconverged": "the learner had not converged by its last epoch",
+    "ridged": "distances add a ridge, to keep those between singular covariances finite",
+}
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Sweep(Result):
@@ -70,7 +76,7 @@ def run_sweep(
     for number, point in enumerate(points):
         sharing_fits[point.settings.fingerprint(point.seed)].append(number)
 
-    rows, notes = {}, {}
+    rows = {}
     titles: dict[str, str] = {}
     with opened(store, {"command": "sweep"}) as kept:
         progress("Studies", 0, len(points))
@@ -80,17 +86,16 @@ def run_sweep(
                 point = points[number]
                 study = conduct(point.protocol, point.settings, point.learners, point.seed, runner)
                 rows[number] = list(_rows(point, study))
-                where = ", ".join(f"{name} = {value}" for name, value in point.place.items())
-                notes[number] = [f"With {where}: {n}" if where else n for n in study.notes]
                 titles = {name: outcome.title for name, outcome in study.learners.items()}
                 progress("Studies", len(rows), len(points))
+    table = tuple(row for number in sorted(rows) for row in rows[number])
     return Sweep(
         seed=points[0].seed,
         settings={"plan": _shown(plan)},
-        notes=tuple(note for number in sorted(notes) for note in notes[number]),
+        notes=tuple(_cautions(table)),
         axes=tuple(points[0].place),
         titles=titles,
-        rows=tuple(row for number in sorted(rows) for row in rows[number]),
+        rows=table,
     )
 
 
@@ -110,7 +115,7 @@ class _Memory:
 def _rows(point: Point, study: Study) -> Iterator[dict[str, Any]]:
     for name, outcome in study.learners.items():
         found = study.correlations(name)
-        for prior, diverged in zip(study.priors, outcome.diverged, strict=True):
+        for index, prior in enumerate(study.priors):
             truth, estimate = outcome.truth_row.means[prior], outcome.estimate_row.means[prior]
             yield point.place | {
                 "learner": name,
@@ -124,8 +129,16 @@ def _rows(point: Point, study: Study) -> Iterator[dict[str, Any]]:
                 "wishart_dof": outcome.wishart_dof(prior) or math.nan,
                 "pearson": found["pearson"],
                 "spearman": found["spearman"],
-                "diverged": int(diverged.sum()),
+                "diverged": int(outcome.diverged[index].sum()),
+                "unconverged": int(outcome.unconverged[index].sum()),
+                "ridged": int((outcome.ridges[index] > 0).sum()),
             }
+
+
+def _cautions(rows: tuple[dict[str, Any], ...]) -> Iterator[str]:
+    for column, meaning in _CAUTIONS.items():
+        if total := sum(row[column] for row in rows):
+            yield f"In {counted(total, 'training run')}, {meaning}: see the {column} column."
 
 
 def _shown(value: Any) -> Any:
