@@ -52,7 +52,7 @@ def page(result: Comparison) -> Page:
             "comparison",
             plot(result),
             "Shorter bars are nearer; higher scores are better. Error bars are one standard error "
-            "of the difference from the best, over five folds.",
+            "of the difference from the best, over features.",
         ),
         Table("comparison", result.to_frame()),
         "A shape distance ignores scale: 0 means proportional covariances. It is the least over "

@@ -179,7 +179,9 @@ def _held_out(
     }
     done = runner.map(f"Testing the {who} on held-out features", score, tasks)
     by_fold = ([done["held out", *shared, key, fold.index] for fold in folds] for key, _ in models)
-    return np.array([np.concatenate(scores) for scores in by_fold])
+    scores = np.array([np.concatenate(parts) for parts in by_fold])
+    scores[np.isnan(scores).any(axis=1)] = np.nan  # Diverging in one fold forfeits them all.
+    return scores
 
 
 def _place(

@@ -20,7 +20,7 @@ class Placement:
 
     `distances` and `best_epochs` are (priors,): the least shape distance over training, and when.
     `curves` is (priors, len(epochs)). `covariance` is the last, on the standardised scale.
-    `fold_scores` are held-out nats per feature.
+    `held_out_scores` are the log likelihoods of held-out features.
     """
 
     title: str
@@ -30,7 +30,7 @@ class Placement:
     curves: Floats
     covariance: Floats | None
     implied: ImpliedWishart | None
-    fold_scores: Floats
+    held_out_scores: Floats
     ridge: float
     converged: bool
     diverged: bool = False
@@ -39,7 +39,7 @@ class Placement:
         freeze_arrays(self)
 
     @classmethod
-    def of_divergence(cls, title: str, num_priors: int, num_folds: int) -> "Placement":
+    def of_divergence(cls, title: str, num_priors: int, num_scores: int) -> "Placement":
         return cls(
             title=title,
             distances=np.full(num_priors, np.nan),
@@ -48,7 +48,7 @@ class Placement:
             curves=np.empty((num_priors, 0)),
             covariance=None,
             implied=None,
-            fold_scores=np.full(num_folds, np.nan),
+            held_out_scores=np.full(num_scores, np.nan),
             ridge=0.0,
             converged=False,
             diverged=True,
@@ -67,8 +67,8 @@ class Placement:
 class Comparison(Result):
     """Learners set against each prior's estimate from the same table.
 
-    `estimates` is (priors, N, N), on the standardised scale. `fold_scores` is (priors, folds), and
-    `fold_sizes` counts each fold's features; there are no folds if nothing was held out.
+    `estimates` is (priors, N, N), on the standardised scale. `held_out_scores` is
+    (priors, features): the log likelihood of each feature that was held out, in the folds' order.
     Attributes describe the first learner, and `learners` holds them all.
     """
 
@@ -79,8 +79,7 @@ class Comparison(Result):
     rank: int
     priors: tuple[str, ...]
     estimates: Floats
-    fold_scores: Floats
-    fold_sizes: Integers
+    held_out_scores: Floats
     learners: dict[str, Placement]
 
     def placement(self, learner: str | None = None) -> Placement:
@@ -109,7 +108,7 @@ class Comparison(Result):
         return max(scores, key=scores.__getitem__, default=None)
 
     def shortfalls(self) -> dict[str, Mean]:
-        """How far each held-out score is below the best, with a standard error paired by fold."""
+        """How far each held-out score is below the best, with its error over features."""
         if (best := self.best_predictor) is None:
             return {}
         scores = self._scores()
@@ -168,9 +167,9 @@ class Comparison(Result):
             "diverged": place.diverged,
         }
 
-    def _folds(self) -> dict[str, Floats]:
-        learned = {name: place.fold_scores for name, place in self.learners.items()}
-        return dict(zip(self.priors, self.fold_scores, strict=True)) | learned
+    def _scores(self) -> dict[str, Floats]:
+        learned = {name: place.held_out_scores for name, place in self.learners.items()}
+        return dict(zip(self.priors, self.held_out_scores, strict=True)) | learned
 
     def _closest(self, place: Placement) -> str | None:
         measured = np.isfinite(place.distances).any()
