@@ -17,9 +17,12 @@ _HOMES = {
     "discover": "forms.discovery",
     "induce": "induction.predict",
     "load": "io.saved",
+    "measure_layers": "study.layers",
+    "read_documents": "io.documents",
     "read_objects": "io.objects",
     "read_records": "io.records",
     "run_study": "study.run",
+    "run_sweep": "study.sweep",
 }
 
 __all__ = ["InputError", "PriorscopeWarning", "__version__", *_HOMES]

@@ -37,5 +37,5 @@ class Chain(Form):
             # Join the ends, and break the line here instead.
             yield relinked(skeleton, [(node, walk[walk.index(node) + 1])], [(walk[0], walk[-1])])
 
-    def tidy(self, skeleton: Skeleton) -> list[int]:
-        return skeleton.walk
+    def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
+        return skeleton.walk, None

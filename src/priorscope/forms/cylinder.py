@@ -16,7 +16,7 @@ class Cylinder(Product):
         return [rows for rows in range(1, num_nodes // 3 + 1) if num_nodes % rows == 0] or [1]
 
     def log_counts(self, num_objects: int) -> Iterator[tuple[int, float]]:
-        """Kemp and Tenenbaum's count. It counts symmetric cylinders twice, but defines the score."""
+        """Kemp and Tenenbaum's count, which defines the score. It overcounts symmetric ones."""
         ordered = log_ordered_groups(num_objects)
         for rows in range(1, num_objects + 1):
             for columns in range(1, num_objects + 1):

@@ -69,6 +69,10 @@ class Form(ABC):
     def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
         """Good first structures over items with these squared distances."""
 
+    def arranging_work(self, num_nodes: int) -> float:
+        """Roughly what `arrange` spends on one structure, in the units of `Fit.work`."""
+        return 2e5
+
     def vacate(self, move: Move, node: int) -> None:
         """Remove a node that has lost its last object, and mend the graph."""
         first, *others = move.remove_node(node) or [node]
@@ -99,9 +103,9 @@ class Form(ABC):
         """Ways to change the links around `node`."""
         return iter(())
 
-    def tidy(self, skeleton: Skeleton) -> list[int]:
-        """The cluster nodes, in the order in which results number them."""
-        return list(dict.fromkeys([*skeleton.seats, *skeleton.nodes]))
+    def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
+        """The cluster nodes in the order in which results number them, and a product's shape."""
+        return list(dict.fromkeys([*skeleton.seats, *skeleton.nodes])), None
 
 
 def one_each(count: int, links: Sequence[Pair]) -> Skeleton:

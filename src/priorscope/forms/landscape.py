@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -14,10 +14,10 @@ from priorscope.forms.skeleton import Move, Skeleton
 from priorscope.graphs.fit import Fit, fit_lengths
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.local import Surroundings, screen, survey
-from priorscope.graphs.posterior import make_problem
+from priorscope.graphs.posterior import expected_scatter, make_problem
 
 # Making and screening one move, in the units of `Fit.work`.
-_WORK_PER_MOVE = 2e4
+_WORK_PER_MOVE = 1.5e4
 
 
 class Landscape:
@@ -59,16 +59,16 @@ class Scored:
     def surroundings(self) -> Surroundings:
         """Missing cells take their expected values here, which keeps the gradient exact."""
         landscape, fit = self.landscape, self.fit
-        problem = fit.problem
-        if not landscape.data.complete:
-            problem = make_problem(self.completed_data(), landscape.model)
         landscape.work += fit.work / 5
+        complete = landscape.data.complete
+        problem = fit.problem if complete else make_problem(self.completed_data(), landscape.model)
         return survey(problem, fit.edges, fit.num_nodes, fit.point)
 
     def completed_data(self) -> Scatter:
         """The data with missing cells filled in by this structure, uncertainty included."""
-        data = self.landscape.data
-        return Scatter.of_moments(data.completed(self.fit.covariance()) / data.count, data.count)
+        fit, count = self.fit, self.landscape.data.count
+        scatter = expected_scatter(fit.problem, fit.edges, fit.num_nodes, fit.point)
+        return Scatter.of_moments(scatter / count, count)
 
     def estimate(self, moves: list[Move], *, wide: bool) -> tuple[Floats, Floats]:
         """Each move's estimated gain, and the log weights that `after` starts from."""
@@ -77,7 +77,9 @@ class Scored:
             changes.append(len(move.cut))
             changes.extend(chain(*move.cut, *move.joined))
             stops.append(len(changes))
-        self.landscape.work += _WORK_PER_MOVE * (2 + len(moves) * (3 if wide else 1))
+        extent = sum((stop - start + 12 * wide) ** 2 for start, stop in pairwise(stops))
+        per_move = _WORK_PER_MOVE * self.landscape.form.difficulty
+        self.landscape.work += per_move * (2 + len(moves)) + 50 * extent
         log_priors = self.landscape.log_priors(2 * self.fit.num_nodes + 2)
         return screen(self.surroundings, _whole(changes), _whole(stops), log_priors, wide)
 

@@ -2,16 +2,28 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.forms.folding import fold
+from priorscope.forms.folding import affinities, fold, num_swaps
 from priorscope.forms.form import Drawn, Form, exchanges
+from priorscope.forms.layouts import (
+    lattice_links,
+    numbered,
+    places,
+    turn,
+    with_line,
+    without_empty_lines,
+)
 from priorscope.forms.skeleton import Group, Layout, Move, Pair, Skeleton
-from priorscope.forms.tours import cycle_links, path_links, short_cycle, short_path
+from priorscope.forms.tours import short_cycle, short_path
+
+# A new line rarely pays for itself with one cluster on it, unless the line is short.
+_LONGEST_LINE_FOR_A_SPLIT = 10
+_LONGEST_LINE_BESIDE_HOME = 4
+_LONGEST_LINE_ELSEWHERE = 2
 
 
 class Product(Form):
@@ -42,10 +54,14 @@ class Product(Form):
         yield self.from_cells(np.zeros(count, int), np.argsort(order))
         if self.wraps:
             yield self.from_cells(np.argsort(short_path(gaps, rng)), np.zeros(count, int))
-        for rows in range(2, count // 2 + 1):
-            columns = -(-count // rows)
+        affinity = affinities(gaps, rng)
+        for rows in range(2, count):
+            columns = -(-count // rows) + (count > 6 and rng.random() < 0.2)
             if rows in self.row_counts(rows * columns) and rows <= 2 * columns:
-                yield self.from_cells(*fold(gaps, rows, columns, self.wraps, rng))
+                yield self.from_cells(*fold(affinity, rows, columns, self.wraps, rng))
+
+    def arranging_work(self, num_nodes: int) -> float:
+        return 2e5 + num_swaps(num_nodes) * (30 + num_nodes)
 
     def from_cells(self, rows: np.ndarray, columns: np.ndarray) -> Skeleton:
         """Each object at its row and column, with the empty rows and columns closed up."""
@@ -55,44 +71,37 @@ class Product(Form):
         return Skeleton(seats, sorted(lattice_links(layout, self.wraps)), layout)
 
     def relocations(self, skeleton: Skeleton, group: Group, near: Sequence[int]) -> Iterator[Move]:
-        places = [(skeleton.layout, node) for node in near]
-        for layout, node in places + _new_lines(skeleton.layout, tuple(near[:2]), self.wraps):
-            yield self._move(skeleton, layout, dict.fromkeys(group, node))
+        home, layout = skeleton.seats[group[0]], skeleton.layout
+        splits = len(group) < len(skeleton.members[home])
+        targets = [(layout, node) for node in near if node != home]
+        for node in near[:4]:
+            longest = _LONGEST_LINE_FOR_A_SPLIT if splits else _LONGEST_LINE_BESIDE_HOME
+            for turned, lines, line, place in _lines_through(layout, node):
+                if len(lines[0]) <= (longest if node == home else _LONGEST_LINE_ELSEWHERE):
+                    fresh = skeleton.nodes.stop + place
+                    targets += [(with_line(layout, turned, line + side), fresh) for side in (0, 1)]
+        for target, node in dict.fromkeys(targets):
+            yield self._move(skeleton, target, dict.fromkeys(group, node))
 
     def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
         yield from exchanges(skeleton, node, near)
-        row, column = divmod(node - skeleton.nodes.start, len(skeleton.layout[0]))
-        for turned, line, place in ((False, row, column), (True, column, row)):
-            lines = _turn(skeleton.layout, turned)
-            yield from self._slides(skeleton, lines[line], place, self.wraps and not turned)
-            if place > 0:
-                continue
-            # The first node of each row or column speaks for the whole of it.
-            if len(lines) > 1:
-                merged = _carried(skeleton, lines[line], lines[line - 1])
-                yield self._move(skeleton, skeleton.layout, merged)
-            for other in range(line + 1, len(lines)):
-                before, part, after = lines[:line], lines[line : other + 1], lines[other + 1 :]
-                orders = {part[::-1], part[1:] + part[:1], part[-1:] + part[:-1]}
-                for order in sorted(orders):
-                    yield self._move(skeleton, _turn(before + order + after, turned), {})
-            if 0 < line < len(lines) and len(lines[0]) > 1:
-                mirrored = lines[:line] + tuple(nodes[::-1] for nodes in lines[line:])
-                yield self._move(skeleton, _turn(mirrored, turned), {})
+        for turned, lines, line, place in _lines_through(skeleton.layout, node):
+            occupied = [other for other in lines[line] if skeleton.members[other]]
+            if len(lines) > 1 and node in occupied:
+                for seats in _slides(skeleton, lines[line], place, self.wraps and not turned):
+                    yield self._move(skeleton, skeleton.layout, seats)
+            # The first occupied node of each line speaks for the whole of it.
+            if node == occupied[0] and len(lines) > 1:
+                for seats in _squeezes(skeleton, lines, line):
+                    yield self._move(skeleton, skeleton.layout, seats)
+                others = [i for i, nodes in enumerate(lines) if not set(nodes).isdisjoint(near)]
+                for order in _reorderings(lines, line, [0, *others, len(lines) - 1]):
+                    yield self._move(skeleton, turn(order, turned), {})
 
-    def _slides(
-        self, skeleton: Skeleton, line: tuple[int, ...], place: int, wraps: bool
-    ) -> Iterator[Move]:
-        """Push the objects at `place` along their line, and others with them as far as a gap."""
-        for way in (line[place:], line[place::-1]) if not wraps else _both_ways(line, place):
-            gap = next(
-                (i for i, node in enumerate(way) if not skeleton.members[node]), len(way) - 1
-            )
-            if gap > 1:
-                seats = _carried(skeleton, way[:gap], way[1:])
-                if wraps:
-                    seats |= _carried(skeleton, way[gap : gap + 1], way[:1])
-                yield self._move(skeleton, skeleton.layout, seats)
+    def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
+        layout = skeleton.layout
+        layout = turn(layout, not self.wraps and len(layout) > len(layout[0]))
+        return list(places(layout)), (len(layout), len(layout[0]))
 
     def _move(self, skeleton: Skeleton, layout: Layout, seats: dict[int, int]) -> Move:
         """Take up a new layout and reseat some objects, then close any line left empty."""
@@ -101,62 +110,60 @@ class Product(Form):
         for member, node in seats.items():
             move.link(member, node)
             after[member] = node
-        move.layout = _without_empty_lines(layout, frozenset(after))
-        if seats and _cells(after, move.layout) == _cells(skeleton.seats, skeleton.layout):
+        move.layout = without_empty_lines(layout, set(after))
+        if move.layout == skeleton.layout:
+            return move
+        if _cells(after, move.layout) == _cells(skeleton.seats, skeleton.layout):
             return Move(skeleton)
-        if move.layout != skeleton.layout:
-            old, new = (lattice_links(part, self.wraps) for part in (skeleton.layout, move.layout))
-            move.cut |= old - new
-            move.joined |= new - old
+        old, new = (lattice_links(part, self.wraps) for part in (skeleton.layout, move.layout))
+        move.cut |= old - new
+        move.joined |= new - old
         return move
 
-    def tidy(self, skeleton: Skeleton) -> list[int]:
-        return list(skeleton.nodes)
+
+def _lines_through(layout: Layout, node: int) -> Iterator[tuple[bool, Layout, int, int]]:
+    """For rows and then columns: the lines, the one that holds `node`, and its place in that."""
+    row, column = divmod(node - layout[0][0], len(layout[0]))
+    yield False, layout, row, column
+    yield True, turn(layout), column, row
 
 
-@lru_cache(maxsize=1024)
-def numbered(rows: int, columns: int, first: int) -> Layout:
-    starts = range(first, first + rows * columns, columns)
-    return tuple(tuple(range(start, start + columns)) for start in starts)
+def _slides(
+    skeleton: Skeleton, line: tuple[int, ...], place: int, wraps: bool
+) -> Iterator[dict[int, int]]:
+    """Push the objects at `place` along their line, and others with them as far as a gap."""
+    for way in (line[place:] + line[:place] * wraps, line[place::-1] + line[:place:-1] * wraps):
+        gap = next((i for i, node in enumerate(way) if not skeleton.members[node]), len(way))
+        if 1 < gap < len(way):
+            yield _carried(skeleton, way[:gap], way[1:])
+        elif gap > 2 and wraps and place == 0:
+            yield _carried(skeleton, way, way[1:] + way[:1])
 
 
-@lru_cache(maxsize=4096)
-def lattice_links(layout: Layout, wraps: bool) -> frozenset[Pair]:
-    along = [link for row in layout for link in (cycle_links if wraps else path_links)(row)]
-    return frozenset(along + [link for column in _turn(layout) for link in path_links(column)])
+def _squeezes(skeleton: Skeleton, lines: Layout, line: int) -> Iterator[dict[int, int]]:
+    """Empty a line: into the one before it, or by pushing each cluster toward the nearest gap."""
+    yield _carried(skeleton, lines[line], lines[line - 1])
+    seats: dict[int, int] = {}
+    for across in turn(lines):
+        gaps = [i for i, node in enumerate(across) if not skeleton.members[node]]
+        gap = min(gaps, key=lambda i: abs(i - line), default=line - 1 if line else 1)
+        way = across[line : gap + 1] if gap >= line else across[gap : line + 1][::-1]
+        seats |= _carried(skeleton, way, way[1:])
+    if len(lines[0]) > 1:
+        yield seats
 
 
-@lru_cache(maxsize=4096)
-def _new_lines(layout: Layout, near: tuple[int, ...], wraps: bool) -> list[tuple[Layout, int]]:
-    """Layouts with a new row or column beside a near node, each with the new node beside it."""
-    spots = set()
-    for node in near:
-        row, column = divmod(node - layout[0][0], len(layout[0]))
-        for side in (0, 1):
-            spots.add((False, row + side, column))
-            spots.add((True, (column + side) % len(layout[0]) if wraps else column + side, row))
-    found = []
-    for turned, line, place in sorted(spots):
-        lines = _turn(layout, turned)
-        (fresh,) = numbered(1, len(lines[0]), layout[-1][-1] + 1)
-        found.append((_turn((*lines[:line], fresh, *lines[line:]), turned), fresh[place]))
-    return found
-
-
-def _turn(layout: Layout, turned: bool = True) -> Layout:
-    return tuple(zip(*layout, strict=True)) if turned else layout
-
-
-@lru_cache(maxsize=4096)
-def _without_empty_lines(layout: Layout, occupied: frozenset[int]) -> Layout:
-    for _ in range(2):
-        layout = _turn(tuple(line for line in layout if not occupied.isdisjoint(line)))
-    return layout
-
-
-def _both_ways(cycle: tuple[int, ...], start: int) -> tuple[tuple[int, ...], ...]:
-    forward = cycle[start:] + cycle[:start]
-    return forward, forward[:1] + forward[:0:-1]
+def _reorderings(lines: Layout, line: int, others: Sequence[int]) -> list[Layout]:
+    """Reverse or rotate the lines from here to another, or mirror all those from here on."""
+    found = [lines[line:] + lines[:line]]
+    if line > 0:
+        found.append(lines[:line] + tuple(nodes[::-1] for nodes in lines[line:]))
+    for other in others:
+        start, stop = min(line, other), max(line, other) + 1
+        part = lines[start:stop]
+        for order in (part[::-1], part[1:] + part[:1], part[-1:] + part[:-1]):
+            found.append(lines[:start] + order + lines[stop:])
+    return list(dict.fromkeys(found))
 
 
 def _carried(skeleton: Skeleton, sources: Group, targets: Group) -> dict[int, int]:
@@ -166,9 +173,4 @@ def _carried(skeleton: Skeleton, sources: Group, targets: Group) -> dict[int, in
 
 def _cells(seats: Group, layout: Layout) -> tuple[int, list[int]]:
     """The width of a layout and each object's place in it, whatever the nodes are called."""
-    return len(layout[0]), list(map(_places(layout).__getitem__, seats))
-
-
-@lru_cache(maxsize=4096)
-def _places(layout: Layout) -> dict[int, int]:
-    return {node: place for place, node in enumerate(node for row in layout for node in row)}
+    return len(layout[0]), list(map(places(layout).__getitem__, seats))

@@ -34,5 +34,5 @@ class Ring(Form):
     def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
         return rerouted(skeleton, skeleton.walk, node, near)
 
-    def tidy(self, skeleton: Skeleton) -> list[int]:
-        return skeleton.walk
+    def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
+        return skeleton.walk, None

@@ -10,29 +10,46 @@ from priorscope.graphs.fit import cold_start
 from priorscope.graphs.newton import LENGTH_FLOOR
 
 
-def starts(landscape: Landscape, rng: np.random.Generator, jitter: float) -> list[Scored]:
-    """Fitted structures of many sizes, best first. `jitter` blurs the data, for variety."""
-    moments = landscape.data.pairwise_moments()
-    gaps = np.maximum(moments.diagonal() + moments.diagonal()[:, None] - 2 * moments, 0)
-    noise = rng.normal(size=gaps.shape)
-    gaps = gaps * np.exp(jitter * (noise + noise.T))
+def starts(landscape: Landscape, rng: np.random.Generator, *, varied: bool) -> list[Scored]:
+    """Fitted structures of many sizes, best first. If `varied`, they differ from call to call."""
+    gaps = _gaps(landscape, rng, varied)
     found: list[Scored] = []
     best, worse = -np.inf, 0
-    for labels in _clusterings(gaps):
-        arranged = landscape.form.arrange(_between_centres(gaps, labels), rng)
-        level = [_fitted(landscape, _with_objects(plan, labels), gaps) for plan in arranged]
+    for labels in _clusterings(gaps, rng.uniform(-0.5, 0.5) * varied):
+        level = _arranged(landscape, gaps, labels, rng)
         found += level
-        top = max(state.log_score for state in level)
-        best, worse = (top, 0) if top > best else (best, worse + 1)
+        best, worse = (level[0].log_score, 0) if level[0].log_score > best else (best, worse + 1)
         if worse == 3:
             break
     return sorted(found, key=lambda state: -state.log_score)
 
 
-def _clusterings(gaps: Floats) -> list[Integers]:
+def rearrangements(state: Scored, rng: np.random.Generator) -> list[Scored]:
+    """Fresh structures over the clusters of `state`, best first."""
+    labels = np.unique(state.skeleton.seats, return_inverse=True)[1]
+    return _arranged(state.landscape, _gaps(state.landscape, rng, True), labels, rng)
+
+
+def _gaps(landscape: Landscape, rng: np.random.Generator, varied: bool) -> Floats:
+    """Squared distances between objects, if `varied` blurred by about their sampling error."""
+    moments = landscape.data.pairwise_moments()
+    gaps = np.maximum(moments.diagonal() + moments.diagonal()[:, None] - 2 * moments, 0)
+    noise = rng.normal(size=gaps.shape) * varied * min(landscape.data.count**-0.5, 0.2)
+    return gaps * np.exp((noise + noise.T) * rng.random())
+
+
+def _arranged(
+    landscape: Landscape, gaps: Floats, labels: Integers, rng: np.random.Generator
+) -> list[Scored]:
+    plans = landscape.form.arrange(_between_centres(gaps, labels), rng)
+    fitted = [_fitted(landscape, _with_objects(plan, labels), gaps) for plan in plans]
+    return sorted(fitted, key=lambda state: -state.log_score)
+
+
+def _clusterings(gaps: Floats, offset: float) -> list[Integers]:
     """Cuts of Ward's tree, from one cluster to one for each object, in geometric steps."""
     count = len(gaps)
-    wanted = {round(count ** (step / 11)) for step in range(12)}
+    wanted = {round(count ** ((step + offset) / 11)) for step in range(12)}
     labels = np.arange(count)
     cuts = [labels]
     merges = linkage(np.sqrt(gaps[np.triu_indices(count, 1)]), "ward") if count > 1 else ()
@@ -63,4 +80,5 @@ def _fitted(landscape: Landscape, skeleton: Skeleton, gaps: Floats) -> Scored:
     start = cold_start(landscape.problem, skeleton.edges)
     closest = (gaps + np.diag(np.full(len(gaps), np.inf))).min(axis=1)
     start[: len(gaps)] = -np.log(np.clip(closest / 2, LENGTH_FLOOR, landscape.model.mean_length))
+    landscape.work += landscape.form.arranging_work(len(skeleton.nodes))
     return landscape.score(skeleton, start)

@@ -16,6 +16,7 @@ class Structure:
     chain or ring are numbered along it. A grid or cylinder has `shape` (rows, columns), its node
     at row r and column c is n + r·columns + c, and a cylinder's rows are the cycles.
 
+    `log_score` is `log_evidence`, the integral over lengths, plus the log prior of the structure.
     Each group in `identical` was fitted as one object. Its members share a node and a length.
     """
 
@@ -27,6 +28,7 @@ class Structure:
     covariance: Floats
     size: int
     log_score: float
+    log_evidence: float | None = None
     shape: tuple[int, int] | None = None
     identical: tuple[tuple[int, ...], ...] = ()
 
@@ -40,6 +42,23 @@ class Structure:
     def clusters(self) -> dict[str, int]:
         """The node that each object hangs from."""
         return dict(zip(self.objects, self.edges[:, 1].tolist(), strict=False))
+
+    @property
+    def description(self) -> str:
+        """Such as "a tree with 18 leaves"."""
+        if self.shape is not None:
+            return f"a {self.shape[0]} × {self.shape[1]} {self.form}"
+        if self.form == "tree":
+            return f"a tree with {self.size} {'leaf' if self.size == 1 else 'leaves'}"
+        return f"a {self.form} of {self.size} cluster{'' if self.size == 1 else 's'}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keys of `result.json`, with each edge as [node, node, length]."""
+        edges = zip(self.edges.tolist(), self.lengths.tolist(), strict=True)
+        keys = ("form", "log_score", "log_evidence", "size", "shape", "sigma")
+        return {key: getattr(self, key) for key in keys} | {
+            "edges": [[*ends, length] for ends, length in edges]
+        }
 
     def to_networkx(self) -> Any:
         """A NetworkX graph whose objects go by their names, with each edge's length and weight."""

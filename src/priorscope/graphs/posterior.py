@@ -81,6 +81,24 @@ def log_posterior(
 
 
 @kernel
+def expected_scatter(problem: Problem, edges: Integers, size: int, point: Floats) -> Floats:
+    """The objects' scatter if every cell were observed, as this graph expects it."""
+    weights, leak = unpack(problem, edges, size, point)
+    objects = problem.observed.shape[1]
+    known, total = np.zeros(size, np.bool_), np.zeros((objects, objects))
+    for block in range(len(problem.counts)):
+        for node in range(objects):
+            known[node] = problem.observed[block, node]
+        factor = eliminate(edges, weights, leak, known)
+        given, _ = invert(factor)
+        means = mean_scatter(factor, edges, weights, known, problem.scatters[block])
+        for i in range(objects):
+            for j in range(objects):
+                total[i, j] += means[i, j] + problem.counts[block] * given[i, j]
+    return total
+
+
+@kernel
 def _energy(edges: Integers, weights: Floats, leak: Floats, scatter: Floats) -> float:
     total = 0.0
     for edge in range(len(edges)):

@@ -1,0 +1,106 @@
+"""`priorscope forms`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from priorscope.cli import reading
+from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.terminal import begin, finish, progress_bars
+
+
+def command(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="FILE",
+            help="Objects by features, or similarities or distances.",
+            show_default="a bundled example",
+        ),
+    ] = None,
+    form: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="partition, chain, ring, hierarchy, tree, grid or cylinder. Repeat for several.",
+            show_default="all",
+        ),
+    ] = None,
+    effort: Annotated[str, typer.Option(help="quick, default or thorough.")] = "default",
+    holdout: Annotated[bool, typer.Option(help="Check whether any form fits at all.")] = True,
+    bootstrap: Annotated[int, typer.Option(help="Resamples of the features, for support.")] = 0,
+    hypothesis: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Score your own Newick tree, edge list or GraphML."),
+    ] = None,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Score a column of labels as a partition."),
+    ] = None,
+    color_by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Colour the pictures.", show_default="--labels"),
+    ] = None,
+    num_features: Annotated[
+        float | None,
+        typer.Option(help="How many features a similarity matrix is worth.", show_default="1000"),
+    ] = None,
+    kind: reading.Kind = None,
+    transpose: reading.Transpose = False,
+    sheet: reading.Sheet = None,
+    names: reading.Names = None,
+    objects: reading.Objects = None,
+    drop: reading.Drop = None,
+    missing: reading.Missing = None,
+    standardize: reading.Standardize = False,
+    decimal: reading.Decimal = None,
+    header: reading.Header = None,
+    encoding: reading.Encoding = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Find whether your objects form a tree, a ring, a grid or another structure.
+
+    Example: priorscope forms animals.csv --form tree --form ring --out results
+    """
+    begin(out, jobs)
+    from priorscope.forms.discovery import discover
+    from priorscope.io.hypotheses import read_hypothesis
+
+    options = {
+        "kind": kind,
+        "transpose": transpose,
+        "sheet": sheet,
+        "names": names,
+        "objects": objects,
+        "drop": drop,
+        "missing": missing,
+        "standardize": standardize,
+        "decimal": decimal,
+        "header": header,
+        "encoding": encoding,
+        "labels": list(dict.fromkeys(filter(None, [color_by, *(labels or ())]))) or None,
+    }
+    from priorscope.io.example import example_objects
+
+    table = reading.load_objects(file, **options) if file else example_objects()
+    hypotheses = {str(path): read_hypothesis(path) for path in hypothesis or ()}
+    with progress_bars() as progress:
+        result = discover(
+            table,
+            forms=form,
+            effort=effort,
+            holdout=holdout,
+            bootstrap=bootstrap,
+            hypotheses=hypotheses | {column: column for column in labels or ()},
+            labels=color_by or next(iter(labels or ()), None),
+            num_features=num_features,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    settings = {"file": file, **options, **result.settings}
+    finish(replace(result, settings=settings), out, as_json)

@@ -1,0 +1,119 @@
+"""A user's table, made ready for the graph model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.covariance.folds import in_canonical_order
+from priorscope.covariance.scatter import Scatter
+from priorscope.covariance.similarity import as_moments
+from priorscope.covariance.standardize import standardize
+from priorscope.errors import InputError, require_positive
+from priorscope.forms.twins import merge_twins
+from priorscope.tables.names import counted, listing
+from priorscope.tables.objects import ObjectTable
+
+MOST_OBJECTS = 1000
+# Each pattern of missing cells keeps a matrix over the objects.
+MOST_PATTERN_CELLS = 150_000_000
+SIMILARITY_FEATURES = 1000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Prepared:
+    """Standardised data, in which identical objects count once.
+
+    Object i is row `rows[i]` of `distinct` and of `values`. Similarities have no `values`.
+    """
+
+    objects: tuple[str, ...]
+    rows: Integers
+    distinct: Scatter
+    values: Floats | None
+    notes: tuple[str, ...]
+
+    @property
+    def scatter(self) -> Scatter:
+        """The data of every object, identical ones included."""
+        if self.values is not None:
+            return Scatter.of_features(self.values[self.rows])
+        moments = self.distinct.pairwise_moments()[np.ix_(self.rows, self.rows)]
+        return Scatter.of_moments(moments, self.distinct.count)
+
+    @property
+    def identical(self) -> tuple[tuple[int, ...], ...]:
+        return _repeats(self.rows)
+
+
+def prepare(table: ObjectTable, *, num_features: float | None = None) -> Prepared:
+    """Check and standardise a table. `num_features` is the weight given to similarities."""
+    _require_workable_size(table)
+    notes: list[str] = []
+    values = None
+    if table.kind == "features":
+        if num_features is not None:
+            raise InputError(
+                "The number of features can be set only for similarities or distances."
+            )
+        _, rows = merge_twins(Scatter.of_features(standardize(table.values)))
+        values = standardize(
+            in_canonical_order(table.values[np.unique(rows, return_index=True)[1]])
+        )
+        distinct = Scatter.of_features(values)
+    else:
+        count = SIMILARITY_FEATURES if num_features is None else num_features
+        moments, conversion = as_moments(table)
+        data = Scatter.of_moments(moments, require_positive("The number of features", count))
+        distinct, rows = merge_twins(data)
+        notes += [*conversion, f"The matrix is given the weight of {count:,g} features."]
+
+    if distinct.num_objects == 1:
+        raise InputError("All the objects are identical, so there is no structure to look for.")
+    if repeats := _repeats(rows):
+        groups = (" = ".join(table.objects[member] for member in group) for group in repeats)
+        notes.append(
+            f"Identical objects were fitted as one, which leaves {distinct.num_objects} of "
+            f"{len(rows)}: {listing(groups)}."
+        )
+    notes += _negative_covariance(distinct)
+    return Prepared(
+        objects=table.objects, rows=rows, distinct=distinct, values=values, notes=tuple(notes)
+    )
+
+
+def _require_workable_size(table: ObjectTable) -> None:
+    count = len(table.objects)
+    if count < 3:
+        raise InputError(f"Finding structure takes at least three objects, and there are {count}.")
+    if count > MOST_OBJECTS:
+        raise InputError(
+            f"The table has {count:,} objects, and the limit is {MOST_OBJECTS:,}. "
+            "Keep fewer with --objects, or use --transpose if the objects are in columns."
+        )
+    missing = np.isnan(table.values)
+    patterns = len(np.unique(np.packbits(missing, axis=0), axis=1).T) if missing.any() else 1
+    if patterns * count**2 > MOST_PATTERN_CELLS:
+        raise InputError(
+            f"The features have {counted(patterns, 'pattern')} of missing cells, and the limit for "
+            f"{count} objects is {MOST_PATTERN_CELLS // count**2:,}. Use fewer features."
+        )
+
+
+def _repeats(rows: Integers) -> tuple[tuple[int, ...], ...]:
+    shared = np.flatnonzero(np.bincount(rows) > 1)
+    return tuple(tuple(np.flatnonzero(rows == row).tolist()) for row in shared)
+
+
+def _negative_covariance(data: Scatter) -> list[str]:
+    """Warn if correlations that are clearly negative hold much of the squared correlation."""
+    moments = data.pairwise_moments()
+    spread = np.sqrt(np.maximum(moments.diagonal(), 1e-300))
+    pairs = (moments / spread / spread[:, None])[np.triu_indices(len(moments), 1)]
+    negative = pairs < -max(2 / np.sqrt(data.count), 0.05)
+    if negative.mean() < 0.15 or (pairs[negative] ** 2).sum() < 0.15 * (pairs**2).sum():
+        return []
+    return [
+        f"Warning: {negative.mean():.0%} of the pairs of objects have clearly negative covariance, "
+        "which no graph can express. Centring each feature, as embeddings often do, causes this."
+    ]

@@ -1,0 +1,43 @@
+"""Nodes in rows and columns. A line is a row, or a row of the turned layout."""
+
+from functools import lru_cache
+
+from priorscope.forms.skeleton import Layout, Pair
+from priorscope.forms.tours import cycle_links, path_links
+
+
+@lru_cache(maxsize=1024)
+def numbered(rows: int, columns: int, first: int) -> Layout:
+    starts = range(first, first + rows * columns, columns)
+    return tuple(tuple(range(start, start + columns)) for start in starts)
+
+
+def turn(layout: Layout, turned: bool = True) -> Layout:
+    return tuple(zip(*layout, strict=True)) if turned else layout
+
+
+@lru_cache(maxsize=1024)
+def lattice_links(layout: Layout, wraps: bool) -> frozenset[Pair]:
+    """Columns are paths. Rows are cycles if the layout `wraps`, and otherwise paths."""
+    along = [link for row in layout for link in (cycle_links if wraps else path_links)(row)]
+    return frozenset(along + [link for column in turn(layout) for link in path_links(column)])
+
+
+@lru_cache(maxsize=1024)
+def places(layout: Layout) -> dict[int, int]:
+    """Each node's position, counting row by row."""
+    return {node: place for place, node in enumerate(node for row in layout for node in row)}
+
+
+@lru_cache(maxsize=1024)
+def with_line(layout: Layout, turned: bool, position: int) -> Layout:
+    """A layout numbered row by row, with a line of new nodes put in."""
+    lines = turn(layout, turned)
+    fresh = numbered(1, len(lines[0]), layout[-1][-1] + 1)
+    return turn(lines[:position] + fresh + lines[position:], turned)
+
+
+def without_empty_lines(layout: Layout, occupied: set[int]) -> Layout:
+    for _ in range(2):
+        layout = turn(tuple(line for line in layout if not occupied.isdisjoint(line)))
+    return layout

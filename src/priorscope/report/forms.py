@@ -1,0 +1,107 @@
+"""The report of `discover`."""
+
+import re
+from contextlib import suppress
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from priorscope.errors import InputError
+from priorscope.forms.bootstrap import Bootstrap
+from priorscope.forms.holdout import BASELINES, HeldOut
+from priorscope.forms.result import DECISIVE_NATS, Discovery
+from priorscope.forms.structure import Structure
+from priorscope.report.page import Page, Picture, Section, Table
+from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
+
+
+def plot(result: Discovery) -> Figure:
+    return result.best.plot(result.labels)
+
+
+def page(result: Discovery) -> Page:
+    # File names come from our own words, never from the user's.
+    own = {f"hypothesis-{i}": item for i, item in enumerate(result.hypotheses.items(), 1)}
+    best, *others = result
+    sections = [
+        Section("The best structure", [_picture(best.form, best, result)]),
+        _ranking(result),
+    ]
+    if result.held_out:
+        sections.append(_held_out(result.held_out))
+    if result.bootstrap:
+        sections.append(_support(result.bootstrap, best))
+    if own:
+        pictures = [
+            _picture(stem, found, result, f"{name}: ") for stem, (name, found) in own.items()
+        ]
+        sections.append(Section("Your hypotheses", pictures))
+    if others:
+        pictures = [_picture(found.form, found, result) for found in others]
+        sections.append(Section("The best of each other form", pictures))
+    sections.append(Section("Clusters", [_clusters(result)]))
+
+    files = {}
+    for stem, found in (result.structures | {stem: own[stem][1] for stem in own}).items():
+        files[f"{stem}.graphml"] = found.to_graphml()
+        with suppress(InputError):  # Only a connected graph with no cycle has Newick text.
+            files[f"{stem}.nwk"] = found.to_newick()
+    return Page("Which form do these data have?", sections, files)
+
+
+def _picture(stem: str, found: Structure, result: Discovery, prefix: str = "") -> Picture:
+    words = re.sub("^a", "a" if prefix else "A", found.description)
+    caption = f"{prefix}{words}, with log score {found.log_score:,.2f} and σ = {found.sigma:.3g}."
+    return Picture(stem, found.plot(result.labels), caption)
+
+
+def _ranking(result: Discovery) -> Section:
+    words = (
+        "A log score is the probability of the data and the structure together, with all lengths "
+        f"integrated out. A lead of under {DECISIVE_NATS:g} nats is too close to call. A grid or "
+        "cylinder with a single row or column is only a chain or a ring."
+    )
+    return Section("The forms, ranked", [words, Table("forms", result.to_frame())])
+
+
+def _held_out(held_out: HeldOut) -> Section:
+    words = (
+        "A ranking has a winner even when every form is wrong. So each form was searched again on "
+        "four fifths of the features and judged on the rest, five times over, beside three "
+        f"covariances that assume no graph. The verdict: {held_out.verdict}."
+    )
+    caption = "Bars reach two standard errors of the difference from shrinkage."
+    return Section(
+        "Does any form fit?", [words, Picture("held-out", _plot_held_out(held_out), caption)]
+    )
+
+
+@house_style()
+def _plot_held_out(held_out: HeldOut) -> Figure:
+    scores = held_out.log_likelihood
+    figure = new_figure(6.5, 0.9 + 0.28 * len(scores))
+    axes = figure.subplots()
+    axes.axvline(scores["shrinkage"], color=MUTED, linewidth=0.8, linestyle=":")
+    for name in sorted(scores, key=scores.__getitem__):
+        colour = MUTED if name in BASELINES else PALETTE[0]
+        error = 2 * held_out.standard_error[name]
+        axes.errorbar([scores[name]], [name], xerr=error, fmt="o", color=colour)
+    axes.set_xlabel("Log likelihood per held-out feature (higher is better)")
+    return figure
+
+
+def _support(bootstrap: Bootstrap, best: Structure) -> Section:
+    rows = [(group.support, ", ".join(group.objects)) for group in bootstrap.groups]
+    words = (
+        f"The features were resampled {bootstrap.resamples} times. A group is a cluster, or the "
+        f"smaller side of a link. Its support is the share of resamples whose best {best.form} "
+        "has it too."
+    )
+    table = Table("support", pd.DataFrame(rows, columns=["support", "group"]))
+    return Section("Bootstrap support", [words, table])
+
+
+def _clusters(result: Discovery) -> Table:
+    first = len(result.objects) - 1
+    frame = pd.DataFrame({found.form: pd.Series(found.clusters) - first for found in result})
+    return Table("clusters", frame.rename_axis("object"), "The cluster node of each object.")
