@@ -1,0 +1,160 @@
+"""Topic hierarchies: recovery of planted trees, O*NET's occupations, and speed beside tomotopy.
+
+    python benchmarks/topics.py [planted] [onet] [speed] [--tomotopy PYTHON]
+
+tomotopy 0.13.0 needs NumPy < 2, so it runs in an interpreter of its own. Times are CPU-seconds.
+"""
+
+import argparse
+import json
+import subprocess
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+from threadpoolctl import threadpool_limits
+
+from priorscope import PriorscopeWarning
+from priorscope.tables.corpus import as_corpus
+from priorscope.topics import TopicHierarchy, sample_corpus
+from priorscope.topics.moves import plain_sweep
+from priorscope.topics.tree import build_tree, list_tokens
+from priorscope.topics.vocabulary import align
+
+PEER = """
+import json, sys, time, tomotopy
+job = json.load(sys.stdin)
+model = tomotopy.HLDAModel(depth=3, seed=job["seed"], **job["settings"])
+for words in job["documents"]:
+    model.add_doc(words)
+model.train(job["warm_up"], workers=1)
+start = time.process_time()
+model.train(job["sweeps"], workers=1)
+seconds = time.process_time() - start
+paths = [[int(node) for node in document.path] for document in model.docs]
+print(json.dumps({"paths": paths, "seconds": seconds}))
+"""
+SPEED_SETTINGS = {"alpha": 10.0, "eta": 0.5, "gamma": 1.0}
+PEER_SETTINGS = ({}, SPEED_SETTINGS, {"alpha": 10.0, "eta": 0.1, "gamma": 1.0})
+
+
+def fit(documents, seed=0):
+    start = time.process_time()
+    model = TopicHierarchy(random_state=seed).fit(documents)
+    return model, time.process_time() - start
+
+
+def by_level(metric, truths, paths):
+    return [metric(truth, nodes) for truth, nodes in zip(truths, paths.T[1:], strict=True)]
+
+
+def describe(paths, scores):
+    widths = [len(np.unique(nodes)) for nodes in paths.T[1:]]
+    return f"{scores[0]:.3f} and {scores[1]:.3f} with {widths[0]} and {widths[1]} topics"
+
+
+def run_peer(python, counts, settings, warm_up, sweeps, seed=0):
+    documents = [np.repeat(row.indices, row.data).astype(str).tolist() for row in counts]
+    job = {"documents": documents, "settings": settings, "seed": seed}
+    job |= {"warm_up": warm_up, "sweeps": sweeps}
+    done = subprocess.run(
+        [python, "-c", PEER], input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True
+    )
+    answer = json.loads(done.stdout)
+    return np.array(answer["paths"]), answer["seconds"]
+
+
+def read_onet(folder):
+    lines = (folder / "text" / "onet.jsonl").read_text(encoding="utf-8").splitlines()
+    records = [json.loads(line) for line in lines]
+    return [record["text"] for record in records], [record["major"] for record in records]
+
+
+def planted(options):
+    recovered, slowest = 0, 0.0
+    for seed in range(10):
+        corpus = sample_corpus(100, length=1000, words=100, gamma=1, eta=0.1, alpha=10, seed=seed)
+        model, seconds = fit(corpus.counts)
+        scores = by_level(adjusted_rand_score, corpus.paths.T[1:], model.paths_)
+        recovered, slowest = recovered + (min(scores) >= 0.95), max(slowest, seconds)
+        tree = model.result_
+        print(
+            f"planted {seed}: ARI {describe(model.paths_, scores)}, {seconds:.1f} s, "
+            f"agreement {tree.agreement.min():.2f}, R-hat {tree.r_hat:.2f}"
+        )
+    print(f"planted: {recovered} of 10 recovered (target 8), slowest {slowest:.1f} s (target 30)")
+
+
+def onet(options):
+    texts, major = read_onet(options.data)
+    model, seconds = fit(texts, options.seed)
+    scores = by_level(adjusted_mutual_info_score, [major] * 2, model.paths_)
+    print(
+        f"onet: AMI {describe(model.paths_, scores)} (target 0.40), {seconds:.0f} s (target 120), "
+        f"agreement {model.result_.agreement.round(2)}"
+    )
+    counts = align(as_corpus(texts), model.vocabulary_)
+    for settings in PEER_SETTINGS if options.tomotopy else ():
+        paths, seconds = run_peer(options.tomotopy, counts, settings, 0, options.peer_sweeps)
+        scores = by_level(adjusted_mutual_info_score, [major] * 2, paths)
+        print(
+            f"onet, tomotopy {settings or 'defaults'}: AMI {describe(paths, scores)}, {seconds:.0f} s"
+        )
+
+
+def speed(options):
+    """Plain sweeps at fixed hyperparameters, from the very tree that tomotopy reached."""
+    texts, _ = read_onet(options.data)
+    vocabulary = TopicHierarchy(n_chains=1, n_sweeps=1).fit(texts).vocabulary_
+    counts, sweeps = align(as_corpus(texts), vocabulary), 50
+
+    def report(name, paths, seconds):
+        rate = counts.sum() * sweeps / seconds / 1e6
+        print(f"speed, {name}: {rate:.1f} million tokens a second, {len(np.unique(paths))} topics")
+
+    paths = sample_corpus(len(texts), length=0).paths
+    if options.tomotopy:
+        paths, seconds = run_peer(options.tomotopy, counts, SPEED_SETTINGS, sweeps, sweeps)
+        report("tomotopy", paths, seconds)
+    rng = np.random.default_rng(0)
+    words, starts = list_tokens(counts, rng)
+    tree = build_tree(
+        words,
+        starts,
+        num_words=len(vocabulary),
+        labels=paths,
+        token_levels=rng.integers(3, size=len(words)),
+        eta=np.full(3, SPEED_SETTINGS["eta"]),
+        alpha=np.full(3, SPEED_SETTINGS["alpha"]),
+        gamma=SPEED_SETTINGS["gamma"],
+    )
+    start = time.process_time()
+    for _ in range(sweeps):
+        tree = plain_sweep(tree, rng)
+    report("priorscope", tree.paths, time.process_time() - start)
+
+
+def main():
+    parts = {"planted": planted, "onet": onet, "speed": speed}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--seed", type=int, default=0, help="for the fit to O*NET")
+    parser.add_argument("--tomotopy", metavar="PYTHON", help="an interpreter that has tomotopy")
+    parser.add_argument("--peer-sweeps", type=int, default=500)
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"unknown parts: {', '.join(unknown)}")
+    if not options.tomotopy:
+        print("No --tomotopy interpreter was given, so the comparisons are left out.")
+    warnings.simplefilter("ignore", PriorscopeWarning)
+    threadpool_limits(1)
+    fit(sample_corpus(10, length=50).counts)  # Compile.
+    for name in options.parts or parts:
+        parts[name](options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+"""`priorscope topics`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from priorscope.cli import reading
+from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.terminal import begin, finish, progress_bars, say
+from priorscope.errors import InputError
+
+
+def _option(panel: str, help_text: str, **extra: Any) -> Any:
+    return typer.Option(help=help_text, rich_help_panel=panel, **extra)
+
+
+_UNSEEN, _MODEL, _WORDS, _FILE = "Unseen documents", "The model", "Words", "Reading the file"
+_PER_LEVEL = {"metavar": "X[,X...]", "show_default": "inferred"}
+
+Source = Annotated[
+    Path,
+    typer.Argument(
+        metavar="PATH",
+        help="A folder of text files, a text per line, a table with a text column, or counts.",
+    ),
+]
+Depth = Annotated[int, _option(_MODEL, "Levels in the tree, counting the root.")]
+Eta = Annotated[str | None, _option(_MODEL, "Smaller gives sharper topics.", **_PER_LEVEL)]
+Alpha = Annotated[str | None, _option(_MODEL, "Each level's weight in a document.", **_PER_LEVEL)]
+Gamma = Annotated[
+    float | None, _option(_MODEL, "Larger gives more branches.", show_default="inferred")
+]
+Chains = Annotated[int, _option(_MODEL, "Independent chains.", min=1)]
+Sweeps = Annotated[
+    int | None, _option(_MODEL, "Sweeps of each chain.", min=1, show_default="up to 200")
+]
+Test = Annotated[Path | None, _option(_UNSEEN, "Place these and score them.", metavar="PATH")]
+Holdout = Annotated[float, _option(_UNSEEN, "Keep this share out of the fit, and score them.")]
+Saved = Annotated[Path | None, _option(_UNSEEN, "Place PATH in this saved tree.", metavar="DIR")]
+StopWords = Annotated[str, _option(_WORDS, "auto, english, none, or a file of words to leave out.")]
+MinDocuments = Annotated[
+    int | None,
+    _option(_WORDS, "Leave out words in fewer documents.", min=1, show_default="up to 5"),
+]
+MaxWords = Annotated[int, _option(_WORDS, "Keep at most this many different words.", min=1)]
+Column = Annotated[str | None, _option(_FILE, "The column of texts.", show_default="text")]
+Layout = Annotated[str | None, _option(_FILE, "lines or table, where it is unclear.")]
+
+
+def command(
+    path: Source,
+    depth: Depth = 3,
+    eta: Eta = None,
+    alpha: Alpha = None,
+    gamma: Gamma = None,
+    chains: Chains = 4,
+    sweeps: Sweeps = None,
+    test: Test = None,
+    holdout: Holdout = 0.0,
+    model: Saved = None,
+    stop_words: StopWords = "auto",
+    min_documents: MinDocuments = None,
+    max_words: MaxWords = 20_000,
+    column: Column = None,
+    layout: Layout = None,
+    transpose: reading.Transpose = False,
+    sheet: reading.Sheet = None,
+    names: reading.Names = None,
+    drop: reading.Drop = None,
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    header: reading.Header = None,
+    encoding: reading.Encoding = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Arrange documents in a tree of topics, from the general to the specific.
+
+    Example: priorscope topics abstracts.csv --depth 3 --out results
+    """
+    from priorscope.io.documents import read_documents
+    from priorscope.topics.hierarchy import TopicHierarchy
+
+    begin(out, jobs)
+    if (test is not None) + bool(holdout) + (model is not None) > 1:
+        raise InputError("Give only one of --test, --holdout and --model.")
+    options: dict[str, Any] = {"column": column, "layout": layout, "transpose": transpose}
+    options |= {"sheet": sheet, "names": names, "drop": drop or (), "missing": missing or ()}
+    options |= {"decimal": decimal, "header": header, "encoding": encoding}
+    corpus = read_documents(path, **options)
+    unseen = corpus if model else test and read_documents(test, **options)
+    for note in corpus.notes:
+        say(note)
+
+    if model is None:
+        hierarchy = TopicHierarchy(
+            depth=depth,
+            eta=_numbers("--eta", eta),
+            alpha=_numbers("--alpha", alpha),
+            gamma=gamma,
+            n_chains=chains,
+            n_sweeps=sweeps,
+            holdout=holdout,
+            stop_words=_stop_words(stop_words),
+            min_documents=min_documents,
+            max_words=max_words,
+            random_state=seed,
+            n_jobs=jobs,
+        )
+        with progress_bars() as progress:
+            tree = hierarchy.fit(corpus, progress=progress).result_
+        tree = replace(tree, settings={**tree.settings, "path": path, **options})
+    else:
+        tree = TopicHierarchy.load(model).result_
+    if unseen:
+        tree = replace(tree.tested_on(unseen), settings={**tree.settings, "test": test or path})
+    finish(tree, out, as_json)
+
+
+def _numbers(flag: str, typed: str | None) -> list[float] | None:
+    try:
+        return None if typed is None else [float(part) for part in typed.split(",")]
+    except ValueError:
+        raise InputError(
+            f"{flag} takes a number, or one for each level, as in 1,0.5,0.1."
+        ) from None
+
+
+def _stop_words(typed: str) -> str | list[str]:
+    from priorscope.io.text import read_text
+
+    return typed if typed.isalpha() and not Path(typed).is_file() else read_text(typed).split()

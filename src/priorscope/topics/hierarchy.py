@@ -1,0 +1,169 @@
+"""Hierarchical LDA as a scikit-learn estimator."""
+
+import warnings
+from dataclasses import replace
+from itertools import compress
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from priorscope.arrays import Floats, Integers
+from priorscope.errors import PriorscopeWarning, require_count, require_positive
+from priorscope.estimators import SavedEstimator
+from priorscope.tables.corpus import as_corpus, require_few_tokens
+from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.runner import Runner
+from priorscope.topics.agreement import doubts
+from priorscope.topics.fit import fit_tree
+from priorscope.topics.model import Model
+from priorscope.topics.placement import Placement
+from priorscope.topics.result import TopicTree
+from priorscope.topics.vocabulary import count_words, select_words
+
+MAX_CHAINS = 64
+MAX_SWEEPS = 1_000_000
+
+
+class TopicHierarchy(TransformerMixin, SavedEstimator):
+    """A tree of topics, general at the root and specific at the leaves, of unbounded width.
+
+    Each document takes a path through a nested Chinese restaurant process, and each of its tokens
+    comes from one topic on that path (Blei, Griffiths, Jordan and Tenenbaum, 2003). Documents are
+    texts, lists of tokens, a matrix or DataFrame of counts, or a corpus from `read_documents`.
+
+    Parameters
+    ----------
+    depth : levels in the tree, counting the root.
+    eta, alpha : Dirichlet parameters of the topics and of a document's level shares: one number,
+        or one for each level. None infers them.
+    gamma : the concentration; larger gives more branches. None infers it.
+    n_chains, n_sweeps : independent chains, and the sweeps of each. None suits the corpus's size.
+    holdout : the share of documents to keep out of the fit, and test it on.
+    stop_words : "auto" (English ones, if the text is English), "english", "none" or a list.
+    min_documents : leave out words in fewer documents. None means up to 5 for raw text.
+    max_words : keep at most this many of the commonest words.
+
+    Attributes
+    ----------
+    result_ : the `TopicTree`.
+    paths_ : (D, depth) node ids from the root down.
+    components_ : (K, V) each node's distribution over `vocabulary_`.
+    """
+
+    result_type = TopicTree
+    result_: TopicTree
+
+    def __init__(
+        self,
+        *,
+        depth: int = 3,
+        eta: Any = None,
+        alpha: Any = None,
+        gamma: float | None = None,
+        n_chains: int = 4,
+        n_sweeps: int | None = None,
+        holdout: float = 0.0,
+        stop_words: Any = "auto",
+        min_documents: int | None = None,
+        max_words: int = 20_000,
+        random_state: Any = 0,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.depth = depth
+        self.eta = eta
+        self.alpha = alpha
+        self.gamma = gamma
+        self.n_chains = n_chains
+        self.n_sweeps = n_sweeps
+        self.holdout = holdout
+        self.stop_words = stop_words
+        self.min_documents = min_documents
+        self.max_words = max_words
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
+        """Find the tree. Warns if the chains disagree."""
+        model = Model.checked(self.depth, self.eta, self.alpha, self.gamma)
+        chains = require_count("n_chains", self.n_chains, 1, MAX_CHAINS)
+        if self.n_sweeps is not None:
+            require_count("n_sweeps", self.n_sweeps, 1, MAX_SWEEPS)
+        holdout = self.holdout and require_positive("holdout", self.holdout, below=1)
+        seed = _seed_from(self.random_state)
+
+        corpus = as_corpus(X)
+        counts, words = count_words(corpus)
+        keep, kept = select_words(
+            counts,
+            words,
+            raw_text=corpus.counts is None,
+            stop_words=self.stop_words,
+            min_documents=self.min_documents,
+            max_words=self.max_words,
+        )
+        counts = counts[:, keep].sorted_indices()
+        require_few_tokens(counts.sum())
+        tree = fit_tree(
+            corpus,
+            counts,
+            tuple(compress(words, keep)),
+            model=model,
+            chains=chains,
+            sweeps=self.n_sweeps,
+            holdout=holdout,
+            seed=seed,
+            runner=Runner(jobs=self.n_jobs, progress=progress),
+        )
+        cautions = doubts(tree.agreement, tree.r_hat)
+        for caution in cautions:
+            warnings.warn(caution, PriorscopeWarning, stacklevel=2)
+        notes = (*corpus.notes, kept, *tree.notes, *cautions)
+        return self._adopt(replace(tree, notes=notes, settings=self._settings(seed)))
+
+    def fit_predict(self, X: Any, y: Any = None) -> Integers:
+        """Fit, and return `paths_`."""
+        return self.fit(X).paths_
+
+    def place(self, X: Any) -> Placement:
+        """Unseen documents' paths, with their probability, novelty and held-out likelihood."""
+        check_is_fitted(self)
+        return self.result_.place(as_corpus(X))
+
+    def predict(self, X: Any) -> Integers:
+        """(D, depth) the likeliest existing path for each unseen document."""
+        return self.place(X).paths
+
+    def transform(self, X: Any) -> Floats:
+        """(D, K) the share of each document that comes from each node on its likeliest path."""
+        placed = self.place(X)
+        shares = np.zeros((len(placed.paths), len(self.components_)))
+        np.put_along_axis(shares, placed.paths, placed.level_shares, axis=1)
+        return shares
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Log likelihood per token of half of each unseen document, given its other half."""
+        return self.place(X).log_likelihood
+
+    def _settings(self, seed: int) -> dict[str, Any]:
+        settings = self.get_params() | {"random_state": seed}
+        del settings["n_jobs"]
+        if not isinstance(self.stop_words, str | None):
+            settings["stop_words"] = sorted(map(str, self.stop_words))
+        for name in ("eta", "alpha"):
+            settings[name] = np.array(settings[name]).tolist()
+        return settings
+
+    def _adopt(self, result: TopicTree) -> Self:
+        self.paths_, self.components_ = result.paths, result.topics
+        self.vocabulary_ = result.vocabulary
+        return super()._adopt(result)
+
+
+def _seed_from(random_state: Any) -> int:
+    if random_state is None or isinstance(
+        random_state, np.random.RandomState | np.random.Generator
+    ):
+        return int(np.random.default_rng(random_state).integers(2**31))
+    return require_count("random_state", random_state, 0)

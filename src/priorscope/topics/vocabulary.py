@@ -1,0 +1,111 @@
+"""Choosing the words to model, and counting them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+
+from priorscope.arrays import Flags
+from priorscope.errors import InputError, choose, require_count
+from priorscope.tables.corpus import Corpus
+from priorscope.topics.tokens import is_filler, tokenize
+
+# scikit-learn's list holds some words that can be a document's subject, and no contractions.
+_SUBJECTS = "amount bill cry detail fill fire front interest mill mine move part side system"
+_CONTRACTED = "aren didn does doesn don hasn haven isn ll ve wasn weren wouldn couldn shouldn did"
+ENGLISH = (ENGLISH_STOP_WORDS - set(_SUBJECTS.split())) | set(_CONTRACTED.split())
+_SURELY_ENGLISH = frozenset({"the", "and", "of", "to", "or", "with", "that"})
+
+
+def count_words(corpus: Corpus) -> tuple[sparse.csr_array, tuple[str, ...]]:
+    """(D, V) counts of every token in a corpus, and the V words."""
+    if corpus.counts is not None:
+        return corpus.counts, corpus.words or tuple(map(str, range(corpus.counts.shape[1])))
+    counter = CountVectorizer(analyzer=tokenize)
+    try:
+        counts = sparse.csr_array(counter.fit_transform(corpus.texts))
+    except ValueError:  # Not one token.
+        return sparse.csr_array((len(corpus), 0), dtype=np.int64), ()
+    return counts, tuple(counter.get_feature_names_out())
+
+
+def select_words(
+    counts: sparse.csr_array,
+    words: tuple[str, ...],
+    *,
+    raw_text: bool,
+    stop_words: Any,
+    min_documents: int | None,
+    max_words: int,
+) -> tuple[Flags, str]:
+    """Which of the V words to keep, and a note on those left out.
+
+    Counts that the user made are taken as they are, unless the settings say otherwise.
+    """
+    frequency, spread = counts.sum(axis=0), (counts > 0).sum(axis=0)
+    keep, reasons = np.ones(len(words), bool), []
+
+    def leave_out(unwanted: Flags, reason: str) -> None:
+        if dropped := np.count_nonzero(keep & unwanted):
+            keep[unwanted] = False
+            reasons.append(f"{dropped:,} {reason}")
+
+    def share(marked: Flags) -> float:
+        return frequency[marked].sum() / max(frequency.sum(), 1)
+
+    english = raw_text and share(_among(words, _SURELY_ENGLISH)) > 0.03
+    leave_out(_among(words, _stop_list(stop_words, english)), "on the stop list")
+    fillers = np.array([raw_text and is_filler(word) for word in words], bool)
+    if share(fillers) < 0.5:  # Otherwise they are the documents' codes for words.
+        leave_out(fillers, "that are numbers or single letters")
+    if min_documents is None:
+        min_documents = _usual_min_documents(counts.shape[0]) if raw_text else 0
+    else:
+        require_count("min_documents", min_documents)
+    leave_out(spread < min_documents, f"in fewer than {min_documents} documents")
+    rank = np.argsort(np.argsort(-frequency * keep, kind="stable"))
+    leave_out(rank >= require_count("max_words", max_words), f"past the top {max_words:,}")
+
+    left_out = f"Words left out: {'; '.join(reasons)}." if reasons else ""
+    if not frequency[keep].any():
+        cure = f" {left_out} Try --min-documents 1 or --stop-words none." if reasons else ""
+        raise InputError(f"The documents hold no words to model.{cure}")
+    kept = f"Kept {frequency[keep].sum():,} tokens of {keep.sum():,} different words."
+    return keep, f"{kept} {left_out}".strip()
+
+
+def align(corpus: Corpus, vocabulary: tuple[str, ...]) -> sparse.csr_array:
+    """(D, V) counts of a fitted vocabulary in new documents. Other words are ignored."""
+    counts, words = count_words(corpus)
+    columns = {word: column for column, word in enumerate(vocabulary)}
+    if corpus.counts is not None and not corpus.words and not set(vocabulary) <= set(words):
+        if len(words) != len(vocabulary):
+            raise InputError(
+                f"These counts have {len(words):,} unnamed columns, but the model has "
+                f"{len(vocabulary):,} words. Name the columns, or give one for each word."
+            )
+        return counts
+    known = [row for row, word in enumerate(words) if word in columns]
+    places = np.array(known, int), np.array([columns[words[row]] for row in known], int)
+    selection = sparse.csr_array((np.ones(len(known), int), places), (len(words), len(columns)))
+    return counts @ selection
+
+
+def _usual_min_documents(documents: int) -> int:
+    """Five in a corpus of any size; fewer in a small one, where five may be a whole branch."""
+    return 1 if documents < 20 else int(np.clip(documents // 40, 2, 5))
+
+
+def _stop_list(stop_words: Any, english: bool) -> Iterable[str]:
+    if isinstance(stop_words, str):
+        lists = {"auto": ENGLISH if english else (), "english": ENGLISH, "none": ()}
+        return choose("stop-word list", stop_words, lists)
+    typed = [] if stop_words is None else [str(word) for word in stop_words]
+    return {*map(str.lower, typed), *tokenize(" ".join(typed))}
+
+
+def _among(words: tuple[str, ...], listed: Iterable[str]) -> Flags:
+    listed = set(listed)
+    return np.array([word.lower() in listed for word in words], bool)
