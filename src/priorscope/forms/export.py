@@ -81,7 +81,9 @@ def to_newick(structure: Structure) -> str:
     names = dict(enumerate(map(_newick_name, structure.objects)))
     text: dict[int, str] = {}
     for node in reversed(list(tree)):
-        branches = [f"{text.pop(child)}:{graph[node][child]['length']:.10g}" for child in tree[node]]
+        branches = [
+            f"{text.pop(child)}:{graph[node][child]['length']:.10g}" for child in tree[node]
+        ]
         text[node] = (f"({','.join(branches)})" if branches else "") + names.get(node, "")
     return f"{text.popitem()[1]};\n"
 

@@ -1,0 +1,76 @@
+"""Colours and marker shapes for objects, from a label of the user's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from priorscope.errors import InputError
+from priorscope.report.style import PALETTE
+from priorscope.tables.names import listing, matches
+
+_SHAPES = "osD^vP*X"
+_COLOUR_SCALE_STEPS = 5
+
+
+@dataclass(frozen=True)
+class Mark:
+    colour: str
+    shape: str = "o"
+
+
+_UNLABELLED = Mark("#c4c7cc")
+
+
+def marks(objects: Sequence[str], labels: Any) -> tuple[list[Mark], dict[str, Mark]]:
+    """Each object's mark, and the legend. Numbers with many values get a colour scale."""
+    if labels is None:
+        return [Mark(PALETTE[0])] * len(objects), {}
+    given = [None if _is_blank(label) else label for label in _one_each(objects, labels)]
+    distinct = list(dict.fromkeys(label for label in given if label is not None))
+    numeric = all(isinstance(label, Real) and np.isfinite(float(label)) for label in distinct)
+    if numeric and len(distinct) > len(PALETTE):
+        mark_of, legend = _scale(distinct)
+    else:
+        mark_of = {
+            label: Mark(PALETTE[rank % len(PALETTE)], _SHAPES[rank // len(PALETTE) % len(_SHAPES)])
+            for rank, label in enumerate(sorted(distinct, key=float if numeric else str))
+        }
+        legend = {f"{k:g}" if isinstance(k, float) else str(k): mark for k, mark in mark_of.items()}
+    if len(distinct) == 0 or any(label is None for label in given):
+        legend["(no label)"] = _UNLABELLED
+    return [mark_of.get(label, _UNLABELLED) for label in given], legend
+
+
+def _scale(numbers: list[float]) -> tuple[dict[Any, Mark], dict[str, Mark]]:
+    low, high = min(numbers), max(numbers)
+
+    def mark(number: float) -> Mark:
+        return Mark(to_hex(colormaps["viridis"](0.92 * (number - low) / (high - low))))
+
+    steps = np.linspace(low, high, _COLOUR_SCALE_STEPS)
+    return {number: mark(number) for number in numbers}, {f"{s:.4g}": mark(s) for s in steps}
+
+
+def _one_each(objects: Sequence[str], labels: Any) -> list[Any]:
+    counted = isinstance(labels, pd.Series) and isinstance(labels.index, pd.RangeIndex)
+    if isinstance(labels, Mapping | pd.Series) and not counted:
+        pairs = list(labels.items())
+        found = matches(objects, [str(name) for name, _ in pairs])
+        if not any(found):
+            raise InputError(f"The labels name none of the objects, which are {listing(objects)}.")
+        return [pairs[places[0]][1] if places else None for places in found]
+    if np.shape(labels) != (len(objects),):
+        raise InputError(
+            f"Give one label for each of the {len(objects)} objects, or a mapping from their names."
+        )
+    return list(labels)
+
+
+def _is_blank(label: Any) -> bool:
+    return pd.isna(label) is True or (isinstance(label, str) and not label.strip())

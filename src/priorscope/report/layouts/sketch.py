@@ -1,0 +1,159 @@
+"""What a layout is given, and what it gives back."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import networkx as nx
+import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from numpy.typing import ArrayLike
+
+from priorscope.arrays import Floats
+from priorscope.forms.export import numbered_graph
+from priorscope.forms.structure import Structure
+
+FONT_SIZE = 8.5
+ROW = 12.0  # The height that one name needs.
+INDENT = 6.0  # From an object's dot to its name.
+DROP = 11.0  # From a node to the first dot that hangs from it, both down and across.
+CROWDED = 70  # Past this many objects, names around a circle turn to point outwards.
+
+_LONGEST_NAME = 48
+
+
+def one_line(text: str) -> str:
+    """`text` without line breaks, and without its middle if it is very long."""
+    line, half = " ".join(text.split()), _LONGEST_NAME // 2
+    return line if len(line) <= _LONGEST_NAME else f"{line[:half]}…{line[-half:]}"
+
+
+def text_width(text: str) -> float:
+    font = FontProperties(size=FONT_SIZE)
+    # Hinting makes text a little wider on a screen.
+    return 1.08 * text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+
+
+class Subject:
+    """A structure as layouts see it. Identical objects are always listed side by side."""
+
+    def __init__(self, structure: Structure) -> None:
+        self.structure = structure
+        self.count = len(structure.objects)
+        self.graph = numbered_graph(structure)
+        self.skeleton = self.graph.subgraph(node for node in self.graph if node >= self.count)
+        self.twin_of = {twin: first for first, *twins in structure.identical for twin in twins}
+        self.names = [
+            f"= {one_line(name)}" if index in self.twin_of else one_line(name)
+            for index, name in enumerate(structure.objects)
+        ]
+        self.widths = np.array([INDENT + text_width(name) for name in self.names])
+
+    def hangs(self, node: int) -> bool:
+        """Whether `node` is an object whose only edge goes to a cluster node."""
+        neighbours = list(self.graph[node])
+        return node < self.count and len(neighbours) == 1 and neighbours[0] >= self.count
+
+    def members(self, node: int) -> list[int]:
+        """The objects that hang from a cluster node."""
+        return self.in_order([other for other in self.graph[node] if self.hangs(other)])
+
+    def in_order(self, objects: Sequence[int]) -> list[int]:
+        return sorted(objects, key=lambda o: (self.twin_of.get(o, o), o in self.twin_of, o))
+
+    def length(self, one: int, other: int) -> float:
+        return self.graph[one][other]["length"]
+
+    def thickness(self, one: int, other: int) -> float:
+        """A line width for an edge: the shorter, the thicker."""
+        return float(np.clip(1.3 * math.sqrt(self._usual_length / self.length(one, other)), 0.4, 3))
+
+    def walk(self) -> list[int]:
+        """The cluster nodes of a path or a cycle, in order along it."""
+        start = min(self.skeleton, key=lambda node: (self.skeleton.degree[node], node))
+        return list(nx.dfs_preorder_nodes(self.skeleton, start))
+
+    @cached_property
+    def _usual_length(self) -> float:
+        edges = self.skeleton.edges or self.graph.edges
+        return float(np.median([self.length(*edge) for edge in edges]))
+
+
+@dataclass(frozen=True)
+class Tag:
+    """An object's dot, and the direction in degrees in which its name runs from it."""
+
+    x: float
+    y: float
+    angle: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """A line through points, (count, 2). Faint ones only lead the eye, and are not to scale."""
+
+    points: Floats
+    width: float
+    faint: bool
+    dashed: bool
+
+
+@dataclass
+class Sketch:
+    """A picture in points. If lengths are drawn to scale, `scale` is the points in a length of 1."""
+
+    tags: dict[int, Tag] = field(default_factory=dict)
+    nodes: list[tuple[float, float]] = field(default_factory=list)
+    strokes: list[Stroke] = field(default_factory=list)
+    scale: float | None = None
+    key: str = ""
+
+    def line(
+        self, points: ArrayLike, width: float = 1.0, *, faint: bool = False, dashed: bool = False
+    ) -> None:
+        self.strokes.append(Stroke(np.asarray(points, dtype=float), width, faint, dashed))
+
+
+class Block:
+    """Objects' names in columns, taking up `width` by `height`."""
+
+    def __init__(self, subject: Subject, objects: Sequence[int]) -> None:
+        rows = max(12, math.ceil(math.sqrt(5 * len(objects))))
+        self.offsets: dict[int, tuple[float, float]] = {}
+        self.width = self.height = left = 0.0
+        row = 0
+        for index in objects:
+            if row >= rows and index not in subject.twin_of:
+                left, row = self.width + ROW, 0
+            self.offsets[index] = (left, -row * ROW)
+            row += 1
+            self.width = max(self.width, left + subject.widths[index])
+            self.height = max(self.height, row * ROW)
+
+    def place(self, sketch: Sketch, x: float, y: float) -> None:
+        """Add the names to `sketch`, with the first object's dot at (x, y)."""
+        for index, (right, up) in self.offsets.items():
+            sketch.tags[index] = Tag(x + right, y + up)
+
+    def hang(self, sketch: Sketch, x: float, y: float) -> None:
+        """Add the names below and right of a node at (x, y), on a thread that leads from it."""
+        self.place(sketch, x + DROP, y - DROP)
+        if first_column := [up for right, up in self.offsets.values() if right == 0]:
+            thread = [(x, y), *((x + DROP, y - DROP + up) for up in first_column)]
+            sketch.line(thread, 0.7, faint=True)
+
+
+def polar(radius: ArrayLike, angle: ArrayLike) -> Floats:
+    """Points (..., 2) at angles in radians, clockwise from the top."""
+    return np.stack([radius * np.sin(angle), radius * np.cos(angle)], axis=-1)
+
+
+def arc(radius: float, start: float, end: float) -> Floats:
+    return polar(radius, np.linspace(start, end, 2 + int(abs(end - start) * 30)))
+
+
+def outward_tag(radius: float, angle: float) -> Tag:
+    x, y = polar(radius, angle)
+    return Tag(x, y, 90 - math.degrees(angle))

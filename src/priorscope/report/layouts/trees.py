@@ -1,0 +1,86 @@
+"""A tree or a hierarchy, to scale and without crossings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorscope.forms.export import rooted
+from priorscope.report.layouts.sketch import (
+    CROWDED,
+    ROW,
+    Sketch,
+    Subject,
+    Tag,
+    arc,
+    outward_tag,
+    polar,
+)
+
+_DEPTH = 260.0  # From the root to the farthest object.
+
+
+@dataclass(frozen=True)
+class _Branching:
+    """Each node's children, its distance from the root, and its row. Every leaf has its own row."""
+
+    children: dict[int, list[int]]
+    depth: dict[int, float]
+    row: dict[int, float]
+
+
+def tree(subject: Subject) -> Sketch:
+    """Branches from left to right, or from the centre outwards if there are many objects."""
+    branching = _branch(subject)
+    return (_round if subject.count > CROWDED else _square)(subject, branching)
+
+
+def _branch(subject: Subject) -> _Branching:
+    directed = rooted(subject.graph)
+    top_down = list(directed)
+    depth = {top_down[0]: 0.0}
+    for parent in top_down:
+        depth |= {node: depth[parent] + subject.length(parent, node) for node in directed[parent]}
+
+    children: dict[int, list[int]] = {}
+    leaves: dict[int, list[int]] = {}
+    for node in reversed(top_down):
+        objects = subject.in_order([child for child in directed[node] if child < subject.count])
+        clusters = [child for child in directed[node] if child >= subject.count]
+        children[node] = objects + sorted(clusters, key=lambda child: len(leaves[child]))
+        leaves[node] = [leaf for child in children[node] for leaf in leaves[child]] or [node]
+
+    row = {leaf: float(rank) for rank, leaf in enumerate(leaves[top_down[0]])}
+    for node, below in children.items():
+        if below:
+            row[node] = (row[below[0]] + row[below[-1]]) / 2
+    return _Branching(children, depth, row)
+
+
+def _square(subject: Subject, branching: _Branching) -> Sketch:
+    scale = _DEPTH / max(branching.depth.values())
+    spot = {
+        node: (scale * branching.depth[node], -ROW * row) for node, row in branching.row.items()
+    }
+    sketch = Sketch(scale=scale, nodes=[spot[node] for node in subject.skeleton])
+    sketch.tags = {index: Tag(*spot[index]) for index in range(subject.count)}
+    for parent, children in branching.children.items():
+        for child in children:
+            sketch.line([spot[parent], (spot[parent][0], spot[child][1]), spot[child]])
+    return sketch
+
+
+def _round(subject: Subject, branching: _Branching) -> Sketch:
+    rows = max(branching.row.values()) + 2
+    rim = 0.9 * ROW * rows / (2 * np.pi)
+    scale = 0.95 * rim / max(branching.depth.values())
+    angle = {node: 2 * np.pi * (row + 1) / rows for node, row in branching.row.items()}
+    radius = {node: scale * depth for node, depth in branching.depth.items()}
+    spot = {node: polar(radius[node], angle[node]) for node in angle}
+    sketch = Sketch(scale=scale)
+    for parent, children in branching.children.items():
+        for child in children:
+            sketch.line([*arc(radius[parent], angle[parent], angle[child]), spot[child]], 0.8)
+    for index in range(subject.count):
+        sketch.tags[index] = outward_tag(rim, angle[index])
+        sketch.line([spot[index], polar(rim, angle[index])], 0.5, faint=True, dashed=True)
+    return sketch
