@@ -1,0 +1,75 @@
+"""Telling similarities from distances."""
+
+import re
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.errors import InputError
+from priorscope.tables.matrix import Matrix
+from priorscope.tables.names import fold
+
+_SAMPLED_OBJECTS = 80
+
+
+def kind_of(matrix: Matrix) -> tuple[str, str]:
+    """Whether a square holds "similarity" or "distance", and the reason; an error if unclear."""
+    sample = np.unique(np.linspace(0, len(matrix.values) - 1, _SAMPLED_OBJECTS).astype(int))
+    values = matrix.values[np.ix_(sample, sample)]
+    values = values / (np.nanmax(np.abs(values), initial=0) or 1)
+    diagonal = values.diagonal()[~np.isnan(values.diagonal())]
+    others = np.where(np.eye(len(values), dtype=bool), np.nan, (values + values.T) / 2)
+    seen = others[~np.isnan(others)]
+    if not len(seen):
+        raise InputError(f"No pair of different objects has a value in {matrix.name}.")
+    hollow = not len(diagonal) or np.abs(diagonal).max() < 1e-6
+    if not hollow and (diagonal.mean() >= seen.max() or _is_covariance(values)):
+        return "similarity", "the diagonal is high"
+    if not hollow and np.median(diagonal) > np.quantile(seen, 0.75):
+        return "similarity", "the diagonal is high"
+    if re.search("dist|dissim|differ|rdm", fold(matrix.title)):
+        return "distance", f"the values are titled {matrix.title!r}"
+    if re.search("sim|related|corr", fold(matrix.title)):
+        return "similarity", f"the values are titled {matrix.title!r}"
+
+    trend = _trend(others)
+    if len(diagonal) and diagonal.max() <= seen.min() + 1e-6 and seen.max() > diagonal.max():
+        small = len(values) < 7
+        if trend > 0.3 or ((small or trend > -0.25) and _is_metric(others - diagonal.min())):
+            return "distance", "the diagonal is zero" if hollow else "the diagonal is low"
+    if not len(diagonal) and len(values) >= 8 and abs(trend) > 0.5:
+        kind, size = ("distance", "low") if trend > 0 else ("similarity", "high")
+        return kind, f"pairs with {size} values relate alike to the other objects"
+    state = "empty" if not len(diagonal) else "zero" if hollow else "not above the other values"
+    raise InputError(
+        f"{matrix.name} compares objects with each other, but its diagonal is {state}, and the "
+        "numbers don't show whether larger means closer. Use --kind similarity if it does, "
+        "--kind distance if it doesn't, or --kind features if the columns are not the objects."
+    )
+
+
+def _is_covariance(values: Floats) -> bool:
+    if np.isnan(values).any():
+        return False
+    return bool(np.linalg.eigvalsh(values + values.T)[0] > -1e-3)
+
+
+def _trend(others: Floats) -> float:
+    """The correlation, over pairs, of a pair's value with how much its two rows differ.
+
+    Close objects have like rows, so it is positive for distances and negative for similarities.
+    """
+    gaps = np.abs(others[:, None, :] - others[None, :, :])
+    counts = (~np.isnan(gaps)).sum(axis=2)
+    usable = (counts > 0) & ~np.isnan(others)
+    differences = np.nansum(gaps, axis=2)[usable] / counts[usable]
+    if usable.sum() < 12 or min(differences.std(), others[usable].std()) < 1e-9:
+        return 0.0
+    return float(np.corrcoef(others[usable], differences)[0, 1])
+
+
+def _is_metric(others: Floats) -> bool:
+    """Whether nearly all triangles close. Roots are compared, so that squared distances pass."""
+    roots = np.sqrt(np.maximum(others, 0))
+    detours = roots[:, :, None] + roots[None, :, :]
+    return bool((roots[:, None, :] > detours + 1e-6).mean() <= 0.005)
