@@ -215,7 +215,6 @@ def test_a_cluster_even_when_a_worker_is_killed(bench, expected, tmp_path_factor
             assert len(client.nthreads()) == 1
 
         (bench.folder / "hold").touch()
-        (bench.folder / f"held-{victim}").unlink()
         for path in bench.folder.glob("held-*"):
             path.unlink()
         with bench.start("--scheduler", address) as process:
@@ -224,7 +223,7 @@ def test_a_cluster_even_when_a_worker_is_killed(bench, expected, tmp_path_factor
             _, err = process.communicate(timeout=120)
         assert process.returncode == 2
         assert "Dask scheduler" in err
-        assert "Traceback" not in err
+        assert "Traceback" not in err, err
 
 
 def test_a_scheduler_with_no_workers(tmp_path):

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from priorscope.errors import InputError
@@ -30,26 +30,23 @@ def connect(address: str, *, timeout: float = 5.0, patience: float = 15.0) -> It
         ) from None
     if not address.strip():
         raise InputError("The scheduler's address is empty. Write it as tcp://HOST:PORT.")
-    try:
-        with _quiet_logs():
-            client = Client(address.strip(), timeout=timeout, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(
-            f"Can't reach a Dask scheduler at {address!r}: {str(error).rstrip('.')}. Start one "
-            "with `dask scheduler`, and give the address that it prints, as tcp://HOST:PORT."
-        ) from error
-    try:
+    with _quiet_logs():
         try:
-            client.wait_for_workers(1, timeout=patience)
-        except TimeoutError:
+            client = Client(address.strip(), timeout=timeout, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(
-                f"The Dask scheduler at {address} has no workers. "
-                f"Start some with `dask worker {address} --nthreads 1`."
-            ) from None
-        yield client
-    finally:
-        with _quiet_logs():
-            client.close()
+                f"Can't reach a Dask scheduler at {address!r}: {str(error).rstrip('.')}. Start one "
+                "with `dask scheduler`, and give the address that it prints, as tcp://HOST:PORT."
+            ) from error
+        with closing(client):
+            try:
+                client.wait_for_workers(1, timeout=patience)
+            except TimeoutError:
+                raise InputError(
+                    f"The Dask scheduler at {address} has no workers. "
+                    f"Start some with `dask worker {address} --nthreads 1`."
+                ) from None
+            yield client
 
 
 class Cluster:
@@ -115,10 +112,12 @@ class Cluster:
 @contextmanager
 def _quiet_logs() -> Iterator[None]:
     """Dask logs a traceback for failures that we report in a sentence."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
+    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL)
     try:
         yield
     finally:
-        logger.setLevel(level)
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
