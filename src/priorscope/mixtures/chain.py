@@ -15,7 +15,7 @@ from priorscope.numerics.restaurant import log_seating_probability, resample_con
 
 MOST_CLUSTERS = 1000
 # Multiplications in one compiled call, which Ctrl-C can't interrupt.
-_WORK_PER_CALL = 30_000_000
+WORK_PER_CALL = 30_000_000
 _COLUMNS_PER_SWEEP = 3
 
 
@@ -59,7 +59,7 @@ class Chain:
     def gibbs(self, rows: Integers) -> None:
         while len(rows):
             self._make_room()
-            batch = rows[: 1 + _WORK_PER_CALL // self.clusters.totals.size]
+            batch = rows[: 1 + WORK_PER_CALL // self.clusters.totals.size]
             weights = np.empty(len(self.seating.order))
             done = reseat(
                 self.clusters,
@@ -76,7 +76,7 @@ class Chain:
         rows = len(self.model.rows)
         while proposals and rows > 1:
             self._make_room()
-            batch = min(proposals, 1 + _WORK_PER_CALL // (rows * len(self.clusters.focus)))
+            batch = min(proposals, 1 + WORK_PER_CALL // (rows * len(self.clusters.focus)))
             proposals -= split_or_merge(
                 self.clusters,
                 self.seating,

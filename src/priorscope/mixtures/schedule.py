@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.chain import Chain, Model, State
 from priorscope.mixtures.seating import UNSEATED
 
@@ -32,7 +32,7 @@ class Run:
     """The first two have a value for every recorded sweep. `draws` end with the last state."""
 
     log_probability: Floats
-    cluster_counts: Floats
+    cluster_counts: Integers
     draws: list[State]
 
 

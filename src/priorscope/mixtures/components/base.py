@@ -38,6 +38,7 @@ class Component(_Arrays):
     correlated = False  # Whether a cluster models dependence between columns.
     most_columns = 20_000
     requirement = "numbers"
+    typical_column_value = 1.0  # Stands in for each column's own value when there are no data.
     hyperpriors: Mapping[str, LogNormal]  # The first is the one that sets how wide clusters are.
 
     @classmethod

@@ -19,6 +19,7 @@ class Binary(Component):
     """Statistics: x. Cache: each column's log odds, then log p(all zeros)."""
 
     requirement = "0 or 1"
+    typical_column_value = 0.5
     hyperpriors = {"strength": LogNormal(2.0, 1.5)}  # noqa: RUF012
 
     @staticmethod

@@ -21,6 +21,7 @@ class Count(Component):
     """Statistics: x, then Σ log x!. Cache: log(bₙ + 1) for each column, then log p(all zeros)."""
 
     requirement = "whole numbers from 0 to a billion"
+    typical_column_value = 5.0
     hyperpriors = {"strength": LogNormal(2.0, 1.5)}  # noqa: RUF012
 
     @staticmethod

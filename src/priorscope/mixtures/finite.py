@@ -1,0 +1,133 @@
+"""Finite mixtures, fitted by EM at each size and chosen by evidence, BIC or cross-validation."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.errors import InputError, choose, require_count
+from priorscope.mixtures.components import Component
+from priorscope.mixtures.data import Data
+from priorscope.mixtures.em import SizeFit, fit_size
+from priorscope.mixtures.estimator import Mixture
+from priorscope.mixtures.finite_result import CRITERIA, FiniteClustering, finite_log_joint
+from priorscope.mixtures.fitted import with_incomplete_rows
+from priorscope.mixtures.hyperparameters import hyperprior_for
+from priorscope.tasks.runner import Runner
+
+MOST_SIZES = 200
+_MOST_RESPONSIBILITIES = 200_000_000
+_WORTH_WORKERS = 5_000  # Cells.
+
+
+class FiniteMixture(Mixture):
+    """Clusters rows by EM, with a fixed number of clusters or the best of several.
+
+    Args:
+        n_clusters: The number of clusters. None tries each from 1 to `max_clusters`.
+        component: As for `InfiniteMixture`.
+        criterion: What chooses the size: "evidence", "bic" or "cv" (cross-validation).
+        max_clusters: The largest size to try. A warning says if it wins.
+        n_restarts: Runs of EM at each size, from different starts.
+        n_folds: Folds of cross-validation, which runs only if it is the criterion.
+        random_state: The same seed gives the same result, whatever `n_jobs` is.
+        n_jobs: Worker processes; -1 uses every core.
+
+    Attributes:
+        labels_: Each row's likeliest cluster, numbered from 0 with the heaviest first.
+        n_clusters_: The chosen size.
+        result_: A `FiniteClustering`, with every size's scores.
+    """
+
+    result_type = FiniteClustering
+    result_: FiniteClustering
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        component: str = "auto",
+        criterion: str = "evidence",
+        max_clusters: int = 12,
+        n_restarts: int = 5,
+        n_folds: int = 5,
+        random_state: Any = 0,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.component = component
+        self.criterion = criterion
+        self.max_clusters = max_clusters
+        self.n_restarts = n_restarts
+        self.n_folds = n_folds
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _analyse(self, data: Data, seed: int, runner: Runner) -> FiniteClustering:
+        criterion = choose("criterion", self.criterion, {name: name for name in CRITERIA})
+        restarts = require_count("The number of restarts", self.n_restarts, 1, 1000)
+        folds = require_count("The number of folds", self.n_folds, 2) if criterion == "cv" else None
+        sizes = self._sizes(data.rows)
+        fits = fit_sizes(data.family, data.rows, sizes, restarts, folds, seed, runner)
+        best = best_by(criterion, fits)
+
+        heaviest_first = np.argsort(-best.responsibilities.sum(axis=0), kind="stable")
+        shares = best.responsibilities[:, heaviest_first]
+        membership = with_incomplete_rows(data, shares, partial(finite_log_joint, data, shares))
+        doubts = []
+        if self.n_clusters is None and best.scores.size == self.max_clusters > 1:
+            doubts.append(
+                f"By {CRITERIA[criterion]} the largest size tried is the best, so there may be "
+                f"more than {self.max_clusters} clusters. Raise --max-clusters, or max_clusters."
+            )
+        return FiniteClustering(
+            data=data,
+            labels=membership.argmax(axis=1),
+            membership=membership,
+            criterion=criterion,
+            candidates=tuple(fit.scores for fit in fits),
+            seed=seed,
+            notes=tuple(doubts),
+        )
+
+    def _sizes(self, rows: Floats) -> Sequence[int]:
+        distinct = len(np.unique(rows, axis=0))
+        if self.n_clusters is None:
+            most = require_count("The largest number of clusters", self.max_clusters, 1, MOST_SIZES)
+            return range(1, min(most, distinct) + 1)
+        if require_count("n_clusters", self.n_clusters, 1, MOST_SIZES) > distinct:
+            raise InputError(
+                f"n_clusters={self.n_clusters} is more than the number of different rows "
+                f"(n_samples={distinct})."
+            )
+        return [int(self.n_clusters)]
+
+
+def fit_sizes(
+    family: type[Component],
+    rows: Floats,
+    sizes: Sequence[int],
+    restarts: int,
+    folds: int | None,
+    seed: int,
+    runner: Runner,
+) -> list[SizeFit]:
+    """Fit and score each size."""
+    if folds and len(rows) < folds:
+        raise InputError(f"Cross-validation in {folds} folds needs {folds} rows, not {len(rows)}.")
+    if len(rows) * sum(sizes) > _MOST_RESPONSIBILITIES:
+        raise InputError(
+            f"EM with up to {max(sizes)} clusters on {len(rows):,} rows would not fit in memory. "
+            "Try fewer sizes, or a sample of the rows."
+        )
+    hyperprior = hyperprior_for(family, rows)
+    tasks: dict = {(k,): (family, rows, hyperprior, k, restarts, folds, seed) for k in sizes}
+    runner = runner if rows.size > _WORTH_WORKERS else replace(runner, jobs=1)
+    return list(runner.map("Fitting finite mixtures", fit_size, tasks).values())
+
+
+def best_by(criterion: str, fits: Sequence[SizeFit]) -> SizeFit:
+    return max(fits, key=lambda fit: getattr(fit.scores, criterion))

@@ -1,0 +1,71 @@
+"""A finite mixture, and the scores of the sizes that it was chosen from."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Floats
+from priorscope.mixtures import em
+from priorscope.mixtures.data import Data
+from priorscope.mixtures.fitted import FittedMixture
+from priorscope.mixtures.predictive import by_observed_columns
+from priorscope.tables.names import counted
+
+CRITERIA = {"evidence": "evidence", "bic": "BIC", "cv": "cross-validation"}
+# Restarts that end within this many nats per row of the best have found the same optimum.
+_SAME_OPTIMUM = 0.005
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class FiniteClustering(FittedMixture):
+    """The EM fit whose size `criterion` chose from `candidates`."""
+
+    kind: ClassVar[str] = "finite_mixture"
+
+    criterion: str
+    candidates: tuple[em.SizeScores, ...]
+
+    def log_joint(self, points: Floats) -> Floats:
+        return finite_log_joint(self.data, self.membership[self.data.complete], points)
+
+    def log_predictive(self, points: Floats) -> Floats:
+        return np.logaddexp.reduce(self.log_joint(points), axis=1)
+
+    def scores(self) -> pd.DataFrame:
+        """For each size: its scores in the table's units, and how EM's restarts differed."""
+        frame = pd.DataFrame(self.candidates).set_index("size").dropna(axis=1)
+        reached = [np.array(each) for each in frame.pop("restarts")]
+        frame -= len(self.data.rows) * self.data.log_unit
+        margin = _SAME_OPTIMUM * len(self.data.rows)
+        frame["restart_spread"] = [np.ptp(each) for each in reached]
+        frame["restarts_at_best"] = [np.mean(each > each.max() - margin) for each in reached]
+        return frame
+
+    def choices(self) -> dict[str, int]:
+        """The size that each criterion prefers."""
+        scores = self.scores()
+        return {name: int(scores[name].idxmax()) for name in CRITERIA if name in scores}
+
+    def summary(self) -> str:
+        found = f"{counted(self.num_clusters, 'cluster')} in {counted(len(self.labels), 'row')}"
+        if len(self.candidates) == 1:
+            return f"EM fitted {found}."
+        others = [f"{CRITERIA[c]} {k}" for c, k in self.choices().items() if c != self.criterion]
+        return f"By {CRITERIA[self.criterion]}, EM finds {found} (by {', by '.join(others)})."
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "criterion": self.criterion,
+            "choices": self.choices(),
+            "scores": self.scores().to_dict("index"),
+        }
+
+
+def finite_log_joint(data: Data, responsibilities: Floats, points: Floats) -> Floats:
+    """`em.log_joint` for encoded points that may have missing cells."""
+    return by_observed_columns(
+        points,
+        lambda seen, cells: em.log_joint(data.family, data.rows[:, seen], responsibilities, cells),
+    )

@@ -1,0 +1,129 @@
+"""The infinite mixture: a Chinese restaurant process over conjugate components."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from priorscope.arrays import Floats
+from priorscope.errors import require_count
+from priorscope.mixtures.chain import MOST_CLUSTERS, Model
+from priorscope.mixtures.components import Component
+from priorscope.mixtures.consensus import poll
+from priorscope.mixtures.data import Data
+from priorscope.mixtures.estimator import Mixture
+from priorscope.mixtures.fitted import with_incomplete_rows
+from priorscope.mixtures.hyperparameters import hyperprior_for, require_hyperparameter
+from priorscope.mixtures.posterior import LARGEST_R_HAT, Posterior, sample_posterior
+from priorscope.mixtures.predictive import log_joint
+from priorscope.mixtures.result import Clustering
+from priorscope.mixtures.sensitivity import vary_prior
+from priorscope.tasks.runner import Runner
+
+_MOST_CHAINS, _MOST_SWEEPS = 64, 1_000_000
+
+
+class InfiniteMixture(Mixture):
+    """Clusters rows without being told how many clusters there are.
+
+    Collapsed Gibbs sampling with split–merge moves (Neal, 2000; Dahl, 2003), with hyperparameters
+    inferred as in Rasmussen (2000). A `PriorscopeWarning` says when the chains disagree.
+
+    Args:
+        component: "gaussian", "diagonal", "binary" or "count". "auto" is binary for a table of 0
+            and 1, diagonal for over 50 columns, and else Gaussian.
+        concentration: The restaurant's α. None infers it.
+        prior: Hyperparameters to hold fixed, by name: "scale", "dof" and "shrinkage" for Gaussian
+            and diagonal components, "strength" for the others. The rest are inferred.
+        n_chains: Independent chains.
+        n_sweeps: Recorded sweeps per chain. None picks a number for the size of the table, and
+            runs longer while the chains disagree.
+        initial_clusters: Start from this many clusters. None seats the rows one by one.
+        sensitivity: Also rerun under other priors, for `result_.sensitivity()`.
+        random_state: The same seed gives the same result, whatever `n_jobs` is.
+        n_jobs: Worker processes; -1 uses every core.
+
+    Attributes:
+        labels_: The summary partition, numbered from 0 with the largest cluster first.
+        n_clusters_: Its number of clusters.
+        result_: A `Clustering`, with the posterior, co-clustering and diagnostics.
+    """
+
+    result_type = Clustering
+    result_: Clustering
+
+    def __init__(
+        self,
+        *,
+        component: str = "auto",
+        concentration: float | None = None,
+        prior: Mapping[str, float] | None = None,
+        n_chains: int = 4,
+        n_sweeps: int | None = None,
+        initial_clusters: int | None = None,
+        sensitivity: bool = False,
+        random_state: Any = 0,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.component = component
+        self.concentration = concentration
+        self.prior = prior
+        self.n_chains = n_chains
+        self.n_sweeps = n_sweeps
+        self.initial_clusters = initial_clusters
+        self.sensitivity = sensitivity
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _analyse(self, data: Data, seed: int, runner: Runner) -> Clustering:
+        family, rows = data.family, data.rows
+        model, posterior = sample_rows(self, family, rows, seed, runner)
+        summary = posterior.summary()
+        membership = with_incomplete_rows(
+            data,
+            poll(posterior.partitions, summary.labels)[0],
+            lambda points: log_joint(family, rows, summary, points)[:, :-1],
+        )
+        labels = membership.argmax(axis=1)
+        labels[data.complete] = summary.labels
+        return Clustering(
+            data=data,
+            labels=labels,
+            membership=membership,
+            posterior=posterior,
+            prior=summary.prior,
+            concentration=summary.concentration,
+            variants=vary_prior(model, summary, seed, runner) if self.sensitivity else (),
+            seed=seed,
+            notes=() if posterior.converged else (_disagreement(posterior),),
+        )
+
+
+def sample_rows(
+    options: InfiniteMixture, family: type[Component], rows: Floats, seed: int, runner: Runner
+) -> tuple[Model, Posterior]:
+    """Check an estimator's options, and sample with them on prepared rows."""
+    chains = require_count("The number of chains", options.n_chains, 1, _MOST_CHAINS)
+    sweeps, start, concentration = options.n_sweeps, options.initial_clusters, options.concentration
+    if sweeps is not None:
+        sweeps = require_count("The number of sweeps", sweeps, 1, _MOST_SWEEPS)
+    if start is not None:
+        start = require_count("The number of initial clusters", start, 1, MOST_CLUSTERS)
+    if concentration is not None:
+        concentration = require_hyperparameter("concentration", concentration)
+    model = Model(family, rows, hyperprior_for(family, rows, options.prior), concentration)
+    return model, sample_posterior(model, chains, sweeps, start, seed, runner)
+
+
+def _disagreement(posterior: Posterior) -> str:
+    chains, sweeps = posterior.cluster_counts.shape
+    cure = f"Run more than {sweeps:,} sweeps (--sweeps, or n_sweeps)."
+    if math.isnan(posterior.r_hat):
+        return f"The chains are too short to tell whether they agree. {cure}"
+    r_hat = f"R-hat is {posterior.r_hat:.3g}, and should be under {LARGEST_R_HAT}"
+    if chains == 1:
+        return f"The chain has not settled: {r_hat}. {cure}"
+    return (
+        f"The chains disagree: {r_hat}. They found {', '.join(map(str, posterior.chain_clusters))} "
+        f"clusters, and two of them match only to a Rand index of {posterior.chain_likeness:.2f}. "
+        f"{cure}"
+    )

@@ -1,0 +1,67 @@
+"""How much of the answer is the prior's doing."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from priorscope.mixtures.chain import Model, State
+from priorscope.mixtures.consensus import consensus, rand_index
+from priorscope.mixtures.hyperparameters import Hyperprior
+from priorscope.mixtures.posterior import default_sweeps, runner_for
+from priorscope.mixtures.schedule import Plan, run
+from priorscope.tasks.runner import Runner
+from priorscope.tasks.seeds import task_rng
+
+_FACTORS = (0.1, 10.0)
+_DRAWS = 50
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A rerun with one hyperparameter at `factor` times its inferred value, and the rest held.
+
+    `num_clusters` and `rand_index` compare its summary partition with the one reported.
+    """
+
+    parameter: str
+    factor: float
+    value: float
+    mean_clusters: float
+    num_clusters: int
+    rand_index: float
+
+
+def vary_prior(model: Model, summary: State, seed: int, runner: Runner) -> tuple[Variant, ...]:
+    """Rerun from the summary with the concentration, then the clusters' width, changed tenfold."""
+    sweeps = max(default_sweeps(model), 40)
+    plan = Plan(sweeps // 2, sweeps // 2, _DRAWS)
+    tasks: dict = {
+        (name, str(factor)): (model, summary, name, factor, plan, seed)
+        for name in ("concentration", next(iter(model.family.hyperpriors)))
+        for factor in _FACTORS
+    }
+    return tuple(runner_for(model, plan, runner).map("Varying the prior", _rerun, tasks).values())
+
+
+def _rerun(
+    model: Model, summary: State, name: str, factor: float, plan: Plan, seed: int
+) -> Variant:
+    prior, concentration = summary.prior.copy(), summary.concentration
+    if name == "concentration":
+        value = concentration = concentration * factor
+    else:
+        value = prior[0] = prior[0] * factor
+    hyperprior = Hyperprior(prior, np.zeros_like(prior))
+    held = replace(model, hyperprior=hyperprior, concentration=concentration)
+    rng = task_rng(seed, "sensitivity", name, str(factor))
+    found = run(held, State(summary.labels, prior, concentration), plan, rng)
+    draws = np.array([draw.labels for draw in found.draws])
+    labels = consensus(draws, draws[-1])[0]
+    return Variant(
+        parameter=name,
+        factor=factor,
+        value=float(value),
+        mean_clusters=float(found.cluster_counts.mean()),
+        num_clusters=int(labels.max()) + 1,
+        rand_index=rand_index(labels, summary.labels),
+    )

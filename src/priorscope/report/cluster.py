@@ -1,0 +1,101 @@
+"""The report on an infinite mixture."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from priorscope.mixtures import Clustering
+from priorscope.mixtures.fitted import FittedMixture
+from priorscope.mixtures.posterior import LARGEST_R_HAT
+from priorscope.report import cluster_figures as figures
+from priorscope.report.cells import to_csv
+from priorscope.report.page import Page, Picture, Section, Table
+from priorscope.report.style import house_style, new_figure
+
+_MOST_ROWS_IN_MATRIX = 500
+
+
+@house_style()
+def plot(result: Clustering) -> Figure:
+    figure = new_figure(9, 3.9)
+    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
+    figures.draw_rows(left, result)
+    figures.draw_count_posterior(right, result)
+    return figure
+
+
+def page(result: Clustering) -> Page:
+    return Page("Clusters", sections(result), files(result))
+
+
+def files(result: Clustering) -> dict[str, str]:
+    """The co-clustering matrix, unless it is too large to be worth writing out."""
+    small = len(result.data.rows) <= _MOST_ROWS_IN_MATRIX
+    return {"coclustering.csv": to_csv(result.coclustering().round(4))} if small else {}
+
+
+def sections(result: Clustering) -> list[Section]:
+    caption = (
+        "The summary partition puts each row where most draws put it. A single draw often has "
+        "more clusters, of a few rows each, that the next draw lacks."
+    )
+    pairs = "How often two rows share a cluster. Pale patches show where the draws differ."
+    matrix = figures.coclustering_figure(result)
+    return [
+        Section("Clusters", [Picture("clusters", plot(result), caption), profile_table(result)]),
+        Section("Rows", [*row_tables(result), Picture("coclustering", matrix, pairs)]),
+        _prior_section(result),
+        _chains_section(result),
+    ]
+
+
+def profile_table(result: FittedMixture) -> Table:
+    caption = f"The size and means of each cluster. Component: {result.data.component}."
+    return Table("clusters", result.profiles(), caption)
+
+
+def row_tables(result: FittedMixture) -> list[Table]:
+    tables = [Table("labels", result.assignments(), "Each row's cluster, and its probability.", 10)]
+    if result.new_rows is not None:
+        tables.append(Table("predictions", result.predictions(), "Rows that were not fitted.", 10))
+    return tables
+
+
+def _prior_section(result: Clustering) -> Section:
+    caption = "Hyperparameters, with 90% intervals. Scales refer to standardised columns."
+    blocks: list[str | Table] = [Table("hyperparameters", result.hyperparameters(), caption)]
+    if result.variants:
+        caption = (
+            "Reruns with one hyperparameter moved from its inferred value and the others held. "
+            "A Rand index of 1 means the partition reported above."
+        )
+        blocks += [
+            result.sensitivity_finding(),
+            Table("sensitivity", result.sensitivity(), caption),
+        ]
+    return Section("How much the prior matters", blocks)
+
+
+def _chains_section(result: Clustering) -> Section:
+    posterior = result.posterior
+    if posterior.r_hat <= LARGEST_R_HAT:
+        verdict = "The chains agree."
+    elif posterior.converged:
+        verdict = (
+            "The chains found the same clusters, but their traces differ. Run more sweeps if you "
+            "need precise probabilities for the number of clusters."
+        )
+    else:
+        verdict = "The chains have not been shown to agree, so treat these clusters as provisional."
+    frame = pd.DataFrame(
+        posterior.agreement.values(), index=pd.Index(posterior.agreement, name="trace")
+    )
+    counts = result.num_clusters_posterior().to_frame()
+    return Section(
+        "Whether the chains agree",
+        [
+            verdict,
+            Picture("traces", figures.traces_figure(result), "One line for each chain."),
+            Table("diagnostics", frame, f"R-hat should be under {LARGEST_R_HAT}."),
+            Table("num_clusters", counts, "The posterior over the number of clusters.", 12),
+        ],
+    )

@@ -1,0 +1,177 @@
+"""Panels for the reports on mixtures."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from sklearn.utils.extmath import randomized_svd
+
+from priorscope.arrays import Floats, Integers
+from priorscope.mixtures import Clustering, FiniteClustering
+from priorscope.mixtures.consensus import coclustering
+from priorscope.mixtures.finite_result import CRITERIA
+from priorscope.mixtures.fitted import FittedMixture
+from priorscope.report.style import INK, MUTED, PALETTE, new_figure
+
+_MOST_POINTS = 4000
+_MOST_COCLUSTERED = 400
+_MOST_NAMED = 40
+_MOST_CLUSTERS_SHOWN = 30
+
+
+def draw_rows(axes: Axes, result: FittedMixture) -> None:
+    """The rows by cluster, with the predictive density if there are one or two columns."""
+    data = result.data
+    values, labels = data.values[data.complete], result.labels[data.complete]
+    if len(data.used) == 1:
+        _draw_histogram(axes, result, values[:, data.used[0]], labels)
+        return
+    if len(data.used) == 2 and data.family.continuous:
+        points, names = values[:, data.used], data.used_names
+        _draw_contours(axes, result, points)
+        axes.set_title("Clusters and predictive density")
+    else:
+        points, names = _principal_plane(data.rows), ["First component", "Second component"]
+        axes.set_title("Clusters, on the principal components")
+    shown = _evenly(len(points), _MOST_POINTS)
+    axes.scatter(
+        *points[shown].T,
+        c=[_colour(k) for k in labels[shown]],
+        s=np.clip(4000 / len(shown), 3, 18),
+        alpha=0.75,
+        linewidths=0,
+        rasterized=len(shown) > 1000,
+    )
+    for k in np.unique(labels)[:_MOST_CLUSTERS_SHOWN]:
+        badge = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": _colour(k), "alpha": 0.85}
+        x, y = np.median(points[labels == k], axis=0)
+        axes.text(x, y, str(k), ha="center", va="center", size=8, bbox=badge)
+    axes.set(xlabel=_short(names[0]), ylabel=_short(names[1]))
+
+
+def draw_count_posterior(axes: Axes, result: Clustering) -> None:
+    chances = result.num_clusters_posterior()
+    axes.bar(chances.index, chances.to_numpy(), color=PALETTE[5])
+    axes.axvline(result.num_clusters, color=INK, ls=":", lw=1.2, label="summary partition")
+    low = min(chances.index.min(), result.num_clusters)
+    high = max(chances.index.max(), result.num_clusters)
+    axes.set(xlim=(max(low - 1.5, 0.3), high + 1.5), ylim=(0, 1.18 * chances.max()))
+    axes.set(title="How many clusters", xlabel="Clusters in a draw", ylabel="Posterior probability")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(loc="upper right")
+
+
+def draw_scores(axes: Axes, result: FiniteClustering) -> None:
+    scores = result.scores()
+    for colour, (criterion, size) in zip(PALETTE, result.choices().items(), strict=False):
+        behind = scores[criterion] - scores[criterion].max()
+        axes.plot(behind, marker=".", color=colour, label=f"{CRITERIA[criterion]}: {size}")
+        axes.plot(size, 0, marker="o", ms=9, mfc="none", color=colour)
+    axes.set_yscale("symlog", linthresh=10)
+    axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
+    axes.set(title="Choosing a size", xlabel="Clusters", ylabel="Nats behind the best size")
+    axes.set_ylim(top=2)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend()
+
+
+def restarts_figure(result: FiniteClustering) -> Figure:
+    figure = new_figure(7, 3)
+    axes = figure.subplots()
+    for candidate in result.candidates:
+        behind = np.array(candidate.restarts) - max(candidate.restarts)
+        places = candidate.size + np.linspace(-0.15, 0.15, len(behind) + 2)[1:-1]
+        axes.scatter(places, behind, s=14, color=PALETTE[0], alpha=0.6, linewidths=0)
+    axes.set(title="Where EM's restarts end", xlabel="Clusters", ylabel="Nats behind the likeliest")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return figure
+
+
+def coclustering_figure(result: Clustering) -> Figure:
+    fitted = result.assignments()[result.data.complete]
+    order = np.lexsort((-fitted["probability"], fitted["cluster"]))
+    shown = order[_evenly(len(order), _MOST_COCLUSTERED)]
+    figure = new_figure(6.2, 5.2)
+    axes = figure.subplots()
+    shares = coclustering(result.posterior.partitions[:, shown])
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+    figure.colorbar(image, label="Probability of sharing a cluster", shrink=0.8)
+    if len(shown) <= _MOST_NAMED:
+        ticks, names = np.arange(len(shown)), [_short(name) for name in fitted.index[shown]]
+    else:
+        clusters, first, sizes = np.unique(
+            fitted["cluster"].iloc[shown], return_index=True, return_counts=True
+        )
+        wide = sizes >= len(shown) / _MOST_NAMED
+        ticks, names = (first + sizes / 2 - 0.5)[wide], [str(k) for k in clusters[wide]]
+        axes.set(xlabel="Rows, by cluster")
+    axes.set_xticks(ticks, names, size=7.5, rotation=90 if len(shown) <= _MOST_NAMED else 0)
+    axes.set_yticks(ticks, names, size=7.5)
+    return figure
+
+
+def traces_figure(result: Clustering) -> Figure:
+    figure = new_figure(9, 2.8)
+    left, right = figure.subplots(1, 2)
+    left.plot(result.posterior.log_probability.T, lw=0.7, alpha=0.8)
+    right.plot(result.posterior.cluster_counts.T, lw=0.7, alpha=0.8, drawstyle="steps-mid")
+    left.set(title="Log probability of rows and partition", xlabel="Sweep")
+    left.ticklabel_format(axis="y", useOffset=False, style="plain")
+    right.set(title="Number of clusters", xlabel="Sweep")
+    right.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return figure
+
+
+def _draw_histogram(axes: Axes, result: FittedMixture, values: Floats, labels: Integers) -> None:
+    bins = int(np.clip(3 * np.sqrt(len(values)), 10, 80))
+    if result.data.family.continuous:
+        grid = _span(values, 400)
+        edges = np.linspace(grid[0], grid[-1], bins + 1)
+    else:
+        step = 1 + np.ptp(values) // bins
+        edges = np.arange(values.min(), values.max() + step + 1, step) - 0.5
+        grid = np.unique(np.linspace(values.min(), values.max(), 400).round())
+    clusters = np.unique(labels)
+    groups = [values[labels == k] for k in clusters]
+    colours = [_colour(k) for k in clusters]
+    axes.hist(groups, edges.tolist(), stacked=True, density=True, color=colours, alpha=0.7)
+    axes.plot(grid, np.exp(_log_density(result, grid[:, None])), color=INK, lw=1.2)
+    axes.set(title="Clusters and predictive density", xlabel=_short(result.data.used_names[0]))
+    axes.set(ylabel="Density")
+
+
+def _draw_contours(axes: Axes, result: FittedMixture, points: Floats) -> None:
+    x, y = np.meshgrid(_span(points[:, 0], 70), _span(points[:, 1], 70))
+    heights = _log_density(result, np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
+    levels = heights.max() - np.array([5.0, 3.5, 2.0, 0.7])
+    axes.contour(x, y, heights, levels, colors=MUTED, linewidths=0.6, linestyles="solid")
+
+
+def _log_density(result: FittedMixture, cells: Floats) -> Floats:
+    values = np.full((len(cells), len(result.data.column_names)), np.nan)
+    values[:, result.data.used] = cells
+    return result.log_density(values)
+
+
+def _principal_plane(rows: Floats) -> Floats:
+    centred = rows - rows.mean(axis=0)
+    directions = randomized_svd(centred, 2, random_state=0)[2]
+    return centred @ directions[[0, -1]].T
+
+
+def _span(values: Floats, points: int) -> Floats:
+    margin = 0.12 * (np.ptp(values) or abs(values[0]) or 1.0)
+    return np.linspace(values.min() - margin, values.max() + margin, points)
+
+
+def _evenly(count: int, most: int) -> Integers:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def _colour(cluster: int) -> str:
+    return PALETTE[cluster % len(PALETTE)]
+
+
+def _short(name: object) -> str:
+    text = str(name)
+    return text if len(text) <= 30 else f"{text[:29]}…"
