@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from priorscope.priors.table import GRAMMAR, family
 from priorscope.report import study_figures as figures
+from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import house_style
 from priorscope.study import paper
@@ -40,6 +41,7 @@ def page(result: Study) -> Page:
     return Page(
         figures.whose_prior(titles),
         [*first, _among_priors(result), *(s for more in others for s in more), _method(result)],
+        {"table_1.csv": to_csv(result.to_frame())},
     )
 
 
@@ -56,12 +58,12 @@ def _learner_sections(study: Study, learner: str, place: int) -> list[Section]:
         columns=["Claim", "Verdict", "Evidence"],
     )
     table_1 = Table(
-        f"table_1{suffix}",
+        f"beside_the_paper{suffix}",
         _beside_the_paper(study, learner),
         f"Ours ± one standard error, and the paper's. Our distances are the least {distance} over "
         "training: from the truth on a prior's own data sets, and from its estimates on all data "
         "sets. Priors that share no letter differ (Bonferroni p < .05; Welch's tests for the "
-        "truth, paired tests for estimates).",
+        "truth, paired tests for estimates). table_1.csv has ours as plain numbers.",
     )
     curves = Picture(
         f"figure_1{suffix}",
@@ -112,8 +114,9 @@ def _beside_the_paper(study: Study, learner: str) -> pd.DataFrame:
             p: f"{v:.2f} {letters.get(p, '')}".strip() for p, v in paper.TABLE_1[key].items()
         }
         columns.append(pd.Series(_with_errors(row, lettered=bool(letters)), name=heading))
-        columns.append(pd.Series(printed, name=f"{heading} (paper)"))
-    return pd.concat(columns, axis=1).reindex(list(study.priors)).rename_axis("Prior")
+        columns.append(pd.Series(printed, name="Paper"))
+    table = pd.concat(columns, axis=1).reindex(list(study.priors)).rename_axis("Prior")
+    return table.replace(" ", "\N{NO-BREAK SPACE}", regex=True)
 
 
 def _with_errors(row: Row, *, lettered: bool) -> dict[str, str]:

@@ -60,7 +60,10 @@ def learning_curves(study: Study, outcome: Outcome) -> Figure:
     axes.plot(outcome.epochs, overall, color=INK, linewidth=2.4, marker=marker, label="all")
     log_scale(axes, "x")
     axes.set(xlabel="Epoch", ylabel=f"Mean {distance_name(study)} from the true covariance")
-    axes.set_ylim(bottom=0)
+    if axes.dataLim.y1 > 30 * axes.dataLim.y0 > 0:
+        log_scale(axes, "y")
+    else:
+        axes.set_ylim(bottom=0)
     figure.legend(loc="outside right center", title="Data from", alignment="left")
     return figure
 

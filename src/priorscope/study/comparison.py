@@ -184,8 +184,8 @@ class Comparison(Result):
         )
         if place.wishart_dof is not None:
             finding += (
-                f", and ends {place.wishart_distance:.2f} from a Wishart with "
-                f"{place.wishart_dof:,.0f} degrees of freedom"
+                f" and implies a Wishart with {place.wishart_dof:,.0f} degrees of freedom "
+                f"(distance {place.wishart_distance:.2f})"
             )
         return finding
 
