@@ -7,10 +7,12 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, redirect_stdout, suppress
+from io import StringIO
 
 import pytest
 
+from priorscope.cli.app import main
 from priorscope.errors import InputError
 from priorscope.tasks.cluster import connect
 from priorscope.tasks.runner import Runner
@@ -78,8 +80,15 @@ class Bench:
         return running(["priorscope", *STUDY.split(), *options], self.folder)
 
     def run(self, *options):
-        with self.start(*options) as process:
-            return numbers(process)
+        """In this process, which saves importing everything again."""
+        with (
+            chdir(self.folder),
+            redirect_stdout(StringIO()) as out,
+            pytest.raises(SystemExit) as end,
+        ):
+            main([*STUDY.split(), *map(str, options)])
+        assert not end.value.code
+        return json.loads(out.getvalue())
 
     def held_worker(self, process):
         def held():
@@ -103,6 +112,13 @@ def gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+@pytest.fixture(scope="module", autouse=True)
+def restore_import_path():
+    before = list(sys.path)
+    yield
+    sys.path[:] = before
 
 
 @pytest.fixture
@@ -187,7 +203,6 @@ with ending_on_interrupt():
 
 def test_a_learner_that_fails_is_named_and_its_work_is_kept(bench, cli, monkeypatch, expected):
     monkeypatch.chdir(bench.folder)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     command = [*STUDY.split(), "--jobs", 1, "--out", "out"]
     (bench.folder / "fail").touch()
     failed = cli(*command)

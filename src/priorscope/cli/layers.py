@@ -1,0 +1,110 @@
+"""`priorscope layers`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from priorscope.cli import reading
+from priorscope.cli.experiment import Priors, Ridge
+from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.terminal import begin, finish, progress_bars, say
+
+
+def command(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Embeddings or a covariance, for each layer."),
+    ],
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Objects by features, to fit the priors to."),
+    ] = None,
+    data_transpose: Annotated[
+        bool, typer.Option("--data-transpose", help="The objects of --data are in columns.")
+    ] = False,
+    name: Annotated[
+        str | None, typer.Option(help="What to call the model.", show_default="after its files")
+    ] = None,
+    form: Annotated[
+        list[str] | None, typer.Option(help="A form to try; repeat it.", show_default="all seven")
+    ] = None,
+    prior: Priors = None,
+    dof: Annotated[float, typer.Option(help="The Wishart prior's degrees of freedom.")] = 1000,
+    effort: Annotated[
+        str, typer.Option(help="Graph search: quick, default, thorough.")
+    ] = "default",
+    ridge: Ridge = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            help="embeddings, covariance, similarity or distance.",
+            rich_help_panel="Reading the file",
+        ),
+    ] = None,
+    transpose: reading.Transpose = False,
+    sheet: reading.Sheet = None,
+    names: reading.Names = None,
+    objects: reading.Objects = None,
+    drop: reading.Drop = None,
+    missing: reading.Missing = None,
+    standardize: reading.Standardize = False,
+    decimal: reading.Decimal = None,
+    header: reading.Header = None,
+    encoding: reading.Encoding = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Measure the prior of a trained model, in each layer or checkpoint.
+
+    Each file, or each array of an npz file, is one layer: embeddings (objects by units) or a
+    covariance. It finds each layer's best form, and its distance from each prior.
+
+    Example: priorscope layers conv5.csv fc6.csv fc7.csv --data animals.csv --out results
+    """
+    begin(out, jobs)
+
+    from priorscope.errors import choose
+    from priorscope.io.layers import model_name, read_layers
+    from priorscope.priors.table import DEFAULT_PRIORS
+    from priorscope.study.layer_tables import TABLE_KINDS
+    from priorscope.study.layers import measure_layers
+
+    spelling = {"missing": missing, "decimal": decimal, "encoding": encoding}
+    options = {
+        **spelling,
+        "transpose": transpose,
+        "sheet": sheet,
+        "names": names,
+        "drop": drop,
+        "standardize": standardize,
+        "header": header,
+    }
+    given = {option: value for option, value in options.items() if value is not None}
+    layers = read_layers(files, kind=kind and choose("kind", kind, TABLE_KINDS), **given)
+    for layer in layers.values():
+        for note in layer.notes:
+            say(note)
+    table = data and reading.load_objects(data, transpose=data_transpose, **spelling)
+    with progress_bars() as progress:
+        result = measure_layers(
+            layers,
+            data=table,
+            name=name or model_name(files),
+            kind=kind,
+            objects=objects or (),
+            forms=form or None,
+            priors=prior or DEFAULT_PRIORS,
+            dof=dof,
+            effort=effort,
+            ridge=ridge,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    sources = {"files": list(map(str, files)), "data": data and str(data)}
+    settings = {**sources, "data_transpose": data_transpose, **options, **result.settings}
+    finish(replace(result, settings=settings), out, as_json)

@@ -1,0 +1,137 @@
+"""The report on a trained model's layers."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from priorscope.report.cells import to_csv
+from priorscope.report.page import Page, Picture, Section, Table
+from priorscope.report.structure import draw_structure
+from priorscope.report.study_figures import prior_styles, shortened
+from priorscope.report.style import INK, house_style, new_figure
+from priorscope.study.layers import Layers
+
+_MOST_DRAWN = 6
+_MOST_LABELS = 24
+
+
+@house_style()
+def plot(result: Layers) -> Figure:
+    """How each form scores in each layer, and each layer's distance from each prior."""
+    scores, distances = _log_scores(result), _distances(result)
+    height = 1.9 + 0.24 * max(min(len(scores), _MOST_LABELS), len(distances.columns))
+    figure = new_figure(9.0, height)
+    left, right = figure.subplots(1, 2)
+    _draw_forms(left, scores)
+    _draw_distances(right, distances)
+    return figure
+
+
+def page(result: Layers) -> Page:
+    source = "the data table" if result.on_data else "the layer itself"
+    overview = [
+        Picture(
+            "layers",
+            plot(result),
+            "Left: how far each form's log score is below the best, which is starred. Right: shape "
+            f"distance from each prior's estimate from {source}; lower is nearer.",
+        ),
+        Table(
+            "layers",
+            result.to_frame(),
+            "The lead is the best form's log score less the next one's. A wider layer counts as "
+            "more evidence, so leads grow with width. The other numbers are shape distances.",
+        ),
+        Table("log_scores", _log_scores(result), "Compare these within a row only."),
+    ]
+    sections = [Section("Forms and distances", overview)]
+    if result.on_data:
+        sections.append(_implied(result))
+    sections.append(_structures(result))
+    files = {
+        f"covariance_layer{number}.csv": to_csv(
+            pd.DataFrame(layer.covariance, index=result.objects, columns=result.objects)
+        )
+        for number, layer in enumerate(result.layers.values(), 1)
+    }
+    return Page(f"The prior of {result.model}", sections, files)
+
+
+def _implied(result: Layers) -> Section:
+    rows = [
+        (name, layer.implied.dof or np.nan, layer.implied.distance)
+        for name, layer in result.layers.items()
+        if layer.implied
+    ]
+    frame = pd.DataFrame(rows, columns=["Layer", "Degrees of freedom", "Shape distance left"])
+    caption = (
+        "The Wishart prior whose mode on the data is most like each layer. A dash marks a limit of "
+        "the search. If much distance is left, no Wishart describes the layer."
+    )
+    return Section("The Wishart that is implied", [Table("implied_wishart", frame, caption)])
+
+
+def _structures(result: Layers) -> Section:
+    layers = list(result.layers.items())
+    pictures = [
+        Picture(
+            f"structure_layer{index + 1}",
+            draw_structure(layers[index][1].best),
+            f"The best structure of {layers[index][0]}: a {layers[index][1].best.form}.",
+        )
+        for index in _spread(len(layers), _MOST_DRAWN)
+    ]
+    some = [f"{len(pictures)} of the {len(layers)} layers are drawn."]
+    return Section("Best structures", some * (len(pictures) < len(layers)) + pictures)
+
+
+def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:
+    behind = scores.rsub(scores.max(axis=1), axis=0).to_numpy()
+    shade = np.log1p(behind)
+    axes.imshow(shade, cmap="Blues_r", vmin=0, vmax=max(shade.max(), 1), aspect="auto")
+    for (row, column), gap in np.ndenumerate(behind):
+        if column == behind[row].argmin():
+            axes.plot(column, row, "*", color="white", markersize=min(10, 200 / len(behind)))
+        elif len(behind) <= _MOST_LABELS:
+            colour = "white" if shade[row, column] < 0.45 * max(shade.max(), 1) else INK
+            text = f"{gap:.1f}" if gap < 10 else f"{gap:.0f}"
+            axes.text(column, row, text, color=colour, ha="center", va="center", size=8)
+    rows = _spread(len(scores), _MOST_LABELS)
+    axes.set_yticks(rows, [shortened(scores.index[row], 20) for row in rows])
+    axes.set_xticks(range(scores.shape[1]), scores.columns, rotation=35, ha="right")
+    axes.set_title("Which form scores best?")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _draw_distances(axes: Axes, distances: pd.DataFrame) -> None:
+    styles = prior_styles(list(distances.columns))
+    axes.set_title("Which prior is nearest?")
+    if len(distances) == 1:
+        axes.barh(list(styles), distances.iloc[0], color=[s["color"] for s in styles.values()])
+        axes.set_xlabel("Shape distance")
+        axes.invert_yaxis()
+        return
+    for name, style in styles.items():
+        axes.plot(distances[name].to_numpy(), label=name, markersize=4, **style)
+    ticks = _spread(len(distances), 8)
+    labels = [shortened(distances.index[tick], 16) for tick in ticks]
+    axes.set_xticks(ticks, labels, rotation=35, ha="right")
+    axes.set(ylabel="Shape distance", ylim=(0, None))
+    axes.figure.legend(loc="outside right center")
+
+
+def _log_scores(result: Layers) -> pd.DataFrame:
+    rows = {name: layer.log_scores for name, layer in result.layers.items()}
+    return pd.DataFrame.from_dict(rows, orient="index").sort_index(axis=1).rename_axis("layer")
+
+
+def _distances(result: Layers) -> pd.DataFrame:
+    rows = {name: layer.distances for name, layer in result.layers.items()}
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def _spread(count: int, most: int) -> list[int]:
+    """Up to `most` positions, evenly spaced from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()

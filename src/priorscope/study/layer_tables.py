@@ -1,0 +1,111 @@
+"""A model's layers, and the data beside them, as tables over the same objects in the same order."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from priorscope.errors import InputError, choose
+from priorscope.learners.custom import require_covariances
+from priorscope.study.compare import MOST_OBJECTS
+from priorscope.tables.names import counted, locate
+from priorscope.tables.objects import ObjectTable, as_objects
+
+MOST_LAYERS = 500
+
+TABLE_KINDS = {
+    "embeddings": "features",
+    "features": "features",
+    "covariance": "similarity",
+    "similarity": "similarity",
+    "distance": "distance",
+}
+
+
+def gather(
+    layers: Any, data: Any, kind: str | None, objects: Sequence[str]
+) -> tuple[dict[str, ObjectTable], ObjectTable | None, list[str]]:
+    """The layers by name, the data if any, and notes on what was read and left out."""
+    named = _by_name(layers)
+    if not 1 <= len(named) <= MOST_LAYERS:
+        raise InputError(f"Give from 1 to {MOST_LAYERS} layers, not {len(named):,}.")
+    tables = {}
+    for name, source in named.items():
+        with naming(f"Layer {name!r}"):
+            tables[name] = _layer_table(source, kind)
+    with naming("The data"):
+        reference = None if data is None else as_objects(data)
+
+    every = [*([] if reference is None else [reference]), *tables.values()]
+    notes = list(dict.fromkeys(note for table in every for note in table.notes))
+    names = next((table for table in every if not _only_numbered(table)), every[0]).objects
+    keep = list(dict.fromkeys(locate(objects, names))) if len(objects) else list(range(len(names)))
+    if len(keep) > MOST_OBJECTS:
+        raise InputError(
+            f"There are {len(keep):,} objects, and the limit is {MOST_OBJECTS}. Choose some with "
+            "--objects, or say --transpose if the objects are in columns."
+        )
+    for name, table in tables.items():
+        if (extra := len(table.objects) - len(names)) > 0:
+            notes.append(f"Left out {counted(extra, 'object')} that only layer {name!r} has.")
+        with naming(f"Layer {name!r}"):
+            tables[name] = _aligned(table, names, keep)
+    with naming("The data"):
+        return tables, reference and _aligned(reference, names, keep), notes
+
+
+@contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Say which of several tables an error is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
+
+
+def _by_name(layers: Any) -> dict[str, Any]:
+    if isinstance(layers, Mapping):
+        return {str(name): layer for name, layer in layers.items()}
+    listed = isinstance(layers, list | tuple) and all(map(_is_table, layers))
+    several = listed or getattr(layers, "ndim", None) == 3
+    return {f"layer {i}": layer for i, layer in enumerate(layers if several else [layers], 1)}
+
+
+def _is_table(item: Any) -> bool:
+    if isinstance(item, list | tuple):
+        return bool(item) and np.ndim(item[0]) == 1
+    return isinstance(item, ObjectTable) or getattr(item, "ndim", 0) >= 2
+
+
+def _layer_table(source: Any, kind: str | None) -> ObjectTable:
+    if hasattr(source, "detach"):  # A PyTorch tensor.
+        source = source.detach().cpu().double().numpy()
+    table = as_objects(source, kind=kind and choose("kind", kind, TABLE_KINDS))
+    if kind is not None and kind.strip().lower() == "covariance":
+        require_covariances(table.values, "It")
+    return table
+
+
+def _aligned(table: ObjectTable, names: tuple[str, ...], keep: list[int]) -> ObjectTable:
+    if set(names) == set(table.objects) or not _only_numbered(table):
+        rows = locate(names, table.objects)
+    elif len(table.objects) == len(names):
+        rows = list(range(len(names)))
+    else:
+        raise InputError(
+            f"It has {counted(len(table.objects), 'unnamed row')}, but there are {len(names)} "
+            "objects. Give each table one row for each object, or name the rows."
+        )
+    rows, kept = [rows[index] for index in keep], tuple(names[index] for index in keep)
+    if table.kind == "features":
+        return ObjectTable(values=table.values[rows], objects=kept, features=table.features)
+    # Scores take similarities as they stand, so their units are removed here.
+    values = table.values[np.ix_(rows, rows)]
+    values = values / (np.nanmax(np.abs(values)) or 1)
+    return ObjectTable(values=values, objects=kept, features=kept, kind=table.kind)
+
+
+def _only_numbered(table: ObjectTable) -> bool:
+    count = len(table.objects)
+    return table.objects in (tuple(map(str, range(start, start + count))) for start in (0, 1))
