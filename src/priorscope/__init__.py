@@ -15,6 +15,7 @@ _HOMES = {
     "TopicHierarchy": "topics.hierarchy",
     "compare": "study.compare",
     "discover": "forms.discovery",
+    "example_objects": "io.example",
     "induce": "induction.predict",
     "load": "io.saved",
     "measure_layers": "study.layers",

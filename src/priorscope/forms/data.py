@@ -14,7 +14,7 @@ from priorscope.forms.twins import merge_twins
 from priorscope.tables.names import counted, listing
 from priorscope.tables.objects import ObjectTable
 
-MOST_OBJECTS = 1000
+MOST_OBJECTS = 600
 # Each pattern of missing cells keeps a matrix over the objects.
 MOST_PATTERN_CELLS = 150_000_000
 SIMILARITY_FEATURES = 1000

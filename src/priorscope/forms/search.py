@@ -17,19 +17,21 @@ from priorscope.graphs.graph import GraphModel
 class Effort:
     """How hard to search.
 
-    `work` is the budget at ten objects, in units of about a nanosecond. Small problems stop sooner:
-    after `restarts` climbs, and then `patience` kicks for each object with no gain.
+    `work` is the budget at ten objects, in units of about a nanosecond. Easy problems stop sooner:
+    after `restarts` climbs, and then `patience` kicks for each object with no gain. Once
+    `agreement` climbs have ended at the best structure, restarts stop and patience is short.
     """
 
     work: float
     restarts: int
+    agreement: int
     patience: int
 
 
 EFFORTS = {
-    "quick": Effort(work=4e7, restarts=5, patience=4),
-    "default": Effort(work=3e8, restarts=20, patience=20),
-    "thorough": Effort(work=3e9, restarts=200, patience=200),
+    "quick": Effort(work=4e7, restarts=5, agreement=6, patience=4),
+    "default": Effort(work=3e8, restarts=20, agreement=6, patience=20),
+    "thorough": Effort(work=3e9, restarts=200, agreement=200, patience=200),
 }
 
 
@@ -88,7 +90,8 @@ def _restart(landscape: Landscape, climber: Climber, effort: Effort, budget: flo
     rng = climber.rng
     fresh = starts(landscape, rng, varied=False)
     summits = [climber.climb(fresh.pop(0))]
-    while landscape.work < budget and len(summits) < effort.restarts:
+    most = effort.restarts * landscape.form.difficulty
+    while landscape.work < budget and len(summits) < most and not _agree(summits, effort):
         if len(summits) % 2:
             options = rearrangements(_best(summits), rng)
             start = options[min(rng.geometric(0.7), len(options)) - 1]
@@ -106,8 +109,9 @@ def _wander(summits: list[Scored], climber: Climber, effort: Effort, budget: flo
     best = current = waiting.pop()
     landscape, rng = best.landscape, climber.rng
     count = landscape.data.num_objects
+    patience = effort.patience * count / (5 if _agree(summits, effort) else 1)
     idle = stuck = 0
-    while landscape.work < budget and idle < effort.patience * count:
+    while landscape.work < budget and idle < patience:
         trial = climber.kick_and_climb(current)
         idle, stuck = idle + 1, 0 if trial.log_score > current.log_score + LEAST_GAIN else stuck + 1
         if trial.log_score > current.log_score - rng.exponential():
@@ -117,6 +121,12 @@ def _wander(summits: list[Scored], climber: Climber, effort: Effort, budget: flo
         if stuck > count and waiting:
             current, stuck = waiting.pop(), 0
     return best
+
+
+def _agree(summits: list[Scored], effort: Effort) -> bool:
+    best = _best(summits)
+    hits = sum(signature(summit) == signature(best) for summit in summits)
+    return hits >= effort.agreement * best.landscape.form.difficulty**2
 
 
 def _best(states: list[Scored]) -> Scored:

@@ -6,7 +6,7 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.graphs.graph import leaky_covariance
-from priorscope.graphs.newton import CEILING, advance, newton_step
+from priorscope.graphs.newton import advance, newton_step
 from priorscope.graphs.posterior import Problem, log_posterior, unpack
 from priorscope.numerics.jit import kernel
 
@@ -38,10 +38,6 @@ class Fit:
     @property
     def sigma(self) -> float:
         return self.problem.sigma or float(np.exp(self.point[-1]))
-
-    @property
-    def at_floor(self) -> bool:
-        return bool((self.point >= CEILING).any())
 
     def covariance(self) -> Floats:
         """The objects' covariance."""

@@ -28,7 +28,7 @@ def read_hypothesis(path: Path) -> Any:
     text = read_text(path).strip()
     if text.startswith(("(", "[")):
         return text
-    if text.startswith("<?xml") or text.startswith("<graphml"):
+    if text.startswith(("<?xml", "<graphml")):
         try:
             return nx.Graph(nx.parse_graphml(text))
         except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:
