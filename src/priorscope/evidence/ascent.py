@@ -1,0 +1,89 @@
+"""Climbing the evidence from random weights."""
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.evidence.laplace import Laplace
+from priorscope.evidence.likelihoods import Gaussian
+from priorscope.evidence.pruning import idle_units, weakest_units, without
+
+_NOISE_ROUNDS = 7
+_FREE_ROUNDS = 14
+_REMOVALS = 12
+_SETTLING_ROUNDS = 60
+_GUARDED_ROUNDS = 6
+_LINEAR_ROUNDS = 200
+
+_REACH = 0.8  # the most that a log precision moves in a round
+_UNIT_COST = 1.0  # nats: a geometric prior on size, so that ties go to the smaller network
+_CLEARLY = 1.5  # standard errors
+
+
+def maximise_evidence(state: Laplace, *, prune: bool) -> Laplace:
+    """The best converged mode found, with its precisions, starting from `state`."""
+    state = state.descended().descended()
+    if not state.network.hidden:
+        return _climb(_roam(state, _FREE_ROUNDS, prune=False), _LINEAR_ROUNDS, tolerance=1e-6)
+    if isinstance(state.likelihood, Gaussian):
+        # The noise level goes first. Judged under too much noise, units that carry the fine
+        # structure look idle, and once they have shrunk they don't return.
+        for _ in range(_NOISE_ROUNDS):
+            state = state.reestimated(1.0, noise_only=True)
+    state = _roam(state, _FREE_ROUNDS, prune=prune)
+    return _climb(_remove_units(state) if prune else state, _GUARDED_ROUNDS, tolerance=0.05)
+
+
+def _roam(state: Laplace, rounds: int, *, prune: bool) -> Laplace:
+    """Move precisions and weights in turn, waiting for neither to converge."""
+    for _ in range(rounds):
+        state = state.reestimated(_REACH)
+        if prune and len(idle := idle_units(state)):
+            state = without(state, idle)
+    return state
+
+
+def _remove_units(state: Laplace) -> Laplace:
+    """Try the network without its weakest units, in batches that halve when they fail.
+
+    One mode's evidence undervalues a wide network, which has many more modes than a narrow one.
+    So a removal must also leave the leave-one-out loss not clearly worse than it was at first.
+    """
+    first, batch = state, sum(state.network.hidden) // 4
+    reference = _left_out_losses(first, first)
+    for _ in range(_REMOVALS):
+        units = weakest_units(state)[: max(batch, 1)]
+        if not len(units):
+            break
+        trial = _roam(without(state, units).descended(), 2, prune=True)
+        harm = _left_out_losses(trial, first) - reference
+        harmless = harm.mean() <= _CLEARLY * harm.std() / np.sqrt(len(harm))
+        if harmless and _net_score(trial) > _net_score(state):
+            state, batch = trial, min(batch, sum(trial.network.hidden) // 3)
+        elif len(units) == 1:
+            break
+        else:
+            batch = len(units) // 2
+    return state
+
+
+def _net_score(state: Laplace) -> float:
+    return state.score - _UNIT_COST * sum(state.network.hidden)
+
+
+def _left_out_losses(state: Laplace, judge: Laplace) -> Floats:
+    return judge.likelihood.loss(state.left_out()[0])[0]
+
+
+def _climb(state: Laplace, rounds: int, tolerance: float) -> Laplace:
+    """Go from mode to mode, keeping a step only if the evidence at the new mode is higher."""
+    state, reach = state.settled(_SETTLING_ROUNDS), _REACH
+    for _ in range(rounds):
+        trial = state.reestimated(reach).settled(_SETTLING_ROUNDS // 10)
+        gain = trial.score - state.score
+        if gain > 0 and trial.converged >= state.converged:
+            state = trial
+        else:
+            reach /= 3
+        if abs(gain) < tolerance or reach < 0.1:
+            break
+    return state

@@ -1,0 +1,175 @@
+"""From a user's columns to a network's inputs."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, stats
+
+from priorscope.arrays import Floats, Integers
+from priorscope.errors import InputError
+from priorscope.tables.names import listing
+
+MAX_LEVELS = 50
+_FURTHEST = 1e6  # standard deviations: keeps wild new values from overflowing
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Column:
+    """How one column is read.
+
+    Numbers are standardised, then bent by a Yeo–Johnson `power` (1 leaves them alone). Categories
+    give one indicator for each of `levels`. `gaps` adds an indicator of missing cells.
+    """
+
+    name: str
+    levels: tuple[str, ...] | None = None
+    centre: float = 0.0
+    scale: float = 1.0
+    power: float = 1.0
+    gaps: bool = False
+
+    @property
+    def width(self) -> int:
+        return (1 if self.levels is None else len(self.levels)) + self.gaps
+
+    def encode(self, cells: pd.Series) -> Floats:
+        """(N, width), with NaN where a number is missing or a category is unknown."""
+        if self.levels is None:
+            scores = (numbers(cells, self.name) - self.centre) / self.scale
+            values = stats.yeojohnson(np.clip(scores, -_FURTHEST, _FURTHEST), self.power)[:, None]
+        else:
+            codes = pd.Index(self.levels).get_indexer(labels(cells))[:, None]
+            values = np.where(codes < 0, np.nan, codes == np.arange(len(self.levels)))
+        return np.column_stack([values, cells.isna()]) if self.gaps else values
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Encoder:
+    """Centred inputs from a table. `sources` (D,) gives the column behind each input."""
+
+    columns: tuple[Column, ...]
+    used: Integers
+    centres: Floats
+    scales: Floats
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def sources(self) -> Integers:
+        widths = [column.width for column in self.columns]
+        return np.repeat(np.arange(len(widths)), widths)[self.used]
+
+    def encode(self, frame: pd.DataFrame) -> Floats:
+        """(N, D). Whatever is missing or unknown takes its training mean, which is zero."""
+        inputs = (_spread_out(self.columns, frame)[:, self.used] - self.centres) / self.scales
+        return np.nan_to_num(inputs, nan=0.0)
+
+    def unknown(self, frame: pd.DataFrame) -> list[str]:
+        """A note for each column that holds what the training rows did not."""
+        notes = []
+        for column, (_, cells) in zip(self.columns, frame.items(), strict=True):
+            if column.levels:
+                new = sorted(set(labels(cells).dropna()) - set(column.levels))
+                if new:
+                    notes.append(
+                        f"{column.name!r} has categories that the model does not know "
+                        f"({listing(new)}): each counts as an average of the known ones."
+                    )
+            if not column.gaps and cells.isna().any():
+                notes.append(f"New missing cells in {column.name!r} take the column's mean.")
+        return notes
+
+
+def describe_columns(frame: pd.DataFrame) -> tuple[tuple[Column, ...], list[str]]:
+    """Decide how to read each column, and say what is worth knowing about that."""
+    columns, notes = [], []
+    for name, cells in frame.items():
+        gaps = bool(cells.isna().any())
+        if pd.api.types.is_numeric_dtype(cells):
+            centre, scale = moments(numbers(cells, str(name))[cells.notna().to_numpy()])
+            columns.append(Column(name=str(name), centre=centre, scale=scale, gaps=gaps))
+            continue
+        counts = (
+            labels(cells).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        )
+        if len(counts) > 10 and len(counts) > 0.9 * counts.sum():
+            notes.append(f"Left out {name!r}: nearly every row has its own text, like a name.")
+            columns.append(Column(name=str(name), levels=()))
+            continue
+        if len(counts) > MAX_LEVELS:
+            notes.append(f"{name!r} has {len(counts)} categories: kept the {MAX_LEVELS} commonest.")
+        levels = tuple(sorted(counts.index[:MAX_LEVELS]))
+        columns.append(Column(name=str(name), levels=levels, gaps=gaps))
+    if gappy := [column.name for column in columns if column.gaps]:
+        notes.append(
+            f"Missing cells in {listing(gappy)} take the column's mean, and an extra input marks "
+            "where they were."
+        )
+    return tuple(columns), notes
+
+
+def fit_encoder(
+    columns: tuple[Column, ...], frame: pd.DataFrame, *, unskew: bool
+) -> tuple[Encoder, list[str]]:
+    """Numbers get variance 1. Indicators are only centred, so rare ones stay small."""
+    if unskew:
+        pairs = zip(columns, frame.items(), strict=True)
+        columns = tuple(_unskewed(column, cells) for column, (_, cells) in pairs)
+    raw = pd.DataFrame(_spread_out(columns, frame))
+    counts = raw.nunique().to_numpy()
+    used = np.flatnonzero(counts > 1)
+    if not len(used):
+        raise InputError("No input column varies, so there is nothing to predict from.")
+    indicators = raw.isin([0, 1, np.nan]).all().to_numpy()
+    scales = np.where(indicators, 0.5, raw.std(ddof=0))
+    encoder = Encoder(
+        columns=columns, used=used, centres=raw.mean().to_numpy()[used], scales=scales[used]
+    )
+    varying = set(encoder.sources)
+    constant = [c.name for at, c in enumerate(columns) if c.width and at not in varying]
+    return encoder, [f"Left out as constant: {listing(constant)}."] if constant else []
+
+
+def moments(values: Floats) -> tuple[float, float]:
+    """The mean, and the standard deviation or else 1, at any magnitude."""
+    if not len(values) or values.min() == values.max():
+        return float(values[:1].sum()), 1.0
+    size = np.abs(values).max()
+    return float(size * np.mean(values / size)), float(size * np.std(values / size))
+
+
+def numbers(cells: pd.Series, name: str) -> Floats:
+    """Floats with NaN for missing cells. Anything else is refused by row and column."""
+    values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    wrong = np.flatnonzero(~np.isfinite(values) & cells.notna().to_numpy())
+    if len(wrong):
+        raise InputError(
+            f"Row {cells.index[wrong[0]]}, column {name!r} holds {str(cells.iloc[wrong[0]])!r}, "
+            "where a finite number is needed. Correct it, or mark it as missing."
+        )
+    return values
+
+
+def labels(cells: pd.Series) -> pd.Series:
+    """Categories as text, so that 2, 2.0 and "2" agree from one file to the next."""
+
+    def label(cell: object) -> str:
+        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+    return cells.astype(object).map(label, na_action="ignore")
+
+
+def _unskewed(column: Column, cells: pd.Series) -> Column:
+    if column.levels is not None or cells.nunique() < 3:
+        return column
+    scores = column.encode(cells.dropna())[:, 0]
+    best = optimize.minimize_scalar(lambda p: -stats.yeojohnson_llf(p, scores), bounds=(-1, 3))
+    return replace(column, power=float(best.x))
+
+
+def _spread_out(columns: tuple[Column, ...], frame: pd.DataFrame) -> Floats:
+    pairs = zip(columns, frame.items(), strict=True)
+    return np.hstack([column.encode(cells) for column, (_, cells) in pairs])

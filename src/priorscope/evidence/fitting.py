@@ -1,0 +1,65 @@
+"""Fitting a committee to a prepared problem."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from priorscope.errors import require_count
+from priorscope.evidence.committee import Committee, Target
+from priorscope.evidence.forecasts import fit_error_bars
+from priorscope.evidence.members import Problem, Restart, alpha_profile
+from priorscope.evidence.problem import Prepared
+from priorscope.evidence.result import EvidenceResult
+from priorscope.tasks.batches import one_thread
+from priorscope.tasks.runner import Key
+from priorscope.tasks.seeds import task_rng
+
+MAX_RESTARTS = 200
+
+
+def restart_tasks(problem: Problem, count: int, seed: int) -> dict[Key, tuple[Any, ...]]:
+    """Arguments for `fit_member`. With no hidden units there is one mode, and so one task."""
+    count = require_count("The number of networks", count, most=MAX_RESTARTS)
+    restarts = range(count if problem.network.hidden else 1)
+    return {(at,): (problem, task_rng(seed, "evidence", at)) for at in restarts}
+
+
+def convene(
+    prepared: Prepared,
+    target: Target,
+    restarts: list[Restart],
+    *,
+    seed: int,
+    settings: Mapping[str, Any],
+    named_columns: bool,
+) -> EvidenceResult:
+    """Join restarts into a committee, and see how well it is calibrated."""
+    problem, members = prepared.problem, tuple(restart.member for restart in restarts)
+    means = np.array([restart.means for restart in restarts])
+    variances = np.array([restart.variances for restart in restarts])
+    committee = Committee(encoder=prepared.encoder, target=target, members=members)
+    best = max(members, key=lambda member: member.log_evidence)
+    with one_thread():
+        if problem.network.hidden and not target.classes and settings["beta"] is None:
+            errors = (problem.likelihood.targets - means)[..., 0]
+            surprises = errors / np.sqrt(committee.with_noise(variances))
+            error_bars = fit_error_bars(problem.inputs, means[..., 0], surprises)
+            committee = replace(committee, error_bars=error_bars)
+        profile = alpha_profile(problem, best)
+    notes = list(prepared.notes)
+    if not best.converged:
+        notes.append("The best network stopped short of its mode, so its evidence is approximate.")
+    return EvidenceResult(
+        committee=committee,
+        num_rows=len(problem.inputs),
+        first_hidden=problem.network.hidden,
+        groups=prepared.groups,
+        named_columns=named_columns,
+        profile=profile,
+        left_out=committee.combine(problem.inputs, means, variances).assess(prepared.values),
+        seed=seed,
+        settings=dict(settings),
+        notes=tuple(notes),
+    )

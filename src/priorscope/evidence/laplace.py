@@ -1,0 +1,184 @@
+"""Laplace's approximation around one set of weights: its evidence, and the ways to improve it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import minimize
+
+from priorscope.arrays import Floats
+from priorscope.evidence.curvature import Covariance, RowCurvature, WeightCurvature
+from priorscope.evidence.likelihoods import Likelihood
+from priorscope.evidence.network import Network, Pass, row_blocks
+from priorscope.evidence.precisions import Precisions
+
+_MODE_TOLERANCE = 0.01  # nats of log posterior still to be gained
+_STEPS = 30  # of descent, before the curvature is too stale to help
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Laplace:
+    """A network on its data, with the Gaussian that approximates its posterior (MacKay, 1992)."""
+
+    inputs: Floats
+    likelihood: Likelihood
+    network: Network
+    prior: Precisions
+    weights: Floats
+
+    @cached_property
+    def alphas(self) -> Floats:
+        """Each weight's prior precision."""
+        return np.exp(self.prior.logs)
+
+    @cached_property
+    def outputs(self) -> Floats:
+        return Pass(self.network, self.weights, self.inputs).outputs
+
+    @cached_property
+    def curvature(self) -> WeightCurvature | RowCurvature:
+        form = RowCurvature if self.outputs.size < len(self.weights) else WeightCurvature
+        return form((at.jacobian(signals) for at, signals in self._blocks()), self.alphas)
+
+    @cached_property
+    def determined(self) -> Floats:
+        """How far the data fix each weight, from 0 to 1. The sum is MacKay's γ."""
+        return np.clip(1 - self.alphas * self.curvature.variances(), 0, 1)
+
+    @property
+    def log_likelihood(self) -> float:
+        return -float(self.likelihood.loss(self.outputs)[0].sum())
+
+    @property
+    def log_occam(self) -> float:
+        """log [p(w) det(A/2π)^(−½)]."""
+        twice = self.prior.logs.sum() - self.alphas @ self.weights**2
+        return float(twice - self.curvature.log_determinant) / 2
+
+    @property
+    def log_evidence(self) -> float:
+        return self.log_likelihood + self.log_occam
+
+    @property
+    def score(self) -> float:
+        """What fitting maximises: the log evidence, plus the precisions' weak log hyperprior."""
+        return self.log_evidence + self.prior.log_hyperprior
+
+    @property
+    def shortfall(self) -> float:
+        """The log posterior that a Gauss–Newton step expects to gain: zero at a mode."""
+        whitened = self.curvature.times_root(self.energy(self.weights)[1])
+        return float(whitened @ whitened) / 2
+
+    @property
+    def converged(self) -> bool:
+        return self.shortfall < _MODE_TOLERANCE
+
+    def energy(self, weights: Floats) -> tuple[float, Floats]:
+        """The negative log posterior, up to a constant, and its gradient."""
+        at = Pass(self.network, weights, self.inputs)
+        losses, slopes = self.likelihood.loss(at.outputs)
+        decay = self.alphas * weights
+        return float(losses.sum() + decay @ weights / 2), at.gradient(slopes) + decay
+
+    def descended(self, guide: Laplace | None = None) -> Laplace:
+        """Nearer the mode, by L-BFGS in coordinates that `guide`'s curvature (or ours) makes round.
+
+        A step costs O(NP + P²), so one O(NP²) factorisation serves many of them.
+        """
+        curvature = (guide or self).curvature
+
+        def whitened_energy(position: Floats) -> tuple[float, Floats]:
+            energy, gradient = self.energy(self.weights + curvature.root_times(position))
+            return energy, curvature.times_root(gradient)
+
+        found = minimize(
+            whitened_energy,
+            np.zeros_like(self.weights),
+            jac=True,
+            method="L-BFGS-B",
+            options={"maxiter": _STEPS, "gtol": 1e-3, "ftol": 1e-12},
+        )
+        return replace(self, weights=self.weights + curvature.root_times(found.x))
+
+    def settled(self, rounds: int) -> Laplace:
+        """At the mode, if `rounds` of descent reach it."""
+        state = self
+        for _ in range(rounds):
+            if state.converged:
+                break
+            state = state.descended()
+        return state
+
+    def reestimated(self, reach: float, *, noise_only: bool = False) -> Laplace:
+        """With all precisions moved up the evidence, and the weights following them.
+
+        For a weight, ∂ log evidence/∂ log α = (γ − αw² + αw u)/2, with u = A⁻¹ ∂(log det A)/∂w.
+        MacKay's update is the first two terms. The third allows for the mode moving, and the
+        curvature with it; without it the updates run on past the evidence's peak.
+        """
+        leverages, pull = self._volume_terms
+        size, drift = self.alphas * self.weights**2, self.alphas * self.weights * pull
+        slopes = (self.determined + drift - size) / 2
+        stiffness = np.maximum(size, self.determined + np.abs(drift)) / 2
+        pulls = np.concatenate([at.jacobian(signals) @ pull for at, signals in self._blocks()])
+        moved = replace(
+            self,
+            prior=self.prior if noise_only else self.prior.stepped(slopes, stiffness, reach),
+            likelihood=self.likelihood.stepped(
+                self.outputs, leverages, pulls.reshape(leverages.shape), reach
+            ),
+        )
+        return moved.descended(guide=self)
+
+    def left_out(self) -> tuple[Floats, Floats]:
+        """Each row's output mean (N, C) and covariance (N, C, C), had that row not been seen.
+
+        The row's own term is divided out of the Gaussian, so nothing is refitted.
+        """
+        _, seen = linearised(self.network, self.weights, self.curvature.covariance(), self.inputs)
+        roots = self.likelihood.roots(self.outputs)
+        # The floor keeps a row that is fitted exactly from dividing by zero.
+        remaining = (1 + 1e-9) * np.eye(seen.shape[1]) - seen @ roots.mT @ roots
+        unseen = np.linalg.solve(remaining, seen)
+        slopes = self.likelihood.loss(self.outputs)[1]
+        return self.outputs + np.einsum("ncd,nd->nc", unseen, slopes), unseen
+
+    @cached_property
+    def _volume_terms(self) -> tuple[Floats, Floats]:
+        """The leverages diag(G A⁻¹ Gᵀ), as (N, C), and A⁻¹ ∂(log det A)/∂w."""
+        parts, gradient = [], np.zeros_like(self.weights)
+        for at, signals in self._blocks():
+            jacobian = at.jacobian(signals)
+            directions = self.curvature.solve(jacobian)
+            parts.append(np.einsum("np,np->n", jacobian, directions))
+            gradient += 2 * at.hessian_product(signals, directions)
+        leverages = np.clip(np.concatenate(parts), 0, 1).reshape(self.outputs.shape)
+        skew = self.likelihood.skew(self.outputs, leverages)
+        gradient += Pass(self.network, self.weights, self.inputs).gradient(skew)
+        return leverages, self.curvature.solve(gradient[None])[0]
+
+    def _blocks(self) -> Iterator[tuple[Pass, Floats]]:
+        """Passes and signals whose Jacobians are G's rows: one for each case and output."""
+        roots = self.likelihood.roots(self.outputs)
+        cases, outputs = self.outputs.shape
+        for rows in row_blocks(cases, outputs * len(self.weights)):
+            inputs = np.repeat(self.inputs[rows], outputs, axis=0)
+            yield Pass(self.network, self.weights, inputs), roots[rows].reshape(-1, outputs)
+
+
+def linearised(
+    network: Network, weights: Floats, covariance: Covariance, inputs: Floats
+) -> tuple[Floats, Floats]:
+    """The outputs' mean (N, C) and covariance (N, C, C), to first order in the weights."""
+    identity = np.eye(network.sizes[-1])
+    means, spreads = [], []
+    for rows in row_blocks(len(inputs), len(identity) * len(weights)):
+        at = Pass(network, weights, inputs[rows])
+        slopes = [at.jacobian(np.broadcast_to(one, at.outputs.shape)) for one in identity]
+        means.append(at.outputs)
+        spreads.append(covariance.project(np.stack(slopes, axis=1)))
+    return np.concatenate(means), np.concatenate(spreads)

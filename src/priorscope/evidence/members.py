@@ -1,0 +1,152 @@
+"""One network of a committee: how it is fitted, and what is kept of it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.evidence.ascent import maximise_evidence
+from priorscope.evidence.curvature import Covariance
+from priorscope.evidence.laplace import Laplace, linearised
+from priorscope.evidence.likelihoods import Gaussian, Likelihood
+from priorscope.evidence.network import Network, Pass
+from priorscope.evidence.precisions import fixed_precisions, weight_precisions
+
+_ALPHA_SCALES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Problem:
+    """Encoded data and a model for them. `groups` (D,) numbers the inputs that share a precision.
+
+    `log_units` turns a density of standardised targets into one in the user's units.
+    """
+
+    inputs: Floats
+    likelihood: Likelihood
+    network: Network
+    groups: Integers | None
+    alpha: float | None
+    prune: bool
+    log_units: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Member:
+    """A posterior mode and the Gaussian around it, for standardised inputs and targets.
+
+    `alphas` holds each weight's prior precision, and `beta` the noise precision of a regression.
+    `sensitivity` (D,) is the output's mean squared change for a standard deviation of each input.
+    """
+
+    network: Network
+    weights: Floats
+    alphas: Floats
+    beta: float | None
+    covariance: Covariance
+    sensitivity: Floats
+    log_likelihood: float
+    log_occam: float
+    effective_parameters: float
+    converged: bool
+
+    @property
+    def log_evidence(self) -> float:
+        return self.log_likelihood + self.log_occam
+
+    def outputs(self, inputs: Floats) -> tuple[Floats, Floats]:
+        """The outputs' means and variances, each (N, C), without the noise."""
+        means, covariances = linearised(self.network, self.weights, self.covariance, inputs)
+        return means, _variances(covariances)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Profile:
+    """The evidence's two factors when every prior precision is multiplied by each of `scales`."""
+
+    scales: Floats
+    log_likelihood: Floats
+    log_occam: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Restart:
+    """A member, with its leave-one-out `means` and `variances` (N, C) on the training rows."""
+
+    member: Member
+    means: Floats
+    variances: Floats
+
+
+def fit_member(problem: Problem, rng: np.random.Generator) -> Restart:
+    """Fit one network from random weights."""
+    network = problem.network
+    prior = weight_precisions(network, problem.groups, per_unit=problem.prune)
+    weights = rng.normal(size=network.num_weights) * np.exp(-prior.logs / 2)
+    start = Laplace(
+        inputs=problem.inputs,
+        likelihood=problem.likelihood,
+        network=network,
+        prior=prior if problem.alpha is None else fixed_precisions(network, problem.alpha),
+        weights=weights,
+    )
+    mode = maximise_evidence(start, prune=problem.prune)
+    member = Member(
+        network=mode.network,
+        weights=mode.weights,
+        alphas=mode.alphas,
+        beta=mode.likelihood.beta if isinstance(mode.likelihood, Gaussian) else None,
+        covariance=mode.curvature.covariance(),
+        sensitivity=_sensitivity(mode),
+        log_likelihood=mode.log_likelihood + problem.log_units,
+        log_occam=mode.log_occam,
+        effective_parameters=float(mode.determined.sum()),
+        converged=mode.converged,
+    )
+    means, covariances = mode.left_out()
+    return Restart(member=member, means=means, variances=_variances(covariances))
+
+
+def alpha_profile(problem: Problem, member: Member) -> Profile:
+    """Follow a member's mode outwards as its prior is loosened and tightened."""
+    likelihood = problem.likelihood
+    if isinstance(likelihood, Gaussian) and member.beta is not None:
+        likelihood = replace(likelihood, beta=member.beta)
+    prior = fixed_precisions(member.network, member.alphas)
+    fitted = Laplace(
+        inputs=problem.inputs,
+        likelihood=likelihood,
+        network=member.network,
+        prior=prior,
+        weights=member.weights,
+    )
+    factors = {1.0: (fitted.log_likelihood, fitted.log_occam)}
+    middle = _ALPHA_SCALES.index(1.0)
+    for path in (_ALPHA_SCALES[middle + 1 :], _ALPHA_SCALES[middle - 1 :: -1]):
+        state = fitted
+        for scale in path:
+            scaled = fixed_precisions(member.network, member.alphas * scale)
+            state = replace(state, prior=scaled).settled(4)
+            factors[scale] = (state.log_likelihood, state.log_occam)
+    fits, occams = np.transpose([factors[scale] for scale in _ALPHA_SCALES])
+    scales = np.array(_ALPHA_SCALES)
+    return Profile(scales=scales, log_likelihood=fits + problem.log_units, log_occam=occams)
+
+
+def _contrasts(outputs: int) -> Floats:
+    """A softmax ignores a shift common to its outputs, so each is taken against their mean."""
+    return np.eye(outputs) - (1 / outputs if outputs > 1 else 0)
+
+
+def _variances(covariances: Floats) -> Floats:
+    contrasts = _contrasts(covariances.shape[1])
+    return np.maximum(((covariances @ contrasts) * contrasts).sum(axis=1), 0)
+
+
+def _sensitivity(mode: Laplace) -> Floats:
+    at = Pass(mode.network, mode.weights, mode.inputs)
+    slopes = (
+        at.input_gradient(np.broadcast_to(contrast, at.outputs.shape))
+        for contrast in _contrasts(at.outputs.shape[1])
+    )
+    return sum(np.mean(slope**2, axis=0) for slope in slopes) * mode.inputs.var(axis=0)

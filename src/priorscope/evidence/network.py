@@ -1,0 +1,155 @@
+"""A feed-forward network on one flat vector of weights, and its derivatives."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import expit
+
+from priorscope.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A kind of hidden unit."""
+
+    respond: Callable[[Floats], tuple[Floats, Floats]]  # drive -> activity, first derivative
+    bend: Callable[[Floats, Floats], Floats]  # activity, first derivative -> second derivative
+    odd: bool = False
+
+
+def _tanh(drive: Floats) -> tuple[Floats, Floats]:
+    activity = np.tanh(drive)
+    return activity, 1 - activity**2
+
+
+def _softplus(drive: Floats) -> tuple[Floats, Floats]:
+    return np.maximum(drive, 0) + np.log1p(np.exp(-np.abs(drive))), expit(drive)
+
+
+def _relu(drive: Floats) -> tuple[Floats, Floats]:
+    return np.maximum(drive, 0), (drive > 0).astype(float)
+
+
+UNITS = {
+    "tanh": Unit(_tanh, lambda activity, slope: -2 * activity * slope, odd=True),
+    "softplus": Unit(_softplus, lambda activity, slope: slope * (1 - slope)),
+    "relu": Unit(_relu, lambda activity, slope: np.zeros_like(slope)),
+}
+
+
+@dataclass(frozen=True)
+class Network:
+    """`sizes` counts the inputs, each hidden layer's units, and the outputs.
+
+    The weight vector holds one (sources + 1, units) matrix per layer, with biases in the last row.
+    """
+
+    sizes: tuple[int, ...]
+    activation: str = "tanh"
+
+    @property
+    def hidden(self) -> tuple[int, ...]:
+        return self.sizes[1:-1]
+
+    @property
+    def num_weights(self) -> int:
+        return sum((sources + 1) * units for sources, units in pairwise(self.sizes))
+
+    @property
+    def log_symmetry(self) -> float:
+        """Log of the number of equivalent modes: H! a layer, times 2^H if the units are odd."""
+        flip = math.log(2) * UNITS[self.activation].odd
+        return sum(math.lgamma(units + 1) + units * flip for units in self.hidden)
+
+    def layers(self, weights: np.ndarray) -> list[np.ndarray]:
+        """Views of (..., P) as one (..., sources + 1, units) array per layer."""
+        layers, start = [], 0
+        for sources, units in pairwise(self.sizes):
+            stop = start + (sources + 1) * units
+            layers.append(weights[..., start:stop].reshape(*weights.shape[:-1], -1, units))
+            start = stop
+        return layers
+
+
+class Pass:
+    """The network's `outputs` (N, C) for `inputs` (N, D), and derivatives at that point.
+
+    Each derivative is of the scalars `signals[n] · outputs[n]`, for given `signals` (N, C).
+    """
+
+    def __init__(self, network: Network, weights: Floats, inputs: Floats) -> None:
+        self._network = network
+        self._unit = UNITS[network.activation]
+        self._layers = network.layers(weights)
+        self._activities = [inputs]
+        self._slopes = []
+        for layer in self._layers[:-1]:
+            activity, slope = self._unit.respond(self._activities[-1] @ layer[:-1] + layer[-1])
+            self._activities.append(activity)
+            self._slopes.append(slope)
+        self.outputs = self._activities[-1] @ self._layers[-1][:-1] + self._layers[-1][-1]
+
+    def gradient(self, signals: Floats) -> Floats:
+        """The derivative by the weights, summed over rows: (P,)."""
+        gradient = np.empty(self._network.num_weights)
+        parts = self._network.layers(gradient)
+        for depth, delta in self._deltas(signals):
+            parts[depth][:-1] = self._activities[depth].T @ delta
+            parts[depth][-1] = delta.sum(axis=0)
+        return gradient
+
+    def jacobian(self, signals: Floats) -> Floats:
+        """The derivative by the weights, row by row: (N, P)."""
+        jacobian = np.empty((len(signals), self._network.num_weights))
+        parts = self._network.layers(jacobian)
+        for depth, delta in self._deltas(signals):
+            np.einsum("ns,nu->nsu", self._activities[depth], delta, out=parts[depth][:, :-1])
+            parts[depth][:, -1] = delta
+        return jacobian
+
+    def input_gradient(self, signals: Floats) -> Floats:
+        """The derivative by the inputs, row by row: (N, D)."""
+        return dict(self._deltas(signals))[0] @ self._layers[0][:-1].T
+
+    def hessian_product(self, signals: Floats, directions: Floats) -> Floats:
+        """Σₙ Hₙ vₙ, for row n's Hessian Hₙ by the weights and its own direction vₙ in (N, P).
+
+        This differentiates backpropagation along the directions (Pearlmutter, 1994).
+        """
+        moves = self._network.layers(directions)
+        activity_moves, drive_moves = [np.zeros_like(self._activities[0])], []
+        for depth, slope in enumerate(self._slopes):
+            own = np.einsum("ns,nsu->nu", self._activities[depth], moves[depth][:, :-1])
+            passed = activity_moves[depth] @ self._layers[depth][:-1]
+            drive_moves.append(own + moves[depth][:, -1] + passed)
+            activity_moves.append(drive_moves[depth] * slope)
+
+        product = np.empty(self._network.num_weights)
+        parts = self._network.layers(product)
+        delta_move = np.zeros_like(signals)
+        for depth, delta in self._deltas(signals):
+            activity, back = self._activities[depth], self._layers[depth][:-1].T
+            parts[depth][:-1] = activity_moves[depth].T @ delta + activity.T @ delta_move
+            parts[depth][-1] = delta_move.sum(axis=0)
+            if depth:
+                slope = self._slopes[depth - 1]
+                slope_move = self._unit.bend(activity, slope) * drive_moves[depth - 1]
+                own = np.einsum("nu,nsu->ns", delta, moves[depth][:, :-1])
+                delta_move = (own + delta_move @ back) * slope + (delta @ back) * slope_move
+        return product
+
+    def _deltas(self, delta: Floats) -> Iterator[tuple[int, Floats]]:
+        """Each layer's derivative by its drives, from the output layer down."""
+        for depth in reversed(range(len(self._layers))):
+            yield depth, delta
+            if depth:
+                delta = (delta @ self._layers[depth][:-1].T) * self._slopes[depth - 1]
+
+
+def row_blocks(rows: int, width: int) -> Iterator[slice]:
+    """Slices of rows such that a block of `width` numbers a row takes about 8 MB."""
+    step = max(2**20 // width, 1)
+    return (slice(start, start + step) for start in range(0, rows, step))

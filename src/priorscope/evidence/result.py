@@ -1,0 +1,179 @@
+"""A fitted committee, with what it found."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from priorscope.errors import InputError
+from priorscope.evidence.committee import Committee
+from priorscope.evidence.forecasts import Assessment
+from priorscope.evidence.members import Member, Profile
+from priorscope.results import Result
+from priorscope.tables.names import locate, matches
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NewRows:
+    """Predictions for a second table, assessed on those rows that give the target."""
+
+    rows: tuple[str, ...]
+    columns: dict[str, Any]
+    assessment: Assessment | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class EvidenceResult(Result):
+    """Evidence, relevance and calibration. Single figures describe the member of most evidence.
+
+    `groups` gives the columns of each named group, and `left_out` assesses approximate
+    leave-one-out predictions for the training rows.
+    """
+
+    kind: ClassVar[str] = "evidence"
+
+    committee: Committee
+    num_rows: int
+    first_hidden: tuple[int, ...]
+    groups: dict[str, tuple[str, ...]]
+    named_columns: bool
+    profile: Profile
+    left_out: Assessment
+    test: NewRows | None = None
+
+    @property
+    def best(self) -> Member:
+        return max(self.committee.members, key=lambda member: member.log_evidence)
+
+    @property
+    def log_evidence(self) -> float:
+        return self.best.log_evidence
+
+    @property
+    def relevance(self) -> pd.Series:
+        """The output's root mean square change for one standard deviation of each column."""
+        names = pd.Index(self.committee.encoder.names, name="column")
+        return pd.Series(self._member_relevance().mean(axis=0), names, name="relevance")
+
+    @property
+    def group_relevance(self) -> pd.Series:
+        """The root sum of squares of `relevance`, over each named group."""
+        squares = self.relevance**2
+        totals = {name: squares[list(inside)].sum() ** 0.5 for name, inside in self.groups.items()}
+        return pd.Series(totals, name="relevance", dtype=float).rename_axis("group")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """The predictions made by `predicting`."""
+        if self.test is None:
+            raise InputError("This result holds no predictions: call predicting(table) first.")
+        return pd.DataFrame(self.test.columns, pd.Index(self.test.rows, name="row"))
+
+    def predicting(self, table: pd.DataFrame) -> Self:
+        """This result with predictions for `table`, whose columns are found by name.
+
+        If the table holds the target too, the predictions are scored.
+        """
+        encoder, target = self.committee.encoder, self.committee.target
+        names = list(map(str, table.columns))
+        needed = sorted(set(encoder.sources.tolist()))
+        found = locate([encoder.names[at] for at in needed], names, "column in the new rows")
+        frame = table.iloc[:, found].set_axis(needed, axis=1)
+        frame = frame.reindex(columns=range(len(encoder.names)))
+        if frame.empty:
+            raise InputError("The table to predict for has no rows.")
+        columns, assessment = self.committee.forecast(frame).columns(), None
+        if matches([target.name], names)[0]:
+            cells = table.iloc[:, locate([target.name], names, "column")[0]]
+            if (known := cells.notna().to_numpy()).any():
+                values = target.values(cells[known])
+                assessment = self.committee.forecast(frame[known]).assess(values)
+                columns["observed"] = tuple(cells.astype(object).where(known, None).tolist())
+        test = NewRows(rows=tuple(map(str, table.index)), columns=columns, assessment=assessment)
+        return replace(self, test=test, notes=(*self.notes, *encoder.unknown(frame)))
+
+    def members_frame(self) -> pd.DataFrame:
+        """One row for each restart."""
+        rows = [
+            {
+                "log evidence": member.log_evidence,
+                "log best-fit likelihood": member.log_likelihood,
+                "log Occam factor": member.log_occam,
+                "effective parameters": member.effective_parameters,
+                "weights": len(member.weights),
+                "hidden units": describe_layers(member.network.hidden),
+                "converged": member.converged,
+            }
+            for member in self.committee.members
+        ]
+        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="restart"))
+
+    def relevance_frame(self) -> pd.DataFrame:
+        """Relevance, its range over members, and the prior's width on each column's weights."""
+        each, sources = self._member_relevance(), self.committee.encoder.sources
+        variances = 1 / self.best.network.layers(self.best.alphas)[0][:-1]
+        frame = self.relevance.to_frame().assign(lowest=each.min(axis=0), highest=each.max(axis=0))
+        widths = pd.Series(variances.mean(axis=1)).groupby(sources).mean() ** 0.5
+        frame["prior width"] = widths.reindex(range(len(frame))).to_numpy()
+        return frame.sort_values("relevance", ascending=False, kind="stable")
+
+    def to_frame(self) -> pd.DataFrame:
+        """The relevance table; or the predictions, where there was nothing to score them on."""
+        unscored = self.test is not None and self.test.assessment is None
+        return self.predictions if unscored else self.relevance_frame()
+
+    def summary(self) -> str:
+        target, best = self.committee.target, self.best
+        text = (
+            f"{target.task.capitalize()} of {target.name!r} on {self.num_rows:,} rows: "
+            f"{self.relevance.idxmax()!r} matters most. The log evidence is "
+            f"{best.log_evidence:.1f}, with {best.effective_parameters:.1f} effective parameters"
+        )
+        if self.first_hidden:
+            text += f" and {sum(best.network.hidden)} of {sum(self.first_hidden)} hidden units"
+        if self.test is None:
+            return f"{text}."
+        if self.test.assessment is None:
+            return f"{text}. Predicted {len(self.test.rows):,} new rows."
+        scores = self.test.assessment.scores
+        if target.classes:
+            return f"{text}. On the new rows, accuracy is {scores['accuracy']:.1%}."
+        return (
+            f"{text}. On the new rows, RMSE is {scores['rmse']:.4g} and the 95% intervals "
+            f"cover {scores['coverage']:.0%}."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        target, best = self.committee.target, self.best
+        assessment = self.test and self.test.assessment
+        return {
+            "task": target.task,
+            "target": target.name,
+            "classes": target.classes or None,
+            "log_evidence": best.log_evidence,
+            "log_likelihood": best.log_likelihood,
+            "log_occam": best.log_occam,
+            "log_symmetry": best.network.log_symmetry,
+            "restart_log_evidence": [member.log_evidence for member in self.committee.members],
+            "effective_parameters": best.effective_parameters,
+            "hidden_units": best.network.hidden,
+            "noise_std": target.scale / best.beta**0.5 if best.beta else None,
+            "relevance": self.relevance.to_dict(),
+            "group_relevance": self.group_relevance.to_dict(),
+            "leave_one_out": self.left_out.scores,
+            "test": assessment.scores if assessment else None,
+            "predictions": self.test and {"row": self.test.rows, **self.test.columns},
+        }
+
+    def _member_relevance(self) -> np.ndarray:
+        encoder = self.committee.encoder
+        squares = [
+            np.bincount(encoder.sources, member.sensitivity, len(encoder.columns))
+            for member in self.committee.members
+        ]
+        return np.sqrt(squares)
+
+
+def describe_layers(hidden: tuple[int, ...]) -> str:
+    return ", ".join(map(str, hidden)) or "none"
