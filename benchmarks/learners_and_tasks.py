@@ -92,16 +92,17 @@ def scaling(sizes=(5, 50)):
 
 def interrupt():
     """How long the study takes to stop after Ctrl-C, at several points in its run."""
-    for delay in (0.5, 1, 2, 4, 8):
+    for delay in (0, 0.2, 1, 4, 12):
         pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
         with psutil.Popen(STUDY, start_new_session=True, **pipes) as study:
+            study.stderr.readline()  # The first stage has begun, and workers are starting.
             time.sleep(delay)
             start = time.perf_counter()
             os.killpg(study.pid, signal.SIGINT)
             said = study.communicate()[1]  # It returns once every worker has closed the pipe.
         print(
             f"after {delay} s: stopped in {time.perf_counter() - start:.2f} s with code "
-            f"{study.returncode}; last said {said.splitlines()[-1:]}"
+            f"{study.returncode}; traceback: {'Traceback' in said}"
         )
 
 

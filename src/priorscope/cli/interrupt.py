@@ -7,7 +7,8 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 INTERRUPTED = 130
@@ -44,6 +45,7 @@ def ending_on_interrupt() -> Iterator[None]:
         if not pressed.is_set():
             raise
     if pressed.is_set():
+        _say_interrupted()
         sys.exit(INTERRUPTED)
 
 
@@ -51,6 +53,13 @@ def _exit_after_grace(listener: socket.socket, bell: socket.socket) -> None:
     with listener, bell:
         while listener.recv(1) != bytes([signal.SIGINT]):
             pass
-        os.write(2, f"{_SHOW_CURSOR if os.isatty(2) else ''}\nInterrupted.\n".encode())
         time.sleep(_GRACE_SECONDS)
+        _say_interrupted()
         os._exit(INTERRUPTED)
+
+
+@cache
+def _say_interrupted() -> None:
+    """Once, by whichever way out comes first. A progress bar may have hidden the cursor."""
+    with suppress(OSError):
+        os.write(2, f"{_SHOW_CURSOR if os.isatty(2) else ''}\nInterrupted.\n".encode())

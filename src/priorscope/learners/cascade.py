@@ -106,7 +106,7 @@ def fit_outputs(units: Floats, targets: Targets, decay: float) -> Floats:
     gram = units @ units.T
     gram += (decay + _JITTER * gram.diagonal().max()) * np.eye(len(units))
     moments = units @ targets.values.T
-    onward = np.linalg.solve(gram, moments).T
+    onward = np.asarray(np.linalg.solve(gram, moments).T)
     for row in np.flatnonzero(~targets.seen.all(axis=1)):
         unseen = units[:, targets.seen[row] == 0]
         onward[row] = np.linalg.solve(gram - unseen @ unseen.T, moments[:, row])

@@ -29,7 +29,8 @@ def posterior_weights(
     require_positive("noise_variance", noise_variance)
     identity = np.eye(y.shape[1])
     covariance = prior if np.ndim(prior) else require_positive("prior", prior) * identity
-    return np.linalg.solve(covariance @ y.T @ y + noise_variance * identity, covariance @ y.T @ x)
+    gain = covariance @ y.T
+    return np.asarray(np.linalg.solve(gain @ y + noise_variance * identity, gain @ x))
 
 
 def equivalent_prior(

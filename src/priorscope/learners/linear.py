@@ -80,7 +80,7 @@ class Descent:
         if self.seen.all() and num_features > num_objects + hidden:
             # The rows of Z never leave the span of those of X and the first Z. In a basis of that
             # span Y takes the same path, and an epoch's cost does not depend on M.
-            rotated = np.linalg.qr(np.vstack([self.x, self.z]).T, mode="r").T.copy()
+            rotated = np.transpose(np.linalg.qr(np.vstack([self.x, self.z]).T, mode="r")).copy()
             self.x, self.z = rotated[:num_objects], rotated[num_objects:]
             self.seen = np.ones_like(self.x)
         self.products_per_epoch = 4 * self.x.size * hidden

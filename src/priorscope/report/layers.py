@@ -9,7 +9,7 @@ from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.structure import draw_structure
 from priorscope.report.study_figures import prior_styles, shortened
-from priorscope.report.style import INK, house_style, new_figure
+from priorscope.report.style import INK, MUTED, house_style, new_figure
 from priorscope.study.layers import Layers
 
 _MOST_DRAWN = 6
@@ -30,7 +30,7 @@ def plot(result: Layers) -> Figure:
 
 def page(result: Layers) -> Page:
     source = "the data table" if result.on_data else "the layer itself"
-    overview = [
+    overview: list[Picture | Table] = [
         Picture(
             "layers",
             plot(result),
@@ -88,6 +88,14 @@ def _structures(result: Layers) -> Section:
 
 def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:
     behind = scores.rsub(scores.max(axis=1), axis=0).to_numpy()
+    axes.set_title("Which form scores best?")
+    if len(behind) == 1:
+        order = behind[0].argsort()
+        axes.barh(scores.columns[order], behind[0, order], color=MUTED)
+        axes.plot(0, 0, "*", color=INK, markersize=10, clip_on=False)
+        axes.set_xlabel("Log score below the best")
+        axes.invert_yaxis()
+        return
     shade = np.log1p(behind)
     axes.imshow(shade, cmap="Blues_r", vmin=0, vmax=max(shade.max(), 1), aspect="auto")
     for (row, column), gap in np.ndenumerate(behind):
@@ -100,7 +108,6 @@ def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:
     rows = _spread(len(scores), _MOST_LABELS)
     axes.set_yticks(rows, [shortened(scores.index[row], 20) for row in rows])
     axes.set_xticks(range(scores.shape[1]), scores.columns, rotation=35, ha="right")
-    axes.set_title("Which form scores best?")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
 

@@ -210,7 +210,7 @@ def measure_layers(
             best=next(iter(structures[layer].values())),
             log_scores={form: found.log_score for form, found in structures[layer].items()},
             distances=dict(zip(chosen, gaps.tolist(), strict=True)),
-            implied=shared and implied_wishart(covariance, shared, ridge=ridge or None),
+            implied=implied_wishart(covariance, shared, ridge=ridge or None) if shared else None,
         )
     notes += [_about(where, len(tables), note) for note, where in cautions.items()]
     if ridge:
