@@ -113,9 +113,16 @@ def test_a_true_form_fits_and_has_support(chain_values):
 
 
 def test_a_tie_is_called_one():
-    result = discover(features_of(planted("chain", 4), 300), forms=["chain", "ring"])
-    assert len(result.too_close) == 1
+    result = discover(features_of(planted("chain", 6), 30), forms=["chain", "ring"])
+    assert abs(result["chain"].log_score - result["ring"].log_score) < 3
     assert "too close to call" in result.summary()
+
+
+def test_the_same_graph_under_another_form_is_no_rival(chain_values):
+    result = discover(chain_values, forms=["grid", "chain", "hierarchy", "partition"])
+    assert result.best.form == "chain" and not result.too_close
+    assert result["grid"].shape == (1, 4)
+    assert "the same as the chain" in result.to_frame().loc["grid", "structure"]
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -3,13 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-import networkx as nx
-import numpy as np
-
 from priorscope.arrays import Floats
 from priorscope.covariance.folds import padded_scatter
 from priorscope.forms.data import Prepared
-from priorscope.forms.search import EFFORTS, search
+from priorscope.forms.search import EFFORTS, ranked, search
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
@@ -33,20 +30,16 @@ class Bootstrap:
 
 
 def resample(
-    data: Prepared, ranked: list[str], best: Skeleton, resamples: int, seed: int, runner: Runner
+    data: Prepared, forms: list[str], best: Skeleton, resamples: int, seed: int, runner: Runner
 ) -> Bootstrap:
-    """`ranked` names the forms, and `best` is the first one's structure."""
-    tasks: dict[Key, tuple] = {
-        (name, index): (name, data.values, seed, index)
-        for index in range(resamples)
-        for name in ranked
-    }
-    done = runner.map("Resampling the features", _search_resample, tasks)
-    wins = Counter(max(ranked, key=lambda name: done[name, i][0]) for i in range(resamples))
-    kept = Counter(group for index in range(resamples) for group in done[ranked[0], index][1])
+    """`forms` are best first, and `best` is the first one's structure."""
+    tasks: dict[Key, tuple] = {(i,): (data.values, forms, seed, i) for i in range(resamples)}
+    done = runner.map("Resampling the features", _search_resample, tasks).values()
+    wins = Counter(winner for winner, _ in done)
+    kept = Counter(group for _, found in done for group in found)
     return Bootstrap(
         resamples=resamples,
-        forms={name: wins[name] / resamples for name in ranked},
+        forms={name: wins[name] / resamples for name in forms},
         groups=tuple(
             GroupSupport(
                 objects=tuple(
@@ -63,20 +56,28 @@ def groups(skeleton: Skeleton) -> set[tuple[int, ...]]:
     """Objects that share a node, or that cutting one link would part from a larger rest."""
     count = len(skeleton.seats)
     found = [set(members) for members in skeleton.members.values()]
-    graph = nx.Graph(skeleton.pairs)
-    for link in list(nx.bridges(nx.Graph(skeleton.links))):
-        graph.remove_edge(*link)
-        sides = ({n for n in nx.node_connected_component(graph, end) if n < count} for end in link)
-        found.append(min(sides, key=lambda side: (len(side), min(side))))
-        graph.add_edge(*link)
+    for a, b in skeleton.links:
+        side = {a}
+        frontier = [other for other in skeleton.neighbours[a] if other != b]
+        for node in frontier:
+            side.add(node)
+            frontier += (
+                n for n in skeleton.neighbours[node] if n not in side and n not in frontier
+            )
+        if b not in side:
+            inside = {member for node in side for member in skeleton.members[node]}
+            found.append(min(inside, set(range(count)) - inside, key=lambda s: (len(s), min(s))))
     return {tuple(sorted(group)) for group in found if 1 < len(group) < count}
 
 
 def _search_resample(
-    name: str, values: Floats, seed: int, index: int
-) -> tuple[float, set[tuple[int, ...]]]:
-    columns = task_rng(seed, "resample", index).integers(values.shape[1], size=values.shape[1])
-    rng = task_rng(seed, "resample", index, name)
-    data = padded_scatter(np.take(values, columns, axis=1))
-    found = search(FORMS[name], data, GraphModel(), EFFORTS["quick"], rng)
-    return found.log_score, groups(found.skeleton)
+    values: Floats, forms: list[str], seed: int, index: int
+) -> tuple[str, set[tuple[int, ...]]]:
+    """The winning form, and the groups of the first form's structure."""
+    rng = task_rng(seed, "resample", index)
+    data = padded_scatter(rng.choice(values, values.shape[1], axis=1))
+    found = ranked(
+        [search(FORMS[name], data, GraphModel(), EFFORTS["quick"], rng) for name in forms]
+    )
+    skeletons = {state.landscape.form.name: state.skeleton for state in found}
+    return next(iter(skeletons)), groups(skeletons[forms[0]])

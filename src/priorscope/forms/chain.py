@@ -37,5 +37,8 @@ class Chain(Form):
             # Join the ends, and break the line here instead.
             yield relinked(skeleton, [(node, walk[walk.index(node) + 1])], [(walk[0], walk[-1])])
 
+    def recast(self, skeleton: Skeleton) -> Skeleton | None:
+        return Skeleton(skeleton.seats, skeleton.links) if skeleton.is_path else None
+
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
         return skeleton.walk, None

@@ -10,6 +10,8 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments
 from priorscope.covariance.standardize import standardize
 from priorscope.errors import InputError, require_positive
+from priorscope.forms.landscape import Scored
+from priorscope.forms.structure import Structure
 from priorscope.forms.twins import merge_twins
 from priorscope.tables.names import counted, listing
 from priorscope.tables.objects import ObjectTable
@@ -44,6 +46,32 @@ class Prepared:
     @property
     def identical(self) -> tuple[tuple[int, ...], ...]:
         return _repeats(self.rows)
+
+    def describe(self, state: Scored) -> Structure:
+        """A fitted structure of the distinct objects, as a structure of them all."""
+        fit, form = state.fit, state.landscape.form
+        if not np.isfinite(state.log_score):
+            raise InputError(f"This {form.name} has no score: its Hessian is not definite.")
+        distinct, count = self.distinct.num_objects, len(self.rows)
+        order, shape = form.tidy(state.skeleton)
+        number = np.zeros(fit.num_nodes, np.int64)
+        number[order] = count + np.arange(len(order))
+        links = np.sort(number[fit.edges[distinct:]], axis=1)
+        by_node = np.lexsort(links.T[::-1])
+        hanging = np.column_stack([np.arange(count), number[fit.edges[self.rows, 1]]])
+        return Structure(
+            form=form.name,
+            objects=self.objects,
+            edges=np.concatenate([hanging, links[by_node]]),
+            lengths=fit.lengths[np.concatenate([self.rows, distinct + by_node])],
+            sigma=fit.sigma,
+            covariance=fit.covariance()[np.ix_(self.rows, self.rows)],
+            size=form.size(len(order)),
+            log_score=state.log_score,
+            log_evidence=float(fit.log_evidence),
+            shape=shape,
+            identical=self.identical,
+        )
 
 
 def prepare(table: ObjectTable, *, num_features: float | None = None) -> Prepared:

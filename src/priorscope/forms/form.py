@@ -103,6 +103,10 @@ class Form(ABC):
         """Ways to change the links around `node`."""
         return iter(())
 
+    def recast(self, skeleton: Skeleton) -> Skeleton | None:
+        """Another form's structure as one of this form, if it is one."""
+        return None
+
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
         """The cluster nodes in the order in which results number them, and a product's shape."""
         return list(dict.fromkeys([*skeleton.seats, *skeleton.nodes])), None

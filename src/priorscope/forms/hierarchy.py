@@ -31,6 +31,9 @@ class Hierarchy(Form):
             opened = move.copy()
             yield opened, opened.add_node_beside(node)
 
+    def recast(self, skeleton: Skeleton) -> Skeleton | None:
+        return Skeleton(skeleton.seats, skeleton.links) if skeleton.is_path else None
+
     def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
         """Link `node` to a near node and break the cycle; or merge or swap it with a neighbour."""
         toward = skeleton.paths_to(node)

@@ -16,9 +16,11 @@ from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 
 LEAST_FEATURES = 10
-BASELINES = ("independent", "one cluster", "shrinkage")
+BASELINES = ("independent", "equal variances", "one cluster", "shrinkage")
 FITS, NO_STRUCTURE, NO_FORM_FITS = "a form fits", "no structure", "no form fits"
 
+# Nats over all held-out features: odds of 400 to 1 against unrelated objects.
+_LEAST_EVIDENCE = 6.0
 # Shrinkage wins clearly only if the forms miss this much of what it gains over no structure.
 _TOLERATED_SHORTFALL = 0.1
 
@@ -57,6 +59,8 @@ def _held_out_densities(
     data = padded_scatter(training)
     if name == "independent":
         covariance = independent_covariance(data)
+    elif name == "equal variances":
+        covariance = np.eye(len(values)) * independent_covariance(data).diagonal().mean()
     elif name == "shrinkage":
         covariance = shrinkage_covariance(training)
     elif name == "one cluster":
@@ -73,16 +77,12 @@ def _verdict(densities: dict[str, Floats], forms: list[str]) -> str:
     def best_of(*names: str) -> Floats:
         return max((densities[name] for name in names), key=np.mean)
 
-    plain, form = best_of("independent", "one cluster"), best_of(*forms)
-    shrinkage = densities["shrinkage"]
-    if not (_clearly_positive(form - plain) or _clearly_positive(shrinkage - plain)):
+    plain, form, shrinkage = best_of(*BASELINES[:-1]), best_of(*forms), densities["shrinkage"]
+    if max(form.sum(), shrinkage.sum()) - plain.sum() < _LEAST_EVIDENCE:
         return NO_STRUCTURE
-    large = (shrinkage - form).mean() > _TOLERATED_SHORTFALL * (shrinkage - plain).mean()
-    return NO_FORM_FITS if large and _clearly_positive(shrinkage - form) else FITS
-
-
-def _clearly_positive(differences: Floats) -> bool:
-    return bool(differences.mean() > 2.5 * _error(differences) + 1e-3)
+    shortfall = shrinkage - form
+    large = shortfall.mean() > _TOLERATED_SHORTFALL * (shrinkage - plain).mean()
+    return NO_FORM_FITS if large and shortfall.mean() > 2.5 * _error(shortfall) else FITS
 
 
 def _error(differences: Floats) -> float:

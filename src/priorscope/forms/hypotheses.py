@@ -1,41 +1,50 @@
-"""A user's own structure, as a skeleton of whichever form it is."""
+"""Scoring a user's own structure."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
-from difflib import get_close_matches
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
-import networkx as nx
 import pandas as pd
 
 from priorscope.errors import InputError
 from priorscope.forms.data import Prepared
-from priorscope.forms.layouts import lattice_links, numbered
+from priorscope.forms.landscape import Landscape
 from priorscope.forms.newick import newick_edges
+from priorscope.forms.search import FINE_TOLERANCE
 from priorscope.forms.skeleton import Skeleton
-from priorscope.tables.names import listing, locate, matches
+from priorscope.forms.structure import Structure
+from priorscope.forms.table import FORMS
+from priorscope.tables.names import listing, locate
 from priorscope.tables.objects import ObjectTable
 
-OTHER_GRAPH = "graph"
 
+def score_hypothesis(
+    name: str, hypothesis: Any, table: ObjectTable, data: Prepared, landscape: Landscape
+) -> Structure:
+    """The best-scoring way to read a hypothesis."""
+    # NetworkX is slow to import, and most runs have no hypothesis.
+    from priorscope.forms.recognition import readings
 
-def readings(
-    name: str, hypothesis: Any, table: ObjectTable, data: Prepared
-) -> list[tuple[str, Skeleton]]:
-    """The forms and skeletons that a hypothesis can mean. Only a tree has more than one.
-
-    In a tree, objects with one parent may share a leaf, or each have a leaf of their own.
-    """
     try:
-        graph = _cluster_graph(_edges(hypothesis, table), data)
+        options = readings(_edges(hypothesis, table), data)
+        scored = [_scored(form, skeleton, data, landscape) for form, skeleton in options]
     except InputError as error:
         raise InputError(f"Hypothesis {name!r}: {error}") from error
-    found = [_classified(graph)]
-    if len(graph) > 1 and nx.is_tree(graph) and not all(_members(graph).values()):
-        if found[0][0] == OTHER_GRAPH:
-            found.clear()
-        found += [_classified(_with_leaves(graph, apart)) for apart in (False, True)]
-    return found
+    return max(scored, key=lambda structure: structure.log_score)
+
+
+def _scored(form: str, skeleton: Skeleton, data: Prepared, landscape: Landscape) -> Structure:
+    landscape = landscape.of_form(FORMS.get(form, FORMS["hierarchy"]))
+    state = landscape.score(skeleton, tolerance=FINE_TOLERANCE)
+    structure = replace(data.describe(state), form=form)
+    if form != "tree":
+        return structure
+    # Wider forks leave a tree fewer nodes than a binary one with as many leaves.
+    leaves = len(set(skeleton.seats))
+    log_prior = landscape.form.log_prior(
+        len(skeleton.seats), 2 * leaves - 2, landscape.model.size_cost
+    )
+    return replace(structure, size=leaves, log_score=state.fit.log_evidence + log_prior)
 
 
 def object_labels(labels: Any, table: ObjectTable) -> list[str]:
@@ -59,7 +68,7 @@ def _edges(hypothesis: Any, table: ObjectTable) -> list[tuple[Hashable, Hashable
     """Pairs of nodes, in which only a string can name an object."""
     if isinstance(hypothesis, str) and hypothesis.lstrip().startswith(("(", "[")):
         return list(newick_edges(hypothesis))
-    if isinstance(hypothesis, nx.Graph):
+    if hasattr(hypothesis, "adjacency"):
         return [(str(a), str(b)) for a, b in [*hypothesis.edges(), *((n, n) for n in hypothesis)]]
     if isinstance(hypothesis, pd.DataFrame):
         hypothesis = hypothesis.to_numpy()
@@ -73,110 +82,3 @@ def _edges(hypothesis: Any, table: ObjectTable) -> list[tuple[Hashable, Hashable
     if unlabelled := [name for name, label in labels.items() if not label]:
         raise InputError(f"Every object needs a label, and {listing(unlabelled)} have none.")
     return [(name, (label,)) for name, label in labels.items()]
-
-
-def _cluster_graph(edges: list[tuple[Hashable, Hashable]], data: Prepared) -> nx.Graph:
-    """The cluster nodes, each with its `members` among the distinct objects."""
-    graph = nx.Graph(edges)
-    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-    names = [node for node in graph if isinstance(node, str)]
-    found = matches(data.objects, names)
-    _require_each_once(found, names, data.objects)
-    object_nodes = {names[places[0]] for places in found}
-    nx.set_node_attributes(graph, {node: [] for node in graph}, "members")
-    seated = set()
-    for (place,), row in zip(found, data.rows.tolist(), strict=True):
-        node = names[place]
-        if graph.degree[node] == 1 and (parent := next(iter(graph[node]))) not in object_nodes:
-            graph.remove_node(node)
-            node = parent
-        if row not in seated:
-            seated.add(row)
-            graph.nodes[node]["members"].append(row)
-    return graph if _product_form(graph) else _without_idle_nodes(graph)
-
-
-def _require_each_once(found: list[list[int]], names: list[str], objects: tuple[str, ...]) -> None:
-    uses = Counter(place for places in found for place in places)
-    spare = [name for place, name in enumerate(names) if place not in uses]
-    if absent := [name for name, places in zip(objects, found, strict=True) if not places]:
-        near = [other for name in absent[:10] for other in get_close_matches(name, spare, n=1)]
-        hint = f" It does have {listing(near)}." if near else ""
-        raise InputError(f"It must place every object, and lacks {listing(absent, 20)}.{hint}")
-    for name, places in zip(objects, found, strict=True):
-        if len(places) > 1 or uses[places[0]] > 1:
-            raise InputError(f"It is unclear which node is {name!r}: spell it as the table does.")
-
-
-def _without_idle_nodes(graph: nx.Graph) -> nx.Graph:
-    """Remove empty nodes that lead nowhere or only pass a link on: the data can't see them."""
-    while idle := [n for n, held in _members(graph).items() if not held and graph.degree[n] < 3]:
-        ends = list(graph[idle[0]])
-        graph.remove_node(idle[0])
-        if len(ends) == 2:
-            graph.add_edge(*ends)
-    return graph
-
-
-def _with_leaves(tree: nx.Graph, apart: bool) -> nx.Graph:
-    """Move objects from inner nodes to new leaves, or if `apart` give each its own leaf."""
-    tree = tree.copy()
-    for node, members in _members(tree).items():
-        if tree.degree[node] > 1 or (apart and len(members) > 1):
-            tree.nodes[node]["members"] = []
-            for group in [[member] for member in members] if apart else filter(None, [members]):
-                tree.add_node(leaf := object(), members=group)
-                tree.add_edge(node, leaf)
-    return tree
-
-
-def _classified(graph: nx.Graph) -> tuple[str, Skeleton]:
-    members = _members(graph)
-    count = sum(map(len, members.values()))
-    form, order, layout = _simple_form(graph), list(graph), ()
-    if form in ("chain", "ring"):
-        order = list(nx.dfs_preorder_nodes(graph, min(graph, key=graph.degree)))
-    elif form == OTHER_GRAPH and (product := _product_form(graph)):
-        form, rows, order = product
-        layout = numbered(rows, len(graph) // rows, count)
-    number = {node: count + index for index, node in enumerate(order)}
-    seats = {member: number[node] for node, held in members.items() for member in held}
-    links = [(number[a], number[b]) for a, b in graph.edges]
-    return form, Skeleton([seats[member] for member in range(count)], links, layout)
-
-
-def _simple_form(graph: nx.Graph) -> str:
-    members = _members(graph)
-    widest = max(degree for _, degree in graph.degree)
-    if widest == 0:
-        return "partition"
-    if all(members.values()) and nx.is_connected(graph):
-        if widest <= 2:
-            return "chain" if nx.is_tree(graph) else "ring"
-        if nx.is_tree(graph):
-            return "hierarchy"
-    at_leaves = all(bool(held) == (graph.degree[node] == 1) for node, held in members.items())
-    return "tree" if at_leaves and nx.is_tree(graph) else OTHER_GRAPH
-
-
-def _product_form(graph: nx.Graph) -> tuple[str, int, list[Hashable]] | None:
-    """The product that `graph` is, with its number of rows and its nodes row by row."""
-    for form, rows, lattice in _lattices(len(graph)):
-        if lattice.size() == graph.size() and (same := nx.vf2pp_isomorphism(lattice, graph)):
-            return form, rows, [same[node] for node in range(len(graph))]
-    return None
-
-
-def _lattices(size: int) -> Iterator[tuple[str, int, nx.Graph]]:
-    for form, wraps in (("grid", False), ("cylinder", True)):
-        for rows in range(2, size // 2 + 1):
-            if size % rows == 0 and size > 4:
-                yield (
-                    form,
-                    rows,
-                    nx.Graph(sorted(lattice_links(numbered(rows, size // rows, 0), wraps))),
-                )
-
-
-def _members(graph: nx.Graph) -> dict[Hashable, list[int]]:
-    return dict(graph.nodes(data="members"))

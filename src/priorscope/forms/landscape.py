@@ -1,6 +1,7 @@
 """Scores of one form's structures on one data set: exact, and estimated for nearby structures."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
@@ -28,6 +29,12 @@ class Landscape:
         self.problem = make_problem(data, model)
         self.work = 0.0
         self._log_priors = np.empty(0)
+
+    def of_form(self, form: Form) -> "Landscape":
+        """The same data under another form, without a second copy of them."""
+        other = copy(self)
+        other.form, other._log_priors = form, np.empty(0)
+        return other
 
     def log_priors(self, most_nodes: int) -> Floats:
         """The log prior by the number of nodes, objects included, up to at least `most_nodes`."""

@@ -98,6 +98,13 @@ class Product(Form):
                 for order in _reorderings(lines, line, [0, *others, len(lines) - 1]):
                     yield self._move(skeleton, turn(order, turned), {})
 
+    def recast(self, skeleton: Skeleton) -> Skeleton | None:
+        as_row = skeleton.is_cycle if self.wraps else skeleton.is_path
+        if not (as_row or skeleton.is_path):
+            return None
+        along = np.array([skeleton.walk.index(seat) for seat in skeleton.seats])
+        return self.from_cells(0 * along, along) if as_row else self.from_cells(along, 0 * along)
+
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
         layout = skeleton.layout
         layout = turn(layout, not self.wraps and len(layout) > len(layout[0]))

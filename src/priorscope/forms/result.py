@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from priorscope.errors import choose
@@ -47,9 +48,9 @@ class Discovery(Result):
 
     @property
     def too_close(self) -> tuple[str, ...]:
-        """The other forms that score within three nats of the best."""
+        """The other forms whose own, different structures are within three nats of the best."""
         least = self.best.log_score - DECISIVE_NATS
-        return tuple(found.form for found in self if found.log_score > least)[1:]
+        return tuple(found.form for found in self._rivals() if found.log_score > least)
 
     @property
     def verdict(self) -> str | None:
@@ -65,7 +66,7 @@ class Discovery(Result):
         own = {f"yours: {name}": found for name, found in self.hypotheses.items()}
         rows: dict[str, dict[str, Any]] = {
             name: {
-                "structure": found.description,
+                "structure": self._described(found),
                 "log score": found.log_score,
                 "behind the best": self.best.log_score - found.log_score,
             }
@@ -90,8 +91,25 @@ class Discovery(Result):
             "bootstrap": self.bootstrap,
         }
 
+    def _first_like(self, found: Structure) -> Structure:
+        """The highest-ranked structure with the same graph, as a chain is for a one-row grid."""
+        same = (
+            s
+            for s in self
+            if np.allclose(s.covariance, found.covariance, 0, 1e-4)
+            and len(s.edges) == len(found.edges)
+        )
+        return next(same, found)
+
+    def _rivals(self) -> list[Structure]:
+        return [found for found in self if self._first_like(found) is found][1:]
+
+    def _described(self, found: Structure) -> str:
+        first = self._first_like(found)
+        return found.description + ("" if first is found else f", the same as the {first.form}")
+
     def _finding(self) -> str:
-        best, *others = self
+        best, others = self.best, self._rivals()
         if self.verdict == NO_STRUCTURE:
             why = (
                 "nothing predicts held-out features clearly better than unrelated objects do"
@@ -107,14 +125,15 @@ class Discovery(Result):
             )
         opening = f"The best structure for these {len(self.objects)} objects is {best.description}"
         if not others:
-            return f"{opening}. No other form was tried."
+            why = "gave another graph" if len(self) > 1 else "was tried"
+            return f"{opening}. No other form {why}."
         if self.too_close:
             return (
                 f"{opening}, but the form is too close to call: within {DECISIVE_NATS:g} nats of "
                 f"it {'is' if len(self.too_close) == 1 else 'are'} the {_and(self.too_close)}."
             )
         lead = best.log_score - others[0].log_score
-        return f"{opening}, {lead:,.1f} nats ahead of the best {others[0].form}."
+        return f"{opening}, {lead:,.1f} nats ahead of the nearest rival, {others[0].description}."
 
     def _standing(self, name: str) -> str:
         lead = self.hypotheses[name].log_score - self.best.log_score

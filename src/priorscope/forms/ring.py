@@ -34,5 +34,8 @@ class Ring(Form):
     def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
         return rerouted(skeleton, skeleton.walk, node, near)
 
+    def recast(self, skeleton: Skeleton) -> Skeleton | None:
+        return Skeleton(skeleton.seats, skeleton.links) if skeleton.is_cycle else None
+
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
         return skeleton.walk, None

@@ -28,6 +28,8 @@ class Effort:
     patience: int
 
 
+FINE_TOLERANCE = 1e-10
+
 EFFORTS = {
     "quick": Effort(work=4e7, restarts=5, agreement=6, patience=4),
     "default": Effort(work=3e8, restarts=20, agreement=6, patience=20),
@@ -45,7 +47,27 @@ def search(
         best = _explore(landscape, effort, budget, rng)
     else:
         best = _explore_with_gaps(landscape, effort, budget, rng)
-    return landscape.score(best.skeleton, best.fit.point, tolerance=1e-10)
+    return landscape.score(best.skeleton, best.fit.point, tolerance=FINE_TOLERANCE)
+
+
+def ranked(found: list[Scored]) -> list[Scored]:
+    """One structure for each form, best first. A form takes over another's if that suits it better.
+
+    A chain is also a hierarchy and a grid, and the luck of a search should not rank them.
+    """
+    pooled = []
+    for own in found:
+        best, landscape = own, own.landscape
+        for other in found:
+            promise = (
+                other.fit.log_evidence + landscape.log_priors(size := other.fit.num_nodes)[size]
+            )
+            if promise > best.log_score + LEAST_GAIN and (
+                same := landscape.form.recast(other.skeleton)
+            ):
+                best = _best([best, landscape.score(same, tolerance=FINE_TOLERANCE)])
+        pooled.append(best)
+    return sorted(pooled, key=lambda state: -state.log_score)
 
 
 def _explore(

@@ -65,6 +65,19 @@ class Skeleton:
             order.append(next(n for n in self.neighbours[order[-1]] if n not in order[-2:]))
         return order
 
+    @property
+    def is_path(self) -> bool:
+        return self._is_unbranched(len(self.nodes) - 1)
+
+    @property
+    def is_cycle(self) -> bool:
+        """Two nodes count as a cycle if they are linked, and so does one."""
+        return self._is_unbranched(len(self.nodes)) if len(self.nodes) > 2 else self.is_path
+
+    def _is_unbranched(self, num_links: int) -> bool:
+        narrow = all(len(others) <= 2 for others in self.neighbours.values())
+        return narrow and len(self.links) == num_links and all(self.members.values())
+
     def paths_to(self, root: int) -> dict[int, int]:
         """Each node's next step toward `root`, nearest nodes first."""
         toward = {root: root}

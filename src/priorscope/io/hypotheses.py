@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-import networkx as nx
-
 from priorscope.errors import InputError
 from priorscope.io.text import read_text
 from priorscope.tables.names import fold
@@ -29,6 +27,8 @@ def read_hypothesis(path: Path) -> Any:
     if text.startswith(("(", "[")):
         return text
     if text.startswith(("<?xml", "<graphml")):
+        import networkx as nx
+
         try:
             return nx.Graph(nx.parse_graphml(text))
         except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:

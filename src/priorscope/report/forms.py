@@ -67,7 +67,7 @@ def _ranking(result: Discovery) -> Section:
 def _held_out(held_out: HeldOut) -> Section:
     words = (
         "A ranking has a winner even when every form is wrong. So each form was searched again on "
-        "four fifths of the features and judged on the rest, five times over, beside three "
+        "four fifths of the features and judged on the rest, five times over, beside "
         f"covariances that assume no graph. The verdict: {held_out.verdict}."
     )
     caption = "Bars reach two standard errors of the difference from shrinkage."
