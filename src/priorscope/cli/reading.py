@@ -11,10 +11,12 @@ def _option(help_text: str, *flags: str, **extra: Any) -> Any:
     return typer.Option(*flags, help=help_text, rich_help_panel="Reading the file", **extra)
 
 
-Kind = Annotated[str | None, _option("features, similarity or distance.")]
+Kind = Annotated[str | None, _option("features, similarity or distance, where it is unclear.")]
 Transpose = Annotated[bool, _option("The objects are in columns.", "--transpose")]
 Sheet = Annotated[str | None, _option("The sheet of a workbook, or the array in an archive.")]
-Names = Annotated[str | None, _option("The column that names the rows.", metavar="COLUMN")]
+Names = Annotated[
+    str | None, _option("The column that names the rows, or 'none'.", metavar="COLUMN")
+]
 Objects = Annotated[list[str] | None, _option("Keep only these objects.", metavar="NAME...")]
 Drop = Annotated[list[str] | None, _option("Leave out these columns or rows.", metavar="NAME...")]
 Missing = Annotated[list[str] | None, _option("A value that means missing.", metavar="VALUE")]

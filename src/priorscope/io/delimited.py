@@ -20,7 +20,8 @@ from priorscope.tables.sheet import require_cells
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _COMMENT_MARKS = ("#", "%", "//")
-_RULE = re.compile(r"```.*|[-=|:+ ]*(---|===)[-=|:+ ]*")
+# Code fences, ruled lines, and the declarations that open an ARFF file.
+_RULE = re.compile(r"```.*|[-=|:+ ]*(---|===)[-=|:+ ]*|(?i:@relation .*|@attribute .*|@data)")
 _PLAIN_NUMBER = re.compile(r"\s*(-?(?:0|[1-9]\d*)?\.?\d*(?<=\d)(?:[eE][-+]?\d+)?|nan|NaN)\s*")
 _BULK_FROM = 20_000
 
@@ -77,7 +78,7 @@ def _join_quoted_lines(lines: list[str], separator: str, name: str) -> None:
 
 def _comments(lines: list[str], kept: list[int], separator: str) -> set[int]:
     """Rules and remarks. A full row that starts like one, as "#1 seed,3,4" does, is data."""
-    marked = [index for index in kept if lines[index].lstrip()[:1] in "#%/`-=|:+"]
+    marked = [index for index in kept if lines[index].lstrip()[:1] in "#%/`-=|:+@"]
     comments = {index for index in marked if _RULE.fullmatch(lines[index].strip())}
     remarks = {index for index in marked if lines[index].lstrip().startswith(_COMMENT_MARKS)}
     if not remarks:
@@ -87,8 +88,12 @@ def _comments(lines: list[str], kept: list[int], separator: str) -> set[int]:
     for index in remarks:
         [row] = split([lines[index]], separator)
         spaced = re.match(r"\s*(#+|%+|//)( |$)", lines[index])
-        heads_words = index == kept[0] and sort_of(lines[others[0]].split(separator)[-1]) != "word"
-        if len(row) not in widths or extent(row) == 1 < len(row) or (spaced and not (heads_words and lines[index].startswith("% "))):
+        heads_numbers = (
+            index == kept[0] and sort_of(lines[others[0]].split(separator)[-1]) != "word"
+        )
+        # A header may begin with "% correct".
+        is_header = heads_numbers and lines[index].startswith("% ")
+        if len(row) not in widths or extent(row) == 1 < len(row) or (spaced and not is_header):
             comments.add(index)
     return comments
 
@@ -187,7 +192,7 @@ class _TextGrid(Grid):
         expected = named or usual
         for index in np.flatnonzero(lengths != expected):
             row = rows[index]
-            # Editors strip tabs from the ends of lines, and a last column of remarks is often bare.
+            # Editors strip tabs from line ends, and a last column of remarks is often left off.
             trimmed = self.separator == "\t" or (self.separator != SPACES and len(row) >= usual)
             if extent(row) > expected or (len(row) < expected and not trimmed and extent(row) > 1):
                 raise InputError(self._uneven(start + index, len(row), expected, named))

@@ -27,7 +27,7 @@ class Grid:
     notes: list[str] = field(default_factory=list)
 
     def body(self, start: int, stop: int, named: int) -> Body:
-        """Some rows as a sheet's `numbers` and `cells`. The header has `named` cells, or is absent."""
+        """Some rows as a sheet's `numbers` and `cells`, under a header of `named` cells."""
         return padded(self.rows[start:stop], named)
 
     def starting_at(self, row: int) -> "Grid":

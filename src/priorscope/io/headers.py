@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from priorscope.arrays import Floats
 from priorscope.io.grid import Grid, extent
-from priorscope.tables.cells import quantity, sort_of
+from priorscope.tables.cells import sort_of, value_of
 from priorscope.tables.names import tidy
 from priorscope.tables.naming import titles_names
 
@@ -119,15 +120,17 @@ def _continues_header(sample: Sample, row: int, first: int) -> bool:
         return False
     if misfits:
         # With one column of numbers, a word there may be a slip in the first row of data.
-        alone = len(sample.typed) == 1 and sample.width > 1
+        alone = len(sample.typed) == 1 < sample.width and sample.filled[row] == sample.filled[first]
         return not alone or any(_UNIT.fullmatch(cell.strip()) for cell in cells)
+    if {cell.strip() for cell in cells} <= {"", "-", "–"} and not sample.starts_triangle(row):
+        return True
     # pandas puts the name of the index on a row of its own, below a header of several rows.
     return row > first + 1 and sample.filled[row] == 1 and not sample.starts_triangle(row)
 
 
 def _usual_sort(cells: Iterable[str]) -> str:
     sorts = Counter(map(sort_of, cells))
-    words = sorts.pop("word", 0)
+    words = sorts.pop("word", 0) + sorts.pop("letter", 0)
     sorts.pop("blank", 0)
     usual = max(sorts, key=sorts.__getitem__, default="word")
     return usual if sorts[usual] >= max(words, 1) else "word"
@@ -172,9 +175,8 @@ def _recurs_below(sample: Sample, row: int) -> bool:
     """In a table of words, a first row is data if most of its cells come again in their columns."""
     cells = [tidy(cell) for cell in sample.rows[row][:_SAMPLED_COLUMNS]]
     again = sum(cell in sample.column(c, row + 1) for c, cell in enumerate(cells) if cell)
-    return again >= len(cells) / 2 or any(
-        cell.count(" ") > 12 for cell in cells[: 2 * (len(cells) < 3)]
-    )
+    is_prose = len(cells) < 3 and any(cell.count(" ") > 12 for cell in cells)
+    return again >= len(cells) / 2 or is_prose
 
 
 def _is_header_of_numbers(sample: Sample, row: int, below_words: bool = False) -> bool:
@@ -187,41 +189,49 @@ def _is_header_of_numbers(sample: Sample, row: int, below_words: bool = False) -
         return False
     firsts = sample.column(0, row + 1)
     shared = min(len(labels), len(firsts))
-    if shared > 2 and (labels[:shared] == firsts[:shared] or set(labels) == set(firsts)):
+    mirrored = shared > 1 and (labels[:shared] == firsts[:shared] or set(labels) == set(firsts))
+    if corner and titles_names(corner):
         return True
-    if titles_names(corner) and corner:
+    # The first row of a symmetric matrix mirrors its first column too, but starts with a number.
+    if mirrored and shared > 2 and sort_of(corner) != "number" and _are_whole(labels):
         return True
     if below_words:
         return False
 
     numeric = [c for c in sample.typed if c < len(cells) and sort_of(cells[c]) == "number"]
-    values = np.array([_value(cells[column]) for column in numeric])
+    values = np.array([value_of(cells[column]) for column in numeric])
     steps = np.diff(values)
     ordered = len(values) > 1 and ((steps > 0).all() or (steps < 0).all())
-    whole = bool((values % 1 == 0).all())
+    whole = _are_whole([cells[column] for column in numeric])
     names_below = sample.types[0] == "word"
     if not corner and all(firsts) and (names_below or all(map(str.isdecimal, firsts))):
         return names_below or ordered or (whole and len(set(firsts)) == len(firsts))
     if sample.fits(cells)[1]:
         return ordered or (whole and len(set(firsts)) == len(firsts) and sort_of(corner) == "word")
-    return ordered and _stands_apart(sample, row, numeric, values)
+    triangle = extent(sample.rows[row + 1]) < len(cells) and not sample.starts_triangle(row + 1)
+    if mirrored or triangle:
+        return ordered and whole and _stands_apart(sample, row, numeric[1:], values[1:], False)
+    return ordered and _stands_apart(sample, row, numeric, values, True)
 
 
-def _stands_apart(sample: Sample, row: int, columns: list[int], values: np.ndarray) -> bool:
+def _are_whole(cells: list[str]) -> bool:
+    return all(value_of(cell) % 1 == 0 for cell in cells)
+
+
+def _stands_apart(
+    sample: Sample, row: int, columns: list[int], values: Floats, may_count: bool
+) -> bool:
     """Whether ordered numbers are unlike those below them: far outside, or counting 0, 1, 2..."""
     rows = [cells + [""] * sample.width for cells in sample.rows[row + 1 :]]
-    below = np.array([[_value(cells[column]) for column in columns] for cells in rows])
+    below = np.array([[value_of(cells[column]) for column in columns] for cells in rows])
     below = below[np.isfinite(below)]
     if not len(below):
         return False
-    if values[0] in (0, 1) and (np.diff(values) == 1).all():
-        unlike = (below % 1 != 0).mean() > 0.5 or values[-1] > below.max()
-        return bool(len(values) > 7 or (len(values) > 2 and unlike))
+    if may_count and values[0] in (0, 1) and (np.diff(values) == 1).all():
+        pointed = np.mean(["." in cells[column] for cells in rows for column in columns])
+        counts = all(sample.rows[row][column].strip().isdecimal() for column in columns)
+        unlike = (counts and pointed > 0.8) or (len(values) > 3 and values[-1] > below.max() + 1)
+        return bool(len(values) > 7 or unlike)
     margin = np.ptp(below)
     outside = (values > below.max() + margin) | (values < below.min() - margin)
     return bool(len(rows) > 2 and outside.mean() > 0.7)
-
-
-def _value(cell: str) -> float:
-    number = quantity(cell)
-    return np.nan if number is None else number.comma if np.isnan(number.point) else number.point

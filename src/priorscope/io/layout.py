@@ -10,6 +10,7 @@ from priorscope.io.grid import Grid, extent
 from priorscope.io.headers import Head, Sample, after_header, find_head
 from priorscope.tables.cells import sort_of
 from priorscope.tables.names import listing, tidy
+from priorscope.tables.naming import titles_names
 from priorscope.tables.sheet import Sheet
 
 _REMARK = re.compile(
@@ -118,6 +119,11 @@ def _names(sample: Sample, head: Head, trust_comment: bool) -> list[str]:
     return joined
 
 
+def _names_look_like_data(sample: Sample, row: int) -> bool:
+    announced = sample.rows[row][0] and titles_names(sample.rows[row][0])
+    return bool(sample.typed) and not announced and not sample.is_wordy(row)
+
+
 def _layout_notes(sample: Sample, head: Head, stop: int, guessed: bool, named: bool) -> list[str]:
     grid, notes = sample.grid, []
 
@@ -141,7 +147,7 @@ def _layout_notes(sample: Sample, head: Head, stop: int, guessed: bool, named: b
                 f"The header is {where(head.top, head.start)}, and the names are those in {line}; "
                 "--header chooses others."
             )
-        elif guessed and sample.typed and not sample.is_wordy(head.names):
+        elif guessed and _names_look_like_data(sample, head.names):
             notes.append(
                 f"The numbers in {line} were read as names; --header 0 reads them as data."
             )

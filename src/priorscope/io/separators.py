@@ -60,9 +60,8 @@ def _is_one_column_of_numbers(sample: list[str], decimal: str | None) -> bool:
     if True not in numeric or not all(numeric[(first := numeric.index(True)) :]):
         return False
     if first:
-        return not re.search("[,;\t]", sample[first - 1]) and not any(
-            re.search(r"\d[ \t]+\d", line) for line in sample[first:]
-        )
+        spaced = any(re.search(r"\d[ \t]+[-.\d]", line) for line in sample[first - 1 :])
+        return not spaced and not re.search("[,;\t|]", sample[first - 1])
     return decimal == "," and not any(re.search(r"\s", line.strip()) for line in sample)
 
 
@@ -76,6 +75,9 @@ def _merit(rows: list[list[str]], separator: str) -> float:
     lower = [row for row in rows[len(rows) // 3 :] if len(row) > 1]
     cells = [cell for row in lower for cell in row[:_SAMPLED_CELLS] if cell.strip()]
     numeric = sum(sort_of(cell) != "word" for cell in cells) / max(len(cells), 1)
+    # By characters, so that cutting 0,105 in two gains nothing.
+    in_numbers = sum(len(cell) for cell in cells if sort_of(cell) != "word")
+    coverage = in_numbers / max(sum(map(len, cells)), 1)
     headed = len(rows[0]) == width
     if separator == SPACES:
         plausible = (numeric >= 0.3 and len(lower) > len(rows) / 2) or (
@@ -84,7 +86,7 @@ def _merit(rows: list[list[str]], separator: str) -> float:
     else:
         plausible = headed or (numeric >= 0.3 and len(lower) >= len(rows) / 4) or regular > 0.5
         plausible &= not _is_prose(rows, separator, numeric)
-    return plausible * (regular + numeric + 0.5 - 0.06 * _CANDIDATES.index(separator))
+    return plausible * (regular + coverage + 0.5 - 0.06 * _CANDIDATES.index(separator))
 
 
 def _is_prose(rows: list[list[str]], separator: str, numeric: float) -> bool:

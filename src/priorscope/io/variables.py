@@ -98,7 +98,7 @@ def _role(key: str) -> str:
 
 
 def _labelled(array: Any, others: dict[str, Any], name: str, key: str) -> Sheet:
-    """Give a matrix the names saved beside it. Any other vector with one entry a row is a column."""
+    """Give a matrix the names saved beside it. Other vectors of its length go `beside` it."""
     sheet = as_sheet(array.T if array.ndim == 2 and len(array) == 1 else array, name)
     count, width = sheet.numbers.shape
     if not sheet.headed:

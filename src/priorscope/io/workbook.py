@@ -23,7 +23,7 @@ _UNCOMPUTED = re.compile(
 
 
 def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
-    """The sheet asked for, or else the first that holds a table. Formulas give their saved values."""
+    """The sheet asked for, or else the first with a table. Formulas give their saved values."""
     from openpyxl import load_workbook
 
     with ZipFile(BytesIO(content)) as archive, warnings.catch_warnings():

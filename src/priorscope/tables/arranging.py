@@ -1,12 +1,13 @@
 """From a sheet to a matrix whose rows are objects."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from priorscope.errors import InputError
-from priorscope.tables.cleaning import is_summary, prepared, without_named_rows
+from priorscope.tables.cleaning import is_summary, prepared, split_lists, without_named_rows
 from priorscope.tables.columns import require_numbers, spelling_notes, text_columns
 from priorscope.tables.matrix import Matrix
 from priorscope.tables.names import distinct, listing, locate, matches
@@ -19,6 +20,14 @@ from priorscope.tables.square import paired_if_square
 
 def arranged(sheet: Sheet, options: Options) -> tuple[Matrix, list[str]]:
     """The sheet's numbers with objects in rows, and the names in --drop that matched nothing."""
+    if options.drop and abs(len(sheet.lines) - len(sheet.columns)) <= 2:
+        # Dropping a row first could hide that the table is a square or a triangle.
+        with suppress(InputError):
+            whole, _ = arranged(sheet.copy(), replace(options, drop=()))
+            if whole.paired:
+                whole, unmatched = _without_names(whole, split_lists(options.drop, whole.rows))
+                if not unmatched:
+                    return whole, []
     transpose = options.transpose or sheet.objects_in_columns
     row_labels = options.labels if transpose else ()
     labels = [*sheet.beside, *(() if transpose else options.labels)]

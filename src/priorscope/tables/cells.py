@@ -3,21 +3,23 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from datetime import date, datetime
 from numbers import Real
 from typing import NamedTuple
 
-from priorscope.tables.names import tidy
+from priorscope.tables.names import fold, tidy
 
-# These mean missing in any column. The rest do so only among numbers: "none" is also a category.
-MISSING_ANYWHERE = frozenset(
-    ["", "?", ".", "NA", "N/A", "n/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NaT", "NULL", "null", "<NA>", "\\N", "#N/A", "#NA", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!", "#WERT!", "#ZAHL!", "#BEZUG!", "<missing>", "<undefined>"]
-)
-MISSING = frozenset(word.casefold() for word in MISSING_ANYWHERE) | frozenset(
-    ["-", "--", "---", "..", "...", "none", "nil", "missing", "unknown", "n.a", "n.d.", "nd", "n/d", "(null)", "(blank)", "k.a.", "-nan"]
-)
-YES = frozenset(["yes", "true", "present", "ja", "wahr", "oui", "vrai", "sí", "si", "sim", "verdadero", "vero", "да", "是"])
-NO = frozenset(["no", "false", "absent", "nein", "falsch", "non", "faux", "não", "falso", "nee", "нет", "否"])
+_SPREADSHEET_ERRORS = "#N/A #NA #NV #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #WERT! #ZAHL! #BEZUG!"
+_NOT_AVAILABLE = r"? . NA N/A n/a n.a. N.A. NaN nan NAN NaT NULL null <NA> \N <missing> <undefined>"
+# These could be categories, so they mean missing only among numbers.
+_NO_NUMBER = "- -- --- .. ... none nil missing unknown n.a n.d. nd n/d (null) (blank) k.a. -nan"
+_YES = "yes true present ja wahr oui vrai sí si sim verdadero vero да 是"
+_NO = "no false absent nein falsch non faux não falso nee нет 否"
+
+MISSING_ANYWHERE = frozenset(["", *_NOT_AVAILABLE.split(), *_SPREADSHEET_ERRORS.split()])
+MISSING = frozenset([*map(str.casefold, MISSING_ANYWHERE), *_NO_NUMBER.split()])
+YES, NO = frozenset(_YES.split()), frozenset(_NO.split())
 # One letter is an answer only if its whole column uses the same pair, or the same tick.
 LETTER_PAIRS = (("n", "y"), ("f", "t"))
 TICKS = frozenset("x✓✔")
@@ -96,19 +98,41 @@ def quantity(cell: str) -> Quantity | None:
     return Quantity(point / divisor, comma / divisor, unit)
 
 
+def value_of(cell: str) -> float:
+    """The number in a cell that has no column to say which its decimal mark is; NaN if none."""
+    number = quantity(cell) or Quantity(math.nan, math.nan)
+    return number.comma if math.isnan(number.point) else number.point
+
+
 def keyword(cell: str) -> str:
     """A short cell in the form in which it is looked up among the words above."""
     text = plain(cell).casefold() if len(cell) <= _LONGEST_NUMBER else cell
     return text if text in MISSING else text.removesuffix(".")
 
 
+def usual_spellings(texts: Sequence[str], counts: Sequence[int]) -> list[str]:
+    """Give "Red", "red" and "red." their commonest spelling. Short codes, as Aa and AA, differ."""
+
+    def oddity(index: int) -> tuple[int, bool]:
+        text = texts[index]
+        return -counts[index], text.isupper() or text != plain(text).removesuffix(".")
+
+    keys = [fold(keyword(text)) if 2 < len(text) <= _LONGEST_NUMBER else text for text in texts]
+    usual: dict[str, str] = {}
+    for index in sorted(range(len(texts)), key=oddity):
+        usual.setdefault(keys[index], texts[index])
+    return [usual[key] for key in keys]
+
+
 def sort_of(cell: str) -> str:
-    """One of "blank", "number", "answer", "measure" (a number with a unit, or a date) and "word"."""
+    """A cell's sort: blank, number, answer, letter, measure (with a unit, or a date) or word."""
     key = keyword(cell)
     if key in MISSING:
         return "blank"
-    if key in YES or key in NO or key in TICKS or any(key in pair for pair in LETTER_PAIRS):
+    if key in YES or key in NO:
         return "answer"
+    if key in TICKS or any(key in pair for pair in LETTER_PAIRS):
+        return "letter"
     if number := quantity(cell):
         return "measure" if number.unit else "number"
     return "measure" if re.match(r"\d+[-/.:]\d+[-/.:]\d", key) else "word"

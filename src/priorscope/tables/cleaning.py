@@ -24,10 +24,7 @@ def prepared(sheet: Sheet, options: Options) -> tuple[Sheet, list[str]]:
 
     Also returns the names in --drop that match no column, and so should match a row.
     """
-    if options.names is not None and fold(options.names) == "none" != fold(sheet.row_title):
-        sheet = replace(sheet, bare=not _find_columns([options.names], sheet)[0])
-    naming = [] if options.names is None or _names_are_settled(sheet, options) else [options.names]
-    naming_columns = _require_columns(naming, sheet)
+    naming_columns = _naming_columns(sheet, options.names)
     labels = _require_columns(options.labels, sheet)
     drop = split_lists(options.drop, [*sheet.columns, *(sheet.rows or ())])
     found = _find_columns(drop, sheet, by_position=False)
@@ -35,8 +32,8 @@ def prepared(sheet: Sheet, options: Options) -> tuple[Sheet, list[str]]:
     read_columns(sheet, options, as_text={*labels, *dropped, *naming_columns})
     if dropped:
         sheet.notes.append(f"Left out, as asked: {listing(sheet.columns[c] for c in dropped)}.")
-    if naming_columns:
-        sheet = replace(sheet, rows=sheet.text(*naming_columns), row_title=naming[0])
+    for column in naming_columns:
+        sheet = replace(sheet, rows=sheet.text(column), row_title=sheet.columns[column])
     sheet = sheet.without_columns([*dropped, *naming_columns])
     sheet = _without_summary_rows(_without_repeated_header(sheet))
     return sheet, [name for name, columns in zip(drop, found, strict=True) if not columns]
@@ -120,11 +117,15 @@ def is_summary(label: str, values: Floats, others: Floats) -> bool:
     return any((np.abs(values - summary) <= 0.02 * spread).all() for summary in summaries)
 
 
-def _names_are_settled(sheet: Sheet, options: Options) -> bool:
-    """Whether --names asks for no names, or for those that the rows already have."""
-    key = fold(options.names)
-    return (key == "none" and sheet.bare) or (
-        sheet.rows is not None and key == fold(sheet.row_title)
+def _naming_columns(sheet: Sheet, typed: str | None) -> list[int]:
+    """The column in --names, unless it asks for no names or for those that the rows have."""
+    if typed is None:
+        return []
+    settled = fold(typed) == "none" or (sheet.rows and fold(typed) == fold(sheet.row_title))
+    return (
+        []
+        if settled and not matches([typed], sheet.columns)[0]
+        else _require_columns([typed], sheet)
     )
 
 

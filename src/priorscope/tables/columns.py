@@ -1,5 +1,6 @@
 """Turning columns of cells into numbers, and telling columns of text from those with a slip."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -19,7 +20,9 @@ from priorscope.tables.cells import (
     YES,
     Quantity,
     keyword,
+    plain,
     quantity,
+    value_of,
 )
 from priorscope.tables.names import counted, listing
 from priorscope.tables.options import Options
@@ -30,7 +33,7 @@ _TICKED = "A tick was read as 1 and a blank as 0 in {}."
 _COMMAS = "The comma was read as the decimal mark in {}."
 _THOUSANDS = "Marks between thousands were skipped in {}."
 _PERCENT = "Percentages were read as fractions in {}."
-_UNIT = "The unit was left off the numbers in {}."
+UNIT = "The unit was left off the numbers in {}."
 
 _COULD_BE_THOUSANDS = re.compile(r"\.\d{3}(?!\d)")
 _SAMPLED_CELLS = 20_000
@@ -39,14 +42,13 @@ _SAMPLED_CELLS = 20_000
 def read_columns(sheet: Sheet, options: Options, as_text: Collection[int] = ()) -> None:
     """Fill in the sheet's numbers from its cells, and blank the values said to mean missing."""
     reader = _ColumnReader(sheet, options)
-    for column in sheet.cells.keys() - set(as_text):
-        reader.read(column)
-    codes = [number.point for number in map(quantity, options.missing) if number]
-    codes += [number.comma for number in map(quantity, options.missing) if _only_comma(number)]
-    if codes:
-        sheet.numbers[np.isin(sheet.numbers, codes)] = np.nan
     for column in as_text:
         sheet.cells[column] = as_cells(sheet.text(column))
+    for column in sorted(sheet.cells.keys() - set(as_text)):
+        reader.read(column)
+    if codes := [value for value in map(value_of, options.missing) if not math.isnan(value)]:
+        sheet.numbers[np.isin(sheet.numbers, codes)] = np.nan
+    for column in as_text:
         sheet.numbers[:, column] = np.nan
         sheet.words[column] = np.ones(len(sheet.lines), dtype=bool)
 
@@ -71,12 +73,16 @@ def require_numbers(sheet: Sheet) -> None:
     row, column, _ = min(slips)
     cell = sheet.cells[column][row].strip()
     others = sum(count for *_, count in slips) - 1
-    also = f" (nor are {counted(others, 'other cell')})" if others else ""
-    header = " If that row names the columns, use --header." if row == 0 else ""
+    also = f", like {counted(others, 'other cell')}" if others else ""
+    hint = ""
+    if row == 0 and not sheet.headed:
+        hint = " If that row names the columns, use --header."
+    elif column == 0 and sheet.rows is None:
+        hint = " If the column names the rows, use --names."
     raise InputError(
         f"{listing([cell])} in {sheet.place(row, column)} is not a number{also}. Correct it, "
         f"or use --missing {listing([cell])} if it means missing, or --drop "
-        f"{sheet.columns[column]!r} to leave the column out.{header}"
+        f"{sheet.columns[column]!r} to leave the column out.{hint}"
     )
 
 
@@ -102,18 +108,12 @@ def _is_text(sheet: Sheet, column: int, categories: bool) -> bool:
     return common and (distinct_words >= 5 or (categories and distinct_numbers <= 10))
 
 
-def _only_comma(number: Quantity | None) -> bool:
-    return number is not None and np.isnan(number.point)
-
-
 def _evident_mark(numbers: Iterable[Quantity | None]) -> str | None:
-    """The decimal mark that some of these numbers need, if none needs the other."""
-    marks = {
-        "," if number.point != number.point else "."
-        for number in numbers
-        if number and (number.point != number.point or number.comma != number.comma)
-    }
-    return marks.pop() if len(marks) == 1 else None if not marks else "both"
+    """The decimal mark that some of these numbers need: ".", ",", "both" or None."""
+    readings = [number for number in numbers if number]
+    comma = any(math.isnan(number.point) for number in readings)
+    point = any(math.isnan(number.comma) for number in readings)
+    return "both" if comma and point else "," if comma else "." if point else None
 
 
 class _ColumnReader:
@@ -194,9 +194,9 @@ class _ColumnReader:
             example = cells[unclear.argmax()]
             mark = self._mark(column, example, numbers, (point == comma).any())
             values[unclear] = (comma if mark == "," else point)[unclear]
-            style = _THOUSANDS if mark not in example else _COMMAS if mark == "," else style
+            style = _THOUSANDS if mark not in plain(example) else _COMMAS if mark == "," else style
         if unit := next((number.unit for number in numbers if number and number.unit), ""):
-            style = _PERCENT if unit == "%" else _UNIT
+            style = _PERCENT if unit == "%" else UNIT
         return values, style
 
     def _mark(self, column: int, cell: str, numbers: list[Quantity | None], whole: bool) -> str:
@@ -204,7 +204,7 @@ class _ColumnReader:
         mark = self.decimal or _evident_mark(numbers) or self.table_mark
         if mark in (".", ","):
             return mark
-        if "." in cell and mark is None and not (whole and self.sheet.separator == ";"):
+        if "." in plain(cell) and mark is None and not (whole and self.sheet.separator == ";"):
             return "."
         row = int((self.sheet.cells[column] == cell).argmax())
         raise InputError(
@@ -226,6 +226,9 @@ def _answers(keys: set[str]) -> dict[str, float]:
 def _in_one_unit(numbers: list[Quantity | None]) -> list[Quantity | None]:
     """Numbers in another unit than most of their column are not numbers; a bare zero fits any."""
     units = Counter(number.unit for number in numbers if number and number.point != 0)
+    if len(units) > 1 and all(unit.isalpha() for unit in units):
+        # Codes, such as 1st and 2nd or 3a and 3b.
+        return [None] * len(numbers)
     usual = max(units, key=units.__getitem__, default="")
     return [
         number if number and (number.unit == usual or number.point == 0) else None

@@ -19,30 +19,30 @@ def dominance_notes(values: Floats, objects: Sequence[str], features: Sequence[s
     """
     squares = values / (np.nanmax(np.abs(values)) or 1)
     squares -= np.median(np.nanmean(squares, axis=0))
-    np.square(squares, out=squares)
-    by_column, by_row = np.nansum(squares, axis=0), np.nansum(squares, axis=1)
-    cures = {
-        "column": "If that is a count or a code, use --drop; if it is in other units, --standardize.",
-        "row": "If that is a total or a code and not an object, use --drop.",
-    }
-    sides = [("column", by_column, features), ("row", by_row, objects)]
+    squares = np.nan_to_num(np.square(squares, out=squares), copy=False)
     # One odd row inflates every column a little, and the reverse: blame the side that stands out.
-    found = [(_dominant(parts), side, parts, names) for side, parts, names in sides]
-    found = [item for item in found if len(item[0])]
-    if not found:
+    by_column, by_row = _dominant(squares), _dominant(squares.T)
+    if not by_column and not by_row:
         return []
-    large, side, parts, names = max(found, key=lambda item: item[2][item[0]].sum() / len(item[0]))
-    subject = f"{side.title()} {{}} holds" if len(large) == 1 else f"{side.title()}s {{}} hold"
+    if max(by_column.values(), default=0) >= max(by_row.values(), default=0):
+        side, names, shares = "Column", features, by_column
+        cure = "If that is a count or a code, use --drop; if it is in other units, --standardize."
+    else:
+        side, names, shares = "Row", objects, by_row
+        cure = "If that is a total or a code and not an object, use --drop."
+    listed = listing(names[index] for index in shares)
+    subject = f"{side} {listed} holds" if len(shares) == 1 else f"{side}s {listed} hold"
     return [
-        f"{subject.format(listing(names[index] for index in large))} "
-        f"{parts[large].sum() / parts.sum():.0%} of the variance, and will dominate the result. "
-        f"{cures[side]}"
+        f"{subject} {sum(shares.values()):.0%} of the variance, and may decide the result. {cure}"
     ]
 
 
-def _dominant(parts: Floats) -> np.ndarray:
-    varying = parts[parts > 0]
-    if len(varying) < 2:
-        return np.array([], dtype=int)
-    typical = np.quantile(varying, 0.5, method="lower")
-    return np.flatnonzero((parts > _TIMES_TYPICAL * typical) & (parts > _LEAST_SHARE * parts.sum()))
+def _dominant(squares: Floats) -> dict[int, float]:
+    """The share of each dominant column. It must also reach beyond all the other columns."""
+    parts, reach = squares.sum(axis=0), squares.max(axis=0)
+    if np.count_nonzero(parts) < 2:
+        return {}
+    typical = np.quantile(parts[parts > 0], 0.5, method="lower")
+    large = (parts > _TIMES_TYPICAL * typical) & (parts > _LEAST_SHARE * parts.sum())
+    large &= reach > 1.5 * reach[~large].max()
+    return {int(column): parts[column] / parts.sum() for column in np.flatnonzero(large)}

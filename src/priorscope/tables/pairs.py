@@ -7,11 +7,12 @@ import pandas as pd
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
+from priorscope.tables.cells import usual_spellings
 from priorscope.tables.columns import require_numbers, spelling_notes, text_columns
 from priorscope.tables.matrix import Matrix, require_pairable
 from priorscope.tables.names import counted, fold, listing
 from priorscope.tables.options import Options
-from priorscope.tables.sheet import Sheet, require_cells
+from priorscope.tables.sheet import Sheet, as_cells, require_cells
 
 _MAX_COLUMNS = 12
 _VALUE_TITLES = re.compile(r"sim|dist|rating|score|value|response|weight|related|judg")
@@ -126,10 +127,11 @@ def _names(sheet: Sheet, column: int) -> list[str]:
 
 
 def _codes(names: list[str]) -> tuple[Integers, list[str]]:
-    """A number for each name, in any letter case, and each number's first spelling."""
-    codes, spellings = pd.factorize(np.array(names, dtype=object))
-    merged, _ = pd.factorize(np.array([fold(name) for name in spellings], dtype=object))
-    return merged[codes], spellings[np.unique(merged, return_index=True)[1]].tolist()
+    """A number for each name, however it is spelled, and the name for each number."""
+    codes, spellings = pd.factorize(as_cells(names))
+    usual = usual_spellings(spellings.tolist(), np.bincount(codes).tolist())
+    merged, kept = pd.factorize(as_cells(usual))
+    return merged[codes], kept.tolist()
 
 
 def _is_triangle(rows: Integers, columns: Integers) -> bool:

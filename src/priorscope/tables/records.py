@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope.errors import InputError
-from priorscope.tables.cells import MISSING_ANYWHERE, keyword
+from priorscope.tables.cells import MISSING_ANYWHERE, usual_spellings
 from priorscope.tables.cleaning import (
     blank_infinities,
     missing_code_notes,
@@ -17,7 +17,7 @@ from priorscope.tables.cleaning import (
 )
 from priorscope.tables.columns import ANSWERS, require_numbers, spelling_notes, text_columns
 from priorscope.tables.dates import UnclearDatesError, days_since_1970
-from priorscope.tables.names import counted, distinct, fold, listing, matches, tidy
+from priorscope.tables.names import counted, distinct, listing, matches, tidy
 from priorscope.tables.naming import with_record_names
 from priorscope.tables.options import Options
 from priorscope.tables.sheet import Cells, Sheet, as_cells
@@ -57,8 +57,8 @@ def records_of(sheet: Sheet, options: Options) -> Records:
     require_numbers(numeric)
     blank_infinities(numeric.numbers, sheet.notes)
     sheet.notes += spelling_notes(numeric)
-    for name, values in zip(numeric.columns[:_COLUMNS_CHECKED_FOR_CODES], numeric.numbers.T):
-        sheet.notes += missing_code_notes(values, f" of column {name!r}")
+    for column, name in enumerate(numeric.columns[:_COLUMNS_CHECKED_FOR_CODES]):
+        sheet.notes += missing_code_notes(numeric.numbers[:, column], f" of column {name!r}")
 
     names = distinct(sheet.columns)
     if repeated := [new for old, new in zip(sheet.columns, names, strict=True) if old != new]:
@@ -127,17 +127,12 @@ def _text(sheet: Sheet, column: int, options: Options, verbatim: bool) -> Any:
             "If the words mean missing, use --missing."
         )
     if len(texts) <= min(_MAX_CATEGORIES, len(codes)):
-        texts = _one_spelling(texts, np.bincount(codes), name, sheet.notes)
+        texts = _one_spelling(texts, np.bincount(codes).tolist(), name, sheet.notes)
     return np.where(given, texts, np.nan)[codes]
 
 
-def _one_spelling(texts: Cells, counts: Any, name: str, notes: list[str]) -> Cells:
-    """Give "Red", "red" and "red." their commonest spelling. Short codes, as Aa and AA, differ."""
-    keys = [fold(keyword(text)) if 2 < len(text) <= _LONGEST_CATEGORY else text for text in texts]
-    usual: dict[str, str] = {}
-    for index in np.argsort(-counts, kind="stable"):
-        usual.setdefault(keys[index], texts[index])
-    merged = as_cells(usual[key] for key in keys)
+def _one_spelling(texts: Cells, counts: list[int], name: str, notes: list[str]) -> Cells:
+    merged = as_cells(usual_spellings(texts.tolist(), counts))
     if (changed := merged != texts).any():
         pairs = zip(texts[changed][:3], merged[changed], strict=False)
         examples = ", ".join(f"{old!r} as {new!r}" for old, new in pairs)

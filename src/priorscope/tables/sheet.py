@@ -43,6 +43,11 @@ class Sheet:
     styles: dict[int, str] = field(default_factory=dict)  # How a column's numbers were spelled.
     notes: list[str] = field(default_factory=list)
 
+    def copy(self) -> "Sheet":
+        """A sheet whose columns can be read without changing this one."""
+        fresh: dict[str, Any] = {"words": {}, "styles": {}, "notes": [*self.notes]}
+        return replace(self, numbers=self.numbers.copy(), cells={**self.cells}, **fresh)
+
     def place(self, row: int, column: int) -> str:
         """Where a cell is, for a message."""
         named = f" ({self.rows[row]!r})" if self.rows and self.rows[row] else ""
@@ -54,7 +59,9 @@ class Sheet:
     def text(self, column: int) -> list[str]:
         """A column as tidy text."""
         if column in self.cells:
-            return list(map(tidy, self.cells[column]))
+            # A column of whole numbers with a gap is often saved as floats.
+            texts = map(tidy, self.cells[column])
+            return [t[:-2] if t.endswith(".0") and t[:-2].isdecimal() else t for t in texts]
         return [str(written(number)) for number in self.numbers[:, column].tolist()]
 
     def row_names(self) -> list[str]:

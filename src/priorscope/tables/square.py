@@ -30,7 +30,7 @@ def paired_if_square(matrix: Matrix, kind: str | None) -> Matrix:
 
 
 def _keys(names: list[str]) -> tuple[str, ...]:
-    """Names as they can be compared across the two sides: R heads "434" as "X434", "a b" as "a.b"."""
+    """Names in a form that both sides share: R heads "434" as "X434", and "a b" as "a.b"."""
     return distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names])
 
 
@@ -40,6 +40,8 @@ def _by_names(matrix: Matrix) -> Matrix | None:
     if not (
         matrix.rows_named and matrix.columns_named and 2 <= count <= width + 1 <= 2 * count + 1
     ):
+        return None
+    if _is_flush_left(_core(matrix.values)):
         return None
     rows, columns = _keys(matrix.rows), _keys(matrix.columns)
     column_of = {key: column for column, key in enumerate(columns)}
@@ -64,7 +66,7 @@ def _by_names(matrix: Matrix) -> Matrix | None:
 
 
 def _is_staircase(rows: tuple[str, ...], columns: tuple[str, ...], values: Floats) -> bool:
-    """Whether a triangle omits its empty row or column, as when R prints rows B–E by columns A–D."""
+    """Whether a triangle omits its empty row or column, as R does: rows B–E, columns A–D."""
     shapes = (rows[:-1], rows[1:], rows), (columns[:-1], columns[1:], columns)
     overlap = any(len(a) > 1 and a == b for a in shapes[0] for b in shapes[1])
     return (
@@ -136,27 +138,47 @@ def _restored_triangle(matrix: Matrix, kind: str | None) -> Floats | None:
         return _from_condensed(values.ravel())
     if abs(values.shape[0] - values.shape[1]) > 1:
         return None
-    seen = ~np.isnan(values)
-    core = values[np.ix_(seen.any(axis=1), seen.any(axis=0))]
+    core = _core(values)
     size = len(core)
     if core.shape != (size, size) or size < (2 if kind else 3):
         return None
     lower = np.tri(size, dtype=bool)
-    if (~np.isnan(core) == lower[::-1]).all():
+    if _is_flush_left(core):
         core = np.array([np.roll(row, shift) for shift, row in enumerate(core)])
     if not any((~np.isnan(core) == half).all() for half in (lower, lower.T)):
         return None
-    if max(values.shape) == size and (matrix.rows_named or _has_own_diagonal(core)):
-        return core
+    if max(values.shape) == size:
+        named = matrix.rows_named or matrix.columns_named
+        own = named or _has_own_diagonal(core)
+        if not named:
+            matrix.notes.append(
+                f"The triangle was read as {'having' if own else 'lacking'} a diagonal. "
+                "Name its rows to settle that."
+            )
+        if own:
+            return core
     is_lower = np.isnan(core[0, -1])
     return np.pad(core, ((1, 0), (0, 1)) if is_lower else ((0, 1), (1, 0)), constant_values=np.nan)
 
 
+def _core(values: Floats) -> Floats:
+    seen = ~np.isnan(values)
+    return values[np.ix_(seen.any(axis=1), seen.any(axis=0))]
+
+
+def _is_flush_left(core: Floats) -> bool:
+    """Whether this is an upper triangle whose rows were written without their leading blanks."""
+    shape = np.tri(len(core), dtype=bool)[::-1]
+    return len(core) > 2 and np.array_equal(~np.isnan(core), shape)
+
+
 def _has_own_diagonal(triangle: Floats) -> bool:
-    """A triangle's long edge is the diagonal if it is constant, or bounds the rest as variances do."""
+    """The long edge is the diagonal if it is all zero or all the top value, or like variances."""
     edge = triangle.diagonal()
-    bound = np.sqrt(np.abs(np.outer(edge, edge)))
-    return bool(np.ptp(edge) == 0 or not (np.abs(triangle) > bound * (1 + 1e-9)).any())
+    bound = np.sqrt(np.abs(np.outer(edge, edge))) * (1 + 1e-9)
+    variances = edge.max() > 1 and not (np.abs(triangle) > bound).any()
+    constant = np.ptp(edge) == 0 and edge[0] in (0, np.nanmax(triangle))
+    return bool(constant or variances)
 
 
 def _from_condensed(pairs: Floats) -> Floats | None:
