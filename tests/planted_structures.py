@@ -30,7 +30,7 @@ def structure_of(form, names, edges, lengths, *, sigma=2.0, **more):
 def planted(form, count, size, seed=0, names=None, twins=0):
     """`count` objects on about `size` nodes. The last `twins` objects copy the first."""
     rng = np.random.default_rng(seed)
-    names = names or [f"{'Wombat quoll'[: rng.integers(2, 13)]} {i}" for i in range(count)]
+    names = names or [f"{'Wombat quoll'[: rng.integers(2, 13)].strip()} {i}" for i in range(count)]
     identical = ((0, *range(count - twins, count)),) if twins else ()
     if form == "graph":
         edges = list(nx.gnm_random_graph(count, count + size // 2, seed=seed).edges)

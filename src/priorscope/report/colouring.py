@@ -28,13 +28,14 @@ _UNLABELLED = Mark("#c4c7cc")
 
 
 def marks(objects: Sequence[str], labels: Any) -> tuple[list[Mark], dict[str, Mark]]:
-    """Each object's mark, and the legend. Numbers with many values get a colour scale."""
+    """Each object's mark, and the legend. Fractions, or many numbers, get a colour scale."""
     if labels is None:
         return [Mark(PALETTE[0])] * len(objects), {}
     given = [None if _is_blank(label) else label for label in _one_each(objects, labels)]
     distinct = list(dict.fromkeys(label for label in given if label is not None))
     numeric = all(isinstance(label, Real) and np.isfinite(float(label)) for label in distinct)
-    if numeric and len(distinct) > len(PALETTE):
+    graded = numeric and len(distinct) > 1 and any(float(label) % 1 for label in distinct)
+    if graded or (numeric and len(distinct) > len(PALETTE)):
         mark_of, legend = _scale(distinct)
     else:
         mark_of = {

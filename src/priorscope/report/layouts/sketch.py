@@ -102,7 +102,7 @@ class Stroke:
 
 @dataclass
 class Sketch:
-    """A picture in points. If lengths are drawn to scale, `scale` is the points in a length of 1."""
+    """A picture in points. If lengths are drawn to scale, a length of 1 is `scale` points."""
 
     tags: dict[int, Tag] = field(default_factory=dict)
     nodes: list[tuple[float, float]] = field(default_factory=list)

@@ -1,0 +1,132 @@
+"""`priorscope induce`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from priorscope.cli import reading
+from priorscope.cli.models import Effort, Model, Noise, load_source
+from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.terminal import begin, finish, progress_bars
+from priorscope.errors import InputError
+
+
+def _observed(help_text: str, metavar: str = "NAME...") -> Any:
+    return typer.Option(help=help_text, metavar=metavar, rich_help_panel="One property")
+
+
+def _argued(help_text: str, metavar: str = "COLUMN") -> Any:
+    return typer.Option(help=help_text, metavar=metavar, rich_help_panel="A table of arguments")
+
+
+def command(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="FILE",
+            help="A table of objects, or a folder written by `forms --out`.",
+            show_default="a bundled example",
+        ),
+    ] = None,
+    has: Annotated[list[str] | None, _observed("Objects that have it.")] = None,
+    lacks: Annotated[list[str] | None, _observed("Objects that lack it.")] = None,
+    value: Annotated[list[str] | None, _observed("A measured value. Repeat.", "NAME=X")] = None,
+    arguments: Annotated[Path | None, _argued("One argument in each row.", "FILE")] = None,
+    premises: Annotated[list[str] | None, _argued("Premises, as in cow+seal. Repeat.")] = None,
+    conclusion: Annotated[str | None, _argued("An object, a category, or all.")] = None,
+    rating: Annotated[str | None, _argued("People's ratings.")] = None,
+    category: Annotated[list[str] | None, _argued("Define a category. Repeat.", "NAME=A+B")] = None,
+    aliases: Annotated[Path | None, _argued("Two columns: alias, and name.", "FILE")] = None,
+    model: Model = None,
+    noise: Noise = 0.0,
+    effort: Effort = "default",
+    kind: reading.Kind = None,
+    transpose: reading.Transpose = False,
+    sheet: reading.Sheet = None,
+    names: reading.Names = None,
+    objects: reading.Objects = None,
+    drop: reading.Drop = None,
+    missing: reading.Missing = None,
+    standardize: reading.Standardize = False,
+    decimal: reading.Decimal = None,
+    header: reading.Header = None,
+    encoding: reading.Encoding = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Predict which objects have a new property, or score arguments against people's ratings.
+
+    Example: priorscope induce --has dog cow --lacks salmon
+    """
+    begin(out, jobs)
+    if bool(has or lacks or value) == bool(arguments):
+        raise InputError(
+            "Give either what was observed (--has, --lacks or --value) or a table of --arguments. "
+            "For example: priorscope induce --has dog cow --lacks salmon"
+        )
+    if not arguments and (premises or conclusion or rating or category or aliases):
+        raise InputError(
+            "--premises, --conclusion, --rating, --category and --aliases need --arguments."
+        )
+    from priorscope.induction import induce, score_arguments
+    from priorscope.io.arguments import read_aliases
+    from priorscope.tables.cleaning import split_lists
+
+    options = {
+        "kind": kind,
+        "transpose": transpose,
+        "sheet": sheet,
+        "names": names,
+        "objects": objects,
+        "drop": drop,
+        "missing": missing,
+        "standardize": standardize,
+        "decimal": decimal,
+        "header": header,
+        "encoding": encoding,
+    }
+    source = load_source(file, options)
+    table = reading.load_records(arguments, encoding=encoding) if arguments else None
+    shared: dict[str, Any] = {"model": model, "noise": noise, "effort": effort, "seed": seed}
+    known = getattr(source, "objects", ())
+    result: Any
+    with progress_bars() as progress:
+        if table is None:
+            result = induce(
+                source,
+                has=split_lists(has or (), known),
+                lacks=split_lists(lacks or (), known),
+                values=_assignments("--value", value),
+                **shared,
+                jobs=jobs,
+                progress=progress,
+            )
+        else:
+            result = score_arguments(
+                source,
+                table,
+                premises=premises,
+                conclusion=conclusion,
+                rating=rating,
+                categories=_assignments("--category", category),
+                aliases=read_aliases(aliases, encoding=encoding) if aliases else None,
+                **shared,
+                jobs=jobs,
+                progress=progress,
+            )
+    settings = {"file": file, "arguments": arguments, **options, **result.settings}
+    finish(replace(result, settings=settings), out, as_json)
+
+
+def _assignments(flag: str, words: list[str] | None) -> dict[str, Any]:
+    pairs = {}
+    for word in words or ():
+        name, _, meaning = (part.strip() for part in word.rpartition("="))
+        if not name or not meaning or name in pairs:
+            raise InputError(f"Write each {flag} as NAME=..., once for each name, not {word!r}.")
+        pairs[name] = meaning
+    return pairs

@@ -1,0 +1,111 @@
+"""Finding the premises, conclusions and ratings in a table of arguments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Floats
+from priorscope.errors import InputError
+from priorscope.tables.names import counted, distinct, fold, listing, locate
+from priorscope.tables.records import Records
+
+MAX_ARGUMENTS = 100_000
+
+_RATING_WORDS = ("strength", "rating", "human", "people", "judg")
+
+
+@dataclass(frozen=True, eq=False)
+class ArgumentColumns:
+    """Each row's cells of premises and its conclusion, by its number, and the columns `chosen`."""
+
+    rows: dict[str, tuple[Sequence[str], str]]
+    ratings: Floats
+    chosen: dict[str, Any]
+    notes: tuple[str, ...]
+
+
+def argument_columns(
+    table: Any, premises: str | Sequence[str] | None, conclusion: str | None, rating: str | None
+) -> ArgumentColumns:
+    """Columns that are not named are found by words in their headings."""
+    frame = _as_frame(table)
+    headings = list(frame.columns)
+    premise_columns = _find(headings, premises, ("premise",), "--premises", several=True)
+    conclusion_columns = _find(headings, conclusion, ("conclusion",), "--conclusion")
+    for found, flag in ((premise_columns, "premises"), (conclusion_columns, "conclusion")):
+        if not found:
+            raise InputError(
+                f"No column of the arguments is headed {flag!r}. Name one with --{flag}, "
+                f"from: {listing(headings, most=20)}."
+            )
+    others = [name for name in headings if name not in premise_columns + conclusion_columns]
+    rating_column = next(iter(_find(others, rating, _RATING_WORDS, "--rating")), None)
+
+    cells = (
+        frame[premise_columns + conclusion_columns].astype(object).map(_text).to_numpy().tolist()
+    )
+    rows: dict[str, tuple[Sequence[str], str]] = {
+        str(number): (list(filter(None, row[:-1])), row[-1])
+        for number, row in enumerate(cells, start=1)
+    }
+    note = (
+        f"Took {counted(len(rows), 'argument')}, with premises from {listing(premise_columns)}, "
+        f"conclusions from {listing(conclusion_columns)} and "
+        + (f"ratings from {rating_column!r}." if rating_column else "no ratings (see --rating).")
+    )
+    return ArgumentColumns(
+        rows,
+        _ratings(frame[rating_column]) if rating_column else np.full(len(rows), np.nan),
+        {"premises": premise_columns, "conclusion": conclusion_columns[0], "rating": rating_column},
+        (*table.notes, note) if isinstance(table, Records) else (note,),
+    )
+
+
+def _as_frame(table: Any) -> pd.DataFrame:
+    try:
+        frame = table.frame if isinstance(table, Records) else pd.DataFrame(table)
+    except (TypeError, ValueError):
+        raise InputError("Give the arguments as a DataFrame, or from read_records.") from None
+    if not 0 < len(frame) <= MAX_ARGUMENTS:
+        raise InputError(f"Give from 1 to {MAX_ARGUMENTS:,} arguments, not {len(frame):,}.")
+    # A reader may have taken a first column of distinct premises for the rows' names.
+    if frame.index.name is not None and frame.index.name not in frame.columns:
+        frame = frame.reset_index()
+    return frame.set_axis(distinct(list(map(str, frame.columns))), axis="columns")
+
+
+def _find(
+    headings: list[str],
+    typed: str | Sequence[str] | None,
+    words: Sequence[str],
+    flag: str,
+    several: bool = False,
+) -> list[str]:
+    if typed:
+        return [headings[place] for place in locate(typed, headings, f"column for {flag}")]
+    found = [name for name in headings if fold(name).rstrip("s0123456789") in words]
+    found = found or [name for name in headings if any(word in fold(name) for word in words)]
+    if len(found) > 1 and not several:
+        raise InputError(f"Choose one of the columns {listing(found)} with {flag}.")
+    return found
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, list | tuple | set | np.ndarray):
+        return " + ".join(map(_text, cell))
+    if pd.isna(cell):
+        return ""
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
+
+
+def _ratings(column: pd.Series) -> Floats:
+    numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    if len(bad := np.flatnonzero(column.notna().to_numpy() & ~np.isfinite(numbers))):
+        raise InputError(
+            f"The rating of argument {bad[0] + 1} is {column.iloc[bad[0]]!r}, which is not a "
+            "number. Correct it, or leave the cell empty."
+        )
+    return numbers

@@ -1,0 +1,200 @@
+"""The covariance that predictions come from, however the user gives it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Floats
+from priorscope.errors import InputError, choose
+from priorscope.forms.data import prepare
+from priorscope.forms.discovery import discover
+from priorscope.forms.result import Discovery
+from priorscope.forms.structure import Structure
+from priorscope.forms.table import FORMS
+from priorscope.learners.custom import require_covariances
+from priorscope.learners.learner import Learner
+from priorscope.learners.table import LEARNERS, for_objects, make_learner
+from priorscope.priors.prior import Prior
+from priorscope.priors.table import PRIOR_NAMES, make_prior
+from priorscope.results import Result
+from priorscope.tables.names import distinct
+from priorscope.tables.objects import ObjectTable, as_objects
+from priorscope.tasks.progress import Progress
+from priorscope.tasks.seeds import task_rng
+
+BEST, RAW, PRIOR_PREFIX = "best", "raw", "prior:"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Model:
+    """A covariance over objects. `description` completes the words "according to"."""
+
+    name: str
+    description: str
+    covariance: Floats
+    structure: Structure | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A model not yet fitted, so that names can be checked against `objects` before the wait."""
+
+    objects: tuple[str, ...]
+    fit: Callable[[], Model]
+    text: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def recipe(
+    source: Any,
+    model: Any,
+    *,
+    noise: float,
+    effort: str,
+    seed: int,
+    jobs: int | None,
+    progress: Progress,
+) -> Recipe:
+    """How to get a covariance from `source`, with `noise` times each object's variance added."""
+    if not isinstance(noise, Real) or not 0 <= float(noise) < np.inf:
+        raise InputError(f"noise must be zero or a positive number, not {noise!r}.")
+    if (ready := _ready_made(source, model)) is not None:
+        objects, fitted = ready
+        labels = source.labels if isinstance(source, Discovery) else None
+        return Recipe(objects, partial(_with_noise, fitted, noise), {"": labels} if labels else {})
+    table = as_objects(source)
+    search = partial(
+        discover, effort=effort, holdout=False, seed=seed, jobs=jobs, progress=progress
+    )
+    fit = _fitter(table, BEST if model is None else model, search, seed)
+    return Recipe(table.objects, lambda: _with_noise(fit(), noise), table.text or {})
+
+
+def _ready_made(source: Any, model: Any) -> tuple[tuple[str, ...], Model] | None:
+    if isinstance(source, Discovery):
+        options = {BEST: source.best, **source.structures, **source.hypotheses}
+        exact = options.get(model) if isinstance(model, str) else None
+        structure = exact or choose("structure in this result:", model or BEST, options)
+        return structure.objects, _of_structure(structure)
+    if isinstance(source, Structure):
+        if model not in (None, BEST, source.form):
+            raise InputError(f"This structure is a {source.form}. For another model, give a table.")
+        return source.objects, _of_structure(source)
+    if isinstance(source, Result):
+        raise InputError(
+            f"A result of kind {source.kind!r} can't serve as a model. Give a forms result, "
+            "a structure, a covariance or a table."
+        )
+    if model is None and (objects := _names_if_covariance(source)):
+        try:
+            covariance = require_covariances(source, "This symmetric matrix")[0]
+        except InputError as error:
+            raise InputError(f'{error} To fit a model to it, pass model="best".') from None
+        return objects, Model(
+            name="covariance", description="the covariance given", covariance=covariance
+        )
+    return None
+
+
+def _names_if_covariance(source: Any) -> tuple[str, ...]:
+    if not isinstance(source, np.ndarray | pd.DataFrame | list):
+        return ()
+    try:
+        matrix = np.asarray(source, dtype=np.float64)
+    except (TypeError, ValueError):
+        return ()
+    if matrix.ndim != 2 or matrix.shape != matrix.T.shape:
+        return ()
+    if not np.allclose(matrix, matrix.T, rtol=0, atol=1e-6 * np.abs(matrix).max(initial=0)):
+        return ()
+    frame = pd.DataFrame(source)
+    names = frame.columns if isinstance(frame.index, pd.RangeIndex) else frame.index
+    return distinct(list(map(str, names)))
+
+
+def _fitter(
+    table: ObjectTable, model: Any, search: Callable[..., Discovery], seed: int
+) -> Callable[[], Model]:
+    if hasattr(model, "estimate"):
+        return partial(_of_prior, table, model, seed)
+    name = model.strip().lower() if isinstance(model, str) else ""
+    if name == RAW:
+        return partial(_of_raw, table)
+    if name == BEST or name in FORMS:
+        return lambda: _of_discovery(search(table, forms=None if name == BEST else [name]))
+    if name in PRIOR_NAMES or name.startswith((PRIOR_PREFIX, "erdos-renyi-")):
+        return partial(_of_prior, table, make_prior(name.removeprefix(PRIOR_PREFIX)), seed)
+    if isinstance(model, str) and ":" not in name:
+        choose(
+            "model", name.split(",")[0], dict.fromkeys([BEST, RAW, *FORMS, *PRIOR_NAMES, *LEARNERS])
+        )
+    return partial(_of_learner, table, for_objects(make_learner(model), table.objects), seed)
+
+
+def _of_structure(structure: Structure, notes: tuple[str, ...] = ()) -> Model:
+    return Model(
+        name=structure.form,
+        description=structure.description,
+        covariance=structure.covariance,
+        structure=structure,
+        notes=notes,
+    )
+
+
+def _of_discovery(found: Discovery) -> Model:
+    choice = [found.summary()] if len(found) > 1 else []
+    return _of_structure(found.best, (*found.notes, *choice))
+
+
+def _of_raw(table: ObjectTable) -> Model:
+    data = prepare(table)
+    # With missing cells each pair has its own features, and the moments need not be a covariance.
+    variances, axes = np.linalg.eigh(data.distinct.pairwise_moments())
+    covariance = (axes * np.maximum(variances, 0)) @ axes.T
+    return Model(
+        name=RAW,
+        description="the raw covariance",
+        covariance=covariance[np.ix_(data.rows, data.rows)],
+        notes=table.notes,
+    )
+
+
+def _of_prior(table: ObjectTable, prior: Prior, seed: int) -> Model:
+    data = prepare(table)
+    covariance = prior.estimate(data.distinct, task_rng(seed, "induce", prior.name))
+    return Model(
+        name=PRIOR_PREFIX + prior.name if prior.name in FORMS else prior.name,
+        description=f"the {prior.name} prior’s estimate",
+        covariance=covariance[np.ix_(data.rows, data.rows)],
+        notes=(*table.notes, *data.notes),
+    )
+
+
+def _of_learner(table: ObjectTable, learner: Learner, seed: int) -> Model:
+    data = prepare(table)
+    if data.values is None:
+        raise InputError(
+            f"A learner is trained on features, and this is a {table.kind} matrix. "
+            "Choose a form, a prior or raw as the model."
+        )
+    trained = learner.train(data.values[data.rows], task_rng(seed, "induce", learner.name))
+    if trained.diverged:
+        raise InputError(f"The learner {learner.name!r} diverged. Lower its learning rate.")
+    warning = [] if trained.converged else ["Warning: the learner had not finished learning."]
+    return Model(
+        name=learner.name,
+        description=f"the learner {learner.name}",
+        covariance=trained.covariances[-1],
+        notes=(*table.notes, *warning),
+    )
+
+
+def _with_noise(model: Model, noise: float) -> Model:
+    return replace(
+        model, covariance=model.covariance + noise * np.diag(model.covariance.diagonal())
+    )

@@ -1,0 +1,130 @@
+"""Which other objects have this property?"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Floats
+from priorscope.errors import InputError
+from priorscope.induction.gaussian import accuracy_notes, given_signs, given_values
+from priorscope.induction.models import recipe
+from priorscope.induction.result import Induction
+from priorscope.tables.names import listing, locate
+from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.seeds import task_rng
+
+_USUAL_DEVIATIONS = 4
+
+
+def induce(
+    source: Any,
+    *,
+    has: Iterable[str] = (),
+    lacks: Iterable[str] = (),
+    values: Mapping[str, float] | None = None,
+    model: Any = None,
+    noise: float = 0.0,
+    effort: str = "default",
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Induction:
+    """Predict a new property for every object from a few (Kemp and Tenenbaum, 2009).
+
+    The property is a draw from N(0, covariance), and an object has it where the draw is positive.
+
+    Args:
+        source: A structure, a forms result, a covariance, or a table to fit `model` to. A symmetric
+            array or DataFrame is taken as a covariance unless `model` is given.
+        has: Objects that have the property.
+        lacks: Objects that lack it.
+        values: Measured values by object, on a scale whose zero divides having from lacking.
+        model: "best" (the default), a form, a prior, a learner or "raw". Write "prior:tree" for
+            the prior that shares a form's name.
+        noise: The share of each object's variance to add as independent noise.
+        effort: How hard to search for a form.
+    """
+    rng = task_rng(seed, "induce")
+    plan = recipe(
+        source, model, noise=noise, effort=effort, seed=seed, jobs=jobs, progress=progress
+    )
+    objects = plan.objects
+    measurements = _measurements(values)
+    yes, no, measured = _locate_groups(objects, _names(has), _names(lacks), list(measurements))
+    numbers = np.array(list(measurements.values()))
+
+    fitted = plan.fit()
+    mean, covariance = given_values(fitted.covariance, np.array(measured, dtype=int), numbers)
+    each = [[index] for index in range(len(objects))]
+    found = given_signs(covariance, objects, yes, no, each, rng, mean)
+    only_values = not yes and not no
+    return Induction(
+        model=fitted.name,
+        description=fitted.description,
+        structure=fitted.structure,
+        objects=objects,
+        has=tuple(objects[index] for index in yes),
+        lacks=tuple(objects[index] for index in no),
+        values={objects[i]: value for i, value in zip(measured, numbers.tolist(), strict=True)},
+        probability=found.probabilities,
+        standard_error=found.errors,
+        mean=mean if only_values else None,
+        sd=np.sqrt(covariance.diagonal()) if only_values else None,
+        seed=seed,
+        settings={"model": fitted.name, "noise": noise, "effort": effort},
+        notes=(
+            *fitted.notes,
+            *accuracy_notes(found.errors),
+            *_scale_notes(numbers, fitted.covariance.diagonal()[measured]),
+        ),
+    )
+
+
+def _names(typed: Any) -> list[str]:
+    if typed is None:
+        return []
+    several = isinstance(typed, Iterable) and not isinstance(typed, str)
+    return list(map(str, typed)) if several else [str(typed)]
+
+
+def _measurements(values: Any) -> dict[str, float]:
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping | pd.Series):
+        raise InputError("Give values by name, as in values={'horse': 1.5}.")
+    numbers = pd.to_numeric(pd.Series(dict(values), dtype=object), errors="coerce").astype(float)
+    if len(bad := numbers.index[~np.isfinite(numbers)]):
+        raise InputError(f"A value must be a finite number, and is not for {listing(bad)}.")
+    return {str(name): number for name, number in numbers.items()}
+
+
+def _locate_groups(
+    objects: tuple[str, ...], has: list[str], lacks: list[str], measured: list[str]
+) -> tuple[list[int], list[int], list[int]]:
+    """Look all the names up at once, so that one error lists every unknown one."""
+    if not (has or lacks or measured):
+        raise InputError(
+            "Name at least one object that has the property, lacks it, or has a value."
+        )
+    places = iter(locate([*has, *lacks, *measured], objects))
+    yes, no = (list(dict.fromkeys(next(places) for _ in names)) for names in (has, lacks))
+    valued = list(places)
+    if twice := [objects[i] for i, uses in Counter(yes + no + valued).items() if uses > 1]:
+        raise InputError(
+            f"An object either has the property, lacks it, or has one value. "
+            f"More than one was given for {listing(twice)}."
+        )
+    return yes, no, valued
+
+
+def _scale_notes(numbers: Floats, variances: Floats) -> list[str]:
+    if (numbers**2 <= _USUAL_DEVIATIONS**2 * variances).all():
+        return []
+    return [
+        "Warning: the model expects values near 0, with a standard deviation of about "
+        f"{np.sqrt(variances.mean()):.2g}, and these are far larger. Centre and scale them, or "
+        "predictions will be pulled towards 0 and look too certain."
+    ]

@@ -1,0 +1,58 @@
+"""The report of predictions for a new property."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from priorscope.induction.result import Induction
+from priorscope.report.layouts.sketch import one_line
+from priorscope.report.page import Page, Picture, Section, Table
+from priorscope.report.structure import draw_structure
+from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
+
+_MOST_SHOWN = 60
+
+
+@house_style()
+def plot(result: Induction) -> Figure:
+    """Each object's probability, or its value with a 95% interval, highest first."""
+    frame = result.to_frame()
+    if len(frame) > _MOST_SHOWN:
+        frame = frame.iloc[np.r_[: _MOST_SHOWN // 2, -_MOST_SHOWN // 2 : 0]]
+    rows, observed = np.arange(len(frame)), (frame["observed"] != "").to_numpy()
+    colours = np.where(observed, MUTED, PALETTE[0])
+    figure = new_figure(6.0, 0.9 + 0.2 * len(frame))
+    axes = figure.subplots()
+    if result.mean is None:
+        spots, middle = frame["probability"], 0.5
+        axes.hlines(rows, middle, spots, colors=colours, lw=1.2)
+        axes.set(xlim=(-0.02, 1.02), xlabel="Probability of having the property")
+    else:
+        spots, middle, reach = frame["mean"], 0.0, 1.96 * frame["sd"]
+        axes.hlines(rows, spots - reach, spots + reach, colors=colours, lw=1.2)
+        axes.set(xlabel="Value, with its 95% interval")
+    axes.axvline(middle, color=MUTED, lw=0.6, zorder=0)
+    axes.scatter(spots, rows, c=colours, s=26, zorder=3)
+    names = [
+        one_line(name) + (f" ({how})" if how else "") for name, how in frame["observed"].items()
+    ]
+    axes.set_yticks(rows, names)
+    axes.set_ylim(len(frame) - 0.4, -0.6)
+    if len(frame) < len(result.objects):
+        axes.axhline(_MOST_SHOWN / 2 - 0.5, color=MUTED, lw=0.6, ls="dashed")
+        axes.set_title(f"The highest and lowest of {len(result.objects):,} objects")
+    return figure
+
+
+def page(result: Induction) -> Page:
+    predictions: list[Picture | Table] = [
+        Picture("predictions", plot(result), "Observed objects are grey."),
+        Table("predictions", result.to_frame(), "With no observations, every probability is 0.5."),
+    ]
+    sections = [Section("Predictions", predictions)]
+    if result.structure is not None:
+        what = "probability" if result.mean is None else "value"
+        shades = result.probability if result.mean is None else result.mean
+        figure = draw_structure(result.structure, labels=shades)
+        caption = f"The model is {result.description}. Colour shows each object’s {what}."
+        sections.append(Section("The structure", [Picture("structure", figure, caption)]))
+    return Page("Property induction", sections)
