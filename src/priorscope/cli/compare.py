@@ -78,7 +78,7 @@ def command(
     from priorscope.priors.table import DEFAULT_PRIORS
     from priorscope.study.compare import compare
 
-    learners = [*(learner or ()), *map(_fixed_learner, covariance or ())]
+    learners = [*(learner or ()), *(_fixed(path, table.objects) for path in covariance or ())]
     with client_for(scheduler) as client, progress_bars() as progress:
         result = compare(
             table,
@@ -103,13 +103,13 @@ def command(
     finish(replace(result, settings=settings), out, as_json)
 
 
-def _fixed_learner(file: Path) -> Any:
+def _fixed(file: Path, objects: tuple[str, ...]) -> Any:
     import pandas as pd
 
     from priorscope.learners.table import make_learner
 
     table = reading.load_objects(file, kind="similarity")
-    # Rows that were only numbered follow the table's order.
-    unnamed = all(name.isdigit() for name in table.objects)
+    # Rows that are only numbered follow the table's order, unless those numbers are its names.
+    unnamed = all(map(str.isdigit, table.objects)) and not set(objects) <= set(table.objects)
     matrix = table.values if unnamed else pd.DataFrame(table.values, table.objects, table.objects)
     return replace(make_learner(matrix), name=file.name)  # type: ignore[type-var]
