@@ -14,8 +14,9 @@ from priorscope.forms.form import Form
 from priorscope.forms.skeleton import Move, Skeleton
 from priorscope.graphs.fit import Fit, fit_lengths
 from priorscope.graphs.graph import GraphModel
-from priorscope.graphs.local import Surroundings, screen, survey
+from priorscope.graphs.local import screen
 from priorscope.graphs.posterior import expected_scatter, make_problem
+from priorscope.graphs.surroundings import Surroundings, survey
 
 # Making and screening one move, in the units of `Fit.work`.
 _WORK_PER_MOVE = 1.5e4

@@ -34,6 +34,32 @@ def cholesky(matrix: Floats) -> float:
 
 
 @kernel
+def invert_definite(matrix: Floats) -> float:
+    """Invert in place from the lower triangle. Returns half the log determinant beforehand."""
+    half_log_det = cholesky(matrix)
+    size = len(matrix)
+    # Row j of the upper triangle becomes column j of the factor's inverse.
+    for j in range(size):
+        matrix[j, j] = 1 / matrix[j, j]
+    for j in range(size):
+        for i in range(j + 1, size):
+            total = 0.0
+            for k in range(j, i):
+                total -= matrix[i, k] * matrix[j, k]
+            matrix[j, i] = total * matrix[i, i]
+    for i in range(size):
+        for j in range(i + 1):
+            total = 0.0
+            for k in range(i, size):
+                total += matrix[i, k] * matrix[j, k]
+            matrix[i, j] = total
+    for i in range(size):
+        for j in range(i):
+            matrix[j, i] = matrix[i, j]
+    return half_log_det
+
+
+@kernel
 def newton_step(point: Floats, slope: Floats, curvature: Floats) -> tuple[Floats, float, float]:
     """An uphill step, the gain that it promises, and the log of Laplace's volume.
 
