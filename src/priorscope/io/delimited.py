@@ -23,6 +23,7 @@ _COMMENT_MARKS = ("#", "%", "//")
 # Code fences, ruled lines, and the declarations that open an ARFF file.
 _RULE = re.compile(r"```.*|[-=|:+ ]*(---|===)[-=|:+ ]*|(?i:@relation .*|@attribute .*|@data)")
 _PLAIN_NUMBER = re.compile(r"\s*(-?(?:0|[1-9]\d*)?\.?\d*(?<=\d)(?:[eE][-+]?\d+)?|nan|NaN)\s*")
+_BLANKS = frozenset(["", "NA", "?"])
 _BULK_FROM = 20_000
 
 
@@ -157,14 +158,20 @@ class _TextGrid(Grid):
         columns = list(zip(*sample, strict=True))
         # A comma inside a cell may be a decimal mark, which would change what 1.234 means.
         commas = self.separator == ";" or any("," in cell for row in sample for cell in row)
-        plain = [not commas and all(map(_PLAIN_NUMBER.fullmatch, cells)) for cells in columns]
+        given = [set(cells) - _BLANKS for cells in columns]
+        plain = [
+            bool(cells) and not commas and all(map(_PLAIN_NUMBER.fullmatch, cells))
+            for cells in given
+        ]
         # Whole numbers in the first column may be names, which must stay as written.
         plain[0] &= not all(cell.strip().isdecimal() for cell in columns[0])
-        with suppress(ValueError):
-            return self._loaded(records, plain)
+        forgiving = dict.fromkeys(np.flatnonzero(plain).tolist(), _number_or_blank)
+        for converters in (None, forgiving):
+            with suppress(ValueError):
+                return self._loaded(records, plain, converters)
         return self._loaded(records, [False] * len(plain))
 
-    def _loaded(self, records: list[str], plain: list[bool]) -> Body:
+    def _loaded(self, records: list[str], plain: list[bool], converters: Any = None) -> Body:
         runs = list(_runs(plain))
         table = np.loadtxt(
             records,
@@ -172,6 +179,7 @@ class _TextGrid(Grid):
             delimiter=None if self.separator == SPACES else self.separator,
             quotechar='"',
             comments=None,
+            converters=converters,
             ndmin=1,
         )
         numbers, cells = np.full((len(records), len(plain)), np.nan), {}
@@ -192,7 +200,7 @@ class _TextGrid(Grid):
         expected = named or usual
         for index in np.flatnonzero(lengths != expected):
             row = rows[index]
-            # Editors strip tabs from line ends, and a last column of remarks is often left off.
+            # Editors strip tabs from line ends, and a column of remarks is often left off.
             trimmed = self.separator == "\t" or (self.separator != SPACES and len(row) >= usual)
             if extent(row) > expected or (len(row) < expected and not trimmed and extent(row) > 1):
                 raise InputError(self._uneven(start + index, len(row), expected, named))
@@ -208,6 +216,11 @@ class _TextGrid(Grid):
             f"{'the header has' if named else 'most lines have'} {expected:,}. {cure}, or use "
             "--header if the table starts on another line."
         )
+
+
+def _number_or_blank(cell: str) -> float:
+    # Python would read 1_000 as a number.
+    return np.nan if cell in _BLANKS else float(cell.replace("_", " "))
 
 
 def _runs(flags: list[bool]) -> Iterator[tuple[int, int, bool]]:

@@ -36,7 +36,7 @@ _PERCENT = "Percentages were read as fractions in {}."
 UNIT = "The unit was left off the numbers in {}."
 
 _COULD_BE_THOUSANDS = re.compile(r"\.\d{3}(?!\d)")
-_SAMPLED_CELLS = 20_000
+_SAMPLED_CELLS = 5_000
 
 
 def read_columns(sheet: Sheet, options: Options, as_text: Collection[int] = ()) -> None:
@@ -108,6 +108,10 @@ def _is_text(sheet: Sheet, column: int, categories: bool) -> bool:
     return common and (distinct_words >= 5 or (categories and distinct_numbers <= 10))
 
 
+def _is_surely_a_word(cell: str) -> bool:
+    return cell[:1].isalpha() and (cell[-1].isdigit() or len(cell.rstrip()) > 10)
+
+
 def _evident_mark(numbers: Iterable[Quantity | None]) -> str | None:
     """The decimal mark that some of these numbers need: ".", ",", "both" or None."""
     readings = [number for number in numbers if number]
@@ -139,7 +143,13 @@ class _ColumnReader:
             self.sheet.numbers[:, column] = self._read_quickly(column, cells)
             return
         codes, spellings = pd.factorize(cells)
-        values, words, style = self._read_spellings(column, spellings.tolist())
+        # A million names or sentences need no closer look, unless --missing could name them.
+        words = np.array([_is_surely_a_word(cell) for cell in spellings.tolist()])
+        words &= not any(map(_is_surely_a_word, self.missing))
+        values, style = np.full(len(words), np.nan), ""
+        if len(rest := np.flatnonzero(~words)):
+            others = spellings[rest].tolist()
+            values[rest], words[rest], style = self._read_spellings(column, others, words.any())
         self.sheet.numbers[:, column] = values[codes]
         if words.any():
             self.sheet.words[column] = words[codes]
@@ -164,12 +174,16 @@ class _ColumnReader:
         mark = self.table_mark
         return mark in (",", "both") or (mark is None and self.sheet.separator == ";")
 
-    def _read_spellings(self, column: int, cells: list[str]) -> tuple[Floats, Flags, str]:
+    def _read_spellings(
+        self, column: int, cells: list[str], among_words: bool
+    ) -> tuple[Floats, Flags, str]:
         """The value of each distinct cell, whether it is a word, and the column's style."""
         keys = list(map(keyword, cells))
         blank = np.array([key in self.missing for key in keys])
         numbers = [None if no else quantity(cell) for cell, no in zip(cells, blank, strict=True)]
-        answers = _answers({key for key, no in zip(keys, blank, strict=True) if not no})
+        answers = _answers(
+            {key for key, no in zip(keys, blank, strict=True) if not no}, among_words
+        )
         if answers and all(number.point in (0, 1) for number in numbers if number):
             values = np.array(
                 [
@@ -213,12 +227,12 @@ class _ColumnReader:
         )
 
 
-def _answers(keys: set[str]) -> dict[str, float]:
+def _answers(keys: set[str], among_words: bool) -> dict[str, float]:
     """The value of each way in which a column says yes or no."""
-    if len(keys) == 1 and keys <= TICKS:
+    if len(keys) == 1 and keys <= TICKS and not among_words:
         return {"": 0.0, next(iter(keys)): 1.0}
     for no, yes in LETTER_PAIRS:
-        if keys and keys <= {no, yes}:
+        if keys and keys <= {no, yes} and not among_words:
             return {no: 0.0, yes: 1.0}
     return {key: float(key in YES) for key in keys & (YES | NO)}
 

@@ -1,5 +1,6 @@
 """A table on its way from a file, array or DataFrame to objects or records."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +16,8 @@ from priorscope.tables.names import tidy
 Cells = NDArray[np.object_]
 
 MAX_CELLS = 100_000_000
+
+_SIMPLE_WORDS = re.compile(r"[-\w]*", re.ASCII)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -59,8 +62,11 @@ class Sheet:
     def text(self, column: int) -> list[str]:
         """A column as tidy text."""
         if column in self.cells:
+            texts = self.cells[column].tolist()
+            if _SIMPLE_WORDS.fullmatch("".join(texts)):
+                return texts
+            texts = map(tidy, texts)
             # A column of whole numbers with a gap is often saved as floats.
-            texts = map(tidy, self.cells[column])
             return [t[:-2] if t.endswith(".0") and t[:-2].isdecimal() else t for t in texts]
         return [str(written(number)) for number in self.numbers[:, column].tolist()]
 
