@@ -1,6 +1,6 @@
 """Topic hierarchies: recovery of planted trees, O*NET's occupations, and speed beside tomotopy.
 
-    python benchmarks/topics.py [planted] [onet] [speed] [--tomotopy PYTHON]
+    python benchmarks/topics.py [planted] [onet] [bursts] [speed] [--tomotopy PYTHON]
 
 tomotopy 0.13.0 needs NumPy < 2, so it runs in an interpreter of its own. Times are CPU-seconds.
 """
@@ -10,6 +10,7 @@ import json
 import subprocess
 import time
 import warnings
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -40,9 +41,9 @@ SPEED_SETTINGS = {"alpha": 10.0, "eta": 0.5, "gamma": 1.0}
 PEER_SETTINGS = ({}, SPEED_SETTINGS, {"alpha": 10.0, "eta": 0.1, "gamma": 1.0})
 
 
-def fit(documents, seed=0):
+def fit(documents, **settings):
     start = time.process_time()
-    model = TopicHierarchy(random_state=seed).fit(documents)
+    model = TopicHierarchy(**settings).fit(documents)
     return model, time.process_time() - start
 
 
@@ -89,19 +90,38 @@ def planted(options):
 
 def onet(options):
     texts, major = read_onet(options.data)
-    model, seconds = fit(texts, options.seed)
+    model, seconds = fit(texts, random_state=options.seed)
     scores = by_level(adjusted_mutual_info_score, [major] * 2, model.paths_)
     print(
         f"onet: AMI {describe(model.paths_, scores)} (target 0.40), {seconds:.0f} s (target 120), "
         f"agreement {model.result_.agreement.round(2)}"
     )
     counts = align(as_corpus(texts), model.vocabulary_)
-    for settings in PEER_SETTINGS if options.tomotopy else ():
-        paths, seconds = run_peer(options.tomotopy, counts, settings, 0, options.peer_sweeps)
+    if not options.tomotopy:
+        return
+    # The peer gets the same vocabulary, with and without repeats, at each of its settings.
+    for settings, once in product(PEER_SETTINGS, (False, True)):
+        given = counts.sign() if once else counts
+        paths, seconds = run_peer(options.tomotopy, given, settings, 0, options.peer_sweeps)
         scores = by_level(adjusted_mutual_info_score, [major] * 2, paths)
-        print(
-            f"onet, tomotopy {settings or 'defaults'}: AMI {describe(paths, scores)}, {seconds:.0f} s"
+        name = f"tomotopy {settings or 'defaults'}{', words once' * once}"
+        print(f"onet, {name}: AMI {describe(paths, scores)}, {seconds:.0f} s")
+
+
+def bursts(options):
+    """Why repeats are ignored: planted trees whose documents repeat their own words, or don't."""
+    for seed, bursty in product(range(100, 103), (False, True)):
+        corpus = sample_corpus(
+            300, length=150, words=2000, eta=(0.1, 0.05, 0.02), alpha=5, seed=seed
         )
+        counts, rng = corpus.counts, np.random.default_rng(seed)
+        if bursty:
+            means = np.einsum("dl,dlv->dv", corpus.level_shares, corpus.topics[corpus.paths])
+            counts = rng.multinomial(150, [rng.dirichlet(300 * mean + 1e-12) for mean in means])
+        for repeats in (True, False):
+            model, _ = fit(counts, count_repeats=repeats, n_chains=1, n_sweeps=60)
+            scores = by_level(adjusted_rand_score, corpus.paths.T[1:], model.paths_)
+            print(f"bursts {seed}, {bursty=}, {repeats=}: ARI {describe(model.paths_, scores)}")
 
 
 def speed(options):
@@ -137,13 +157,13 @@ def speed(options):
 
 
 def main():
-    parts = {"planted": planted, "onet": onet, "speed": speed}
+    parts = {"planted": planted, "onet": onet, "bursts": bursts, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--seed", type=int, default=0, help="for the fit to O*NET")
     parser.add_argument("--tomotopy", metavar="PYTHON", help="an interpreter that has tomotopy")
-    parser.add_argument("--peer-sweeps", type=int, default=500)
+    parser.add_argument("--peer-sweeps", type=int, default=300)
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown parts: {', '.join(unknown)}")

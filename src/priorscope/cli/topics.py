@@ -34,7 +34,7 @@ Gamma = Annotated[
 ]
 Chains = Annotated[int, _option(_MODEL, "Independent chains.", min=1)]
 Sweeps = Annotated[
-    int | None, _option(_MODEL, "Sweeps of each chain.", min=1, show_default="up to 200")
+    int | None, _option(_MODEL, "Sweeps of each chain.", min=1, show_default="up to 120")
 ]
 Test = Annotated[Path | None, _option(_UNSEEN, "Place these and score them.", metavar="PATH")]
 Holdout = Annotated[float, _option(_UNSEEN, "Keep this share out of the fit, and score them.")]
@@ -45,6 +45,15 @@ MinDocuments = Annotated[
     _option(_WORDS, "Leave out words in fewer documents.", min=1, show_default="up to 5"),
 ]
 MaxWords = Annotated[int, _option(_WORDS, "Keep at most this many different words.", min=1)]
+CountRepeats = Annotated[
+    bool | None,
+    typer.Option(
+        "--count-repeats/--count-once",
+        help="Count every use of a word in a document, or only the first.",
+        show_default="every use, unless they come in bursts",
+        rich_help_panel=_WORDS,
+    ),
+]
 Column = Annotated[str | None, _option(_FILE, "The column of texts.", show_default="text")]
 Layout = Annotated[str | None, _option(_FILE, "lines or table, where it is unclear.")]
 
@@ -63,6 +72,7 @@ def command(
     stop_words: StopWords = "auto",
     min_documents: MinDocuments = None,
     max_words: MaxWords = 20_000,
+    count_repeats: CountRepeats = None,
     column: Column = None,
     layout: Layout = None,
     transpose: reading.Transpose = False,
@@ -108,6 +118,7 @@ def command(
             stop_words=_stop_words(stop_words),
             min_documents=min_documents,
             max_words=max_words,
+            count_repeats=count_repeats,
             random_state=seed,
             n_jobs=jobs,
         )

@@ -112,9 +112,20 @@ def _read_lines(path: Path, encoding: str | None) -> Corpus:
 
 
 def _read_table(path: Path, column: str | None, **options: Any) -> Corpus:
-    records = read_records(path, **options)
+    records = read_records(path, labels=[column] if column else (), **options)
+    notes = records.notes
+    if column is None and options["header"] is None and _lacks_header(records.frame):
+        records = read_records(path, **options | {"header": 0})
+        notes = (*records.notes, "The first row was read as a document; --header 1 says otherwise.")
     corpus = from_table(records.frame, column)
-    return replace(corpus, notes=(*records.notes, *corpus.notes))
+    return replace(corpus, notes=(*notes, *corpus.notes))
+
+
+def _lacks_header(frame: pd.DataFrame) -> bool:
+    """Whether a supposed heading is a sentence, other than a survey's question."""
+    headings = [str(name).casefold() for name in frame.columns]
+    long = [name for name in headings if name.count(" ") >= 5 or len(name) > 60]
+    return "text" not in headings and any(not name.endswith(("?", ":")) for name in long)
 
 
 def _read_sparse(path: Path) -> Any:

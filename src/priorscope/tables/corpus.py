@@ -12,11 +12,12 @@ from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 
 from priorscope.errors import InputError
-from priorscope.tables.names import locate
+from priorscope.tables.names import fold, listing, locate
 
 MAX_DOCUMENTS = 1_000_000
 MAX_TOKENS = 100_000_000
-_SHORTEST_PROSE = 15
+_SHORTEST_PROSE = 20  # Characters.
+_MOST_METADATA = 20  # Columns of numbers beside a column of texts.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -86,6 +87,10 @@ def from_table(frame: pd.DataFrame, column: str | None = None) -> Corpus:
     if column is None and all(numeric):
         named = not isinstance(frame.columns, pd.RangeIndex)
         return from_counts(frame.astype(float), frame.index, headings if named else ())
+    if column is None and _is_named_counts(frame, numeric):
+        corpus = from_counts(frame.iloc[:, 1:].astype(float), frame.iloc[:, 0], headings[1:])
+        note = f"Column {headings[0]!r} names the rows. If it holds the texts, use --column."
+        return replace(corpus, notes=(note,))
     place = locate([column], headings, "column")[0] if column else _text_column(frame, numeric)
     if numeric[place] and frame.iloc[:, place].notna().any():
         raise InputError(f"Column {headings[place]!r} holds numbers. Choose text with --column.")
@@ -134,16 +139,27 @@ def require_few_tokens(tokens: float) -> None:
         )
 
 
+def _is_named_counts(frame: pd.DataFrame, numeric: list[bool]) -> bool:
+    """Whether a first column of text is followed only by numbers, and has names, not prose."""
+    if numeric[0] or len(numeric) < 3 or not all(numeric[1:]) or fold(frame.columns[0]) == "text":
+        return False
+    return len(numeric) > _MOST_METADATA or _mean_length(frame.iloc[:, 0]) < _SHORTEST_PROSE
+
+
+def _mean_length(cells: pd.Series) -> float:
+    return float(np.mean([len(str(cell)) for cell in cells.dropna()] or [0]))
+
+
 def _text_column(frame: pd.DataFrame, numeric: list[bool]) -> int:
     texts = {place: str(frame.columns[place]) for place in np.flatnonzero(np.logical_not(numeric))}
-    lengths = {place: frame.iloc[:, place].dropna().map(str).map(len).mean() for place in texts}
-    called_text = [place for place, name in texts.items() if name.strip().casefold() == "text"]
+    lengths = {place: _mean_length(frame.iloc[:, place]) for place in texts}
+    called_text = [place for place, name in texts.items() if fold(name) == "text"]
     prose = [p for p in texts if lengths[p] >= max(_SHORTEST_PROSE, max(lengths.values()) / 3)]
     for candidates in (called_text, prose, [0] * (len(numeric) == 1)):
         if len(candidates) == 1:
             return candidates[0]
     raise InputError(
-        f"No column is called 'text'. Choose one of {', '.join(map(repr, texts.values()))} with "
+        f"No column is called 'text'. Choose one of {listing(texts.values())} with "
         "--column; or, in a table of counts, leave those out with --drop."
     )
 

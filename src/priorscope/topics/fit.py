@@ -14,17 +14,22 @@ from priorscope.tables.names import counted, listing
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 from priorscope.topics.agreement import level_agreement, node_support
+from priorscope.topics.bursts import is_bursty
 from priorscope.topics.chain import run_chain
 from priorscope.topics.model import Model
 from priorscope.topics.placement import Placement, place
 from priorscope.topics.result import TopicTree
 
 _EXCERPT = 140
+_COUNTED_ONCE = (
+    "Documents repeat their own words in bursts, which would split the tree into tiny leaves, so a "
+    "word counts once in each. To count every use, give --count-repeats."
+)
 
 
 def usual_sweeps(tokens: int) -> int:
-    """200, falling to 40 for a large corpus."""
-    return int(np.clip(50_000_000 // tokens, 40, 200))
+    """120, falling to 40 for a large corpus."""
+    return int(np.clip(50_000_000 // tokens, 40, 120))
 
 
 def fit_tree(
@@ -33,6 +38,7 @@ def fit_tree(
     vocabulary: tuple[str, ...],
     *,
     model: Model,
+    count_repeats: bool | None,
     chains: int,
     sweeps: int | None,
     holdout: float,
@@ -43,6 +49,11 @@ def fit_tree(
     names, empty = np.array(corpus.names, object), counts.sum(axis=1) == 0
     held_out = _choose_held_out(~empty, holdout, task_rng(seed, "holdout"))
     fitted = ~empty & ~held_out
+    notes = []
+    if count_repeats is None:
+        count_repeats = not is_bursty(counts[fitted])
+        notes += [] if count_repeats else [_COUNTED_ONCE]
+    counts = counts if count_repeats else counts.sign()
     training = counts[fitted]
     sweeps = sweeps or usual_sweeps(training.sum())
     tasks: dict[Key, tuple[Any, ...]] = {
@@ -66,7 +77,7 @@ def fit_tree(
     paths = np.zeros((len(corpus), model.depth), np.int64)
     shares = np.zeros(paths.shape)
     paths[fitted], shares[fitted] = best.paths, normalize(best.usage + best.alpha, "l1")
-    notes, test = [], None
+    test = None
     if empty.any():
         placed = place_rows(empty)
         paths[empty], shares[empty] = placed.paths, placed.level_shares
@@ -84,6 +95,7 @@ def fit_tree(
         documents=corpus.names,
         excerpts=tuple(map(_excerpt, corpus.texts)),
         vocabulary=vocabulary,
+        count_repeats=bool(count_repeats),
         paths=paths,
         level_shares=shares,
         fitted=fitted,

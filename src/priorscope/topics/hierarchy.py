@@ -44,6 +44,8 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
     stop_words : "auto" (English ones, if the text is English), "english", "none" or a list.
     min_documents : leave out words in fewer documents. None means up to 5 for raw text.
     max_words : keep at most this many of the commonest words.
+    count_repeats : whether a word counts more than once in a document. None counts repeats
+        unless they come in bursts, as in most natural text.
 
     Attributes
     ----------
@@ -68,6 +70,7 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
         stop_words: Any = "auto",
         min_documents: int | None = None,
         max_words: int = 20_000,
+        count_repeats: bool | None = None,
         random_state: Any = 0,
         n_jobs: int | None = 1,
     ) -> None:
@@ -81,6 +84,7 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
         self.stop_words = stop_words
         self.min_documents = min_documents
         self.max_words = max_words
+        self.count_repeats = count_repeats
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -110,6 +114,7 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
             counts,
             tuple(compress(words, keep)),
             model=model,
+            count_repeats=self.count_repeats,
             chains=chains,
             sweeps=self.n_sweeps,
             holdout=holdout,

@@ -29,6 +29,7 @@ class TopicTree(Result):
     documents: tuple[str, ...]
     excerpts: tuple[str, ...]  # How each text opens; none for a matrix of counts.
     vocabulary: tuple[str, ...]
+    count_repeats: bool  # If not, a word counts once in each document that has it.
     paths: Integers  # (D, L)
     level_shares: Floats  # (D, L)
     fitted: Flags  # (D,)
@@ -96,8 +97,9 @@ class TopicTree(Result):
 
     def place(self, corpus: Corpus) -> Placement:
         """Paths and held-out likelihoods for unseen documents."""
+        counts = align(corpus, self.vocabulary)
         return place(
-            align(corpus, self.vocabulary),
+            counts if self.count_repeats else counts.sign(),
             corpus.names,
             paths=self.paths[self.fitted],
             word_counts=self.word_counts,

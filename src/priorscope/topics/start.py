@@ -128,7 +128,7 @@ def _first_words(
 def _lengths(tree: Tree, stages: int) -> list[int]:
     """Lengths that rise geometrically to that of a long document, and at last cover every one."""
     long = max(np.quantile(np.diff(tree.starts), 0.9), FIRST_TOKENS)
-    return [*np.geomspace(FIRST_TOKENS, long, stages)[:-1].astype(int), len(tree.words)]
+    return [*np.geomspace(FIRST_TOKENS, long, stages)[:-1].round().astype(int), len(tree.words)]
 
 
 def _lengthen(tree: Tree, length: int, rng: np.random.Generator) -> None:

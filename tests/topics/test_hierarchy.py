@@ -1,0 +1,209 @@
+"""The estimator, its predictions, its report and its command."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.special import logsumexp
+from sklearn.base import clone
+from sklearn.metrics import adjusted_rand_score
+
+from priorscope import InputError, PriorscopeWarning, load
+from priorscope.topics import TopicHierarchy, sample_corpus, sample_paths
+from priorscope.topics.agreement import doubts, level_agreement, node_support
+from priorscope.topics.bursts import is_bursty
+from priorscope.topics.placement import _follow, list_routes, place
+
+pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
+QUICK = {"n_chains": 1, "n_sweeps": 4}
+
+
+def recovery(paths, labels):
+    return min(map(adjusted_rand_score, paths.T[1:], labels.T))
+
+
+def test_recovers_a_tree_from_text(fitted, library):
+    tree = fitted.result_
+    assert recovery(fitted.paths_, library[1]) == 1
+    assert set(tree.top_words(0, 4)) == {"study", "result", "method", "report"}
+    assert set(tree.top_words(fitted.paths_[0, 1], 4)) == {"animal", "wild", "habitat", "species"}
+    assert set(tree.top_words(fitted.paths_[0, 2], 4)) == {"bird", "wing", "nest", "feather"}
+    assert set(tree.examples(fitted.paths_[0, 2])) <= set(range(6))
+    assert tree.support.min() == tree.agreement.min() == 1
+    np.testing.assert_allclose(fitted.components_.sum(axis=1), 1)
+
+
+def test_recovers_a_planted_tree_and_its_hyperparameters():
+    corpus = sample_corpus(seed=100)
+    tree = TopicHierarchy(n_chains=1).fit(corpus.counts).result_
+    assert recovery(tree.paths, corpus.paths[:, 1:]) >= 0.95
+    np.testing.assert_allclose(tree.eta[1:], 0.1, rtol=0.5)
+    np.testing.assert_allclose(tree.alpha, 10, rtol=0.6)
+
+
+def test_bursts_are_noticed_and_left_uncounted():
+    corpus = sample_corpus(150, length=150, words=1000, eta=0.05, alpha=5, seed=101)
+    means = np.einsum("dl,dlv->dv", corpus.level_shares, corpus.topics[corpus.paths])
+    rng = np.random.default_rng(0)
+    bursty = rng.multinomial(150, [rng.dirichlet(150 * mean + 1e-12) for mean in means])
+    assert not is_bursty(sparse.csr_array(corpus.counts))
+    tree = TopicHierarchy(n_chains=1, n_sweeps=40).fit(bursty).result_
+    assert not tree.count_repeats
+    assert tree.word_counts.sum() == pytest.approx(np.count_nonzero(bursty))
+    assert adjusted_rand_score(tree.paths[:, 2], corpus.paths[:, 2]) > 0.7
+
+
+def test_unseen_documents_find_their_paths(fitted, unseen):
+    placed = fitted.place(unseen[0])
+    np.testing.assert_array_equal(placed.paths, fitted.paths_[::3])
+    assert placed.novelty.max() < 0.1
+    assert fitted.score(unseen[0]) == pytest.approx(-np.log(12), abs=0.15)
+    assert placed.baseline < placed.log_likelihood - 0.5
+    assert fitted.place(unseen[0][3:4]).log_likelihoods[0] == placed.log_likelihoods[3]
+    assert fitted.place(["bird drum fish piano " * 20]).novelty[0] > 0.9
+    np.testing.assert_allclose(fitted.transform(unseen[0]).sum(axis=1), 1)
+    assert np.isnan(fitted.score(["zebra"]))
+
+
+def test_predictions_are_probabilities():
+    paths, rng = sample_paths(12, gamma=2, seed=1), np.random.default_rng(0)
+    routes, log_priors = list_routes(paths, gamma=2)
+    assert logsumexp(log_priors) == pytest.approx(0)
+    counts = np.vstack([rng.poisson(3, (len(routes), 3)), np.zeros(3)])
+    eta, alpha = np.array([1, 0.5, 0.1]), np.array([1.0, 2.0, 3.0])
+    fits = [
+        _follow(np.array(tokens), routes, counts, counts.sum(axis=1), 3, eta, alpha)[:, 1]
+        for tokens in product(range(3), repeat=3)
+    ]
+    np.testing.assert_allclose(logsumexp(fits, axis=0), 0, atol=1e-12)
+
+    smoothed = counts[routes] + eta[:, None]
+    topics = smoothed / smoothed.sum(axis=2, keepdims=True)
+    expected = np.einsum("r,l,rlv->v", np.exp(log_priors), alpha / 6, topics)
+    single_words = sparse.csr_array(np.eye(3, dtype=int))
+    placed = place(
+        single_words,
+        tuple("abc"),
+        paths=paths,
+        word_counts=counts[:-1],
+        eta=eta,
+        alpha=alpha,
+        gamma=2,
+    )
+    np.testing.assert_allclose(np.exp(placed.log_likelihoods), expected)
+
+
+def test_held_out_documents_stay_out_of_the_fit(library):
+    tree = TopicHierarchy(holdout=0.25, **QUICK).fit(library[0]).result_
+    assert len(tree.test.documents) == 6
+    assert tree.word_counts.sum() == pytest.approx(18 * 60)
+    np.testing.assert_array_equal(tree.paths[~tree.fitted], tree.test.paths)
+
+
+def test_the_seed_alone_decides(library):
+    model = TopicHierarchy(n_chains=2, n_sweeps=4)
+    scores = model.fit(library[0]).result_.scores
+    workers = clone(model).set_params(n_jobs=2).fit(library[0]).result_.scores
+    np.testing.assert_array_equal(scores, workers)
+    other = clone(model).set_params(random_state=1).fit(library[0]).result_.scores
+    assert not np.array_equal(scores, other)
+
+
+def test_fixed_hyperparameters_stay_fixed(library):
+    model = TopicHierarchy(depth=4, eta=[1, 0.5, 0.2, 0.1], alpha=2, gamma=0.3, **QUICK)
+    tree = model.fit(library[0]).result_
+    assert (tree.eta.tolist(), tree.alpha.tolist(), tree.gamma) == (model.eta, [2] * 4, 0.3)
+    assert tree.paths.shape == (24, 4)
+
+
+@pytest.mark.parametrize(
+    "documents",
+    [
+        ["one lonely document"],
+        ["word"],
+        ["same words here"] * 8,
+        ["red apple", "", None, "!!", "red apple"],
+        np.array([[3, 0], [3, 0], [0, 0]]),
+        pd.Series([["a", "b"], [], ["a", "b"]]),
+    ],
+    ids=["one document", "one word", "identical", "empty", "constant column", "tokens"],
+)
+@pytest.mark.parametrize("depth", [2, 3])
+def test_degenerate_corpora(documents, depth):
+    model = TopicHierarchy(depth=depth, n_chains=2, n_sweeps=8).fit(documents)
+    assert model.paths_.shape == (len(documents), depth)
+    assert np.isfinite(model.components_).all()
+    assert model.result_.sizes[0] == len(documents)
+
+
+@pytest.mark.parametrize(
+    ("documents", "settings", "message"),
+    [
+        ([], {}, "no documents"),
+        (["", " "], {}, "no words"),
+        ("notes.txt", {}, "read_documents"),
+        ([[1, 2], [3]], {}, "matrix of numbers"),
+        (["text", 3], {}, "Every document"),
+        ([[1, np.nan]], {}, "no value"),
+        (["ab"], {"depth": 1}, "depth"),
+        (["ab"], {"eta": [1, 2]}, "each of the 3 levels"),
+        (["ab"], {"gamma": 0}, "gamma"),
+        (["ab"], {"alpha": "big"}, "alpha"),
+        (["ab"], {"holdout": 0.5}, "leaves none"),
+        (["ab"], {"stop_words": "klingon"}, "Choose from"),
+    ],
+)
+def test_bad_input(documents, settings, message):
+    with pytest.raises(InputError, match=message):
+        TopicHierarchy(**settings).fit(documents)
+
+
+def test_agreement_between_chains():
+    ours, theirs = np.array([[0, 1], [0, 1], [0, 2], [0, 2]]), np.array([[0, 1]] * 3 + [[0, 2]])
+    np.testing.assert_allclose(node_support(ours, [theirs, ours]), [1, 5 / 6, 3 / 4])
+    assert "different trees" in doubts(level_agreement(ours, [theirs]), r_hat=1.0)[0]
+    assert "R-hat 1.50" in doubts(level_agreement(ours, [ours]), r_hat=1.5)[0]
+    assert not doubts(level_agreement(ours, [ours]), r_hat=1.0)
+    with pytest.warns(PriorscopeWarning, match="too short"):
+        TopicHierarchy(**QUICK).fit(["one document"])
+
+
+def test_saves_and_loads(fitted, unseen, tmp_path):
+    again = TopicHierarchy.load(fitted.save(tmp_path))
+    assert again.get_params() == fitted.get_params()
+    assert again.score(unseen[0]) == fitted.score(unseen[0])
+    pd.testing.assert_frame_equal(again.result_.to_frame(), fitted.result_.to_frame())
+
+
+def test_command(cli, library, unseen, tmp_path):
+    texts = [f"<b>$x$</b> {text}" for text in library[0]]
+    names = [f"=1+{row}" for row in range(24)]
+    pd.DataFrame({"id": names, "text": texts}).to_csv(tmp_path / "texts.csv", index=False)
+    (tmp_path / "new.txt").write_text("\n".join(unseen[0]))
+    settings = ("--chains", 1, "--sweeps", 60, "--jobs", 1, "--json")
+    files = (tmp_path / "texts.csv", "--test", tmp_path / "new.txt", "--out", tmp_path / "out")
+    found = cli("topics", *files, *settings).json
+
+    assert recovery(np.array(found["paths"]), library[1]) == 1
+    for path in found["paths"]:
+        assert [found["nodes"][node]["parent"] for node in path] == [None, *path[:-1]]
+    assert found["test"]["paths"] == found["paths"][::3]
+    page = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "&lt;b&gt;$x$" in page and "<b>" not in page
+    assert "'=1+0" in (tmp_path / "out" / "paths.csv").read_text("utf-8")
+    assert load(tmp_path / "out").test.log_likelihood == found["test"]["log_likelihood"]
+    later = cli("topics", tmp_path / "new.txt", "--model", tmp_path / "out", "--json").json
+    assert later["test"] == found["test"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [("--depth", 99), ("--eta", "x"), ("--column", "absent"), ("--holdout", 0.1, "--model", ".")],
+)
+def test_command_refuses_bad_options(cli, flags, tmp_path):
+    (tmp_path / "texts.csv").write_text("id,text\n1,some words here\n2,other words there\n")
+    outcome = cli("topics", tmp_path / "texts.csv", *flags)
+    assert outcome.code == 2
+    assert "Error:" in outcome.err and "Traceback" not in outcome.err
