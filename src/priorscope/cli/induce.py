@@ -74,7 +74,6 @@ def command(
         )
     from priorscope.induction import induce, score_arguments
     from priorscope.io.arguments import read_aliases
-    from priorscope.tables.cleaning import split_lists
 
     options = {
         "kind": kind,
@@ -92,14 +91,13 @@ def command(
     source = load_source(file, options)
     table = reading.load_records(arguments, encoding=encoding) if arguments else None
     shared: dict[str, Any] = {"model": model, "noise": noise, "effort": effort, "seed": seed}
-    known = getattr(source, "objects", ())
     result: Any
     with progress_bars() as progress:
         if table is None:
             result = induce(
                 source,
-                has=split_lists(has or (), known),
-                lacks=split_lists(lacks or (), known),
+                has=has or (),
+                lacks=lacks or (),
                 values=_assignments("--value", value),
                 **shared,
                 jobs=jobs,

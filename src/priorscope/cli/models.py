@@ -36,6 +36,6 @@ def load_source(file: Path | None, options: dict[str, Any]) -> Any:
     if file and not saved:
         return load_objects(file, **options)
     given = [name for name, value in options.items() if value is not None and value is not False]
-    if flags := [f"--{name}" for name in given if file or name != "labels"]:
+    if flags := [f"--{name}" for name in given if name != "labels"]:
         raise InputError(f"{flags[0]} is for reading a table, and no table was given.")
     return load(file) if file else example_objects()

@@ -47,9 +47,8 @@ def given_signs(
     try:
         return conditional(covariance, given, positive, conclusions, rng, mean=mean)
     except ImpossibleSigns:
-        raise InputError(
-            f"The model rules these observations out: {_why(covariance, objects, has, lacks)}. {_CURE}"
-        ) from None
+        reason = _why(covariance, objects, has, lacks)
+        raise InputError(f"The model rules these observations out: {reason}. {_CURE}") from None
 
 
 def accuracy_notes(errors: Floats) -> list[str]:

@@ -65,8 +65,7 @@ def recipe(
         raise InputError(f"noise must be zero or a positive number, not {noise!r}.")
     if (ready := _ready_made(source, model)) is not None:
         objects, fitted = ready
-        labels = source.labels if isinstance(source, Discovery) else None
-        return Recipe(objects, partial(_with_noise, fitted, noise), {"": labels} if labels else {})
+        return Recipe(objects, partial(_with_noise, fitted, noise), _saved_labels(source))
     table = as_objects(source)
     search = partial(
         discover, effort=effort, holdout=False, seed=seed, jobs=jobs, progress=progress
@@ -99,6 +98,13 @@ def _ready_made(source: Any, model: Any) -> tuple[tuple[str, ...], Model] | None
             name="covariance", description="the covariance given", covariance=covariance
         )
     return None
+
+
+def _saved_labels(source: Any) -> dict[str, tuple[str, ...]]:
+    """The labels that a forms result was coloured by, under their column's name if it is known."""
+    if not isinstance(source, Discovery) or source.labels is None:
+        return {}
+    return {(source.settings.get("labels") or ["labels"])[0]: source.labels}
 
 
 def _names_if_covariance(source: Any) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from priorscope.errors import InputError
 from priorscope.induction.gaussian import accuracy_notes, given_signs, given_values
 from priorscope.induction.models import recipe
 from priorscope.induction.result import Induction
+from priorscope.tables.cleaning import split_lists
 from priorscope.tables.names import listing, locate
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.seeds import task_rng
@@ -53,7 +54,7 @@ def induce(
     )
     objects = plan.objects
     measurements = _measurements(values)
-    yes, no, measured = _locate_groups(objects, _names(has), _names(lacks), list(measurements))
+    yes, no, measured = locate_observed(objects, has, lacks, list(measurements))
     numbers = np.array(list(measurements.values()))
 
     fitted = plan.fit()
@@ -101,10 +102,11 @@ def _measurements(values: Any) -> dict[str, float]:
     return {str(name): number for name, number in numbers.items()}
 
 
-def _locate_groups(
-    objects: tuple[str, ...], has: list[str], lacks: list[str], measured: list[str]
+def locate_observed(
+    objects: tuple[str, ...], has: Any, lacks: Any, measured: list[str]
 ) -> tuple[list[int], list[int], list[int]]:
     """Look all the names up at once, so that one error lists every unknown one."""
+    has, lacks = (split_lists(_names(typed), objects) for typed in (has, lacks))
     if not (has or lacks or measured):
         raise InputError(
             "Name at least one object that has the property, lacks it, or has a value."

@@ -1,0 +1,90 @@
+"""Agreement with Osherson's ratings, and the accuracy of the probabilities."""
+
+import argparse
+import math
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy.integrate import simpson
+from scipy.special import log_ndtr, ndtr
+
+import priorscope as ps
+from priorscope.induction import score_arguments
+from priorscope.numerics.orthant import log_orthant
+
+
+def osherson(data: Path) -> None:
+    mammals = ps.read_objects(data / "induction/mammals10.csv")
+    forms = ps.discover(mammals, holdout=False, jobs=1)
+    print(f"Correlation with people (target for the tree: 0.88). Best form: {forms.best.form}.")
+    for name in ("horses", "mammals"):
+        arguments = ps.read_records(data / f"induction/osherson_{name}.csv")
+        for model in ("tree", "best", "raw", "wishart", "linear"):
+            source = forms if model in ("tree", "best") else mammals
+            found = score_arguments(source, arguments, model=model)
+            low, high = found.interval
+            print(f"  {name:8} {model:8} {found.correlation:.3f} ({low:.2f} to {high:.2f})")
+
+
+def simulation(data: Path, draws: int = 4_000_000) -> None:
+    """Against keeping only those draws of the property that fit the premises."""
+    mammals = ps.read_objects(data / "induction/mammals10.csv")
+    tree = ps.discover(mammals, forms=["tree"], holdout=False, jobs=1).best
+    rng = np.random.default_rng(0)
+    signs = rng.multivariate_normal(np.zeros(10), tree.covariance, draws) > 0
+    names, misses = np.array(tree.objects), []
+    for count in [1, 2, 3, 4, 5] * 4:
+        given, said = rng.permutation(10)[:count], signs[rng.integers(draws)]
+        found = ps.induce(tree, has=names[given[said[given]]], lacks=names[given[~said[given]]])
+        kept = signs[(signs[:, given] == said[given]).all(axis=1)]
+        misses.append(np.abs(found.probability - kept.mean(axis=0)).max())
+    print(f"Largest miss against {draws:,} simulated properties: {max(misses):.4f} (target 0.005)")
+
+
+def many_premises(data: Path) -> None:
+    mammals = ps.read_objects(data / "induction/mammals50.csv")
+    names = np.random.default_rng(0).permutation(mammals.objects)
+    tree = ps.discover(mammals, forms=["tree"], effort="quick", holdout=False, jobs=1).best
+    for source, model in ((tree, "tree"), (mammals, "raw")):
+        start = time.process_time()
+        premises = {"has": names[:15], "lacks": names[15:30]}
+        runs = [ps.induce(source, model=model, **premises, seed=s).probability for s in range(5)]
+        print(
+            f"30 premises, {model}: five seeds differ by at most {np.ptp(runs, axis=0).max():.4f}; "
+            f"{(time.process_time() - start) / 5:.2f} CPU-seconds each"
+        )
+
+    # With one shared factor, the exact answer is an integral over that factor.
+    loadings, factor = np.linspace(0.5, 3, 50), np.linspace(-8, 8, 4001)
+    signs = np.where(np.arange(30) % 3, 1, -1)
+    weights = np.exp(log_ndtr(np.outer(factor, loadings[:30] * signs)).sum(axis=1) - factor**2 / 2)
+    exact = simpson(ndtr(np.outer(loadings[30:], factor)) * weights) / simpson(weights)
+    covariance = np.outer(loadings, loadings) + np.eye(50)
+    found = ps.induce(covariance, has=np.flatnonzero(signs > 0), lacks=np.flatnonzero(signs < 0))
+    miss = np.abs(found.probability[30:] - exact).max()
+    print(f"30 premises against quadrature: largest miss {miss:.5f} (target 0.005)")
+
+
+def tails(data: Path) -> None:
+    """With all correlations ½, k positive signs of d have probability 1/((d + 1) C(d, k))."""
+    for size in (30, 300, 1000):
+        start = time.process_time()
+        signs = np.arange(size) < size // 2
+        found = log_orthant(np.eye(size) + 1, signs, np.random.default_rng(0))
+        exact = -math.log((size + 1) * math.comb(size, size // 2))
+        print(
+            f"{size} dimensions: log probability {found.value:.3f} ± {found.error:.3f}, exact "
+            f"{exact:.3f}; {time.process_time() - start:.1f} CPU-seconds"
+        )
+
+
+PARTS = {part.__name__: part for part in (osherson, simulation, many_premises, tails)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--part", choices=PARTS, action="append")
+    options = parser.parse_args()
+    for part in options.part or PARTS:
+        PARTS[part](options.data)

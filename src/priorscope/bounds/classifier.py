@@ -1,0 +1,71 @@
+"""The classifier that a certificate is for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from priorscope.arrays import Floats
+from priorscope.errors import InputError
+from priorscope.evidence.features import Encoder
+from priorscope.results import freeze_arrays
+from priorscope.tables.names import distinct, locate
+from priorscope.tables.records import Records
+from priorscope.tasks.seeds import task_rng
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StochasticClassifier:
+    """For each case, draw w from N(`weights`, I), and answer `classes[1]` if w·φ(x) > 0.
+
+    φ(x) is the encoded inputs and a 1. If there is a `hidden` layer, (inputs + 1, units), its tanh
+    units take the inputs' place.
+    """
+
+    encoder: Encoder
+    hidden: Floats | None
+    weights: Floats
+    classes: tuple[str, str]
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    @property
+    def description(self) -> str:
+        if self.hidden is None:
+            return "the stochastic linear classifier"
+        return f"the stochastic classifier on {self.hidden.shape[1]} tanh units"
+
+    def probability(self, inputs: Any) -> Floats:
+        """The exact chance, for each row, that the answer is `classes[1]`."""
+        frame, names = as_frame(inputs), self.encoder.names
+        if isinstance(inputs, pd.DataFrame | Records):
+            frame = frame.iloc[:, locate(names, list(frame.columns), "column")]
+        elif frame.shape[1] != len(names):
+            raise InputError(f"The classifier takes {len(names)} columns, not {frame.shape[1]}.")
+        return ndtr(directions(self.encoder.encode(frame), self.hidden) @ self.weights)
+
+    def predict(self, inputs: Any, *, seed: int = 0) -> Any:
+        """A class's name for each row, drawn at random as the certificate assumes."""
+        chances = self.probability(inputs)
+        return np.where(
+            task_rng(seed, "predict").random(len(chances)) < chances, *self.classes[::-1]
+        )
+
+
+def directions(encoded: Floats, hidden: Floats | None) -> Floats:
+    """φ(x)/‖φ(x)‖ for each row, so that w·φ(x) > 0 has probability Φ(weights·direction)."""
+    units = encoded if hidden is None else np.tanh(encoded @ hidden[:-1] + hidden[-1])
+    features = np.column_stack([units, np.ones(len(units))])
+    return features / np.linalg.norm(features, axis=1, keepdims=True)
+
+
+def as_frame(inputs: Any) -> pd.DataFrame:
+    """A table whose columns have distinct names."""
+    try:
+        frame = inputs.frame if isinstance(inputs, Records) else pd.DataFrame(inputs)
+    except (TypeError, ValueError):
+        raise InputError("Give the inputs as a table with one row for each case.") from None
+    return frame.infer_objects().set_axis(distinct(list(map(str, frame.columns))), axis="columns")

@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn.datasets import load_breast_cancer, make_circles
+
+import priorscope as ps
+from priorscope.bounds import certificate, certify
+from priorscope.bounds.classifier import directions
+
+
+@pytest.fixture(scope="module")
+def cancer():
+    return load_breast_cancer(return_X_y=True)
+
+
+def test_breast_cancer(cancer):
+    found = certify(*cancer)
+    assert found.sample_error < found.seeger_maurer < 0.25
+
+
+def test_nothing_in_the_prior_depends_on_the_scored_rows(cancer, monkeypatch):
+    inputs, labels = cancer
+    priors, scaled = [], []
+    fit, describe = certificate._fit, certificate.describe_columns
+    monkeypatch.setattr(certificate, "_fit", lambda *a: priors.append(a[1]) or fit(*a))
+    monkeypatch.setattr(certificate, "describe_columns", lambda f: scaled.append(f) or describe(f))
+    before = certify(inputs, labels)
+    scored = ~np.isin(np.arange(len(labels)), scaled[0].index)
+    after = certify(np.where(scored[:, None], 9 * inputs + 1, inputs), labels ^ scored)
+
+    assert before.rows == scored.sum()
+    assert before.classifier.encoder.encode(pd.DataFrame(inputs)).tolist() == (
+        after.classifier.encoder.encode(pd.DataFrame(inputs)).tolist()
+    )
+    half = len(priors) // 2
+    assert all(map(np.array_equal, priors[:half], priors[half:]))
+    misses = np.abs(before.classifier.probability(inputs) - labels)[scored]
+    assert before.sample_error == pytest.approx(misses.mean())
+    distances = [
+        np.sum((before.classifier.weights - prior) ** 2) / 2
+        for prior in priors[:half]
+        if prior.shape == before.classifier.weights.shape
+    ]
+    assert np.isclose(np.array(distances) + np.log(half), before.kl).any()
+
+
+def test_the_exact_probability_is_that_of_drawing_weights(cancer):
+    classifier = certify(*cancer, hidden=0).classifier
+    rng = np.random.default_rng(0)
+    features = directions(classifier.encoder.encode(pd.DataFrame(cancer[0])), None)
+    draws = rng.normal(classifier.weights, size=(5000, len(classifier.weights)))
+    expected = (draws @ features.T > 0).mean(axis=0)
+    assert classifier.probability(cancer[0]) == pytest.approx(expected, abs=0.03)
+    assert np.mean(classifier.predict(cancer[0]) == cancer[1].astype(str)) > 0.9
+
+
+def test_the_gradient_matches_differences():
+    rng = np.random.default_rng(0)
+    given = (directions(rng.normal(0.5, 1, (80, 4)), None), rng.normal(size=5), 3, 0.05)
+    weights = rng.normal(size=5)
+    expected = approx_fprime(weights, lambda w: certificate._bound_and_gradient(w, *given)[0])
+    assert certificate._bound_and_gradient(weights, *given)[1] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_hidden_layer_is_used_where_it_pays():
+    inputs, labels = make_circles(500, noise=0.05, factor=0.4, random_state=0)
+    found = certify(inputs, labels)
+    assert "tanh" in found.summary()
+    assert found.seeger_maurer < 0.15 < 0.35 < certify(inputs, labels, hidden=0).seeger_maurer
+
+
+def test_random_labels_get_no_guarantee():
+    rng = np.random.default_rng(0)
+    found = certify(rng.normal(size=(100, 200)), rng.integers(2, size=100), hidden=4)
+    assert "no better than guessing" in found.summary()
+
+
+def test_the_command_on_a_messy_table_and_its_saved_classifier(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"colour": rng.choice(["red", "green", "blue"], 200), "one": 1.0})
+    table["size"] = np.where(rng.random(200) < 0.1, np.nan, rng.normal(size=200))
+    table["Kind"] = table["colour"].map({"red": "<b>", "green": "pear", "blue": "plum"})
+    table.loc[0, "Kind"] = None
+    table.to_csv(tmp_path / "fruit.csv", index=False)
+    flags = ("bounds", tmp_path / "fruit.csv", "--target", "kind", "--hidden", 0)
+    assert "--positive" in cli(*flags).err
+
+    found = cli(*flags, "--positive", "<b>", "--out", tmp_path / "out", "--json").json
+    assert found["seeger_maurer"] < 0.15
+    assert "Left out 1 row with no label." in found["notes"]
+    assert "<b>" not in (tmp_path / "out" / "report.html").read_text()
+    answers = ps.load(tmp_path / "out").classifier.predict(table.iloc[:, ::-1])
+    assert np.mean((answers == "<b>") == (table["colour"] == "red")) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [([0, 1] * 3, "each of the 12"), ([1] * 12, "two classes"), ("y", "Unknown column")],
+)
+def test_bad_labels_are_refused(labels, message):
+    with pytest.raises(ps.InputError, match=message):
+        certify(np.eye(12), labels)

@@ -1,0 +1,107 @@
+import numpy as np
+import pandas as pd
+import pytest
+from planted_structures import planted
+
+import priorscope as ps
+from priorscope.induction import score_arguments
+
+TREE = planted("tree", 6, 4, names=["cow", "horse", "seal", "cat, wild", "C++", "not me"])
+
+
+def table(*rows):
+    return pd.DataFrame(rows, columns=["Premises", "Conclusion", "Mean rating"][: len(rows[0])])
+
+
+def test_strengths_match_simulation():
+    has = np.random.default_rng(0).multivariate_normal(np.zeros(6), TREE.covariance, 600_000) > 0
+    arguments = table(("cow+horse", "seal"), ("cow; not seal", "pets"), ("pets", "ALL"))
+    found = score_arguments(TREE, arguments, categories={"pets": ["horse", "cat, wild"]})
+    pets = has[:, 1] & has[:, 3]
+    expected = [
+        has[has[:, 0] & has[:, 1], 2].mean(),
+        pets[has[:, 0] & ~has[:, 2]].mean(),
+        has[pets].all(axis=1).mean(),
+    ]
+    assert found.predictions == pytest.approx(expected, abs=0.005)
+    assert found.correlation is None
+
+
+def test_wording_does_not_change_a_prediction():
+    cells = ["cow+cat, wild", "Cat, wild; COW", "cattle | cat, wild", ["cow", "cat, wild"]]
+    arguments = table(*((cell, "seal") for cell in cells))
+    found = score_arguments(TREE, arguments, aliases={"Cattle": "cow"})
+    columns = {"premise 1": ["cow"], "premise 2": ["cat, wild"], "premise 3": [None]}
+    spread_out = score_arguments(TREE, columns | {"conclusion": ["seal"]})
+    assert set(found.predictions) == set(spread_out.predictions)
+
+
+def test_an_objects_own_name_is_never_taken_apart():
+    found = score_arguments(TREE, table(("C++", "not me"), ("not me", "C++")))
+    expected = ps.induce(TREE, has=["C++"]).probabilities["not me"]
+    assert found.predictions == pytest.approx([expected] * 2, abs=0.001)
+
+
+def test_text_labels_are_categories():
+    arguments = table(("robin", "bird"), ("robin", "sparrow + eagle"))
+    found = score_arguments(ps.example_objects(), arguments, model="raw")
+    assert found.predictions[0] == pytest.approx(found.predictions[1], abs=0.002)
+
+
+def test_the_correlation_its_interval_and_saving(tmp_path):
+    rows = zip(TREE.objects, ["horse"] * 6, [3, 9, 4, 1, 5, None], strict=True)
+    found = score_arguments(TREE, table(*rows))
+    correlation = np.corrcoef(found.predictions[:5], [3, 9, 4, 1, 5])[0, 1]
+    reach = np.array([-1.96, 1.96]) / np.sqrt(5 - 3)
+    assert found.correlation == pytest.approx(correlation)
+    assert found.interval == pytest.approx(np.tanh(np.arctanh(correlation) + reach), abs=1e-3)
+    assert "1 argument with no rating" in found.notes[-1]
+    assert ps.load(found.save(tmp_path)).summary() == found.summary()
+
+
+def test_sampling_noise_is_not_correlated():
+    rows = [(f"{i}+{i + 1}", str(i + 2), i) for i in range(5)]
+    assert score_arguments(np.eye(7) + 1, table(*rows)).correlation is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (table(("cows", "seal"), ("cow", "yeti")), "'cows' .did you mean 'cow'.*'yeti'.*--aliases"),
+        (table(("cow", None)), "Argument 1 has no conclusion"),
+        (table(("cow + not cow", "seal")), "both has and lacks"),
+        (table(("cow", "not seal")), "negative conclusion"),
+        (table(("cow", "seal", "high")), "'high'"),
+        ({"given": ["cow"], "conclusion": ["seal"]}, "--premises"),
+        ({"premise": ["cow"], "conclusion": ["seal"], "rating1": [1], "rating2": [2]}, "--rating"),
+        (pd.DataFrame(), "from 1 to"),
+    ],
+)
+def test_bad_arguments_are_refused(arguments, message):
+    with pytest.raises(ps.InputError, match=message):
+        score_arguments(TREE, arguments)
+
+
+@pytest.mark.parametrize(
+    "aliases", ["alias,name\npony,horse\n", "Horse;pony\nCow;ox\n", "pony,horse"]
+)
+def test_the_command_with_its_own_columns_aliases_and_categories(cli, tmp_path, aliases):
+    (tmp_path / "aliases.csv").write_text(aliases)
+    rows = "given;so;score\ncow;pony;9,5\noak;pony;1\ncow+dog;pets;6\nrose;pets;2\n"
+    (tmp_path / "arguments.csv").write_text(rows)
+    found = cli(
+        *("induce", "--model", "raw", "--arguments", tmp_path / "arguments.csv", "--json"),
+        *("--premises", "given", "--conclusion", "so", "--rating", "score"),
+        *("--aliases", tmp_path / "aliases.csv", "--category", "pets=dog+cat"),
+    ).json
+    direct = ps.induce(ps.example_objects(), has=["cow"], model="raw").probabilities["Horse"]
+    assert found["predictions"][0] == pytest.approx(direct, abs=0.002)
+    assert found["ratings"] == [9.5, 1, 6, 2]
+    assert found["correlation"] > 0.8
+
+
+@pytest.mark.parametrize("name", ["horses", "mammals"])
+def test_the_tree_predicts_oshersons_ratings(cli, reference_data, name):
+    folder = reference_data / "induction"
+    flags = ("--arguments", folder / f"osherson_{name}.csv", "--model", "tree", "--jobs", 1)
+    assert cli("induce", folder / "mammals10.csv", *flags, "--json").json["correlation"] >= 0.88
