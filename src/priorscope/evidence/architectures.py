@@ -168,8 +168,8 @@ def compare_architectures(
     )
 
 
-def _fit(problem: Problem, rng: np.random.Generator) -> Candidate:
-    member = fit_member(problem, rng).member
+def _fit(problem: Problem, seed: int, restart: int) -> Candidate:
+    member = fit_member(problem, seed, restart).member
     return Candidate(
         network=member.network,
         restarts=np.array([member.log_evidence]),

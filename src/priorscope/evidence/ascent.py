@@ -16,21 +16,36 @@ _LINEAR_ROUNDS = 200
 
 _REACH = 0.8  # the most that a log precision moves in a round
 _UNIT_COST = 1.0  # nats: a geometric prior on size, so that ties go to the smaller network
+_HANDICAP = 0.1  # nats a row
 _CLEARLY = 1.5  # standard errors
 
 
-def maximise_evidence(state: Laplace, *, prune: bool) -> Laplace:
-    """The best converged mode found, with its precisions, starting from `state`."""
-    state = state.descended().descended()
+def maximise_evidence(starts: list[Laplace], *, prune: bool, shrink: bool) -> Laplace:
+    """The best converged mode found, with its precisions, from the first of `starts`.
+
+    A later start takes over if it is clearly ahead after warming up.
+    `prune` drops hidden units that fall idle. `shrink` also tries removing those that are in use.
+    """
+    state, *others = map(_warmed_up, starts)
+    for other in others:
+        if other.score > state.score + _HANDICAP * len(state.inputs):
+            state = other
+    state = _roam(state, _FREE_ROUNDS, prune=prune)
     if not state.network.hidden:
-        return _climb(_roam(state, _FREE_ROUNDS, prune=False), _LINEAR_ROUNDS, tolerance=1e-6)
+        return _climb(state, _LINEAR_ROUNDS, tolerance=1e-6)
+    return _climb(_remove_units(state) if shrink else state, _GUARDED_ROUNDS, tolerance=0.05)
+
+
+def _warmed_up(state: Laplace) -> Laplace:
+    """The weights and the noise level move first, under the starting prior.
+
+    Judged too early, units that carry fine structure look idle, and once shrunk they don't return.
+    """
+    state = state.descended().descended()
     if isinstance(state.likelihood, Gaussian):
-        # The noise level goes first. Judged under too much noise, units that carry the fine
-        # structure look idle, and once they have shrunk they don't return.
         for _ in range(_NOISE_ROUNDS):
             state = state.reestimated(1.0, noise_only=True)
-    state = _roam(state, _FREE_ROUNDS, prune=prune)
-    return _climb(_remove_units(state) if prune else state, _GUARDED_ROUNDS, tolerance=0.05)
+    return state
 
 
 def _roam(state: Laplace, rounds: int, *, prune: bool) -> Laplace:

@@ -14,7 +14,6 @@ from priorscope.evidence.problem import Prepared
 from priorscope.evidence.result import EvidenceResult
 from priorscope.tasks.batches import one_thread
 from priorscope.tasks.runner import Key
-from priorscope.tasks.seeds import task_rng
 
 MAX_RESTARTS = 200
 
@@ -23,7 +22,7 @@ def restart_tasks(problem: Problem, count: int, seed: int) -> dict[Key, tuple[An
     """Arguments for `fit_member`. With no hidden units there is one mode, and so one task."""
     count = require_count("The number of networks", count, most=MAX_RESTARTS)
     restarts = range(count if problem.network.hidden else 1)
-    return {(at,): (problem, task_rng(seed, "evidence", at)) for at in restarts}
+    return {(at,): (problem, seed, at) for at in restarts}
 
 
 def convene(
@@ -43,7 +42,7 @@ def convene(
     best = max(members, key=lambda member: member.log_evidence)
     with one_thread():
         if problem.network.hidden and not target.classes and settings["beta"] is None:
-            errors = (problem.likelihood.targets - means)[..., 0]
+            errors = (problem.likelihood.targets - means.mean(axis=0))[:, 0]
             surprises = errors / np.sqrt(committee.with_noise(variances))
             error_bars = fit_error_bars(problem.inputs, means[..., 0], surprises)
             committee = replace(committee, error_bars=error_bars)

@@ -134,7 +134,7 @@ class ErrorBars:
 
 
 def fit_error_bars(inputs: Floats, means: Floats, surprises: Floats) -> ErrorBars:
-    """`surprises` (K, N) are leave-one-out errors over their predicted standard deviations.
+    """`surprises` (K, N) are the committee's leave-one-out errors over each member's error bar.
 
     The slopes are kept only if they repay their own Occam factor.
     """

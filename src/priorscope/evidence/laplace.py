@@ -15,7 +15,8 @@ from priorscope.evidence.likelihoods import Likelihood
 from priorscope.evidence.network import Network, Pass, row_blocks
 from priorscope.evidence.precisions import Precisions
 
-_MODE_TOLERANCE = 0.01  # nats of log posterior still to be gained
+_MODE_TOLERANCE = 0.01  # nats of log posterior still to be gained, per 1,000 rows
+_CACHED_WIDTH = 1024  # gives blocks of rows whose activities stay in the processor's cache
 _STEPS = 30  # of descent, before the curvature is too stale to help
 
 
@@ -75,14 +76,16 @@ class Laplace:
 
     @property
     def converged(self) -> bool:
-        return self.shortfall < _MODE_TOLERANCE
+        return self.shortfall < _MODE_TOLERANCE * max(1, len(self.inputs) / 1000)
 
     def energy(self, weights: Floats) -> tuple[float, Floats]:
         """The negative log posterior, up to a constant, and its gradient."""
-        at = Pass(self.network, weights, self.inputs)
-        losses, slopes = self.likelihood.loss(at.outputs)
+        blocks = list(row_blocks(len(self.inputs), _CACHED_WIDTH))
+        passes = [Pass(self.network, weights, self.inputs[rows]) for rows in blocks]
+        losses, slopes = self.likelihood.loss(np.concatenate([at.outputs for at in passes]))
         decay = self.alphas * weights
-        return float(losses.sum() + decay @ weights / 2), at.gradient(slopes) + decay
+        gradient = sum(at.gradient(slopes[rows]) for at, rows in zip(passes, blocks, strict=True))
+        return float(losses.sum() + decay @ weights / 2), gradient + decay
 
     def descended(self, guide: Laplace | None = None) -> Laplace:
         """Nearer the mode, by L-BFGS in coordinates that `guide`'s curvature (or ours) makes round.

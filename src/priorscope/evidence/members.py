@@ -10,8 +10,13 @@ from priorscope.evidence.curvature import Covariance
 from priorscope.evidence.laplace import Laplace, linearised
 from priorscope.evidence.likelihoods import Gaussian, Likelihood
 from priorscope.evidence.network import Network, Pass
-from priorscope.evidence.precisions import fixed_precisions, weight_precisions
+from priorscope.evidence.precisions import fixed_precisions, loosened, weight_precisions
+from priorscope.tasks.seeds import task_rng
 
+_SHRINK_EVERY = 5
+_SHARPER = 25.0
+# Labels say less than numbers: under the usual prior a classifier starts linear, and stays so.
+_LOOSER_FOR_CLASSES = 20.0
 _ALPHA_SCALES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 
 
@@ -78,19 +83,15 @@ class Restart:
     variances: Floats
 
 
-def fit_member(problem: Problem, rng: np.random.Generator) -> Restart:
-    """Fit one network from random weights."""
-    network = problem.network
-    prior = weight_precisions(network, problem.groups, per_unit=problem.prune)
-    weights = rng.normal(size=network.num_weights) * np.exp(-prior.logs / 2)
-    start = Laplace(
-        inputs=problem.inputs,
-        likelihood=problem.likelihood,
-        network=network,
-        prior=prior if problem.alpha is None else fixed_precisions(network, problem.alpha),
-        weights=weights,
-    )
-    mode = maximise_evidence(start, prune=problem.prune)
+def fit_member(problem: Problem, seed: int, restart: int) -> Restart:
+    """Fit one network from random weights.
+
+    Some restarts look for the fewest hidden units that will do, and usually end with the most
+    evidence. The others keep their spare units, which makes the committee predict better.
+    """
+    starts = _starts(problem, task_rng(seed, "evidence", restart))
+    shrink = problem.prune and restart % _SHRINK_EVERY == 0
+    mode = maximise_evidence(starts, prune=problem.prune, shrink=shrink)
     member = Member(
         network=mode.network,
         weights=mode.weights,
@@ -105,6 +106,29 @@ def fit_member(problem: Problem, rng: np.random.Generator) -> Restart:
     )
     means, covariances = mode.left_out()
     return Restart(member=member, means=means, variances=_variances(covariances))
+
+
+def _starts(problem: Problem, rng: np.random.Generator) -> list[Laplace]:
+    """Random weights for smooth hidden units, and for sharp ones that can follow fast changes."""
+    network = problem.network
+    prior = weight_precisions(network, problem.groups, per_unit=problem.prune)
+    draw = rng.normal(size=network.num_weights) * np.exp(-prior.logs / 2)
+    if problem.alpha is not None:
+        prior = fixed_precisions(network, problem.alpha)
+    start = Laplace(
+        inputs=problem.inputs,
+        likelihood=problem.likelihood,
+        network=network,
+        prior=prior,
+        weights=draw,
+    )
+    if problem.alpha is not None or not network.hidden:
+        return [start]
+    if not isinstance(problem.likelihood, Gaussian):
+        prior = loosened(prior, len(network.hidden) + 1, _LOOSER_FOR_CLASSES)
+    sharp = loosened(prior, 1, _SHARPER)
+    steep = draw * np.exp((prior.logs - sharp.logs) / 2)
+    return [replace(start, prior=prior), replace(start, prior=sharp, weights=steep)]
 
 
 def alpha_profile(problem: Problem, member: Member) -> Profile:
@@ -126,7 +150,7 @@ def alpha_profile(problem: Problem, member: Member) -> Profile:
         state = fitted
         for scale in path:
             scaled = fixed_precisions(member.network, member.alphas * scale)
-            state = replace(state, prior=scaled).settled(4)
+            state = replace(state, prior=scaled).settled(3)
             factors[scale] = (state.log_likelihood, state.log_occam)
     fits, occams = np.transpose([factors[scale] for scale in _ALPHA_SCALES])
     scales = np.array(_ALPHA_SCALES)

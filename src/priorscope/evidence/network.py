@@ -21,7 +21,8 @@ class Unit:
 
 
 def _tanh(drive: Floats) -> tuple[Floats, Floats]:
-    activity = np.tanh(drive)
+    # The same as np.tanh to rounding, which is slower. Clipping keeps exp from overflowing.
+    activity = 1 - 2 / (1 + np.exp(2 * np.minimum(drive, 20)))
     return activity, 1 - activity**2
 
 

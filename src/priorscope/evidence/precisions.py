@@ -83,6 +83,13 @@ def weight_precisions(network: Network, groups: Integers | None, per_unit: bool)
     )
 
 
+def loosened(prior: Precisions, layers: int, times: float) -> Precisions:
+    """With the weights and biases of the first `layers` given `times` the variance."""
+    factors = prior.factors.copy()
+    factors[: 2 * layers] -= np.log(times)
+    return replace(prior, factors=factors)
+
+
 def unit_weights(network: Network) -> list[tuple[Integers, Integers]]:
     """The positions of the weights into, and out of, each hidden unit."""
     layers = network.layers(np.arange(network.num_weights))
