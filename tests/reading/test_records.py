@@ -52,6 +52,12 @@ def test_frames_and_json(tmp_path):
         assert read_records(source).frame.to_dict("list") == COLUMNS
 
 
+@pytest.mark.parametrize("header", [True, False])
+def test_cases_in_columns(header):
+    content = pd.DataFrame(COLUMNS, list("pqrs")).T.to_csv(header=header)
+    assert read(content, transpose=True).frame.to_dict("list") == COLUMNS
+
+
 def test_says_what_it_read():
     records = read(CLEAN.replace("20", "NA"))
     assert records.notes == ("Read the file: 4 rows, 3 columns (text in 'group'), 1 missing cell.",)
@@ -84,7 +90,9 @@ def test_no_header():
     assert read("p,x,s\ne,x,y\np,b,s\ne,b,y\n").frame.shape == (4, 3)
 
 
-@pytest.mark.parametrize("content", ["x\n1.5\n2\n", "x\n1,5\n2\n", "Speeds\n\nx\n1.5 km\n2 km\n"])
+@pytest.mark.parametrize(
+    "content", ["x\n1.5\n2\n", "x\n1,5\n2\n\nSource: us\n", "Speeds\n\nx\n1.5 km\n2 km\n"]
+)
 def test_one_column(content):
     assert read(content).frame.to_dict("list") == {"x": [1.5, 2]}
 
@@ -135,14 +143,21 @@ def test_a_word_among_numbers_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("cells", "point", "comma"),
-    [(["1,234", "5,678"], [1234, 5678], [1.234, 5.678]), (["1.500", "7"], [1.5, 7], [1500, 7])],
+    ("cells", "separator", "point", "comma"),
+    [
+        (["1,234", "5,678"], "\t", [1234, 5678], [1.234, 5.678]),
+        (["1.500", "7"], ";", [1.5, 7], [1500, 7]),
+    ],
 )
-def test_an_unclear_mark_needs_the_flag(cells, point, comma):
+def test_an_unclear_mark_needs_the_flag(cells, separator, point, comma):
     with pytest.raises(InputError, match=r"line 2, column 'x'.*--decimal"):
-        column(cells)
-    assert column(cells, decimal=".").frame["x"].tolist() == point
-    assert column(cells, decimal=",").frame["x"].tolist() == comma
+        column(cells, separator)
+    assert column(cells, separator, decimal=".").frame["x"].tolist() == point
+    assert column(cells, separator, decimal=",").frame["x"].tolist() == comma
+
+
+def test_semicolons_imply_a_decimal_comma():
+    assert column(["1,234", "5,678"], ";").frame["x"].tolist() == [1.234, 5.678]
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,9 @@ SAME = {
     "decimal commas and tabs": EUROPEAN.replace(";", "\t"),
     "decimal commas in quotes": lines([f'"{c.replace(".", ",")}"' for c in row] for row in ROWS),
     "spaces": lines(QUOTED, " "),
+    "spaces and sentences": "What we saw at the zoo today\n"
+    + lines(QUOTED, " ")
+    + "\nAll checked by two of us\n",
     "spaces with bare names": lines(FILLED, " "),
     "spaces and decimal commas": lines(QUOTED, " ").replace(".", ","),
     "aligned": lines([cell.ljust(16) for cell in row] for row in QUOTED).replace(",", ""),

@@ -16,9 +16,9 @@ from priorscope.io.grid import Body, Grid, extent, padded
 from priorscope.io.separators import NOTHING, SPACES, find_separator, split
 from priorscope.tables.cells import sort_of
 from priorscope.tables.names import counted
-from priorscope.tables.sheet import require_cells
+from priorscope.tables.sheet import Cells, require_cells
 
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_DECLARED = re.compile(r'"?sep=([,;\t|: ])"?[,;\t]*\s*', re.IGNORECASE)
 _COMMENT_MARKS = ("#", "%", "//")
 # Code fences, ruled lines, and the declarations that open an ARFF file.
 _RULE = re.compile(r"```.*|[-=|:+ ]*(---|===)[-=|:+ ]*|(?i:@relation .*|@attribute .*|@data)")
@@ -36,7 +36,7 @@ def read_delimited(text: str, name: str, decimal: str | None) -> Grid:
         separator = find_separator(lines, decimal)
     if '"' in text and separator != SPACES:
         _join_quoted_lines(lines, separator, name)
-    blank = f'{separator} \t"\xa0'
+    blank = f'{separator} \t\n"\xa0\u3000'
     kept = [index for index, line in enumerate(lines) if line.strip(blank)]
     comments = _comments(lines, kept, separator)
     kept = [index for index in kept if index not in comments] if comments else kept
@@ -59,10 +59,10 @@ def read_delimited(text: str, name: str, decimal: str | None) -> Grid:
 
 def _join_quoted_lines(lines: list[str], separator: str, name: str) -> None:
     """Move the rest of a quoted cell up to the line on which it opens."""
-    cell = rf'(?: *"(?:[^"]|"")*+"[^{separator}]*+|(?! *")[^{separator}]*+)'
+    cell = rf'(?: *"(?:[^"]++|"")*+"[^{separator}]*+|(?! *")[^{separator}]*+)'
     closed = re.compile(rf"{cell}(?:[{separator}]{cell})*+")
     end = 0
-    for start in [index for index, line in enumerate(lines) if line.count('"') % 2]:
+    for start in [index for index, line in enumerate(lines) if '"' in line]:
         if start < end or lines[start].startswith("# ") or closed.fullmatch(lines[start]):
             continue
         rest = (lines[index] + "\n" for index in range(start, len(lines)))
@@ -136,7 +136,7 @@ class _TextGrid(Grid):
     records: list[str]
 
     def body(self, start: int, stop: int, named: int) -> Body:
-        sample = self.rows[start : start + 3] + self.rows[stop - 1 : stop]
+        sample = [*self.rows[start : min(start + 3, stop)], self.rows[stop - 1]]
         width = max(map(len, sample))
         require_cells((stop - start) * width, self.name)
         if (stop - start) * width >= _BULK_FROM and named in (0, width):
@@ -182,7 +182,8 @@ class _TextGrid(Grid):
             converters=converters,
             ndmin=1,
         )
-        numbers, cells = np.full((len(records), len(plain)), np.nan), {}
+        numbers = np.full((len(records), len(plain)), np.nan)
+        cells: dict[int, Cells] = {}
         for at, size, numeric in runs:
             if numeric:
                 numbers[:, at : at + size] = table[str(at)]
@@ -190,15 +191,15 @@ class _TextGrid(Grid):
                 cells.update(enumerate(table[str(at)].T.copy(), at))
         return numbers, cells
 
-    def _require_even(self, rows: list[list[str]], start: int, named: int) -> None:
-        """Refuse a row with a cell too many or too few: its values could be in the wrong columns."""
+    def _require_even(self, rows: Sequence[list[str]], start: int, named: int) -> None:
+        """Refuse a row with a cell too many or too few, whose values may have shifted."""
         lengths = np.array([len(row) for row in rows])
         require_cells(len(rows) * int(lengths.max()), self.name)
         if len(rows) > 2 and set(np.diff(lengths)) in ({1}, {-1}):
             return
         usual = Counter(lengths.tolist()).most_common(1)[0][0]
         expected = named or usual
-        for index in np.flatnonzero(lengths != expected):
+        for index in np.flatnonzero(lengths != expected).tolist():
             row = rows[index]
             # Editors strip tabs from line ends, and a column of remarks is often left off.
             trimmed = self.separator == "\t" or (self.separator != SPACES and len(row) >= usual)
@@ -206,9 +207,8 @@ class _TextGrid(Grid):
                 raise InputError(self._uneven(start + index, len(row), expected, named))
 
     def _uneven(self, row: int, length: int, expected: int, named: int) -> str:
-        mark = {SPACES: "space", "\t": "tab", NOTHING: ""}.get(self.separator or "", self.separator)
         if length > expected:
-            cure = f"Put quotation marks around a cell that holds a {mark!r}"
+            cure = "Put quotation marks around a cell that holds the separator"
         else:
             cure = "Write NA for each missing value"
         return (

@@ -78,7 +78,9 @@ class Sample:
             return True
         if len(cells) != self.width - 1 or len(set(firsts)) < 0.8 * len(firsts):
             return False
-        counts = all(first.isdecimal() for first in firsts)
+        counts = all(first.isdecimal() for first in firsts) and (
+            len(cells) > 1 or firsts[:2] == ["1", "2"]
+        )
         if len(cells) == 1 and (" " in cells[0] or self.grid.follows_gap(row + 1)):
             return False
         full = sum(len(other) == self.width for other in below) > len(below) / 2
@@ -154,7 +156,15 @@ def _is_title(sample: Sample, row: int) -> bool:
         return False
     if sample.rows[row][0].strip().endswith(":") and sample.filled[row] <= 2:
         return True
-    if not sample.is_narrow(row) or sample.lacks_corner(row):
+    if sample.lacks_corner(row):
+        return False
+    # Spaces and commas cut a sentence into cells, but rarely into as many as the table has.
+    if sample.is_wordy(row) and len(sample.rows[row]) != len(sample.rows[row + 1]):
+        lengths = {len(cells) for cells in sample.rows[row + 2 : row + 5]}
+        set_apart = sample.is_wordy(row + 1) or sample.grid.follows_gap(row + 1)
+        if set_apart and len(lengths) == 1 and len(sample.rows[row]) not in lengths:
+            return True
+    if not sample.is_narrow(row):
         return False
     header_below = any(map(sample.is_wordy, range(row + 1, min(row + 12, sample.depth - 1))))
     lone_count = len(sample.rows[row]) == 1
@@ -200,12 +210,12 @@ def _is_header_of_numbers(sample: Sample, row: int, below_words: bool = False) -
 
     numeric = [c for c in sample.typed if c < len(cells) and sort_of(cells[c]) == "number"]
     values = np.array([value_of(cells[column]) for column in numeric])
-    steps = np.diff(values)
-    ordered = len(values) > 1 and ((steps > 0).all() or (steps < 0).all())
+    rises, falls = values[1:] > values[:-1], values[1:] < values[:-1]
+    ordered = len(values) > 1 and bool(rises.all() or falls.all())
     whole = _are_whole([cells[column] for column in numeric])
     names_below = sample.types[0] == "word"
     if not corner and all(firsts) and (names_below or all(map(str.isdecimal, firsts))):
-        return names_below or ordered or (whole and len(set(firsts)) == len(firsts))
+        return names_below or ordered or (whole and firsts == sorted(set(firsts), key=int))
     if sample.fits(cells)[1]:
         return ordered or (whole and len(set(firsts)) == len(firsts) and sort_of(corner) == "word")
     triangle = extent(sample.rows[row + 1]) < len(cells) and not sample.starts_triangle(row + 1)

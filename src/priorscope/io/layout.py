@@ -70,17 +70,18 @@ def _from_line(grid: Grid, header: int, stop: int) -> tuple[Grid, int]:
 def _before_footer(grid: Grid) -> int:
     """The end of the table: remarks follow an empty row, or open with a word such as "Source"."""
     count = len(grid.rows)
-    wide = len(grid.rows[count // 2]) > 2_000
-    first = max(count - (4 if wide else _MAX_FOOTER_ROWS), 0)
+    usual_length = len(grid.rows[count // 2])
+    first = max(count - (4 if usual_length > 2_000 else _MAX_FOOTER_ROWS), 0)
     rows = grid.rows[first:]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     stop = count
     for index in range(len(rows) - 1, 1, -1):
         span = max(filled[:index])
-        opening = next(cell for cell in rows[index] if cell.strip()).strip()
+        opening = _opening(rows[index])
         remark = bool(_REMARK.match(opening))
         numbers = sum(sort_of(cell) == "number" for cell in rows[index][:50])
         sparse = filled[index] == 1 < span or filled[index] <= span / 2
+        sparse |= numbers == 0 and len(rows[index]) != usual_length
         if sort_of(opening) != "word" or not (sparse or (remark and ":" in opening)):
             break
         in_one_cell = filled[index] == 1 and (len(rows[index]) == 1 or opening.count(" ") > 3)
@@ -89,6 +90,10 @@ def _before_footer(grid: Grid) -> int:
         if remark or (gap and numbers == 0) or (in_one_cell and not ends_triangle):
             stop = first + index
     return stop
+
+
+def _opening(row: list[str]) -> str:
+    return tidy(next((cell for cell in row if cell.strip()), ""))
 
 
 def _names(sample: Sample, head: Head, trust_comment: bool) -> list[str]:
@@ -129,7 +134,7 @@ def _layout_notes(sample: Sample, head: Head, stop: int, guessed: bool, named: b
 
     def where(start: int, end: int) -> str:
         first, last = grid.lines[start], grid.lines[end - 1]
-        opening = listing([tidy(next(cell for cell in grid.rows[start] if cell.strip()))])
+        opening = listing([_opening(grid.rows[start])])
         span = f" {first}" if first == last else f"s {first} to {last}"
         return f"{grid.line_word}{span} ({opening})"
 

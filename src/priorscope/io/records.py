@@ -12,6 +12,7 @@ from priorscope.tables.records import Records, records_of
 def read_records(
     source: Any,
     *,
+    transpose: bool = False,
     sheet: str | None = None,
     names: str | None = None,
     drop: Sequence[str] = (),
@@ -28,6 +29,7 @@ def read_records(
     those of `read_objects`.
     """
     options = Options(
+        transpose=transpose,
         sheet=sheet,
         names=names,
         drop=drop,

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 
-from priorscope.tables.cells import quantity, sort_of
+from priorscope.tables.cells import sort_of
 
 SPACES = " "
 # No text holds this, so a line split by it is one cell.
@@ -56,12 +56,14 @@ def _split_at_spaces(line: str) -> list[str]:
 
 def _is_one_column_of_numbers(sample: list[str], decimal: str | None) -> bool:
     """Lines such as 3,5 or 12 kg are one number, if the header above them is one cell."""
-    numeric = [quantity(line) is not None for line in sample]
-    if True not in numeric or not all(numeric[(first := numeric.index(True)) :]):
+    sorts = [sort_of(line) for line in sample]
+    numeric = [index for index, sort in enumerate(sorts) if sort in ("number", "measure")]
+    if not numeric or "word" in sorts[numeric[0] : numeric[-1]] or len(sample) - numeric[-1] > 3:
         return False
+    first, sample = numeric[0], sample[: numeric[-1] + 1]
     if first:
         spaced = any(re.search(r"\d[ \t]+[-.\d]", line) for line in sample[first - 1 :])
-        return not spaced and not re.search("[,;\t|]", sample[first - 1])
+        return not spaced and not re.search("[,;\t|]", sample[0] + sample[first - 1])
     return decimal == "," and not any(re.search(r"\s", line.strip()) for line in sample)
 
 

@@ -149,7 +149,9 @@ class _ColumnReader:
         values, style = np.full(len(words), np.nan), ""
         if len(rest := np.flatnonzero(~words)):
             others = spellings[rest].tolist()
-            values[rest], words[rest], style = self._read_spellings(column, others, words.any())
+            values[rest], words[rest], style = self._read_spellings(
+                column, others, bool(words.any())
+            )
         self.sheet.numbers[:, column] = values[codes]
         if words.any():
             self.sheet.words[column] = words[codes]
@@ -218,7 +220,11 @@ class _ColumnReader:
         mark = self.decimal or _evident_mark(numbers) or self.table_mark
         if mark in (".", ","):
             return mark
-        if "." in plain(cell) and mark is None and not (whole and self.sheet.separator == ";"):
+        # Semicolons separate cells in the countries where the comma is the decimal mark.
+        european = self.sheet.separator == ";"
+        if mark is None and european and "," in plain(cell):
+            return ","
+        if mark is None and "." in plain(cell) and not (european and whole):
             return "."
         row = int((self.sheet.cells[column] == cell).argmax())
         raise InputError(

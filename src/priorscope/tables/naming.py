@@ -122,7 +122,8 @@ def _first_column_is_names(sheet: Sheet) -> bool:
     if _counts(first):
         return len(first) >= 8 or first[-1] > highest or bool((rest[np.isfinite(rest)] % 1).any())
     apart = first.min() > highest and len(sheet.columns) > 3
-    return bool(apart and ((np.diff(first) > 0).all() or rest.shape[1] == len(first)))
+    square = rest.shape[1] == len(first) and not (rest > rest.T).any()
+    return bool(apart and (square or (np.diff(first) > 0).all()))
 
 
 def _is_edge_of_square(sheet: Sheet) -> bool:
@@ -164,4 +165,4 @@ def _are_distinct_whole(values: Floats) -> bool:
 
 
 def _counts(values: Floats) -> bool:
-    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+    return bool(values[0] in (0, 1) and (values[1:] == values[:-1] + 1).all())

@@ -44,6 +44,8 @@ class Records:
 def records_of(sheet: Sheet, options: Options) -> Records:
     """Give each column of a sheet one type. No named column is left out unless the user asks."""
     sheet = sheet.joined()
+    if options.transpose:
+        sheet = sheet.transposed()
     labels = {sheet.columns[c] for found in matches(options.labels, sheet.columns) for c in found}
     sheet, unmatched = prepared(sheet, options)
     if options.names is None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError
-from priorscope.tables.cells import written
+from priorscope.tables.cells import sort_of, written
 from priorscope.tables.names import tidy
 
 Cells = NDArray[np.object_]
@@ -68,7 +68,7 @@ class Sheet:
             texts = map(tidy, texts)
             # A column of whole numbers with a gap is often saved as floats.
             return [t[:-2] if t.endswith(".0") and t[:-2].isdecimal() else t for t in texts]
-        return [str(written(number)) for number in self.numbers[:, column].tolist()]
+        return [written(number) for number in self.numbers[:, column].tolist()]
 
     def row_names(self) -> list[str]:
         """The rows' names, or their numbers where they have none."""
@@ -80,6 +80,32 @@ class Sheet:
         """The same table with one column turned into the rows' names."""
         title = "" if self.columns[column] in self.unnamed else self.columns[column]
         return replace(self.without_columns([column]), rows=self.text(column), row_title=title)
+
+    def transposed(self) -> "Sheet":
+        """Rows as columns, before cells are read. A first column of words becomes the header."""
+        sheet = self
+        if (
+            self.rows is None
+            and 0 in self.cells
+            and sort_of(self.cells[0][0]) in ("word", "letter")
+        ):
+            sheet = self.named_by(0)
+        if not sheet.columns:
+            raise InputError(f"{self.name} has names but no data.")
+        cells = {}
+        if sheet.cells:
+            by_row = np.array([sheet.text(column) for column in range(len(sheet.columns))], object)
+            cells = dict(enumerate(by_row.T))
+        return replace(
+            sheet,
+            numbers=sheet.numbers.T.copy(),
+            cells=cells,
+            columns=sheet.row_names(),
+            headed=sheet.rows is not None,
+            rows=sheet.columns if sheet.headed else None,
+            lines=np.arange(len(sheet.columns)) + 1,
+            line_word="case",
+        )
 
     def joined(self) -> "Sheet":
         """The same table with the vectors `beside` it as its last columns."""

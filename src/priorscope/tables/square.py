@@ -102,7 +102,7 @@ def _looks_paired(matrix: Matrix) -> bool:
     if len(values) < 3:
         return False
     labelled_apart = matrix.rows_named and matrix.columns_named
-    few_values = len(np.unique(values[:50])) <= 2
+    few_values = len(np.unique(values[:50][np.isfinite(values[:50])])) <= 2
     if _is_symmetric(values):
         return not (few_values and (labelled_apart or len(values) < 5))
     others = _off_diagonal(values)
@@ -200,7 +200,8 @@ def _is_symmetric(values: Floats) -> bool:
     above, below = values[upper], values.T[upper]
     both = np.isfinite(above) & np.isfinite(below)
     if both.sum() < 3:
-        return len(values) > 3 and bool((np.isfinite(above) | np.isfinite(below)).mean() > 0.5)
+        fewer, more = sorted(np.isfinite(half).sum() for half in (above, below))
+        return len(values) > 3 and fewer == 0 and more > 0.8 * len(above)
     scale = np.abs(above[both]).max() or 1.0
     gaps, above = (above[both] - below[both]) / scale, above[both] / scale
     return bool(
