@@ -38,7 +38,7 @@ def breast_cancer(seeds: int = 10) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["simulations", "cancer"], action="append")
-    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--trials", type=int, default=1000)
     options = parser.parse_args()
     if "cancer" in (options.part or ["cancer"]):
         breast_cancer()

@@ -33,7 +33,7 @@ def test_wording_does_not_change_a_prediction():
     found = score_arguments(TREE, arguments, aliases={"Cattle": "cow"})
     columns = {"premise 1": ["cow"], "premise 2": ["cat, wild"], "premise 3": [None]}
     spread_out = score_arguments(TREE, columns | {"conclusion": ["seal"]})
-    assert set(found.predictions) == set(spread_out.predictions)
+    assert found.predictions == pytest.approx(spread_out.predictions[0], abs=1e-12)
 
 
 def test_an_objects_own_name_is_never_taken_apart():

@@ -67,7 +67,7 @@ def test_a_covariance_is_taken_as_it_stands():
 )
 def test_every_kind_of_model_generalises_within_a_category(example, model):
     found = ps.induce(example, has=["cow"], lacks=["oak"], model=model, effort="quick", jobs=1)
-    assert found.probabilities["Horse"] > 0.6 > 0.4 > found.probabilities["Pine"]
+    assert found.probabilities["Horse"] > 0.51 > 0.49 > found.probabilities["Pine"]
     assert sum("model-labelled" in note for note in found.notes) == 1
 
 

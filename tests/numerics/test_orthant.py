@@ -43,7 +43,7 @@ def test_exchangeable_signs_far_into_the_tail(size, rng):
 
 def test_a_distant_mean(rng):
     found = log_orthant(np.eye(3), np.ones(3, bool), rng, mean=np.full(3, -40.0))
-    assert_near(found, 3 * log_ndtr(-40), 1e-6)
+    assert found.value == pytest.approx(3 * log_ndtr(-40), rel=1e-8)
 
 
 def test_all_patterns_of_signs_sum_to_one(rng):
