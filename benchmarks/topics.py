@@ -19,8 +19,8 @@ from threadpoolctl import threadpool_limits
 
 from priorscope import PriorscopeWarning
 from priorscope.tables.corpus import as_corpus
-from priorscope.topics import TopicHierarchy, sample_corpus
-from priorscope.topics.moves import plain_sweep
+from priorscope.topics import TopicHierarchy, sample_corpus, sample_paths
+from priorscope.topics.moves import level_pass, plain_sweep
 from priorscope.topics.tree import build_tree, list_tokens
 from priorscope.topics.vocabulary import align
 
@@ -37,8 +37,7 @@ seconds = time.process_time() - start
 paths = [[int(node) for node in document.path] for document in model.docs]
 print(json.dumps({"paths": paths, "seconds": seconds}))
 """
-SPEED_SETTINGS = {"alpha": 10.0, "eta": 0.5, "gamma": 1.0}
-PEER_SETTINGS = ({}, SPEED_SETTINGS, {"alpha": 10.0, "eta": 0.1, "gamma": 1.0})
+FIXED_SETTINGS = [{"alpha": 10.0, "eta": eta, "gamma": 1.0} for eta in (0.5, 0.1)]
 
 
 def fit(documents, **settings):
@@ -100,7 +99,7 @@ def onet(options):
     if not options.tomotopy:
         return
     # The peer gets the same vocabulary, with and without repeats, at each of its settings.
-    for settings, once in product(PEER_SETTINGS, (False, True)):
+    for settings, once in product([{}, *FIXED_SETTINGS], (False, True)):
         given = counts.sign() if once else counts
         paths, seconds = run_peer(options.tomotopy, given, settings, 0, options.peer_sweeps)
         scores = by_level(adjusted_mutual_info_score, [major] * 2, paths)
@@ -129,31 +128,36 @@ def speed(options):
     texts, _ = read_onet(options.data)
     vocabulary = TopicHierarchy(n_chains=1, n_sweeps=1).fit(texts).vocabulary_
     counts, sweeps = align(as_corpus(texts), vocabulary), 50
+    for settings in FIXED_SETTINGS:
+        runs, paths = {}, sample_paths(len(texts))
+        if options.tomotopy:
+            runs["tomotopy"] = run_peer(options.tomotopy, counts, settings, 2 * sweeps, sweeps)
+            paths = runs["tomotopy"][0]
+        runs["priorscope"] = time_plain_sweeps(counts, paths, sweeps, **settings)
+        for name, (paths, seconds) in runs.items():
+            rate, topics = counts.sum() * sweeps / seconds / 1e6, len(np.unique(paths))
+            print(f"speed, {name} {settings}: {rate:.1f} million tokens a second, {topics} topics")
 
-    def report(name, paths, seconds):
-        rate = counts.sum() * sweeps / seconds / 1e6
-        print(f"speed, {name}: {rate:.1f} million tokens a second, {len(np.unique(paths))} topics")
 
-    paths = sample_corpus(len(texts), length=0).paths
-    if options.tomotopy:
-        paths, seconds = run_peer(options.tomotopy, counts, SPEED_SETTINGS, sweeps, sweeps)
-        report("tomotopy", paths, seconds)
+def time_plain_sweeps(counts, paths, sweeps, alpha, eta, gamma):
     rng = np.random.default_rng(0)
     words, starts = list_tokens(counts, rng)
     tree = build_tree(
         words,
         starts,
-        num_words=len(vocabulary),
+        num_words=counts.shape[1],
         labels=paths,
         token_levels=rng.integers(3, size=len(words)),
-        eta=np.full(3, SPEED_SETTINGS["eta"]),
-        alpha=np.full(3, SPEED_SETTINGS["alpha"]),
-        gamma=SPEED_SETTINGS["gamma"],
+        eta=np.full(3, eta),
+        alpha=np.full(3, alpha),
+        gamma=gamma,
     )
+    for _ in range(sweeps):
+        level_pass(tree, rng)
     start = time.process_time()
     for _ in range(sweeps):
         tree = plain_sweep(tree, rng)
-    report("priorscope", tree.paths, time.process_time() - start)
+    return tree.paths, time.process_time() - start
 
 
 def main():

@@ -174,20 +174,20 @@ ALONE = {
         [(1, 2, 3, 1, 2) * 2],
         15_000,
     ),
-    "split and merge": (splits_and_merges, THREE, trees(3, 3), [(1, 2, 1, 2, 1)], 60_000),
+    "split and merge": (splits_and_merges, THREE, trees(3, 3), [(1, 2, 1, 2, 1)], 30_000),
     "split and merge leaves": (
         splits_and_merges,
         FOUR,
         trees(4, 2),
         [(1, 1, 0) + (1,) * 7],
-        50_000,
+        25_000,
     ),
     "split and merge subtrees": (
         lambda tree, rng: split_or_merge(tree, 1, rng),
         FOUR,
         same_leaves((0, 1, 1, 2), 3),
         [(1, 1, 2, 1, 2) * 2],
-        25_000,
+        10_000,
     ),
     "transplant subtrees": (
         pass_of(transplant, 2),

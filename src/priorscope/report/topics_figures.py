@@ -11,11 +11,11 @@ from priorscope.report.style import INK, MUTED, PALETTE, new_figure
 from priorscope.tables.names import counted
 from priorscope.topics.result import TopicTree
 
-_MAX_ROWS = 32
+_MAX_ROWS = 28
 _MAX_BRANCHES = 12
-_LINE_WIDTH = 40  # Characters.
+_LINE_WIDTH = 44  # Characters.
 _COLUMN_INCHES = 3.3
-_ROW_INCHES = 0.4
+_ROW_INCHES = 0.46
 
 
 @dataclass(frozen=True)

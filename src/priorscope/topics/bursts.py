@@ -12,6 +12,7 @@ _LARGEST_EXCESS = 1.25
 # Past this many uses of each word, which words occur says too little about a document.
 _MOST_USES = 4
 _SAMPLE = 200
+_MOST_NEIGHBOURS = 50_000
 
 
 def is_bursty(counts: sparse.csr_array) -> bool:
@@ -30,6 +31,7 @@ def excess_repeats(counts: sparse.csr_array) -> float:
     """
     if min(counts.shape) < 2:
         return 1.0
+    counts = counts[:: counts.shape[0] // _MOST_NEIGHBOURS + 1]
     rows = np.arange(0, counts.shape[0], counts.shape[0] // _SAMPLE + 1)
     by_frequency = np.argsort(counts.sum(axis=0), kind="stable")
     finding, tested = counts[:, by_frequency[::2]], counts[:, by_frequency[1::2]]
