@@ -71,10 +71,10 @@ def overhead():
             print(f"{title}: {1e6 * (time.perf_counter() - start) / len(tasks):.0f} µs a task")
 
 
-def scaling(sizes=(5, 50)):
+def scaling():
     """Time, and the peak memory of a worker, at ten times the data sets."""
     subprocess.run([*STUDY, "--datasets", "2"], capture_output=True, check=True)
-    for datasets in sizes:
+    for datasets in (2, 20):
         start, peak, seconds = time.perf_counter(), 0, {}
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with psutil.Popen([*STUDY, "--datasets", str(datasets)], **quiet) as study:

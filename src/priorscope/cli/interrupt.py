@@ -9,10 +9,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from multiprocessing import active_children
 from typing import Any
 
 INTERRUPTED = 130
-_GRACE_SECONDS = 1.2
+_GRACE_SECONDS = 1.0
 _SHOW_CURSOR = "\x1b[?25h"
 
 
@@ -55,6 +56,8 @@ def _exit_after_grace(listener: socket.socket, bell: socket.socket) -> None:
             pass
         time.sleep(_GRACE_SECONDS)
         _say_interrupted()
+        for worker in active_children():  # One that is still starting can't yet notice our end.
+            worker.terminate()
         os._exit(INTERRUPTED)
 
 
