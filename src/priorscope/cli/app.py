@@ -1,10 +1,11 @@
 """The `priorscope` program: its commands, and how it ends."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -32,25 +33,30 @@ COMMANDS = (
 LIST_FLAGS = ("--has", "--lacks", "--drop", "--objects")
 
 
-def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+def build(chosen: tuple[str, ...] = ()) -> typer.Typer:
+    """The program with these commands, or else with only each command's help, which is quicker."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_about)
-    for name in names:
-        if find_spec(f"priorscope.cli.{name}"):
-            app.command(name)(import_module(f"priorscope.cli.{name}").command)
+    for name in chosen or COMMANDS:
+        command = import_module(f"priorscope.cli.{name}").command
+        app.command(name, help=command.__doc__)(command if chosen else lambda: None)
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run the program; or, given `arguments`, run them and leave the process's settings alone."""
     if arguments is None:
+        # Importing the libraries makes a great many lasting objects, which need no collecting.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         with ending_on_interrupt():
             return main(sys.argv[1:])
-    named = tuple(name for name in arguments[:1] if name in COMMANDS)
+    chosen = tuple(word for word in arguments[:2] if word in COMMANDS)
     try:
         with warnings.catch_warnings():
             # Results carry the same warnings as notes.
             warnings.simplefilter("ignore", PriorscopeWarning)
-            build(named or COMMANDS)(_repeat_list_flags(arguments), prog_name="priorscope")
+            build(chosen)(_repeat_list_flags(arguments), prog_name="priorscope")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
