@@ -9,6 +9,7 @@ import pandas as pd
 from priorscope.bounds import formulas
 from priorscope.bounds.classifier import StochasticClassifier
 from priorscope.results import Result
+from priorscope.tables.names import counted
 
 TITLES = {"mcallester": "McAllester", "seeger_maurer": "Seeger–Maurer", "pac_mdl": "PAC-MDL"}
 
@@ -76,9 +77,10 @@ class Bounds(Result):
             else f"{_rounded_up(rate):g} ({TITLES[name]})"
             for name, rate in rates.items()
         ]
+        cases = counted(self.rows, "labelled case")
         weak = " That is no better than guessing." if min(rates.values()) >= 0.5 else ""
         return (
-            f"With probability {1 - self.delta:.12g} over the {self.rows:,} labelled cases, the "
+            f"With probability {1 - self.delta:.12g} over the {cases}, the "
             f"error of {self.subject} is at most {', or '.join(claims)}.{weak}"
         )
 

@@ -18,8 +18,8 @@ def plot(result: Induction) -> Figure:
     frame = result.to_frame()
     if len(frame) > _MOST_SHOWN:
         frame = frame.iloc[np.r_[: _MOST_SHOWN // 2, -_MOST_SHOWN // 2 : 0]]
-    rows, observed = np.arange(len(frame)), (frame["observed"] != "").to_numpy()
-    colours = np.where(observed, MUTED, PALETTE[0])
+    rows = np.arange(len(frame))
+    colours = [MUTED if how else PALETTE[0] for how in frame["observed"]]
     figure = new_figure(6.0, 0.9 + 0.2 * len(frame))
     axes = figure.subplots()
     if result.mean is None:

@@ -173,5 +173,5 @@ def _draw_legend(
     # Set afterwards, because Matplotlib may hide a label that starts with an underscore.
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set_text(name)
-    width, height = box.get_window_extent().size * _POINTS_PER_INCH / axes.figure.dpi
-    return width, height
+    extent, pixel = box.get_window_extent(), _POINTS_PER_INCH / axes.figure.dpi
+    return extent.width * pixel, extent.height * pixel
