@@ -31,9 +31,7 @@ def cell(values, sign=""):
 
 def show(study):
     linear = study.outcome("linear").estimate_distances[..., GRAMMARS].mean(axis=-1)
-    print(
-        "| Learner | Wishart | Grammars | Erdős–Rényi | Grammars, less linear's | On grammars' data |"
-    )
+    print("| Learner | Wishart | Grammars | Erdős–Rényi | Grammars − linear's | On their data |")
     for name, outcome in study.learners.items():
         distances = outcome.estimate_distances
         grammars, random = (

@@ -57,6 +57,11 @@ def test_a_learner_that_is_a_prior_is_recognised():
     assert list(result.learners) == ["wishart (learner)"]
 
 
+def test_a_learner_unlike_any_wishart_is_not_called_one():
+    result = ps.compare(clustered(), learner=TRUTH + np.diag([9, 0, 0, 0, 0, 0]), **QUICK)
+    assert "no Wishart describes it" in result.summary()
+
+
 def test_a_fixed_covariance_is_matched_by_name():
     order = [3, 0, 4, 1, 5, 2]
     learners = {"named": TRUTH.iloc[order, order], "bare": 1e3 * TRUTH.to_numpy()}

@@ -154,6 +154,7 @@ def test_the_report_reopens_and_keeps_names_as_text(matched, tmp_path):
         ({"dataset": 3}, "Did you mean 'datasets'"),
         ({"objects": 2}, "objects must be"),
         ({"datasets": 2.5}, "datasets must be"),
+        ({"protocol": "as-written", "theta": 0.01}, "theta must be at least"),
         ({"dof": 5}, "at least the number of objects"),
         ({"sigma_squared": float("nan")}, "sigma_squared must be"),
         ({"distance": "euclid"}, "Choose from: geodesic"),

@@ -47,7 +47,7 @@ def plot(result: Comparison) -> Figure:
 
 
 def page(result: Comparison) -> Page:
-    overview = [
+    overview: list[str | Table | Picture] = [
         Picture(
             "comparison",
             plot(result),

@@ -142,6 +142,7 @@ def _among_priors(study: Study) -> Section:
     picture = Picture(
         "learners_among_priors",
         figures.learners_among_priors(study),
+        "Each distance is a learner's least over training, so two may come from different epochs. "
         "Bars are one standard error for distances, and quartiles for degrees of freedom. The "
         "dashed line is M + N + 1, where a linear network trained from small weights ends.",
     )
@@ -152,7 +153,12 @@ def _among_priors(study: Study) -> Section:
         "data sets. A dash marks a limit of the search. If much distance is left, no Wishart "
         "describes the learner.",
     )
-    return Section("Where each learner stands among the priors", [picture, table])
+    caution = (
+        f"The Wishart that was fitted has {study.settings['dof']:,g} degrees of freedom. A learner "
+        "that implies far fewer can lie nearer a graph prior's estimate only because both follow "
+        "the data more closely, and not because it assumes any structure."
+    )
+    return Section("Where each learner stands among the priors", [picture, table, caution])
 
 
 def _method(study: Study) -> Section:

@@ -1,11 +1,13 @@
 """The study's figures."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from priorscope.arrays import Floats
 from priorscope.covariance.distances import DISTANCES
 from priorscope.priors.table import GRAMMAR, RANDOM_GRAPH, WISHART, family
 from priorscope.priors.wishart import MAX_DOF
@@ -20,14 +22,14 @@ _MARKERS = "os^DvPX"
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)), (0, (1, 3)))
 
 
-def prior_styles(priors: Sequence[str]) -> dict[str, dict]:
+def prior_styles(priors: Sequence[str], **changes: Any) -> dict[str, dict[str, Any]]:
     """A colour for each family, and a marker and a dash for each of its members."""
     styles = {}
     for index, name in enumerate(priors):
         place = [family(other) for other in priors[:index]].count(family(name)) % len(_MARKERS)
         colour = FAMILY_COLOURS[family(name)]
         styles[name] = {"color": colour, "marker": _MARKERS[place], "linestyle": _DASHES[place]}
-    return styles
+    return {name: style | changes for name, style in styles.items()}
 
 
 def shortened(name: str, most: int = 32) -> str:
@@ -50,12 +52,11 @@ def learning_curves(study: Study, outcome: Outcome) -> Figure:
     """The paper's Figure 1, for each data prior and for all together."""
     figure = new_figure(7.6, 3.8)
     axes = figure.subplots()
-    styles = prior_styles(study.priors)
     marker = "o" if len(outcome.epochs) == 1 else ""
+    styles = prior_styles(study.priors, marker=marker, linewidth=1.2)
     for name, curves, lost in zip(study.priors, outcome.curves, outcome.diverged, strict=True):
         if not lost.all():
-            style = styles[name] | {"marker": marker, "linewidth": 1.2}
-            axes.plot(outcome.epochs, curves[~lost].mean(axis=0), label=name, **style)
+            axes.plot(outcome.epochs, curves[~lost].mean(axis=0), label=name, **styles[name])
     overall = outcome.curves[~outcome.diverged].mean(axis=0)
     axes.plot(outcome.epochs, overall, color=INK, linewidth=2.4, marker=marker, label="all")
     log_scale(axes, "x")
@@ -73,10 +74,9 @@ def wishartiness_scatter(study: Study, learner: str | None = None) -> Figure:
     figure = new_figure(7.6, 3.8)
     axes = figure.subplots()
     row = study.outcome(learner).estimate_row
-    for name, style in prior_styles(study.priors).items():
+    for name, style in prior_styles(study.priors, linestyle="", elinewidth=0.8).items():
         across, up = study.wishartiness_row.means[name], row.means[name]
-        errors = {"xerr": across.error, "yerr": up.error, "elinewidth": 0.8}
-        axes.errorbar(across.value, up.value, label=name, **errors, **style | {"linestyle": ""})
+        axes.errorbar(across.value, up.value, yerr=up.error, xerr=across.error, label=name, **style)
     found = study.correlations(learner)
     if np.isfinite(found["pearson"]):
         axes.set_title(f"Pearson {found['pearson']:.2f}, Spearman {found['spearman']:.2f}")
@@ -91,7 +91,8 @@ def learners_among_priors(study: Study) -> Figure:
     graphs = [index for index, name in enumerate(study.priors) if family(name) != WISHART]
     if "wishart" in study.priors and graphs:
         figure = new_figure(8.2, 3.7 + rows_height)
-        top, bottom = figure.subfigures(2, height_ratios=[3.7, rows_height])
+        grid = figure.add_gridspec(2, height_ratios=[3.7, rows_height])
+        top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
         _plane(top.subplots(), study, graphs)
         top.legend(loc="outside right center")
     else:
@@ -110,30 +111,40 @@ def _plane(axes: Axes, study: Study, graphs: list[int]) -> None:
     """Priors and learners by two measured distances, so nothing is distorted by an embedding."""
     grammars = [index for index in graphs if family(study.priors[index]) == GRAMMAR]
     structured, wishart = grammars or graphs, study.priors.index("wishart")
-    styles = prior_styles(study.priors)
+    styles = prior_styles(study.priors, linestyle="", alpha=0.85, clip_on=False, zorder=3)
     for (name, style), row in zip(styles.items(), study.prior_distances, strict=True):
-        look = style | {"linestyle": "", "alpha": 0.85, "clip_on": False, "zorder": 3}
-        axes.plot(row[wishart], row[structured].mean(), label=name, **look)
-    for number, (name, outcome) in enumerate(study.learners.items(), 1):
-        across = Mean.of(outcome.estimate_distances[..., wishart]).value
-        up = Mean.of(outcome.estimate_distances[..., structured].mean(axis=-1)).value
-        look = {"color": INK, "marker": "o", "markersize": 13, "markerfacecolor": "#ffffffc0"}
-        axes.plot(across, up, label=f"{number}: {shortened(name)}", linestyle="", zorder=4, **look)
-        axes.annotate(str(number), (across, up), ha="center", va="center_baseline", zorder=5)
+        axes.plot(row[wishart], row[structured].mean(), label=name, **style)
+    distances = [outcome.estimate_distances for outcome in study.learners.values()]
+    across = [Mean.of(each[..., wishart]).value for each in distances]
+    up = [Mean.of(each[..., structured].mean(axis=-1)).value for each in distances]
+    axes.plot(across, up, "*", color=INK, markersize=10, clip_on=False, label="learners")
+    _name_points(axes, dict(zip(study.learners, np.column_stack([across, up]), strict=True)))
     group = "grammars" if grammars else "random graphs"
     axes.set_title(f"Learners among priors, by mean {distance_name(study)}")
     axes.set(xlabel="From the Wishart's estimate", ylabel=f"From the {group}' estimates")
     axes.set(xlim=(0, None), ylim=(0, None))
 
 
+def _name_points(axes: Axes, points: dict[str, Floats]) -> None:
+    """Label points, with one label for any that lie too close together to have their own."""
+    reach = 0.04 * np.array([axes.dataLim.x1, axes.dataLim.y1])
+    groups: dict[str, list[str]] = {}
+    for name, point in points.items():
+        near = (first for first in groups if (abs(points[first] - point) < reach).all())
+        groups.setdefault(next(near, name), []).append(shortened(name))
+    for first, names in groups.items():
+        label, (x, y) = "\n".join(names), points[first]
+        axes.annotate(label, (x, y), (6, 4), textcoords="offset points", va="top", fontsize=8.5)
+
+
 def _distance_rows(axes: Axes, study: Study) -> None:
     places = np.arange(len(study.learners))
     offsets = np.linspace(-0.28, 0.28, len(study.priors) + 2)[1:-1]
-    for (name, style), offset in zip(prior_styles(study.priors).items(), offsets, strict=True):
+    styles = prior_styles(study.priors, linestyle="", markersize=4.5, elinewidth=0.8)
+    for (name, style), offset in zip(styles.items(), offsets, strict=True):
         means = [outcome.estimate_row.means[name] for outcome in study.learners.values()]
         values, errors = [mean.value for mean in means], [mean.error for mean in means]
-        look = style | {"linestyle": "", "markersize": 4.5, "elinewidth": 0.8}
-        axes.errorbar(values, places + offset, xerr=errors, label=name, **look)
+        axes.errorbar(values, places + offset, xerr=errors, label=name, **style)
     axes.set_yticks(places, list(map(shortened, study.learners)))
     axes.set_ylim(len(places) - 0.5, -0.5)
     axes.set_xlabel(f"Mean {distance_name(study)} from each estimate")

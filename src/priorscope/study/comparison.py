@@ -13,6 +13,9 @@ from priorscope.results import Result, freeze_arrays
 from priorscope.study.lineup import pick
 from priorscope.study.statistics import ALPHA, Mean
 
+# A typical direction's variance is then out by more than a quarter.
+_POOR_FIT = 0.25
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Placement:
@@ -182,12 +185,13 @@ class Comparison(Result):
             f"{place.title} comes nearest the {closest} prior's estimate "
             f"(shape distance {np.nanmin(place.distances):.3g})"
         )
-        if place.wishart_dof is not None:
-            finding += (
-                f" and implies a Wishart with {place.wishart_dof:,.0f} degrees of freedom "
-                f"(distance {place.wishart_distance:.2f})"
-            )
-        return finding
+        left = f"distance {place.wishart_distance:.2f}"
+        if place.wishart_dof is None:
+            return finding
+        if place.wishart_distance > _POOR_FIT * math.sqrt(len(self.objects)):
+            return f"{finding}, and no Wishart describes it well ({left} at best)"
+        dof = f"{place.wishart_dof:,.0f} degrees of freedom"
+        return f"{finding} and implies a Wishart with {dof} ({left})"
 
 
 def _is_close(shortfall: Mean) -> bool:

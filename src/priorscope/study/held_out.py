@@ -77,7 +77,7 @@ def spread_steps(count: int, most: int) -> Integers:
 
 def _validation(training: Floats, spared: int) -> Scatter:
     """The first features, with their share of the pure noise that pads the priors' data."""
-    size, variance = len(training), max(np.nanmean(training**2), 1e-6)
+    size, variance = len(training), max(float(np.nanmean(training**2)), 1e-6)
     padding = Block(np.arange(size), _SPARED * variance * np.eye(size), _SPARED)
     return Scatter(size, (*Scatter.of_features(training[:, :spared]).blocks, padding))
 

@@ -1,7 +1,7 @@
 """The result of a study."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -87,7 +87,8 @@ class Study(Result):
         return pd.DataFrame.from_dict(means, orient="index").rename_axis("data prior")
 
     def summary(self) -> str:
-        findings = "; ".join(map(_finding, self.learners.values()))
+        outcomes = list(self.learners.values())
+        findings = "; ".join(map(_finding, outcomes)) if len(outcomes) < 3 else _in_brief(outcomes)
         verdicts = Counter(claim.verdict for claim in self.claims() if claim.verdict != UNTESTED)
         whose = f" for {self.outcome().title}" if len(self.learners) > 1 else ""
         return (
@@ -157,3 +158,11 @@ def _finding(outcome: Outcome) -> str:
     if (dof := outcome.wishart_dof()) is not None:
         finding += f" and implies a Wishart with {dof:,.0f} degrees of freedom"
     return finding
+
+
+def _in_brief(outcomes: list[Outcome]) -> str:
+    titles = defaultdict(list)
+    for outcome in outcomes:
+        titles[outcome.estimate_row.least or "none, as it diverged,"].append(outcome.title)
+    groups = (f"{prior} for {', '.join(group)}" for prior, group in titles.items())
+    return f"the prior with the nearest estimates is {'; '.join(groups)}"
