@@ -97,7 +97,7 @@ def learners_among_priors(study: Study) -> Figure:
         top.legend(loc="outside right center")
     else:
         figure = new_figure(8.2, rows_height + 0.5)
-        bottom = figure.subfigures()
+        bottom = figure.add_subfigure(figure.add_gridspec()[0])
     distances, dofs = bottom.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     _distance_rows(distances, study)
     _dof_rows(dofs, study)
