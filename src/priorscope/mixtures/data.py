@@ -18,7 +18,9 @@ MOST_CELLS = 50_000_000
 _MOST_STATISTICS = 500_000_000
 _WIDEST_AUTOMATIC_FULL = 50
 _LEAST_COMPLETE_SHARE = 0.25
-_FINEST_ROUNDING = 0.05  # Standard deviations.
+_TAME_WIDTHS = 5
+# In standard deviations:
+_FINEST_ROUNDING, _WIDEST_RANGE = 0.05, 1e5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -178,20 +180,24 @@ def _standardised(rows: Floats) -> tuple[Floats, Floats, Floats]:
     # Dividing by a power of two first keeps squares in range whatever the units, and is exact.
     unit = np.ldexp(0.5, np.frexp(np.abs(rows).max(axis=0))[1])
     scaled = rows / unit
-    centre = scaled.mean(axis=0)
-    spread = np.where(np.ptp(scaled, axis=0) > 0, scaled.std(axis=0), 1.0)
+    # A wild value must not set the scale, or the other rows would all look alike.
+    low, high = np.quantile(scaled, [0.05, 0.95], axis=0, method="nearest")
+    reach = np.where(low < high, _TAME_WIDTHS * (high - low), np.inf)
+    tame = np.clip(scaled, low - reach, high + reach)
+    centre, extent = tame.mean(axis=0), np.ptp(scaled, axis=0)
+    spread = np.where(extent > 0, np.maximum(tame.std(axis=0), extent / _WIDEST_RANGE), 1.0)
     return (scaled - centre) / spread, centre * unit, spread * unit
 
 
 def _implied_columns(rows: Floats) -> Integers:
     """Columns that are linear in earlier ones, such as totals: they'd make densities infinite."""
     count, columns = rows.shape
-    if count <= columns + 1 or not rows.any(axis=0).all():
+    if count <= columns + 1 or not np.ptp(rows, axis=0).all():
         return np.array([], dtype=int)
-    left = rows.T @ rows / count
+    left = np.atleast_2d(np.corrcoef(rows.T))
     implied = []
     for j in range(columns):
-        if left[j, j] < 1e-12:
+        if left[j, j] < 1e-13:
             implied.append(j)
         else:
             left = left - np.outer(left[j], left[j]) / left[j, j]

@@ -165,10 +165,12 @@ def log_evidence(
         clusters.prior[free] = hyperprior.medians[free] * np.exp(offsets * hyperprior.spreads[free])
         return offsets @ offsets / 2 - log_likelihood(clusters, every_slot)
 
-    fit = -minimize(cost, np.zeros(len(free)), bounds=[(-7, 7)] * len(free)).fun
+    offsets = np.zeros(len(free))
+    if len(free):
+        offsets = minimize(cost, offsets, bounds=[(-7, 7)] * len(free)).x
     sharing = gammaln(size) - gammaln(size + count) + gammaln(1 + clusters.sizes).sum()
     relabellings = gammaln(size + 1) - gammaln((clusters.sizes < 0.5).sum() + 1)
-    return float(fit + sharing + entr(responsibilities).sum() + relabellings)
+    return float(sharing + entr(responsibilities).sum() + relabellings - cost(offsets))
 
 
 def _first_guess(rows: Floats, size: int, rng: np.random.Generator) -> Floats:

@@ -85,7 +85,7 @@ def sample_posterior(
     runs = runner_for(model, plan, runner).map("Sampling", start_and_run, tasks)
     posterior = _pooled(list(runs.values()))
     for doubling in range(0 if sweeps else _MOST_DOUBLINGS):
-        if posterior.converged:
+        if posterior.converged or plan.sweeps > 2 * _MOST_SWEEPS:
             break
         plan = Plan(plan.sweeps // 2, 2 * plan.sweeps, draws)
         tasks = {

@@ -8,6 +8,9 @@ from scipy.special import gammaln
 
 from priorscope.arrays import Integers
 
+# α's prior has mean 1/20. With a mean of 1, most draws have needless small clusters.
+CONCENTRATION_RATE = 20.0
+
 
 def draw_seating(customers: int, concentration: float, rng: np.random.Generator) -> Integers:
     """Each customer's table, numbered in order of opening.
@@ -32,7 +35,7 @@ def log_seating_probability(sizes: ArrayLike, concentration: float) -> float:
 def resample_concentration(
     concentration: float, tables: int, customers: int, rng: np.random.Generator
 ) -> float:
-    """One Gibbs step for α under an exponential prior of mean 1 (Escobar and West, 1995)."""
-    rate = 1 - math.log(rng.beta(concentration + 1, customers))
+    """One Gibbs step for α under its exponential prior (Escobar and West, 1995)."""
+    rate = CONCENTRATION_RATE - math.log(rng.beta(concentration + 1, customers))
     shape = tables + (rng.random() * (tables + customers * rate) < tables)
     return rng.gamma(shape) / rate

@@ -28,7 +28,7 @@ _LARGEST_UPDATE = 1e3
 
 class Gaussian(Normal):
     correlated = True
-    most_columns = 200
+    most_columns = 150
 
     @staticmethod
     def widths(columns: int) -> tuple[int, int]:

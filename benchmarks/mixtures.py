@@ -1,0 +1,140 @@
+"""Speed and accuracy of the infinite mixture, at its default settings.
+
+Run: python benchmarks/mixtures.py [race] [large] [wine] [shapes] [sweep]
+Times are processor seconds on one thread, once the kernels are compiled.
+"""
+
+import argparse
+import resource
+import sys
+import time
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+from scipy.spatial.distance import pdist
+from scipy.stats import invwishart
+from sklearn.datasets import load_wine, make_blobs
+from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import BayesianGaussianMixture
+from sklearn.preprocessing import scale
+from threadpoolctl import threadpool_limits
+
+from priorscope.mixtures import FiniteMixture, InfiniteMixture, sample_mixture
+from priorscope.mixtures.chain import Chain, Model, State
+from priorscope.mixtures.components import COMPONENTS
+from priorscope.mixtures.hyperparameters import hyperprior_for
+
+
+def blobs(rows, seed=0):
+    return make_blobs(rows, 10, centers=10, random_state=seed)
+
+
+def timed(model, X, truth):
+    """Seconds to fit and label, and the adjusted Rand index."""
+    began = time.process_time()
+    labels = model.fit_predict(X)
+    return time.process_time() - began, adjusted_rand_score(truth, labels)
+
+
+def warm_up():
+    threadpool_limits(1)
+    warnings.simplefilter("ignore")
+    InfiniteMixture(n_sweeps=8).fit(blobs(50)[0])
+
+
+def race():
+    print("10,000 rows, 10 columns, 10 clusters (target: ARI 0.99, 5 times faster)")
+    for seed in range(5):
+        X, truth = blobs(10_000, seed)
+        ours, our_ari = timed(InfiniteMixture(random_state=seed), X, truth)
+        rival = BayesianGaussianMixture(n_components=20, random_state=seed)
+        theirs, their_ari = timed(rival, X, truth)
+        print(
+            f"  seed {seed}: {ours:.2f} s, ARI {our_ari:.3f}; BayesianGaussianMixture "
+            f"{theirs:.2f} s, ARI {their_ari:.3f}; {theirs / ours:.1f} times faster"
+        )
+
+
+def large():
+    print("100,000 rows (target: ARI 0.99 within 60 s and 1 GB)")
+    for start in (None, 1, 50):
+        # A new process for each, so that peak memory is its own.
+        with ProcessPoolExecutor(1, get_context("spawn"), warm_up) as pool:
+            seconds, ari, megabytes = pool.submit(fit_large, start).result()
+        print(f"  initial_clusters={start}: {seconds:.1f} s, ARI {ari:.4f}, {megabytes:.0f} MB")
+
+
+def fit_large(start):
+    seconds, ari = timed(InfiniteMixture(initial_clusters=start), *blobs(100_000))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return seconds, ari, peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def wine():
+    print("Standardised wine (target: ARI 0.85)")
+    X, truth = load_wine(return_X_y=True)
+    for seed in range(5):
+        model = InfiniteMixture(random_state=seed)
+        seconds, ari = timed(model, scale(X), truth)
+        print(f"  seed {seed}: ARI {ari:.3f}, {model.n_clusters_} clusters, {seconds:.1f} s")
+
+
+def correlated(shape, rng):
+    dof = shape[1] + 8
+    covariance = invwishart.rvs(dof, 7 * np.eye(shape[1]), random_state=rng)
+    return rng.multivariate_normal(np.zeros(shape[1]), covariance, shape[0])
+
+
+NOISE = {
+    "round": lambda shape, rng: rng.normal(size=shape),
+    "correlated": correlated,
+    "heavy-tailed": lambda shape, rng: rng.standard_t(6, shape) / np.sqrt(1.5),
+    "skewed": lambda shape, rng: (rng.gamma(5, size=shape) - 5) / np.sqrt(5),
+}
+
+
+def shapes():
+    print("Mean ARI on overlapping clusters: summary partition, last draw, EM by BIC")
+    rng = np.random.default_rng(0)
+    for name, noise in NOISE.items():
+        scores = []
+        for each, columns, clusters in ((100, 2, 3), (50, 4, 3), (100, 8, 4), (50, 12, 4)):
+            centres = rng.normal(size=(clusters, columns))
+            centres *= 5.5 / pdist(centres).mean()
+            X = np.concatenate([centre + noise((each, columns), rng) for centre in centres])
+            model = InfiniteMixture().fit(X)
+            finite = FiniteMixture(criterion="bic", max_clusters=6).fit(X)
+            found = model.labels_, model.result_.posterior.partitions[-1], finite.labels_
+            scores.append([adjusted_rand_score(np.arange(len(X)) // each, f) for f in found])
+        print(f"  {name}: " + ", ".join(f"{score:.2f}" for score in np.mean(scores, axis=0)))
+
+
+def sweep():
+    print("A plain Gibbs sweep of 10,000 rows in 10 columns")
+    rng = np.random.default_rng(0)
+    for name, family in COMPONENTS.items():
+        X, labels = sample_mixture(10_000, columns=10, component=name)
+        hyperprior = hyperprior_for(family, X)
+        chain = Chain(
+            Model(family, X, hyperprior, 1.0), State(labels, hyperprior.medians, 1.0), rng
+        )
+        chain.gibbs(np.arange(len(X)))
+        began = time.process_time()
+        chain.gibbs(np.tile(np.arange(len(X)), 20))
+        rate = 20 * len(X) / (time.process_time() - began) / 1e6
+        print(f"  {name}: {rate:.1f} million rows a second, {len(chain.sizes)} clusters")
+
+
+PARTS = {part.__name__: part for part in (race, large, wine, shapes, sweep)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    chosen = parser.parse_args().parts or list(PARTS)
+    if unknown := set(chosen) - set(PARTS):
+        parser.error(f"unknown part: {', '.join(unknown)}")
+    warm_up()
+    for part in chosen:
+        PARTS[part]()
