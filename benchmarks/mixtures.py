@@ -75,7 +75,7 @@ def fit_large(start):
 def wine():
     print("Standardised wine (target: ARI 0.85)")
     X, truth = load_wine(return_X_y=True)
-    for seed in range(5):
+    for seed in range(10):
         model = InfiniteMixture(random_state=seed)
         seconds, ari = timed(model, scale(X), truth)
         print(f"  seed {seed}: ARI {ari:.3f}, {model.n_clusters_} clusters, {seconds:.1f} s")

@@ -41,6 +41,7 @@ def command(
     sweeps: Annotated[int | None, _sampling("Sweeps to record.", show_default="automatic")] = None,
     initial_clusters: Annotated[int | None, _sampling("Start from this many clusters.")] = None,
     sensitivity: Annotated[bool, _sampling("Rerun under other priors.")] = True,
+    transpose: reading.Transpose = False,
     sheet: reading.Sheet = None,
     names: reading.Names = None,
     drop: reading.Drop = None,
@@ -64,7 +65,13 @@ def command(
     fixed = dict(map(_name_and_value, prior or ()))
     if max_clusters is not None and not compare:
         raise InputError("--max-clusters needs --compare: the infinite mixture has no bound.")
-    layout = {"missing": missing, "decimal": decimal, "header": header, "encoding": encoding}
+    layout = {
+        "transpose": transpose,
+        "missing": missing,
+        "decimal": decimal,
+        "header": header,
+        "encoding": encoding,
+    }
     selection = {"sheet": sheet, "names": names, "drop": drop}
     records = reading.load_records(file, **selection, **layout)
     new = None if predict is None else reading.load_records(predict, **layout)

@@ -19,7 +19,7 @@ _SAME_PARTITION = 0.98
 _MOST_DOUBLINGS = 3
 _MOST_DRAWS, _MOST_DRAWN_LABELS = 400, 20_000_000
 # The default length gives every table about the same work, within these numbers of sweeps.
-_ROW_SWEEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 200_000, 20, 500
+_ROW_SWEEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 200_000, 20, 1000
 # Starting workers takes seconds, so chains of fewer row-sweeps than this run in this process.
 _WORTH_WORKERS = 1_500_000
 
@@ -85,7 +85,7 @@ def sample_posterior(
     runs = runner_for(model, plan, runner).map("Sampling", start_and_run, tasks)
     posterior = _pooled(list(runs.values()))
     for doubling in range(0 if sweeps else _MOST_DOUBLINGS):
-        if posterior.converged or plan.sweeps > 2 * _MOST_SWEEPS:
+        if posterior.converged or plan.sweeps >= 2 * _MOST_SWEEPS:
             break
         plan = Plan(plan.sweeps // 2, 2 * plan.sweeps, draws)
         tasks = {

@@ -8,8 +8,8 @@ from scipy.special import gammaln
 
 from priorscope.arrays import Integers
 
-# α's prior has mean 1/20. With a mean of 1, most draws have needless small clusters.
-CONCENTRATION_RATE = 20.0
+# α's prior has mean 1. A sparser one slows mixing, as new clusters start from single rows.
+CONCENTRATION_RATE = 1.0
 
 
 def draw_seating(customers: int, concentration: float, rng: np.random.Generator) -> Integers:
