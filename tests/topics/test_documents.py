@@ -112,6 +112,7 @@ TEXT_FILES = {
 COUNT_FILES = {
     "named.csv": COUNTS.to_csv,
     "titled.csv": COUNTS.rename_axis("file").to_csv,
+    "names_last.csv": lambda p: COUNTS.assign(file=COUNTS.index).to_csv(p, index=False),
     "book.xlsx": COUNTS.to_excel,
     "bare.txt": lambda p: np.savetxt(p, COUNTS, "%d"),
     "dense.npy": lambda p: np.save(p, COUNTS),
@@ -171,6 +172,7 @@ def test_layout_settles_lines_of_numbers(tmp_path):
     [
         ("empty.txt", b" \n", "is empty"),
         ("weights.csv", b"a,b\n1,0.5\n2,1\n", "0.5 in column 'b'"),
+        ("years.csv", b"id,year\nu,1990\nv,1993\n", "neither texts nor counts"),
         ("negative.csv", b"a,b\n1,2\n-2,1\n", "-2 in column 'a'"),
         ("broken.jsonl", b'{"text": "a"}\n{"text', "Line 2"),
         ("broken.mtx", b"no", "not a readable sparse matrix"),

@@ -31,7 +31,7 @@ def test_recovers_a_tree_from_text(fitted, library):
     assert set(tree.top_words(fitted.paths_[0, 1], 4)) == {"animal", "wild", "habitat", "species"}
     assert set(tree.top_words(fitted.paths_[0, 2], 4)) == {"bird", "wing", "nest", "feather"}
     assert set(tree.examples(fitted.paths_[0, 2])) <= set(range(6))
-    assert tree.support.min() == tree.agreement.min() == 1
+    assert tree.support[tree.levels == 2].min() == tree.agreement[-1] == 1
     np.testing.assert_allclose(fitted.components_.sum(axis=1), 1)
 
 

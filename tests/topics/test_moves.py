@@ -187,7 +187,7 @@ ALONE = {
         FOUR,
         same_leaves((0, 1, 1, 2), 3),
         [(1, 1, 2, 1, 2) * 2],
-        10_000,
+        25_000,
     ),
     "transplant subtrees": (
         pass_of(transplant, 2),

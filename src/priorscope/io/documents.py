@@ -52,7 +52,7 @@ def read_documents(
     if not isinstance(source, str | PathLike):
         return as_corpus(source)
     path = Path(source).expanduser()
-    options = {"sheet": sheet, "names": names, "drop": drop, "missing": missing}
+    options: dict[str, Any] = {"sheet": sheet, "names": names, "drop": drop, "missing": missing}
     options |= {"decimal": decimal, "header": header}
     for_tables = (
         column is not None or transpose or any(v not in (None, (), []) for v in options.values())
@@ -115,7 +115,8 @@ def _read_table(path: Path, column: str | None, **options: Any) -> Corpus:
     records = read_records(path, labels=[column] if column else (), **options)
     notes = records.notes
     if column is None and options["header"] is None and _lacks_header(records.frame):
-        records = read_records(path, **options | {"header": 0})
+        options["header"] = 0
+        records = read_records(path, **options)
         notes = (*records.notes, "The first row was read as a document; --header 1 says otherwise.")
     corpus = from_table(records.frame, column)
     return replace(corpus, notes=(*notes, *corpus.notes))

@@ -94,7 +94,7 @@ def _chains(result: TopicTree) -> Section:
     about_scores = "Chains that have mixed overlap and run level."
     if not np.isnan(result.r_hat):
         about_scores += f" Over the second half, R-hat is {result.r_hat:.2f}."
-    blocks = [
+    blocks: list[Table | Picture] = [
         Table("levels", levels, about_levels),
         Picture("chains", scores_figure(result), about_scores),
     ]

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 
 from priorscope.errors import InputError
-from priorscope.tables.names import fold, listing, locate
+from priorscope.tables.names import fold, listing, locate, tidy
 
 MAX_DOCUMENTS = 1_000_000
 MAX_TOKENS = 100_000_000
@@ -84,13 +84,8 @@ def from_table(frame: pd.DataFrame, column: str | None = None) -> Corpus:
     """The texts in `column`, in `text` or in the only column of prose; or else counts."""
     headings = [str(name).strip() for name in frame.columns]
     numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
-    if column is None and all(numeric):
-        named = not isinstance(frame.columns, pd.RangeIndex)
-        return from_counts(frame.astype(float), frame.index, headings if named else ())
-    if column is None and _is_named_counts(frame, numeric):
-        corpus = from_counts(frame.iloc[:, 1:].astype(float), frame.iloc[:, 0], headings[1:])
-        note = f"Column {headings[0]!r} names the rows. If it holds the texts, use --column."
-        return replace(corpus, notes=(note,))
+    if column is None and (counts := _table_of_counts(frame, numeric)) is not None:
+        return counts
     place = locate([column], headings, "column")[0] if column else _text_column(frame, numeric)
     if numeric[place] and frame.iloc[:, place].notna().any():
         raise InputError(f"Column {headings[place]!r} holds numbers. Choose text with --column.")
@@ -123,7 +118,7 @@ def from_counts(
         raise InputError(
             f"Counts must be whole numbers from 0, but document {labels[row]} has {found} in "
             f"column {repr(words[column]) if words else column + 1}. Give raw counts, not weights, "
-            "and leave other columns out with --drop."
+            "write 0 in empty cells, and leave other columns out with --drop."
         )
     require_few_tokens(values.sum())
     counts = counts.astype(np.int64)
@@ -139,11 +134,21 @@ def require_few_tokens(tokens: float) -> None:
         )
 
 
-def _is_named_counts(frame: pd.DataFrame, numeric: list[bool]) -> bool:
-    """Whether a first column of text is followed only by numbers, and has names, not prose."""
-    if numeric[0] or len(numeric) < 3 or not all(numeric[1:]) or fold(frame.columns[0]) == "text":
-        return False
-    return len(numeric) > _MOST_METADATA or _mean_length(frame.iloc[:, 0]) < _SHORTEST_PROSE
+def _table_of_counts(frame: pd.DataFrame, numeric: list[bool]) -> Corpus | None:
+    """The counts in a table of numbers, with at most one column of names; None for other tables."""
+    numbers, others = frame.loc[:, numeric].astype(float), frame.loc[:, np.logical_not(numeric)]
+    words = () if isinstance(frame.columns, pd.RangeIndex) else map(tidy, numbers.columns)
+    if others.shape[1] == 0:
+        if numbers.shape[1] < 2:
+            raise InputError("The table holds neither texts nor counts of several words.")
+        return from_counts(numbers, frame.index, words)
+    title, names = others.columns[0], others.iloc[:, 0]
+    if others.shape[1] > 1 or numbers.shape[1] < 2 or fold(title) == "text":
+        return None
+    if numbers.shape[1] <= _MOST_METADATA and _mean_length(names) >= _SHORTEST_PROSE:
+        return None
+    note = f"Column {title!r} names the rows. If it holds the texts, use --column."
+    return replace(from_counts(numbers, names, words), notes=(note,))
 
 
 def _mean_length(cells: pd.Series) -> float:
@@ -157,7 +162,7 @@ def _text_column(frame: pd.DataFrame, numeric: list[bool]) -> int:
     prose = [p for p in texts if lengths[p] >= max(_SHORTEST_PROSE, max(lengths.values()) / 3)]
     for candidates in (called_text, prose, [0] * (len(numeric) == 1)):
         if len(candidates) == 1:
-            return candidates[0]
+            return int(candidates[0])
     raise InputError(
         f"No column is called 'text'. Choose one of {listing(texts.values())} with "
         "--column; or, in a table of counts, leave those out with --drop."

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import PriorscopeWarning, require_count, require_positive
@@ -167,8 +167,8 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
 
 
 def _seed_from(random_state: Any) -> int:
-    if random_state is None or isinstance(
-        random_state, np.random.RandomState | np.random.Generator
-    ):
-        return int(np.random.default_rng(random_state).integers(2**31))
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return int(check_random_state(random_state).randint(2**31))
     return require_count("random_state", random_state, 0)

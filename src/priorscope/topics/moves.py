@@ -14,8 +14,8 @@ from priorscope.topics.swap import swap_levels
 from priorscope.topics.transplant import transplant
 from priorscope.topics.tree import Tree, groups_at, with_room
 
-# Compiled calls stay short, so that Ctrl-C is heard, and need few spare slots.
-_GROUPS_PER_CALL = 16
+# Compiled calls stay short, so that Ctrl-C is heard.
+_GROUPS_PER_CALL = 256
 _TOKENS_PER_CALL = 5_000_000
 _SPLIT_MERGE_TRIES = 3
 
@@ -26,13 +26,13 @@ def level_pass(tree: Tree, rng: np.random.Generator) -> float:
     return sum(redraw_levels(tree, documents, rng) for documents in batches)
 
 
-def group_pass(tree: Tree, move: Callable[..., None], cut: int, rng: np.random.Generator) -> Tree:
+def group_pass(tree: Tree, move: Callable[..., int], cut: int, rng: np.random.Generator) -> Tree:
     """Apply `regraft` or `transplant` to each subtree at level `cut`, or to each document."""
     members, bounds = groups_at(tree, cut, np.arange(len(tree.paths)), rng)
-    for first in range(0, len(bounds) - 1, _GROUPS_PER_CALL):
-        batch = bounds[first : first + _GROUPS_PER_CALL + 1]
-        tree = with_room(tree, len(batch) * (cut - 1))
-        move(tree, members, batch, cut, rng)
+    while len(bounds) > 1:
+        tree = with_room(tree, len(tree.eta))
+        done = move(tree, members, bounds[: _GROUPS_PER_CALL + 1], cut, rng)
+        bounds = bounds[done:]
     return tree
 
 

@@ -9,6 +9,7 @@ from priorscope.topics.seating import (
     attach,
     detach,
     draw,
+    has_room,
     log_rising,
     nodes_at,
     pack_bag,
@@ -19,17 +20,20 @@ from priorscope.topics.tree import Tree
 @kernel
 def regraft(
     tree: Tree, members: Integers, bounds: Integers, cut: int, rng: np.random.Generator
-) -> None:
+) -> int:
     """Draw each group's path above `cut` from its conditional (Blei et al., 2003, section 4).
 
     A path's weight is its prior times, for every node on it, the Dirichlet–multinomial probability
     of the group's words at that level. The root is on every path, so its words don't matter.
+    Returns the number of groups done, which falls short if the tree runs out of slots.
     """
     num_words = len(tree.counts)
     tally = np.zeros(num_words, np.int32)
     bags = np.empty((cut, num_words + 1, 2), np.int32)
     bag_sizes = np.zeros(cut, np.int64)
     for index in range(len(bounds) - 1):
+        if not has_room(tree):
+            return index
         group = members[bounds[index] : bounds[index + 1]]
         path = tree.paths[group[0]]
         detach(tree, group, cut)
@@ -50,6 +54,7 @@ def regraft(
         attach(tree, group, cut, draw(log_weights, rng.random()))
         for level in range(1, cut):
             _pour(tree, bags[level, : bag_sizes[level]], path[level], 1)
+    return len(bounds) - 1
 
 
 @kernel

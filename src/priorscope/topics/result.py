@@ -83,8 +83,8 @@ class TopicTree(Result):
         return np.flatnonzero(self.parents == node).tolist()
 
     def top_words(self, node: int, count: int = 10) -> list[str]:
-        """A node's likeliest words."""
-        used = np.flatnonzero(self.word_counts[node])
+        """A node's likeliest words, without those that it holds only traces of."""
+        used = np.flatnonzero(self.word_counts[node] > self.word_counts[node].max() / 50)
         order = np.argsort(-self.word_counts[node, used], kind="stable")
         return [self.vocabulary[word] for word in used[order[:count]]]
 
@@ -112,7 +112,7 @@ class TopicTree(Result):
         """This tree, with `corpus` as the unseen documents in its report."""
         test = self.place(corpus)
         notes = [*self.notes, *corpus.notes]
-        if unknown := np.count_nonzero(test.held_out_tokens == 0):
+        if unknown := int(np.sum(test.held_out_tokens == 0)):
             notes.append(f"{counted(unknown, 'unseen document')} had none of the tree's words.")
         return replace(self, test=test, notes=tuple(dict.fromkeys(notes)))
 

@@ -31,6 +31,15 @@ def nodes_at(tree: Tree, level: int) -> Integers:
 
 
 @kernel
+def has_room(tree: Tree) -> bool:
+    """Whether enough slots are free for a whole new path."""
+    free = 0
+    for size in tree.sizes:
+        free += size == 0
+    return free >= len(tree.eta)
+
+
+@kernel
 def pack_bag(tree: Tree, group: Integers, level: int, tally: Integers, bag: Integers) -> int:
     """Write a group's (word, count) pairs at one level to `bag`, and return how many there are.
 

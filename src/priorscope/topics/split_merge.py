@@ -40,7 +40,7 @@ def split_or_merge(tree: Tree, level: int, rng: np.random.Generator) -> None:
     if math.log(rng.random()) >= (log_odds if splitting else -log_odds):
         return
     if splitting:
-        other = np.argmin(tree.sizes)
+        other = int(np.argmin(tree.sizes))
         tree.parents[other], tree.node_levels[other] = tree.parents[node], level
         _transfer(tree, members[sides[group_of]], halves[1], node, other)
     else:

@@ -16,7 +16,7 @@ def swap_levels(tree: Tree, rng: np.random.Generator) -> None:
         only = (tree.sizes > 0) & (tree.node_levels == level)
         only &= tree.sizes == tree.sizes[tree.parents]
         for child in np.flatnonzero(only & (rng.random(len(only)) < 0.5)):
-            _propose(tree, child, rng)
+            _propose(tree, int(child), rng)
 
 
 def _propose(tree: Tree, child: int, rng: np.random.Generator) -> None:

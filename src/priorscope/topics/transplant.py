@@ -11,7 +11,7 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.numerics.jit import kernel
 from priorscope.topics.levels import seat_tokens, unseat_tokens
-from priorscope.topics.seating import anchor_log_priors, attach, detach, draw, nodes_at
+from priorscope.topics.seating import anchor_log_priors, attach, detach, draw, has_room, nodes_at
 from priorscope.topics.tree import Tree
 
 # So few tokens guide the proposal that it stays broad.
@@ -23,10 +23,12 @@ MAX_TOKENS = 20_000
 @kernel
 def transplant(
     tree: Tree, members: Integers, bounds: Integers, cut: int, rng: np.random.Generator
-) -> None:
-    """Propose another anchor for each group, with fresh levels for all of its tokens."""
+) -> int:
+    """Propose another anchor for each group, with fresh levels. Returns as `regraft` does."""
     keep = np.empty(0)
     for index in range(len(bounds) - 1):
+        if not has_room(tree):
+            return index
         group = members[bounds[index] : bounds[index + 1]]
         tokens, owners = _shuffled_tokens(tree, group, rng)
         if len(tokens) == 0:
@@ -52,6 +54,7 @@ def transplant(
             for place, token in enumerate(tokens):
                 tree.token_levels[token] = old_levels[place]
             seat_tokens(tree, tokens, owners, keep)
+    return len(bounds) - 1
 
 
 @kernel

@@ -124,7 +124,7 @@ def set_eta(tree: Tree, eta: Floats) -> None:
 
 def with_room(tree: Tree, spare: int) -> Tree:
     """`tree`, or a wider one in its place, with at least `spare` free slots."""
-    lacking = spare - np.count_nonzero(tree.sizes == 0)
+    lacking = spare - int(np.count_nonzero(tree.sizes == 0))
     if lacking <= 0:
         return tree
     extra = lacking + len(tree.sizes) // 8
