@@ -128,7 +128,10 @@ def compare_architectures(
         )
     frame, cells, target = supervised(X, y, task)
     shared = {"relevance": relevance, "groups": groups, "prune": False, "alpha": None}
-    prepared = prepare(frame, cells, target, {"hidden": 1, "activation": "tanh", **shared})
+    # Every candidate sees the same rows, and inputs that a linear model can be linear in.
+    prepared = prepare(
+        frame, cells, target, {"hidden": 1, "activation": "tanh", **shared}, unskew=False
+    )
     inputs, shape = prepared.problem.inputs.shape[1], prepared.problem.likelihood.targets.shape
     networks = dict.fromkeys(
         build_network(sizes, activation, inputs, shape)

@@ -12,9 +12,6 @@ from scipy.linalg import blas, cholesky, lapack, solve_triangular
 
 from priorscope.arrays import Floats
 
-# Just above rounding error: it keeps the factorisation going when the data have no noise.
-_JITTER = 1e-13
-
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
@@ -38,8 +35,7 @@ class WeightCurvature:
         hessian = np.diag(precisions)
         for block in blocks:
             hessian += block.T @ block
-        hessian[np.diag_indices_from(hessian)] *= 1 + _JITTER
-        upper = cholesky(hessian.T, overwrite_a=True, check_finite=False)
+        upper = _cholesky(hessian)
         self.log_determinant = 2 * float(np.log(upper.diagonal()).sum())
         self._root = lapack.dtrtri(upper, overwrite_c=True)[0]
 
@@ -71,9 +67,7 @@ class RowCurvature:
         self._widths = precisions**-0.5
         scaled = np.vstack(list(blocks)) * self._widths
         identity = np.eye(len(scaled))
-        gram = scaled @ scaled.T + identity
-        gram[np.diag_indices_from(gram)] *= 1 + _JITTER
-        lower = cholesky(gram, lower=True, check_finite=False)
+        lower = _cholesky(scaled @ scaled.T + identity).T
         self.log_determinant = float(2 * np.log(lower.diagonal()).sum() + np.log(precisions).sum())
         self._left = solve_triangular(lower, scaled, lower=True, check_finite=False)
         self._right = solve_triangular(lower + identity, scaled, lower=True, check_finite=False)
@@ -95,3 +89,11 @@ class RowCurvature:
 
     def covariance(self) -> Covariance:
         return Covariance((self._left * self._widths).T, self._widths**2)
+
+
+def _cholesky(matrix: Floats) -> Floats:
+    """The upper factor. Data with no noise can need the diagonal lifted above rounding error."""
+    try:
+        return cholesky(matrix.T, check_finite=False)
+    except np.linalg.LinAlgError:
+        return cholesky(matrix + np.diag(1e-11 * matrix.diagonal()), check_finite=False)

@@ -11,6 +11,7 @@ from priorscope.errors import InputError
 from priorscope.tables.names import listing
 
 MAX_LEVELS = 50
+_CLEAR_SKEW = 5.0  # nats: bending a column for a chance skew would only bend the function
 _FURTHEST = 1e6  # standard deviations: keeps wild new values from overflowing
 
 
@@ -167,7 +168,8 @@ def _unskewed(column: Column, cells: pd.Series) -> Column:
         return column
     scores = column.encode(cells.dropna())[:, 0]
     best = optimize.minimize_scalar(lambda p: -stats.yeojohnson_llf(p, scores), bounds=(-1, 3))
-    return replace(column, power=float(best.x))
+    gain = -best.fun - stats.yeojohnson_llf(1.0, scores)
+    return replace(column, power=float(best.x)) if gain > _CLEAR_SKEW else column
 
 
 def _spread_out(columns: tuple[Column, ...], frame: pd.DataFrame) -> Floats:

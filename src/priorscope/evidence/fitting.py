@@ -44,7 +44,8 @@ def convene(
         if problem.network.hidden and not target.classes and settings["beta"] is None:
             errors = (problem.likelihood.targets - means.mean(axis=0))[:, 0]
             surprises = errors / np.sqrt(committee.with_noise(variances))
-            error_bars = fit_error_bars(problem.inputs, means[..., 0], surprises)
+            freedom = len(errors) - float(np.mean([m.effective_parameters for m in members]))
+            error_bars = fit_error_bars(problem.inputs, means[..., 0], surprises, freedom)
             committee = replace(committee, error_bars=error_bars)
         profile = alpha_profile(problem, best)
     notes = list(prepared.notes)

@@ -1,6 +1,6 @@
 """What a committee predicts, and how good that turns out to be."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from priorscope.arrays import Floats, Integers
 _LEVELS = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 _DEGREES = (4.0, 6.0, 10.0, 20.0, 50.0, 1e6)
 _SLOPE_SPREAD = 0.3
+_SHARED_PRECISIONS = 5  # two layers' weights and biases, and the noise
 _CONFIDENCE_BINS = 8
 
 
@@ -115,10 +116,11 @@ class ClassForecast:
 class ErrorBars:
     """A correction to the members' Gaussian error bars, learned from leave-one-out errors.
 
-    Variances are multiplied by exp(`level` + features @ `slopes`), within the range seen in
-    training, and the tails are Student's with `degrees` of freedom. The default changes nothing.
+    Variances are multiplied by `widening`, and by exp(`level` + features @ `slopes`) within the
+    range seen in training. The tails are Student's, with `degrees` of freedom.
     """
 
+    widening: float = 1.0
     slopes: Floats | None = None
     level: float = 0.0
     lowest: float = 0.0
@@ -128,17 +130,27 @@ class ErrorBars:
     def stretch(self, inputs: Floats, means: Floats) -> Floats:
         """(N,), for inputs (N, D) and the members' standardised predictions (K, N)."""
         if self.slopes is None:
-            return np.ones(len(inputs))
+            return np.full(len(inputs), self.widening)
         logs = self.level + _features(inputs, means) @ self.slopes
-        return np.exp(np.clip(logs, self.lowest, self.highest))
+        return self.widening * np.exp(np.clip(logs, self.lowest, self.highest))
 
 
-def fit_error_bars(inputs: Floats, means: Floats, surprises: Floats) -> ErrorBars:
+def fit_error_bars(inputs: Floats, means: Floats, surprises: Floats, freedom: float) -> ErrorBars:
     """`surprises` (K, N) are the committee's leave-one-out errors over each member's error bar.
 
-    The slopes are kept only if they repay their own Occam factor.
+    `freedom` is N − γ. Leaving a row out does not retune the precisions, so where little freedom
+    is left the errors look too small. The bars widen by the precisions' share of it.
     """
-    features, squares = _features(inputs, means), np.mean(surprises**2, axis=0) + 1e-6
+    bars = _trend(_features(inputs, means), np.mean(surprises**2, axis=0) + 1e-6)
+    standardised = surprises / np.sqrt(bars.stretch(inputs, means))
+    degrees = max(_DEGREES, key=lambda degrees: stats.t.logpdf(standardised, degrees).sum())
+    freedom = max(freedom, _DEGREES[0])
+    widening = 1 + min(inputs.shape[1] + _SHARED_PRECISIONS, len(inputs)) / freedom
+    return replace(bars, widening=widening, degrees=min(degrees, freedom))
+
+
+def _trend(features: Floats, squares: Floats) -> ErrorBars:
+    """A log-linear model of the squared errors, if its slopes repay their own Occam factor."""
     penalty = 2 / (len(squares) * _SLOPE_SPREAD**2)
     trend = GammaRegressor(alpha=penalty, max_iter=500).fit(features, squares)
     stretch = trend.predict(features)
@@ -147,19 +159,12 @@ def fit_error_bars(inputs: Floats, means: Floats, surprises: Floats) -> ErrorBar
     cost = np.sum((trend.coef_ / _SLOPE_SPREAD) ** 2)
     cost += np.log1p(information * _SLOPE_SPREAD**2).sum()
     if gain <= cost:
-        return ErrorBars(degrees=_likeliest_degrees(surprises))
+        return ErrorBars()
+    lowest, highest = np.log([stretch.min(), stretch.max()]).tolist()
     return ErrorBars(
-        slopes=trend.coef_,
-        level=float(trend.intercept_),
-        lowest=float(np.log(stretch.min())),
-        highest=float(np.log(stretch.max())),
-        degrees=_likeliest_degrees(surprises / np.sqrt(stretch)),
+        slopes=trend.coef_, level=float(trend.intercept_), lowest=lowest, highest=highest
     )
 
 
 def _features(inputs: Floats, means: Floats) -> Floats:
     return np.column_stack([inputs, means.mean(axis=0)])
-
-
-def _likeliest_degrees(surprises: Floats) -> float:
-    return max(_DEGREES, key=lambda degrees: stats.t.logpdf(surprises, degrees).sum())

@@ -123,7 +123,7 @@ class Laplace:
         MacKay's update is the first two terms. The third allows for the mode moving, and the
         curvature with it; without it the updates run on past the evidence's peak.
         """
-        leverages, pull = self._volume_terms
+        leverages, pull = self.volume_terms
         size, drift = self.alphas * self.weights**2, self.alphas * self.weights * pull
         slopes = (self.determined + drift - size) / 2
         stiffness = np.maximum(size, self.determined + np.abs(drift)) / 2
@@ -151,7 +151,7 @@ class Laplace:
         return self.outputs + np.einsum("ncd,nd->nc", unseen, slopes), unseen
 
     @cached_property
-    def _volume_terms(self) -> tuple[Floats, Floats]:
+    def volume_terms(self) -> tuple[Floats, Floats]:
         """The leverages diag(G A⁻¹ Gᵀ), as (N, C), and A⁻¹ ∂(log det A)/∂w."""
         parts, gradient = [], np.zeros_like(self.weights)
         for at, signals in self._blocks():

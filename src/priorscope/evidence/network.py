@@ -10,6 +10,8 @@ from scipy.special import expit
 
 from priorscope.arrays import Floats
 
+_BLOCK = 2**20  # numbers
+
 
 @dataclass(frozen=True)
 class Unit:
@@ -152,5 +154,5 @@ class Pass:
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
     """Slices of rows such that a block of `width` numbers a row takes about 8 MB."""
-    step = max(2**20 // width, 1)
+    step = max(_BLOCK // width, 1)
     return (slice(start, start + step) for start in range(0, rows, step))

@@ -38,14 +38,19 @@ class Prepared:
 
 
 def prepare(
-    frame: pd.DataFrame, cells: pd.Series, target: Target, settings: Mapping[str, Any]
+    frame: pd.DataFrame,
+    cells: pd.Series,
+    target: Target,
+    settings: Mapping[str, Any],
+    *,
+    unskew: bool = True,
 ) -> Prepared:
     """`settings` are an estimator's parameters. Sizes are checked before anything is built."""
     require_size(len(frame), frame.shape[1])
     columns, notes = describe_columns(frame)
     require_size(len(frame), sum(column.width for column in columns))
     hidden = hidden_sizes(settings["hidden"])
-    encoder, constant = fit_encoder(columns, frame, unskew=hidden != ())
+    encoder, constant = fit_encoder(columns, frame, unskew=unskew and hidden != ())
     inputs, values = encoder.encode(frame), target.values(cells)
     if hidden != () and not target.classes and (copies := _copies(inputs, values)).any():
         inputs, values = inputs[~copies], values[~copies]

@@ -7,11 +7,15 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVC, SVR
 
+_NETWORK_STEPS = 500
+
 
 def tuned_network(task: str, seed: int) -> GridSearchCV:
     """One tanh layer, with its width and weight decay searched. For standardised data."""
     kind = MLPRegressor if task == "regression" else MLPClassifier
-    network = kind(activation="tanh", solver="lbfgs", max_iter=500, random_state=seed % 2**32)
+    network = kind(
+        activation="tanh", solver="lbfgs", max_iter=_NETWORK_STEPS, random_state=seed % 2**32
+    )
     grid = {"hidden_layer_sizes": [(10,), (30,)], "alpha": [0.001, 0.01, 0.1, 1.0, 10.0]}
     return _search(network, grid, task, seed)
 
