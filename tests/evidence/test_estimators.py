@@ -153,10 +153,11 @@ def test_copied_rows_do_not_shrink_the_error_bars():
 
 
 def test_more_weights_than_rows():
-    model = EvidenceRegressor(committee=2).fit(*curve(30))
-    scores = model.evaluate(*curve(300, seed=1))
-    assert scores["rmse"] < 0.3
-    assert scores["coverage"] > 0.8
+    # Coverage from 30 rows varies widely between samples, so it is the average that must hold.
+    models = [EvidenceRegressor(committee=1).fit(*curve(30, seed)) for seed in range(4)]
+    scores = pd.DataFrame(model.evaluate(*curve(300, seed=9)) for model in models).mean()
+    assert scores["rmse"] < 0.2
+    assert scores["coverage"] > 0.85
 
 
 @pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")

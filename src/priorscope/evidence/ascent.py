@@ -32,7 +32,7 @@ def maximise_evidence(starts: list[Laplace], *, prune: bool, shrink: bool) -> La
             state = other
     state = _roam(state, _FREE_ROUNDS, prune=prune)
     if not state.network.hidden:
-        return _climb(state, _LINEAR_ROUNDS, tolerance=1e-6)
+        return _climb(state, _LINEAR_ROUNDS, tolerance=1e-6).polished()
     return _climb(_remove_units(state) if shrink else state, _GUARDED_ROUNDS, tolerance=0.05)
 
 

@@ -12,6 +12,7 @@ from priorscope.arrays import Floats, Integers
 _LEVELS = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 _DEGREES = (4.0, 6.0, 10.0, 20.0, 50.0, 1e6)
 _SLOPE_SPREAD = 0.3
+_DECISIVE = 3.0  # nats
 _SHARED_PRECISIONS = 5  # two layers' weights and biases, and the noise
 _CONFIDENCE_BINS = 8
 
@@ -150,7 +151,7 @@ def fit_error_bars(inputs: Floats, means: Floats, surprises: Floats, freedom: fl
 
 
 def _trend(features: Floats, squares: Floats) -> ErrorBars:
-    """A log-linear model of the squared errors, if its slopes repay their own Occam factor."""
+    """A log-linear model of the squared errors, if its slopes clearly repay their own Occam factor."""
     penalty = 2 / (len(squares) * _SLOPE_SPREAD**2)
     trend = GammaRegressor(alpha=penalty, max_iter=500).fit(features, squares)
     stretch = trend.predict(features)
@@ -158,7 +159,7 @@ def _trend(features: Floats, squares: Floats) -> ErrorBars:
     information = np.linalg.svdvals(features) ** 2 / 2
     cost = np.sum((trend.coef_ / _SLOPE_SPREAD) ** 2)
     cost += np.log1p(information * _SLOPE_SPREAD**2).sum()
-    if gain <= cost:
+    if (gain - cost) / 2 < _DECISIVE:
         return ErrorBars()
     lowest, highest = np.log([stretch.min(), stretch.max()]).tolist()
     return ErrorBars(

@@ -116,6 +116,12 @@ class Laplace:
             state = state.descended()
         return state
 
+    def polished(self) -> Laplace:
+        """After one Newton step, which lands exactly on the mode of a linear regression."""
+        step = self.curvature.solve(self.energy(self.weights)[1][None])[0]
+        best = min(self.weights - step, self.weights, key=lambda weights: self.energy(weights)[0])
+        return replace(self, weights=best)
+
     def reestimated(self, reach: float, *, noise_only: bool = False) -> Laplace:
         """With all precisions moved up the evidence, and the weights following them.
 
