@@ -91,7 +91,8 @@ def test_no_header():
 
 
 @pytest.mark.parametrize(
-    "content", ["x\n1.5\n2\n", "x\n1,5\n2\n\nSource: us\n", "Speeds\n\nx\n1.5 km\n2 km\n"]
+    "content",
+    ["x\n1.5\n2\n", "x\nkm\n1.5\n2\n", "x\n1,5\n2\n\nSource: us\n", "Speeds\n\nx\n1.5 km\n2 km\n"],
 )
 def test_one_column(content):
     assert read(content).frame.to_dict("list") == {"x": [1.5, 2]}
@@ -180,6 +181,13 @@ def test_unclear_dates_stay_text():
     records = column(["01/02/2024", "03/04/2024"])
     assert records.frame["x"].tolist() == ["01/02/2024", "03/04/2024"]
     assert "day or the month first" in said(records)
+
+
+def test_a_long_file_is_read_exactly_and_keeps_its_text():
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=12_000)})
+    frame["code"] = ["007", "none", "1.50"] * 4_000
+    records = read(frame.to_csv(index=False), labels="code")
+    assert records.frame.to_dict("list") == frame.to_dict("list")
 
 
 def test_missing_codes():

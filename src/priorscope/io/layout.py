@@ -104,7 +104,8 @@ def _names(sample: Sample, head: Head, trust_comment: bool) -> list[str]:
         return list(map(tidy, comment)) if trust_comment and fitting and sample.typed else []
     names = list(map(tidy, sample.aligned(head.names)))
     for row in range(head.names + 1, head.start):
-        if sample.filled[row] == 1 and sample.rows[row][0].strip():
+        names_the_index = sample.filled[row] == 1 < sample.width and row > head.top + 1
+        if names_the_index and sample.rows[row][0].strip():
             names[0] = tidy(sample.rows[row][0])
     if head.names == 0 or sample.grid.follows_gap(head.names):
         return names
