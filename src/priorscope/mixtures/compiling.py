@@ -29,7 +29,6 @@ def kernel_method(method: F) -> F:
         return getattr(self.instance_class, method.__name__, None)
 
     options = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "forceinline": True}
-    overload_method(
-        types.NamedTuple, method.__name__, strict=False, jit_options=options | _NO_RUNTIME
-    )(pick)
+    how: dict[str, Any] = {"strict": False, "jit_options": options | _NO_RUNTIME}
+    overload_method(types.NamedTuple, method.__name__, **how)(pick)
     return method

@@ -38,7 +38,7 @@ def poll(draws: Integers, labels: Integers) -> tuple[Floats, float]:
 
     A drawn cluster votes for the cluster of `labels` with which it shares most rows.
     """
-    votes = np.zeros((len(labels), int(labels.max()) + 1), dtype=np.float32)
+    votes = np.zeros((len(labels), int(labels.max()) + 1))
     reference = labels.astype(np.int64)
     likeness = [_vote(np.array(draw, dtype=np.int16), reference, votes) for draw in draws]
     return votes / len(draws), float(np.mean(likeness))

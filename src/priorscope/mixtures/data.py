@@ -100,9 +100,8 @@ def prepare(
         rows, centre, spread = _standardised(rows)
     if family.correlated and len(implied := _implied_columns(rows)):
         notes.append(f"Left out, as implied by earlier columns: {listing(names[used[implied]])}.")
-        rows, centre, spread, used = (
-            np.delete(each, implied, axis=-1) for each in (rows, centre, spread, used)
-        )
+        kept = np.delete(np.arange(len(used)), implied)
+        rows, centre, spread, used = rows[:, kept], centre[kept], spread[kept], used[kept]
     if family.continuous and (steps := _rounding_steps(rows)).any():
         notes.append(
             f"Many values are tied in {listing(names[used[steps > 0]])}. They were spread at "
@@ -146,7 +145,7 @@ def _acceptable(values: Floats, component: str) -> Flags:
 
 def _require_suitable(values: Floats, names: Sequence[str], component: str) -> None:
     if not (fine := _acceptable(values, component)).all():
-        i, j = np.unravel_index(fine.argmin(), fine.shape)
+        i, j = divmod(int(fine.argmin()), fine.shape[1])
         raise InputError(
             f"{component.capitalize()} components need {COMPONENTS[component].requirement}, but "
             f"column {names[j]!r} has {values[i, j]:g} in row {i + 1}. Correct it, drop the "
@@ -166,7 +165,7 @@ def _require_affordable(rows: int, columns: int, component: str) -> None:
 
 def _complete_rows(values: Floats, names: Sequence[str]) -> Flags:
     gaps = np.isnan(values)
-    complete = ~gaps.any(axis=1)
+    complete = gaps.sum(axis=1) == 0
     if complete.mean() < _LEAST_COMPLETE_SHARE:
         worst = [names[j] for j in np.argsort(-gaps.sum(axis=0), kind="stable") if gaps[:, j].any()]
         raise InputError(

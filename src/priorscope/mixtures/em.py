@@ -163,7 +163,7 @@ def log_evidence(
 
     def cost(offsets: Floats) -> float:
         clusters.prior[free] = hyperprior.medians[free] * np.exp(offsets * hyperprior.spreads[free])
-        return offsets @ offsets / 2 - log_likelihood(clusters, every_slot)
+        return float(offsets @ offsets) / 2 - log_likelihood(clusters, every_slot)
 
     offsets = np.zeros(len(free))
     if len(free):

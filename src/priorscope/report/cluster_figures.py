@@ -35,7 +35,8 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
         axes.set_title("Clusters, on the principal components")
     shown = _evenly(len(points), _MOST_POINTS)
     axes.scatter(
-        *points[shown].T,
+        points[shown, 0],
+        points[shown, 1],
         c=[_colour(k) for k in labels[shown]],
         s=np.clip(4000 / len(shown), 3, 18),
         alpha=0.75,
@@ -103,7 +104,7 @@ def coclustering_figure(result: Clustering) -> Figure:
             fitted["cluster"].iloc[shown], return_index=True, return_counts=True
         )
         wide = sizes >= len(shown) / _MOST_NAMED
-        ticks, names = (first + sizes / 2 - 0.5)[wide], [str(k) for k in clusters[wide]]
+        ticks, names = (first + sizes // 2)[wide], [str(k) for k in clusters[wide]]
         axes.set(xlabel="Rows, by cluster")
     axes.set_xticks(ticks, names, size=7.5, rotation=90 if len(shown) <= _MOST_NAMED else 0)
     axes.set_yticks(ticks, names, size=7.5)

@@ -35,9 +35,9 @@ def page(result: MixtureComparison) -> Page:
         "again on three quarters of them. Standard errors are for the difference from the "
         "infinite mixture, and the spread is that of EM's log likelihood over its restarts."
     )
-    race = [Picture("comparison", plot(result)), Table("comparison", result.to_frame(), caption)]
+    table = Table("comparison", result.to_frame(), caption)
     sections = [
-        Section("Finite against infinite", race),
+        Section("Finite against infinite", [Picture("comparison", plot(result)), table]),
         finite_mixture.sizes_section(result.finite),
         *cluster.sections(result.infinite),
     ]

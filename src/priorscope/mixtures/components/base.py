@@ -47,7 +47,7 @@ class Component(_Arrays):
         statistics, cached = cls.widths(rows.shape[1])
         return cls(
             # One memory layout, so that each kernel is compiled once.
-            np.require(rows, float, "CW"),
+            np.require(rows, float, ["C", "W"]),
             np.array(prior, dtype=float),
             np.zeros(slots),
             np.zeros((slots, statistics)),
