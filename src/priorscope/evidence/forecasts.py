@@ -151,7 +151,7 @@ def fit_error_bars(inputs: Floats, means: Floats, surprises: Floats, freedom: fl
 
 
 def _trend(features: Floats, squares: Floats) -> ErrorBars:
-    """A log-linear model of the squared errors, if its slopes clearly repay their own Occam factor."""
+    """A log-linear model of the squared errors, if its slopes clearly repay their Occam factor."""
     penalty = 2 / (len(squares) * _SLOPE_SPREAD**2)
     trend = GammaRegressor(alpha=penalty, max_iter=500).fit(features, squares)
     stretch = trend.predict(features)

@@ -154,7 +154,7 @@ class Laplace:
         remaining = (1 + 1e-9) * np.eye(seen.shape[1]) - seen @ roots.mT @ roots
         unseen = np.linalg.solve(remaining, seen)
         slopes = self.likelihood.loss(self.outputs)[1]
-        return self.outputs + np.einsum("ncd,nd->nc", unseen, slopes), unseen
+        return self.outputs + np.einsum("ncd,nd->nc", unseen, slopes), np.asarray(unseen, float)
 
     @cached_property
     def volume_terms(self) -> tuple[Floats, Floats]:
