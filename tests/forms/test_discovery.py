@@ -94,6 +94,18 @@ def test_noise_has_no_structure(seed, shared):
     assert "no structure" in result.summary()
 
 
+def test_unrelated_similarities_have_no_structure():
+    assert (
+        discover(np.eye(5), kind="similarity", forms=["partition", "tree"]).verdict
+        == "no structure"
+    )
+
+
+def test_centred_features_get_a_warning(chain_values):
+    result = discover(chain_values - chain_values.mean(axis=0), forms="partition")
+    assert any("negative covariance" in note for note in result.notes)
+
+
 def test_no_form_fits_random_factors():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(8, 3)) @ rng.normal(size=(3, 200)) + 0.3 * rng.normal(size=(8, 200))

@@ -136,6 +136,11 @@ def _repeats(rows: Integers) -> tuple[tuple[int, ...], ...]:
 def _negative_covariance(data: Scatter) -> list[str]:
     """Warn if correlations that are clearly negative hold much of the squared correlation."""
     moments = data.pairwise_moments()
+    if abs(moments.sum()) < 1e-3 * moments.trace():
+        return [
+            "Warning: each feature is centred over the objects. That forces negative covariance, "
+            "which no graph can express. Use the uncentred table if you have it."
+        ]
     spread = np.sqrt(np.maximum(moments.diagonal(), 1e-300))
     pairs = (moments / spread / spread[:, None])[np.triu_indices(len(moments), 1)]
     negative = pairs < -max(2 / np.sqrt(data.count), 0.05)
@@ -143,5 +148,5 @@ def _negative_covariance(data: Scatter) -> list[str]:
         return []
     return [
         f"Warning: {negative.mean():.0%} of the pairs of objects have clearly negative covariance, "
-        "which no graph can express. Centring each feature, as embeddings often do, causes this."
+        "which no graph can express."
     ]

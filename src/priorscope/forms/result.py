@@ -57,7 +57,9 @@ class Discovery(Result):
         """One of "a form fits", "no form fits" and "no structure", or None if not checked."""
         if self.held_out is not None:
             return self.held_out.verdict
-        return NO_STRUCTURE if self.best.size == 1 else None
+        distinct = len(self.objects) - sum(len(group) - 1 for group in self.best.identical)
+        apart = self.best.form == "partition" and self.best.size == distinct
+        return NO_STRUCTURE if apart or self.best.size == 1 else None
 
     def summary(self) -> str:
         return " ".join([self._finding(), *map(self._standing, self.hypotheses)])
@@ -114,7 +116,7 @@ class Discovery(Result):
             why = (
                 "nothing predicts held-out features clearly better than unrelated objects do"
                 if self.held_out
-                else "they are best left in one cluster"
+                else f"they are best left {'in one cluster' if best.size == 1 else 'unlinked'}"
             )
             return f"These {len(self.objects)} objects show no structure: {why}."
         if self.verdict == NO_FORM_FITS:

@@ -7,12 +7,14 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.covariance.scatter import Scatter
-from priorscope.errors import choose, require_positive
+from priorscope.errors import InputError, choose, require_positive
 from priorscope.forms.form import Drawn
 from priorscope.forms.search import EFFORTS, search
 from priorscope.forms.table import FORMS
 from priorscope.forms.twins import merge_twins
 from priorscope.graphs.graph import GraphModel, leaky_covariance
+
+_LEAST_THETA_FOR_SPLITS = 0.25
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class GrammarPrior:
         choose("size rule", self.size_rule, dict.fromkeys(("nodes", "splits")))
         require_positive("mean_length", self.mean_length)
         require_positive("theta", self.theta, below=1)
+        if self.size_rule == "splits" and self.theta < _LEAST_THETA_FOR_SPLITS:
+            raise InputError(
+                f"Under the size rule 'splits', theta must be at least {_LEAST_THETA_FOR_SPLITS}: "
+                "a smaller one draws graphs with too many nodes."
+            )
         if self.sigma_squared is not None:
             require_positive("sigma_squared", self.sigma_squared)
 

@@ -178,7 +178,7 @@ def _method(study: Study) -> Section:
     if any(family(name) == GRAMMAR for name in study.priors):
         blocks.append(
             "As in the paper, grammars are fitted with Kemp and Tenenbaum's prior over graphs, "
-            "which is not the rule that drew them: it weights each graph by its size alone."
+            "which favours smaller graphs than the published rule for drawing them does."
         )
     errors = pd.DataFrame.from_dict(crossed_means(study.priors, study.fit_distances), "index")
     caption = (

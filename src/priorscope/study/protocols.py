@@ -25,7 +25,6 @@ MOST_BYTES = 4e9
 
 NETWORK_SETTINGS = ("hidden", "learning_rate", "epochs", "initial_sd", "weight_decay")
 
-_LEAST_THETA = 0.25
 _COUNTS = {
     "objects": (3, MOST_OBJECTS),
     "features": (2, MOST_FEATURES),
@@ -94,11 +93,8 @@ class Settings:
         for name in ("dof", "wishartiness_dof", "centre_dof"):
             if getattr(self, name) < self.objects:
                 raise InputError(f"{name} must be at least the number of objects, {self.objects}.")
-        if self.size_rule == "splits" and self.theta < _LEAST_THETA:
-            raise InputError(
-                f"With the 'splits' rule, theta must be at least {_LEAST_THETA}: a smaller one "
-                "draws graphs of thousands of nodes."
-            )
+        for name in self.priors:
+            self.prior(name)  # Each prior checks its own settings.
         needed = 8 * self.datasets * len(self.priors) ** 2 * (self.objects**2 + 50)
         if needed > MOST_BYTES:
             raise InputError(
