@@ -63,7 +63,7 @@ class MixtureComparison(Result):
         rival = max(CRITERIA, key=lambda key: self.trials[key].held_out_log_density)
         lead = infinite.held_out_log_density - self.trials[rival].held_out_log_density
         if abs(lead) <= 2 * self.trials[rival].standard_error:
-            verdict = "about as well as"
+            verdict = "not clearly better or worse than"
         else:
             verdict = f"{abs(lead):.2g} nats a row {'better' if lead > 0 else 'worse'} than"
         return (

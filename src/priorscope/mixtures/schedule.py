@@ -10,7 +10,7 @@ from priorscope.mixtures.chain import Chain, Model, State
 from priorscope.mixtures.seating import UNSEATED
 
 _PILOT_ROWS = 500
-_PILOT_SWEEPS = 15
+_PILOT_SWEEPS = 9
 _SWEEPS_PER_RECOUNT = 50
 # In a table of more rows than this, those that never move are visited less often.
 _ALWAYS_VISITED = 1000
