@@ -4,10 +4,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, check_random_state
 
-from priorscope.errors import InputError
+from priorscope.errors import InputError, require_count
 from priorscope.results import Result
 
 
@@ -18,7 +19,16 @@ class SavedEstimator(BaseEstimator):
     """
 
     result_type: ClassVar[type[Result]]
+    random_state: Any
     result_: Any
+
+    def _seed(self) -> int:
+        """`random_state` as a whole number, which can be saved and can seed each task."""
+        if isinstance(self.random_state, np.random.Generator):
+            return int(self.random_state.integers(2**31))
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return int(check_random_state(self.random_state).randint(2**31))
+        return require_count("random_state", self.random_state, 0)
 
     def _adopt(self, result: Any) -> Self:
         """Take `result` as the fitted state. Subclasses also set their fitted attributes here."""

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli import reading
 from priorscope.cli.models import Effort, Model, Noise, load_source
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.reading import Reading, given, load_records, only, reading_options
 from priorscope.cli.terminal import begin, finish, progress_bars
 from priorscope.errors import InputError, require_positive
 
@@ -26,6 +26,7 @@ def _labelled(help_text: str, metavar: str) -> Any:
     return typer.Option(help=help_text, metavar=metavar, rich_help_panel="From a file")
 
 
+@reading_options()
 def command(
     file: Annotated[
         Path | None,
@@ -52,17 +53,8 @@ def command(
     model: Model = None,
     noise: Noise = 0.0,
     effort: Effort = "default",
-    kind: reading.Kind = None,
-    transpose: reading.Transpose = False,
-    sheet: reading.Sheet = None,
-    names: reading.Names = None,
-    objects: reading.Objects = None,
-    drop: reading.Drop = None,
-    missing: reading.Missing = None,
-    standardize: reading.Standardize = False,
-    decimal: reading.Decimal = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
+    *,
+    reading: Reading,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Out = None,
@@ -81,29 +73,28 @@ def command(
         raise InputError(_USAGE)
     if (numeric and (file or rows is None)) or (target and not file):
         raise InputError(_USAGE)
-    if (numeric or target) and any((model, noise, kind, transpose, objects, standardize)):
+    for_objects = only(reading, "kind", "transpose", "objects", "standardize")
+    if (numeric or target) and (model or noise or given(for_objects)):
         raise InputError(
             "--model, --noise, --kind, --transpose, --objects and --standardize are for objects "
             "with labels: --labels, or --has and --lacks."
         )
     from priorscope.bounds import certify, from_numbers
 
-    options: dict[str, Any] = {"sheet": sheet, "names": names, "drop": drop, "missing": missing}
-    options |= {"decimal": decimal, "header": header, "encoding": encoding}
     shared: dict[str, Any] = {"positive": positive, "delta": delta, "seed": seed}
     if numeric:
         result = from_numbers(**numbers, delta=delta)
     elif target:
-        table = reading.load_records(file, **options, labels=[target])
+        options = {name: value for name, value in reading.items() if name not in for_objects}
+        table = load_records(file, **options, labels=[target])
         with progress_bars() as progress:
             result = certify(table, target, hidden=hidden, progress=progress, **shared)
     else:
-        options |= {"kind": kind, "transpose": transpose, "objects": objects}
         # Read as a label, the column can't also serve as a feature of the prior.
-        options |= {"standardize": standardize, "labels": [labels] if labels else None}
+        source = load_source(file, reading, labels=[labels] if labels else ())
         fitting = {"model": model, "noise": noise, "effort": effort, "seed": seed, "jobs": jobs}
-        result = _of_objects(load_source(file, options), labels, has, lacks, fitting, shared)
-    settings = {} if numeric else {"file": file, "target": target, **options}
+        result = _of_objects(source, labels, has, lacks, fitting, shared)
+    settings = {} if numeric else {"file": file, "target": target, "labels": labels, **reading}
     finish(replace(result, seed=seed, settings=settings | result.settings), out, as_json)
 
 

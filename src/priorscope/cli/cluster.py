@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli import reading
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.reading import Reading, load_records, only, reading_options
 from priorscope.cli.terminal import begin, finish, progress_bars
 from priorscope.errors import InputError
 
@@ -20,6 +20,7 @@ def _comparing(help_text: str, *flags: str, **extra: Any) -> Any:
     return typer.Option(*flags, help=help_text, rich_help_panel="Finite mixtures", **extra)
 
 
+@reading_options(without=("kind", "objects"))
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one case per row.")],
     component: Annotated[
@@ -41,15 +42,8 @@ def command(
     sweeps: Annotated[int | None, _sampling("Sweeps to record.", show_default="automatic")] = None,
     initial_clusters: Annotated[int | None, _sampling("Start from this many clusters.")] = None,
     sensitivity: Annotated[bool, _sampling("Rerun under other priors.")] = True,
-    transpose: reading.Transpose = False,
-    sheet: reading.Sheet = None,
-    names: reading.Names = None,
-    drop: reading.Drop = None,
-    missing: reading.Missing = None,
-    standardize: reading.Standardize = False,
-    decimal: reading.Decimal = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
+    *,
+    reading: Reading,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Out = None,
@@ -65,16 +59,11 @@ def command(
     fixed = dict(map(_name_and_value, prior or ()))
     if max_clusters is not None and not compare:
         raise InputError("--max-clusters needs --compare: the infinite mixture has no bound.")
-    layout = {
-        "transpose": transpose,
-        "missing": missing,
-        "decimal": decimal,
-        "header": header,
-        "encoding": encoding,
-    }
-    selection = {"sheet": sheet, "names": names, "drop": drop}
-    records = reading.load_records(file, **selection, **layout)
-    new = None if predict is None else reading.load_records(predict, **layout)
+    read = {"file": file, "predict": predict, **reading}
+    del reading["standardize"]
+    records = load_records(file, **reading)
+    layout = only(reading, "transpose", "missing", "decimal", "header", "encoding")
+    new = None if predict is None else load_records(predict, **layout)
 
     from priorscope.mixtures import InfiniteMixture, compare_mixtures
     from priorscope.mixtures.estimator import with_new_rows
@@ -106,8 +95,7 @@ def command(
         result = replace(result, infinite=with_new_rows(result.infinite, new))
     elif new is not None:
         result = with_new_rows(result, new)
-    given = {"file": file, "predict": predict, "standardize": standardize, **selection, **layout}
-    finish(replace(result, settings=result.settings | given), out, as_json)
+    finish(replace(result, settings=result.settings | read), out, as_json)
 
 
 def _name_and_value(text: str) -> tuple[str, float]:

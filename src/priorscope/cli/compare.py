@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli import reading
 from priorscope.cli.experiment import Learners, Priors, Ridge, Scheduler, client_for
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.reading import Reading, load_objects, reading_options
 from priorscope.cli.terminal import begin, finish, progress_bars
 
 
@@ -16,6 +16,7 @@ def _network(help_text: str) -> Any:
     return typer.Option(help=help_text, rich_help_panel="Networks", show_default="from the data")
 
 
+@reading_options()
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table of objects by features.")],
     learner: Learners = None,
@@ -35,17 +36,8 @@ def command(
     learning_rate: Annotated[float | None, _network("The size of a step.")] = None,
     initial_sd: Annotated[float | None, _network("The spread of the first weights.")] = None,
     weight_decay: Annotated[float, typer.Option(rich_help_panel="Networks", help="Penalty.")] = 0,
-    kind: reading.Kind = None,
-    transpose: reading.Transpose = False,
-    sheet: reading.Sheet = None,
-    names: reading.Names = None,
-    objects: reading.Objects = None,
-    drop: reading.Drop = None,
-    missing: reading.Missing = None,
-    standardize: reading.Standardize = False,
-    decimal: reading.Decimal = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
+    *,
+    reading: Reading,
     scheduler: Scheduler = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -60,20 +52,7 @@ def command(
     Example: priorscope compare animals.csv --learner linear --learner tanh --out results
     """
     begin(out, jobs)
-    options = {
-        "kind": kind,
-        "transpose": transpose,
-        "sheet": sheet,
-        "names": names,
-        "objects": objects,
-        "drop": drop,
-        "missing": missing,
-        "standardize": standardize,
-        "decimal": decimal,
-        "header": header,
-        "encoding": encoding,
-    }
-    table = reading.load_objects(file, **options)
+    table = load_objects(file, **reading)
 
     from priorscope.priors.table import DEFAULT_PRIORS
     from priorscope.study.compare import compare
@@ -99,7 +78,7 @@ def command(
             initial_sd=initial_sd,
             weight_decay=weight_decay,
         )
-    settings = {"file": str(file), **options, **result.settings}
+    settings = {"file": str(file), **reading, **result.settings}
     finish(replace(result, settings=settings), out, as_json)
 
 
@@ -108,7 +87,7 @@ def _fixed(file: Path, objects: tuple[str, ...]) -> Any:
 
     from priorscope.learners.table import make_learner
 
-    table = reading.load_objects(file, kind="similarity")
+    table = load_objects(file, kind="similarity")
     # Rows that are only numbered follow the table's order, unless those numbers are its names.
     unnamed = all(map(str.isdigit, table.objects)) and not set(objects) <= set(table.objects)
     matrix = table.values if unnamed else pd.DataFrame(table.values, table.objects, table.objects)

@@ -9,16 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from priorscope.cli.options import Jobs, Json, Out, Seed
-from priorscope.cli.reading import (
-    Decimal,
-    Drop,
-    Encoding,
-    Header,
-    Missing,
-    Names,
-    Sheet,
-    load_records,
-)
+from priorscope.cli.reading import Reading, load_records, reading_options
 from priorscope.cli.terminal import begin, finish, progress_bars, say
 from priorscope.errors import InputError, choose
 
@@ -33,6 +24,7 @@ def _network(help_text: str, *flags: str, **extra: Any) -> Any:
     return typer.Option(*flags, help=help_text, rich_help_panel="The networks", **extra)
 
 
+@reading_options(without=("kind", "objects", "standardize"))
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one case per row.")],
     target: Annotated[
@@ -67,18 +59,13 @@ def command(
         _network("Columns that share one relevance. Repeatable.", metavar="NAME=A,B"),
     ] = None,
     committee: Annotated[
-        int | None, _network("Networks to fit.", show_default="10, or 3 in a comparison")
+        int | None, _network("Networks to fit.", show_default="15, or 3 in a comparison")
     ] = None,
     relevance: Annotated[bool, _network("Give each column its own prior precision.")] = True,
     prune: Annotated[bool, _network("Remove hidden units that aren't needed.")] = True,
     folds: Annotated[int | None, _network("For --compare rivals.", show_default="3")] = None,
-    sheet: Sheet = None,
-    names: Names = None,
-    drop: Drop = None,
-    missing: Missing = None,
-    decimal: Decimal = None,
-    header: Header = None,
-    encoding: Encoding = None,
+    *,
+    reading: Reading,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Out = None,
@@ -104,19 +91,18 @@ def command(
         "no-prune": not prune or None,
     }
     mode = _mode(model, {flag: value for flag, value in options.items() if value is not None})
-    reading: dict[str, Any] = {"sheet": sheet, "names": names, "missing": missing}
-    reading |= {"decimal": decimal, "header": header, "encoding": encoding}
     if model is not None:
-        saved = _predicting(_load_model(model), file, {**reading, "drop": drop})
+        saved = _predicting(_load_model(model), file, reading)
         return finish(saved, out, as_json)
 
     from priorscope import evidence
 
-    records = load_records(file, drop=drop, labels=categorical, **reading)
+    records = load_records(file, labels=categorical or (), **reading)
     inputs, cells, task, notes = _split(records, str(target), task)
     groups = _groups(group or [])
+    for_test = {**reading, "drop": ()}
     if test is not None:
-        load_records(test, **reading)  # A file that can't be read should fail before the fit.
+        load_records(test, **for_test)  # A file that can't be read should fail before the fit.
     with progress_bars() as progress:
         running: dict[str, Any] = {"task": task, "seed": seed, "jobs": jobs, "progress": progress}
         result: Any
@@ -140,9 +126,9 @@ def command(
             estimator.set_params(random_state=seed, n_jobs=jobs or -1)
             result = estimator.fit(inputs, cells, progress=progress).result_
     read = {"file": file.name, "target": cells.name, "task": task, "categorical": categorical}
-    settings = {**read, **reading, "drop": drop, **result.settings}
+    settings = {**read, **reading, **result.settings}
     result = replace(result, settings=settings, notes=(*notes, *result.notes))
-    finish(result if test is None else _predicting(result, test, reading), out, as_json)
+    finish(result if test is None else _predicting(result, test, for_test), out, as_json)
 
 
 _DATA_FLAGS = {"target", "task", "compare", "categorical", "committee"}
@@ -226,7 +212,7 @@ def _load_model(folder: Path) -> EvidenceResult:
     return result
 
 
-def _predicting(result: EvidenceResult, file: Path, reading: dict[str, Any]) -> EvidenceResult:
+def _predicting(result: EvidenceResult, file: Path, reading: Reading) -> EvidenceResult:
     """Categories are read as text, since a short file can make them look like something else."""
     from priorscope.io.records import read_records
     from priorscope.tables.names import matches
@@ -235,7 +221,7 @@ def _predicting(result: EvidenceResult, file: Path, reading: dict[str, Any]) -> 
     text = [column.name for column in encoder.columns if column.levels]
     if target.classes and isinstance(target.classes[0], str):
         text.append(target.name)
-    present = list(read_records(file, **_given(**reading)).frame)
+    present = list(read_records(file, **reading).frame)
     text = [name for name, found in zip(text, matches(text, present), strict=True) if found]
     records = load_records(file, labels=text, **reading)
     settings = {**result.settings, "test": file.name}

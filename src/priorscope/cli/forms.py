@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli import reading
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.reading import Reading, load_table, reading_options
 from priorscope.cli.terminal import begin, finish, progress_bars
 
 
+@reading_options()
 def command(
     file: Annotated[
         Path | None,
@@ -46,17 +47,8 @@ def command(
         float | None,
         typer.Option(help="How many features a similarity matrix is worth.", show_default="1000"),
     ] = None,
-    kind: reading.Kind = None,
-    transpose: reading.Transpose = False,
-    sheet: reading.Sheet = None,
-    names: reading.Names = None,
-    objects: reading.Objects = None,
-    drop: reading.Drop = None,
-    missing: reading.Missing = None,
-    standardize: reading.Standardize = False,
-    decimal: reading.Decimal = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
+    *,
+    reading: Reading,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Out = None,
@@ -70,23 +62,8 @@ def command(
     from priorscope.forms.discovery import discover
     from priorscope.io.hypotheses import read_hypothesis
 
-    options = {
-        "kind": kind,
-        "transpose": transpose,
-        "sheet": sheet,
-        "names": names,
-        "objects": objects,
-        "drop": drop,
-        "missing": missing,
-        "standardize": standardize,
-        "decimal": decimal,
-        "header": header,
-        "encoding": encoding,
-        "labels": list(dict.fromkeys(filter(None, [color_by, *(labels or ())]))) or None,
-    }
-    from priorscope.io.example import example_objects
-
-    table = reading.load_objects(file, **options) if file else example_objects()
+    columns = list(dict.fromkeys(filter(None, [color_by, *(labels or ())])))
+    table = load_table(file, reading, labels=columns)
     hypotheses = {str(path): read_hypothesis(path) for path in hypothesis or ()}
     with progress_bars() as progress:
         result = discover(
@@ -102,5 +79,5 @@ def command(
             jobs=jobs,
             progress=progress,
         )
-    settings = {"file": file, **options, **result.settings}
+    settings = {"file": file, **reading, **result.settings}
     finish(replace(result, settings=settings), out, as_json)

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli import reading
 from priorscope.cli.models import Effort, Model, Noise, load_source
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.reading import Reading, load_records, reading_options
 from priorscope.cli.terminal import begin, finish, progress_bars
 from priorscope.errors import InputError
 
@@ -21,6 +21,7 @@ def _argued(help_text: str, metavar: str = "COLUMN") -> Any:
     return typer.Option(help=help_text, metavar=metavar, rich_help_panel="A table of arguments")
 
 
+@reading_options()
 def command(
     file: Annotated[
         Path | None,
@@ -42,17 +43,8 @@ def command(
     model: Model = None,
     noise: Noise = 0.0,
     effort: Effort = "default",
-    kind: reading.Kind = None,
-    transpose: reading.Transpose = False,
-    sheet: reading.Sheet = None,
-    names: reading.Names = None,
-    objects: reading.Objects = None,
-    drop: reading.Drop = None,
-    missing: reading.Missing = None,
-    standardize: reading.Standardize = False,
-    decimal: reading.Decimal = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
+    *,
+    reading: Reading,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Out = None,
@@ -75,21 +67,8 @@ def command(
     from priorscope.induction import induce, score_arguments
     from priorscope.io.arguments import read_aliases
 
-    options = {
-        "kind": kind,
-        "transpose": transpose,
-        "sheet": sheet,
-        "names": names,
-        "objects": objects,
-        "drop": drop,
-        "missing": missing,
-        "standardize": standardize,
-        "decimal": decimal,
-        "header": header,
-        "encoding": encoding,
-    }
-    source = load_source(file, options)
-    table = reading.load_records(arguments, encoding=encoding) if arguments else None
+    source = load_source(file, reading)
+    table = load_records(arguments, encoding=reading["encoding"]) if arguments else None
     shared: dict[str, Any] = {"model": model, "noise": noise, "effort": effort, "seed": seed}
     result: Any
     with progress_bars() as progress:
@@ -111,12 +90,12 @@ def command(
                 conclusion=conclusion,
                 rating=rating,
                 categories=_assignments("--category", category),
-                aliases=read_aliases(aliases, encoding=encoding) if aliases else None,
+                aliases=read_aliases(aliases, encoding=reading["encoding"]) if aliases else None,
                 **shared,
                 jobs=jobs,
                 progress=progress,
             )
-    settings = {"file": file, "arguments": arguments, **options, **result.settings}
+    settings = {"file": file, "arguments": arguments, **reading, **result.settings}
     finish(replace(result, settings=settings), out, as_json)
 
 

@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli import reading
 from priorscope.cli.experiment import Priors, Ridge
 from priorscope.cli.options import Jobs, Json, Out, Seed
-from priorscope.cli.terminal import begin, finish, progress_bars, say
+from priorscope.cli.reading import PANEL, Reading, announced, load_objects, only, reading_options
+from priorscope.cli.terminal import begin, finish, progress_bars
 
 
+@reading_options(without=("kind",))
 def command(
     files: Annotated[
         list[Path],
@@ -40,19 +41,11 @@ def command(
         str | None,
         typer.Option(
             help="embeddings, covariance, similarity or distance.",
-            rich_help_panel="Reading the file",
+            rich_help_panel=PANEL,
         ),
     ] = None,
-    transpose: reading.Transpose = False,
-    sheet: reading.Sheet = None,
-    names: reading.Names = None,
-    objects: reading.Objects = None,
-    drop: reading.Drop = None,
-    missing: reading.Missing = None,
-    standardize: reading.Standardize = False,
-    decimal: reading.Decimal = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
+    *,
+    reading: Reading,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Out = None,
@@ -73,29 +66,19 @@ def command(
     from priorscope.study.layer_tables import TABLE_KINDS
     from priorscope.study.layers import measure_layers
 
-    spelling = {"missing": missing, "decimal": decimal, "encoding": encoding}
-    options = {
-        **spelling,
-        "transpose": transpose,
-        "sheet": sheet,
-        "names": names,
-        "drop": drop,
-        "standardize": standardize,
-        "header": header,
-    }
-    given = {option: value for option, value in options.items() if value is not None}
-    layers = read_layers(files, kind=kind and choose("kind", kind, TABLE_KINDS), **given)
+    objects = reading.pop("objects")
+    layers = read_layers(files, kind=kind and choose("kind", kind, TABLE_KINDS), **reading)
+    spelling = only(reading, "missing", "decimal", "encoding")
     for layer in layers.values():
-        for note in layer.notes:
-            say(note)
-    table = data and reading.load_objects(data, transpose=data_transpose, **spelling)
+        announced(layer)
+    table = data and load_objects(data, transpose=data_transpose, **spelling)
     with progress_bars() as progress:
         result = measure_layers(
             layers,
             data=table,
             name=name or model_name(files),
             kind=kind,
-            objects=objects or (),
+            objects=objects,
             forms=form or None,
             priors=prior or DEFAULT_PRIORS,
             dof=dof,
@@ -106,5 +89,5 @@ def command(
             progress=progress,
         )
     sources = {"files": list(map(str, files)), "data": data and str(data)}
-    settings = {**sources, "data_transpose": data_transpose, **options, **result.settings}
+    settings = {**sources, "data_transpose": data_transpose, **reading, **result.settings}
     finish(replace(result, settings=settings), out, as_json)

@@ -1,12 +1,12 @@
 """Options for choosing a covariance over objects, shared by `induce` and `bounds`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli.reading import load_objects
-from priorscope.errors import InputError
+from priorscope.cli.reading import Reading, load_table, refuse_given
 
 _PANEL = "The model"
 
@@ -27,15 +27,11 @@ Effort = Annotated[
 ]
 
 
-def load_source(file: Path | None, options: dict[str, Any]) -> Any:
+def load_source(file: Path | None, reading: Reading, labels: Sequence[str] = ()) -> Any:
     """A table, a saved result, or with no file the bundled example."""
-    from priorscope.io.example import example_objects
     from priorscope.io.saved import load
 
-    saved = file and (file.name in ("result.json", "result.npz") or (file / "result.json").exists())
-    if file and not saved:
-        return load_objects(file, **options)
-    given = [name for name, value in options.items() if value is not None and value is not False]
-    if flags := [f"--{name}" for name in given if name != "labels"]:
-        raise InputError(f"{flags[0]} is for reading a table, and no table was given.")
-    return load(file) if file else example_objects()
+    if file and (file.name in ("result.json", "result.npz") or (file / "result.json").exists()):
+        refuse_given(reading)
+        return load(file)
+    return load_table(file, reading, labels)

@@ -1,50 +1,115 @@
 """Options for reading a user's table, shared by every command that does."""
 
+from collections.abc import Callable, Sequence
+from functools import wraps
+from inspect import Parameter, signature
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from priorscope.cli.terminal import say
+from priorscope.errors import InputError
+
+Reading = dict[str, Any]
+Command = Callable[..., None]
+
+PANEL = "Reading the file"
+_LISTS = ("objects", "drop", "missing")
 
 
-def _option(help_text: str, *flags: str, **extra: Any) -> Any:
-    return typer.Option(*flags, help=help_text, rich_help_panel="Reading the file", **extra)
+def _option(kind: Any, help_text: str, *flags: str, metavar: str | None = None) -> tuple[Any, Any]:
+    """An annotation and a default."""
+    option = typer.Option(*flags, help=help_text, metavar=metavar, rich_help_panel=PANEL)
+    if kind is bool:
+        return Annotated[bool, option], False
+    return Annotated[kind | None, option], None
 
 
-Kind = Annotated[str | None, _option("features, similarity or distance, where it is unclear.")]
-Transpose = Annotated[bool, _option("The objects are in columns.", "--transpose")]
-Sheet = Annotated[str | None, _option("The sheet of a workbook, or the array in an archive.")]
-Names = Annotated[
-    str | None, _option("The column that names the rows, or 'none'.", metavar="COLUMN")
-]
-Objects = Annotated[list[str] | None, _option("Keep only these objects.", metavar="NAME...")]
-Drop = Annotated[list[str] | None, _option("Leave out these columns or rows.", metavar="NAME...")]
-Missing = Annotated[list[str] | None, _option("A value that means missing.", metavar="VALUE")]
-Standardize = Annotated[bool, _option("Give each column mean 0 and variance 1.", "--standardize")]
-Decimal = Annotated[str | None, _option("The decimal mark, '.' or ',', where it is unclear.")]
-Header = Annotated[int | None, _option("The row that names the columns; 0 if none does.")]
-Encoding = Annotated[str | None, _option("The text encoding, where it is unclear.")]
+_OPTIONS = {
+    "kind": _option(str, "features, similarity or distance, where it is unclear."),
+    "transpose": _option(bool, "The objects are in columns.", "--transpose"),
+    "sheet": _option(str, "The sheet of a workbook, or the array in an archive."),
+    "names": _option(str, "The column that names the rows, or 'none'.", metavar="COLUMN"),
+    "objects": _option(list[str], "Keep only these objects.", metavar="NAME..."),
+    "drop": _option(list[str], "Leave out these columns or rows.", metavar="NAME..."),
+    "missing": _option(list[str], "A value that means missing.", metavar="VALUE"),
+    "standardize": _option(bool, "Give each column mean 0 and variance 1.", "--standardize"),
+    "decimal": _option(str, "The decimal mark, '.' or ',', where it is unclear."),
+    "header": _option(int, "The row that names the columns; 0 if none does."),
+    "encoding": _option(str, "The text encoding, where it is unclear."),
+}
+
+
+def reading_options(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Show the reading options where a command has `reading`, and hand it their values there."""
+    offered = [
+        Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+        for name, (annotation, default) in _OPTIONS.items()
+        if name not in without
+    ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**arguments: Any) -> None:
+            values = {option.name: arguments.pop(option.name) for option in offered}
+            lists = {name: values[name] or () for name in _LISTS if name in values}
+            command(**arguments, reading=values | lists)
+
+        own = signature(command, eval_str=True)
+        shown = list(own.parameters.values())
+        place = shown.index(own.parameters["reading"])
+        shown[place : place + 1] = offered
+        vars(with_options)["__signature__"] = own.replace(parameters=shown)
+        with_options.__annotations__ = {one.name: one.annotation for one in shown}
+        return with_options
+
+    return decorate
+
+
+def only(reading: Reading, *names: str) -> Reading:
+    return {name: value for name, value in reading.items() if name in names}
+
+
+def given(reading: Reading) -> list[str]:
+    """The flags that the user typed."""
+    return [
+        f"--{name}"
+        for name, (_, default) in _OPTIONS.items()
+        if reading.get(name, default) not in (default, ())
+    ]
+
+
+def refuse_given(reading: Reading) -> None:
+    if flags := given(reading):
+        raise InputError(f"{flags[0]} is for reading a table, and no table was given.")
+
+
+def load_table(file: Path | None, reading: Reading, labels: Sequence[str] = ()) -> Any:
+    """A table of objects, or with no file the bundled example."""
+    from priorscope.io.example import example_objects
+
+    if file:
+        return load_objects(file, **reading, labels=labels)
+    refuse_given(reading)
+    return announced(example_objects())
 
 
 def load_objects(source: Any, **options: Any) -> Any:
-    """`read_objects` with a command's options, saying what was read."""
+    """`read_objects`, saying what was read."""
     from priorscope.io.objects import read_objects
 
-    return _announced(read_objects(source, **_given(options)))
+    return announced(read_objects(source, **options))
 
 
 def load_records(source: Any, **options: Any) -> Any:
-    """`read_records` with a command's options, saying what was read."""
+    """`read_records`, saying what was read."""
     from priorscope.io.records import read_records
 
-    return _announced(read_records(source, **_given(options)))
+    return announced(read_records(source, **options))
 
 
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _announced(table: Any) -> Any:
+def announced(table: Any) -> Any:
     for note in table.notes:
         say(note)
     return table

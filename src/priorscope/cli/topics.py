@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli import reading
 from priorscope.cli.options import Jobs, Json, Out, Seed
-from priorscope.cli.terminal import begin, finish, progress_bars, say
+from priorscope.cli.reading import PANEL, Reading, announced, reading_options
+from priorscope.cli.terminal import begin, finish, progress_bars
 from priorscope.errors import InputError
 
 
@@ -16,7 +16,7 @@ def _option(panel: str, help_text: str, **extra: Any) -> Any:
     return typer.Option(help=help_text, rich_help_panel=panel, **extra)
 
 
-_UNSEEN, _MODEL, _WORDS, _FILE = "Unseen documents", "The model", "Words", "Reading the file"
+_UNSEEN, _MODEL, _WORDS = "Unseen documents", "The model", "Words"
 _PER_LEVEL = {"metavar": "X[,X...]", "show_default": "inferred"}
 
 Source = Annotated[
@@ -54,10 +54,11 @@ CountRepeats = Annotated[
         rich_help_panel=_WORDS,
     ),
 ]
-Column = Annotated[str | None, _option(_FILE, "The column of texts.", show_default="text")]
-Layout = Annotated[str | None, _option(_FILE, "lines or table, where it is unclear.")]
+Column = Annotated[str | None, _option(PANEL, "The column of texts.", show_default="text")]
+Layout = Annotated[str | None, _option(PANEL, "lines or table, where it is unclear.")]
 
 
+@reading_options(without=("kind", "objects", "standardize"))
 def command(
     path: Source,
     depth: Depth = 3,
@@ -75,14 +76,8 @@ def command(
     count_repeats: CountRepeats = None,
     column: Column = None,
     layout: Layout = None,
-    transpose: reading.Transpose = False,
-    sheet: reading.Sheet = None,
-    names: reading.Names = None,
-    drop: reading.Drop = None,
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
+    *,
+    reading: Reading,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Out = None,
@@ -98,13 +93,9 @@ def command(
     begin(out, jobs)
     if (test is not None) + bool(holdout) + (model is not None) > 1:
         raise InputError("Give only one of --test, --holdout and --model.")
-    options: dict[str, Any] = {"column": column, "layout": layout, "transpose": transpose}
-    options |= {"sheet": sheet, "names": names, "drop": drop or (), "missing": missing or ()}
-    options |= {"decimal": decimal, "header": header, "encoding": encoding}
-    corpus = read_documents(path, **options)
+    options: dict[str, Any] = {"column": column, "layout": layout, **reading}
+    corpus = announced(read_documents(path, **options))
     unseen = corpus if model else test and read_documents(test, **options)
-    for note in corpus.notes:
-        say(note)
 
     if model is None:
         hierarchy = TopicHierarchy(

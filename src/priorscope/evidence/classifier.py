@@ -1,6 +1,7 @@
 """Classification with moderated probabilities, and no tuning."""
 
 from collections.abc import Mapping, Sequence
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -33,7 +34,7 @@ class EvidenceClassifier(ClassifierMixin, EvidenceNetwork):
         relevance: bool = True,
         groups: Mapping[str, Sequence[str | int]] | None = None,
         prune: bool = True,
-        committee: int = 10,
+        committee: int = 15,
         alpha: float | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
@@ -58,7 +59,9 @@ class EvidenceClassifier(ClassifierMixin, EvidenceNetwork):
         return self.classes_[chosen]
 
     def _check_target(self, cells: pd.Series) -> None:
-        with as_input_errors():
+        with as_input_errors(), warnings.catch_warnings():
+            # Too many classes are refused later, with advice.
+            warnings.filterwarnings("ignore", "The number of unique classes")
             check_classification_targets(cells.to_numpy())
 
     def _adopt(self, result: EvidenceResult) -> Self:

@@ -1,12 +1,11 @@
 """What the regressor and the classifier share."""
 
 import warnings
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from priorscope.errors import InputError, PriorscopeWarning
 from priorscope.estimators import SavedEstimator
@@ -26,7 +25,6 @@ class EvidenceNetwork(SavedEstimator):
     task: ClassVar[str]
     result_: EvidenceResult
     committee: int
-    random_state: Any
     n_jobs: int | None
 
     def fit(self, X: Any, y: Any, *, progress: Progress = silent) -> Self:
@@ -92,11 +90,3 @@ class EvidenceNetwork(SavedEstimator):
         with as_input_errors():
             validate_data(self, X, skip_check_array=True, reset=False)
         return self.result_.committee.forecast(frame)
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        if isinstance(self.random_state, np.random.Generator):
-            return int(self.random_state.integers(2**31))
-        with as_input_errors():
-            return int(check_random_state(self.random_state).randint(2**31 - 1))

@@ -47,7 +47,7 @@ class EvidenceRegressor(RegressorMixin, EvidenceNetwork):
         relevance: bool = True,
         groups: Mapping[str, Sequence[str | int]] | None = None,
         prune: bool = True,
-        committee: int = 10,
+        committee: int = 15,
         alpha: float | None = None,
         beta: float | None = None,
         random_state: Any = 0,

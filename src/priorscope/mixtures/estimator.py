@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 from sklearn.base import ClusterMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import InputError, PriorscopeWarning, require_count
+from priorscope.errors import InputError, PriorscopeWarning
 from priorscope.estimators import SavedEstimator
 from priorscope.mixtures.data import Data, prepare
 from priorscope.mixtures.fitted import FittedMixture
@@ -35,7 +35,7 @@ class Mixture(ClusterMixin, SavedEstimator):
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
         """Cluster the rows of X, which may have NaN for missing cells. `y` is ignored."""
         runner = Runner(jobs=1 if self.n_jobs is None else self.n_jobs, progress=progress)
-        seed = _seed_from(self.random_state)
+        seed = self._seed()
         table, read = _numeric_part(X) if isinstance(X, Records) else (X, ())
         values = self._checked(table, reset=True)
         columns = list(map(str, getattr(table, "columns", range(values.shape[1]))))
@@ -131,11 +131,3 @@ def _row_names(table: Any, values: Floats) -> Sequence[str | int]:
     if not isinstance(table, pd.DataFrame):
         return range(len(values))
     return [name if isinstance(name, int) else str(name) for name in table.index.tolist()]
-
-
-def _seed_from(random_state: Any) -> int:
-    if isinstance(random_state, np.random.Generator):
-        return int(random_state.integers(2**31))
-    if random_state is None or isinstance(random_state, np.random.RandomState):
-        return int(check_random_state(random_state).randint(2**31))
-    return require_count("random_state", random_state, 0)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils.validation import check_is_fitted, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import PriorscopeWarning, require_count, require_positive
@@ -95,7 +95,7 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
         if self.n_sweeps is not None:
             require_count("n_sweeps", self.n_sweeps, 1, MAX_SWEEPS)
         holdout = self.holdout and require_positive("holdout", self.holdout, below=1)
-        seed = _seed_from(self.random_state)
+        seed = self._seed()
 
         corpus = as_corpus(X)
         counts, words = count_words(corpus)
@@ -164,11 +164,3 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
         self.paths_, self.components_ = result.paths, result.topics
         self.vocabulary_ = result.vocabulary
         return super()._adopt(result)
-
-
-def _seed_from(random_state: Any) -> int:
-    if isinstance(random_state, np.random.Generator):
-        return int(random_state.integers(2**31))
-    if random_state is None or isinstance(random_state, np.random.RandomState):
-        return int(check_random_state(random_state).randint(2**31))
-    return require_count("random_state", random_state, 0)

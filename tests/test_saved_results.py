@@ -1,0 +1,84 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import priorscope as ps
+from priorscope.io.saved import FORMAT_VERSION, KINDS, to_json
+
+SAMPLES = sorted((Path(__file__).parent / "saved").glob("v*/*"))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Path(shutil.copytree(Path(__file__).parent / "saved/v1/forms", tmp_path / "saved"))
+
+
+def assert_keeps(now, then):
+    """Later releases may add keys, but must keep every old one and its value."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_keeps(now[key], value)
+    elif isinstance(then, list):
+        for item, old in zip(now, then, strict=True):
+            assert_keeps(item, old)
+    else:
+        assert now == (pytest.approx(then) if isinstance(then, float) else then)
+
+
+def test_every_kind_has_a_sample_in_the_current_format():
+    current = {path.name for path in SAMPLES if path.parent.name == f"v{FORMAT_VERSION}"}
+    assert current >= set(KINDS)
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_a_saved_sample_opens_whole_and_is_drawn_again(sample, tmp_path, cli):
+    result = ps.load(sample)
+    saved = json.loads((sample / "result.json").read_text())
+    for wording in ("version", "format_version", "summary"):
+        del saved[wording]
+    assert_keeps(json.loads(to_json(result)), saved)
+    assert len(result.to_frame()) and result.plot().axes and "<table" in result._repr_html_()
+
+    assert cli("report", sample, "--out", tmp_path).code == 0
+    assert 'class="finding"' in (tmp_path / "report.html").read_text()
+    assert to_json(ps.load(tmp_path)) == to_json(result)
+
+
+def test_report_redraws_in_place_and_leaves_the_result_alone(folder, cli):
+    before = (folder / "result.npz").read_bytes()
+    assert cli("report", folder).code == 0
+    assert (folder / "report.html").exists()
+    assert (folder / "result.npz").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["result.json", "result.npz"])
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_damaged_file_is_named(folder, cli, name, share):
+    content = (folder / name).read_bytes()
+    (folder / name).write_bytes(content[: int(share * len(content))])
+    ran = cli("report", folder)
+    assert ran.code == 2 and f"{name} is damaged" in ran.err
+
+
+def test_a_newer_format_is_refused(folder):
+    document = json.loads((folder / "result.json").read_text())
+    (folder / "result.json").write_text(json.dumps(document | {"format_version": 99}))
+    with pytest.raises(ps.InputError, match="newer"):
+        ps.load(folder)
+
+
+def test_a_pickle_is_never_loaded(folder):
+    np.savez(folder / "result.npz", tree=np.array([{"kind": "forms"}], dtype=object))
+    with pytest.raises(ps.InputError, match="damaged"):
+        ps.load(folder)
+
+
+def test_results_are_frozen(folder):
+    result = ps.load(folder)
+    with pytest.raises(AttributeError):
+        result.seed = 1
+    with pytest.raises(ValueError, match="read-only"):
+        result.best.covariance[0, 0] = 0
