@@ -1,14 +1,18 @@
 """How often each bound fails in simulation, and the certificate on the breast-cancer data."""
 
 import argparse
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 from sklearn.datasets import load_breast_cancer
 
 from priorscope.bounds import certify
-from priorscope.bounds.simulation import TRIALS
 from priorscope.tasks.seeds import task_rng
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+from bound_trials import TRIALS
 
 DELTA = 0.05
 SLOW = ("mcallester-gaussian", "certificate")

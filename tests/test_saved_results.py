@@ -54,6 +54,14 @@ def test_report_redraws_in_place_and_leaves_the_result_alone(folder, cli):
     assert (folder / "result.npz").read_bytes() == before
 
 
+def test_a_report_replaces_its_own_files_and_never_the_users(folder, cli):
+    (folder / "tree.nwk").write_text("mine")
+    for _ in range(2):
+        assert cli("report", folder).code == 0
+    assert (folder / "tree.nwk").read_text() == "mine"
+    assert [path.name for path in folder.glob("priorscope-*")] == ["priorscope-tree.nwk"]
+
+
 @pytest.mark.parametrize("name", ["result.json", "result.npz"])
 @pytest.mark.parametrize("share", [0, 0.5])
 def test_a_damaged_file_is_named(folder, cli, name, share):

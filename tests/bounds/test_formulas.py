@@ -1,6 +1,7 @@
 import math
 from fractions import Fraction
 
+import bound_trials as simulation
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import rel_entr
 
 import priorscope as ps
-from priorscope.bounds import from_numbers, mcallester, pac_mdl, seeger_maurer, simulation
+from priorscope.bounds import from_numbers, mcallester, pac_mdl, seeger_maurer
 
 
 def test_worked_values():

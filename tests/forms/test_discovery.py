@@ -77,6 +77,12 @@ def test_unusable_tables_are_refused(values, words):
         discover(values)
 
 
+def test_too_many_patterns_of_gaps_are_refused():
+    values = np.random.default_rng(0).normal(size=(400, 1000))
+    with pytest.raises(ps.InputError, match="patterns of missing cells"):
+        discover(np.where(values > 1, np.nan, values))
+
+
 def test_distances_keep_their_form():
     values = features_of(planted("ring", 12), 3000)
     distances = np.linalg.norm(values - values[:, None], axis=2)

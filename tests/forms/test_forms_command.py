@@ -42,6 +42,7 @@ def test_the_report_and_json_hold_the_finding(cli, table, tmp_path):
     assert "<b>" not in (out / "report.html").read_text()
     assert "'=1+1" in (out / "clusters.csv").read_text()
     assert (out / "chain.nwk").exists() and (out / "partition.graphml").exists()
+    assert cli("bounds", out, "--labels", "group", "--positive", "p").code == 0
     loaded = ps.load(out)
     assert loaded.summary() == ran.json["summary"]
     np.testing.assert_array_equal(loaded.best.lengths, [edge[2] for edge in chain["edges"]])

@@ -79,5 +79,5 @@ def command(
             jobs=jobs,
             progress=progress,
         )
-    settings = {"file": file, **reading, **result.settings}
+    settings = {"file": file, **reading, "labels": columns, **result.settings}
     finish(replace(result, settings=settings), out, as_json)

@@ -29,7 +29,7 @@ def padded_scatter(values: Floats) -> Scatter:
     """
     data = Scatter.of_features(values)
     count = data.num_objects
-    noise = np.eye(count) * max(np.nanmean(values**2), 1e-6)
+    noise = np.eye(count) * max(float(np.nanmean(values**2)), 1e-6)
     whole = [block for block in data.blocks if len(block.rows) == count]
     rest = [block for block in data.blocks if len(block.rows) < count]
     scatter, features = (whole[0].scatter, whole[0].count) if whole else (0.0, 0)

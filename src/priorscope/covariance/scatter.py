@@ -7,6 +7,10 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from priorscope.arrays import Floats, Integers
+from priorscope.errors import InputError
+
+# Each pattern of missing cells keeps a matrix over the objects.
+MOST_PATTERN_CELLS = 150_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,11 @@ class Scatter:
         if seen.all():
             return cls.of_moments(values @ values.T / values.shape[1], values.shape[1])
         patterns, pattern_of = np.unique(seen.T, axis=0, return_inverse=True)
+        if len(patterns) > (most := MOST_PATTERN_CELLS // len(values) ** 2):
+            raise InputError(
+                f"The features have {len(patterns):,} patterns of missing cells, and the limit for "
+                f"{len(values)} objects is {most:,}. Use fewer features or objects."
+            )
         blocks = []
         for index, pattern in enumerate(patterns):
             if pattern.any():
@@ -87,6 +96,11 @@ class Scatter:
             sums[cells] += block.scatter
             counts[cells] += block.count
         return sums / np.where(counts > 0, counts, 1)
+
+    def raw_covariance(self) -> Floats:
+        """XXᵀ/M. Missing cells can leave it negative eigenvalues, which become zero."""
+        variances, axes = np.linalg.eigh(self.pairwise_moments())
+        return (axes * np.maximum(variances, 0)) @ axes.T
 
     def scaled(self, factor: float) -> "Scatter":
         """The same data with every variance multiplied by `factor`."""

@@ -1,7 +1,7 @@
 """Classification with moderated probabilities, and no tuning."""
 
-from collections.abc import Mapping, Sequence
 import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np

@@ -13,12 +13,10 @@ from priorscope.errors import InputError, require_positive
 from priorscope.forms.landscape import Scored
 from priorscope.forms.structure import Structure
 from priorscope.forms.twins import merge_twins
-from priorscope.tables.names import counted, listing
+from priorscope.tables.names import listing
 from priorscope.tables.objects import ObjectTable
 
 MOST_OBJECTS = 600
-# Each pattern of missing cells keeps a matrix over the objects.
-MOST_PATTERN_CELLS = 150_000_000
 SIMILARITY_FEATURES = 1000
 
 
@@ -118,13 +116,6 @@ def _require_workable_size(table: ObjectTable) -> None:
         raise InputError(
             f"The table has {count:,} objects, and the limit is {MOST_OBJECTS:,}. "
             "Keep fewer with --objects, or use --transpose if the objects are in columns."
-        )
-    missing = np.isnan(table.values)
-    patterns = len(np.unique(np.packbits(missing, axis=0), axis=1).T) if missing.any() else 1
-    if patterns * count**2 > MOST_PATTERN_CELLS:
-        raise InputError(
-            f"The features have {counted(patterns, 'pattern')} of missing cells, and the limit for "
-            f"{count} objects is {MOST_PATTERN_CELLS // count**2:,}. Use fewer features."
         )
 
 

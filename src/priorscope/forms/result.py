@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from priorscope.errors import choose
@@ -95,13 +94,7 @@ class Discovery(Result):
 
     def _first_like(self, found: Structure) -> Structure:
         """The highest-ranked structure with the same graph, as a chain is for a one-row grid."""
-        same = (
-            s
-            for s in self
-            if np.allclose(s.covariance, found.covariance, 0, 1e-4)
-            and len(s.edges) == len(found.edges)
-        )
-        return next(same, found)
+        return next(filter(found.is_same_graph, self))
 
     def _rivals(self) -> list[Structure]:
         return [found for found in self if self._first_like(found) is found][1:]

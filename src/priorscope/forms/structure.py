@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from priorscope.arrays import Floats, Integers
 from priorscope.results import freeze_arrays
 
@@ -51,6 +53,11 @@ class Structure:
         if self.form == "tree":
             return f"a tree with {self.size} {'leaf' if self.size == 1 else 'leaves'}"
         return f"a {self.form} of {self.size} cluster{'' if self.size == 1 else 's'}"
+
+    def is_same_graph(self, other: "Structure") -> bool:
+        """Whether two fits differ only in name, as a chain and a one-row grid do."""
+        alike = np.allclose(self.covariance, other.covariance, rtol=0, atol=1e-4)
+        return alike and len(self.edges) == len(other.edges)
 
     def to_dict(self) -> dict[str, Any]:
         """The keys of `result.json`, with each edge as [node, node, length]."""

@@ -94,6 +94,6 @@ def _first_guess(around: Surroundings, released: Integers, pairs: Integers) -> F
         elif around.edge_between[a, b] >= 0:
             point[i] = around.point[around.edge_between[a, b]]
         else:
-            gap = across(around.means, a, b) / around.count + across(around.given, a, b)
+            gap = across(around.means, a, b) / around.num_features + across(around.given, a, b)
             point[i] = -np.log(max(gap, LENGTH_FLOOR))
     return point

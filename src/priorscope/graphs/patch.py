@@ -73,7 +73,7 @@ def cut_out(around: Surroundings, released: Integers, pairs: Integers) -> tuple[
                 means[i, j] = around.means[nodes[i], nodes[j]]
                 if i < latent and j < latent:
                     given[i, j] = around.given[nodes[i], nodes[j]]
-    offset = around.count * (invert_definite(prior) - invert_definite(given))
+    offset = around.num_features * (invert_definite(prior) - invert_definite(given))
 
     old_curvature = np.empty((len(released), len(released)))
     for i, edge in enumerate(released):
@@ -125,7 +125,7 @@ def _evaluate(around: Surroundings, patch: Patch, point: Floats) -> tuple[float,
             prior[i, j] += shift[i, j]
             if i < latent:
                 inner[i, j] += shift[i, j]
-    value = around.count * (invert_definite(prior) - invert_definite(inner))
+    value = around.num_features * (invert_definite(prior) - invert_definite(inner))
 
     # Objects' rows of R are the identity's, so only the latent rows of R − I are kept.
     given, pull = np.zeros((count, count)), np.zeros((latent, count))
@@ -142,8 +142,8 @@ def _evaluate(around: Surroundings, patch: Patch, point: Floats) -> tuple[float,
 
     slope, curvature = np.zeros(len(point)), np.zeros((len(point), len(point)))
     no_leak, no_means = np.zeros(count), np.zeros((count, count))
-    add_derivatives(patch.ends, no_leak, given, means, around.count, slope, curvature)
-    add_derivatives(patch.ends, no_leak, prior, no_means, -around.count, slope, curvature)
+    add_derivatives(patch.ends, no_leak, given, means, around.num_features, slope, curvature)
+    add_derivatives(patch.ends, no_leak, prior, no_means, -around.num_features, slope, curvature)
     value += to_log_scale(point, weights, around.mean_length, slope, curvature)
     return value, slope, curvature
 

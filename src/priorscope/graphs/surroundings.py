@@ -26,7 +26,7 @@ class Surroundings(NamedTuple):
     edge_between: Integers  # (nodes, nodes), −1 where there is none
     degree: Integers
     num_objects: int
-    count: float
+    num_features: float
     mean_length: float
     latent_leak: float
 

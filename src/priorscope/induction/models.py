@@ -159,13 +159,10 @@ def _of_discovery(found: Discovery) -> Model:
 
 def _of_raw(table: ObjectTable) -> Model:
     data = prepare(table)
-    # With missing cells each pair has its own features, and the moments need not be a covariance.
-    variances, axes = np.linalg.eigh(data.distinct.pairwise_moments())
-    covariance = (axes * np.maximum(variances, 0)) @ axes.T
     return Model(
         name=RAW,
         description="the raw covariance",
-        covariance=covariance[np.ix_(data.rows, data.rows)],
+        covariance=data.distinct.raw_covariance()[np.ix_(data.rows, data.rows)],
         notes=table.notes,
     )
 

@@ -21,7 +21,7 @@ KINDS = {
     "study": "study.result",
     "compare": "study.comparison",
     "sweep": "study.sweep",
-    "layers": "study.layers",
+    "layers": "study.layers_result",
     "forms": "forms.result",
     "induction": "induction.result",
     "arguments": "induction.arguments",

@@ -17,6 +17,8 @@ from priorscope.report.style import house_style, render
 from priorscope.results import Result
 from priorscope.version import __version__
 
+_LEDGER = ".priorscope-files"
+
 
 def drawing_module(result: Result) -> ModuleType:
     """The module with `page(result)` and `plot(result)` for this kind of result."""
@@ -28,16 +30,16 @@ def write_report(result: Result, folder: Path) -> Path:
     with house_style():
         page = drawing_module(result).page(result)
     images = {}
+    files: dict[str, bytes | str] = dict(page.files)
     for block in (block for section in page.sections for block in section.blocks):
         if isinstance(block, Picture):
             png = render(block.figure, "png")
             images[block.name] = b64encode(png).decode()
-            write_atomically(folder / f"{block.name}.png", png)
-            write_atomically(folder / f"{block.name}.svg", render(block.figure, "svg"))
+            files[f"{block.name}.png"] = png
+            files[f"{block.name}.svg"] = render(block.figure, "svg")
         elif isinstance(block, Table):
-            write_atomically(folder / f"{block.name}.csv", to_csv(block.frame))
-    for name, text in page.files.items():
-        write_atomically(folder / name, text)
+            files[f"{block.name}.csv"] = to_csv(block.frame)
+    _write_beside(files, folder)
 
     settings = plain({"seed": result.seed, **result.settings})
     html = (
@@ -47,6 +49,17 @@ def write_report(result: Result, folder: Path) -> Path:
     )
     write_atomically(folder / "report.html", html)
     return folder / "report.html"
+
+
+def _write_beside(files: dict[str, bytes | str], folder: Path) -> None:
+    """Replace only what an earlier report wrote: `tree.nwk` may be the user's own input."""
+    ledger = folder / _LEDGER
+    ours = set(ledger.read_text(errors="replace").splitlines()) if ledger.is_file() else set()
+    free = {name: name in ours or not (folder / name).exists() for name in files}
+    names = {name: name if free[name] else f"priorscope-{name}" for name in files}
+    write_atomically(ledger, "\n".join(sorted(ours.union(names.values()))) + "\n")
+    for name, content in files.items():
+        write_atomically(folder / names[name], content)
 
 
 def _templates() -> Environment:

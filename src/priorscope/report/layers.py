@@ -10,7 +10,7 @@ from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.structure import draw_structure
 from priorscope.report.study_figures import prior_styles, shortened
 from priorscope.report.style import INK, MUTED, house_style, new_figure
-from priorscope.study.layers import Layers
+from priorscope.study.layers_result import Layers
 
 _MOST_DRAWN = 6
 _MOST_LABELS = 24

@@ -24,20 +24,16 @@ from priorscope.covariance.standardize import standardize
 from priorscope.errors import InputError, PriorscopeWarning, require_count, require_positive
 from priorscope.learners.learner import Learner, Trajectory
 from priorscope.learners.table import for_objects, learner_identity, make_learner
-from priorscope.priors.prior import Prior
 from priorscope.priors.table import (
     DEFAULT_PRIORS,
-    GRAMMAR,
-    WISHART,
-    family,
-    make_prior,
     prior_names,
 )
-from priorscope.priors.wishart import WishartPrior, implied_wishart
+from priorscope.priors.wishart import implied_wishart
 from priorscope.study import held_out
 from priorscope.study.comparison import Comparison, Placement
 from priorscope.study.lineup import describe_learner, line_up
 from priorscope.study.storage import opened
+from priorscope.study.table_priors import fit_prior, table_prior
 from priorscope.tables.objects import ObjectTable, as_objects
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner, Store
@@ -76,8 +72,8 @@ def compare(
     table = as_objects(data)
     values, notes = _prepare(table)
     names = prior_names(priors)
-    thorough = [_prior(name, dof, effort, len(values)) for name in names]
-    quick = [_prior(name, dof, "quick", len(values)) for name in names]
+    thorough = [table_prior(name, dof, effort, len(values)) for name in names]
+    quick = [table_prior(name, dof, "quick", len(values)) for name in names]
     learners = line_up(learner, partial(make_learner, **network), taken=names)
     learners = {name: for_objects(one, table.objects) for name, one in learners.items()}
     folds = held_out.split(values, seed) if holdout and values.shape[1] >= NUM_FOLDS else []
@@ -91,8 +87,9 @@ def compare(
         tasks: dict[Key, Any] = {(name,): (one, values, seed) for name, one in learners.items()}
         trajectories = replace(runner, store=None).map("Training", _train, tasks).values()
         shared = (joblib.hash(values), seed)
-        tasks = {("fit", *shared, repr(prior)): (prior, values, seed) for prior in thorough}
-        estimates = np.array([*runner.map("Fitting the priors", _fit, tasks).values()])
+        scatter = Scatter.of_features(values)
+        tasks = {("fit", *shared, repr(prior)): (prior, scatter, seed) for prior in thorough}
+        estimates = np.array([*runner.map("Fitting the priors", fit_prior, tasks).values()])
         scores = partial(_held_out, runner, shared, folds)
         prior_scores = scores("priors", held_out.score_prior, [(repr(p), p) for p in quick])
         entrants = [(learner_identity(one), one) for one in learners.values()]
@@ -145,20 +142,8 @@ def _prepare(table: ObjectTable) -> tuple[Floats, list[str]]:
     return values, [f"Left out {empty} features that have no values."] if empty else []
 
 
-def _prior(name: str, dof: float, effort: str, num_objects: int) -> Prior:
-    if family(name) == WISHART:
-        prior = WishartPrior(dof=dof)
-        prior.require_proper(num_objects)
-        return prior
-    return make_prior(name, effort=effort) if family(name) == GRAMMAR else make_prior(name)
-
-
 def _train(learner: Learner, values: Floats, seed: int) -> Trajectory:
     return learner.train(values, task_rng(seed, "train"))
-
-
-def _fit(prior: Prior, values: Floats, seed: int) -> Floats:
-    return prior.estimate(Scatter.of_features(values), task_rng(seed, "fit", prior.name))
 
 
 def _held_out(

@@ -5,11 +5,9 @@ weights, its covariance is proportional to EEᵀ. That is the paper's Equation 3
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import needed_ridge, rank, shape_distance, with_ridge
@@ -22,125 +20,16 @@ from priorscope.forms.structure import Structure
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import (
     DEFAULT_PRIORS,
-    GRAMMAR,
-    WISHART,
-    family,
-    make_prior,
     prior_names,
 )
-from priorscope.priors.wishart import ImpliedWishart, WishartPrior, implied_wishart
-from priorscope.results import Result, freeze_arrays
+from priorscope.priors.wishart import implied_wishart
 from priorscope.study.layer_tables import gather, naming
-from priorscope.study.lineup import pick
+from priorscope.study.layers_result import Layer, Layers
+from priorscope.study.table_priors import fit_prior, table_prior
 from priorscope.tables.names import listing
 from priorscope.tables.objects import ObjectTable
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner
-from priorscope.tasks.seeds import task_rng
-
-# Forms whose log scores differ by less than this are not told apart.
-_CLOSE = 3.0
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Layer:
-    """One layer's standardised covariance, its best structure, and each form's log score.
-
-    `distances` are shape distances to each prior's estimate. `implied` needs a data table.
-    """
-
-    covariance: Floats
-    best: Structure
-    log_scores: dict[str, float]
-    distances: dict[str, float]
-    implied: ImpliedWishart | None = None
-
-    def __post_init__(self) -> None:
-        freeze_arrays(self)
-
-    @property
-    def closest_prior(self) -> str:
-        return min(self.distances, key=self.distances.__getitem__)
-
-    @property
-    def runner_up(self) -> str | None:
-        return next(iter([*self.log_scores][1:]), None)
-
-    @property
-    def lead(self) -> float:
-        """How far the best form's log score is above the next."""
-        return self.best.log_score - self.log_scores.get(self.runner_up or "", np.nan)
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Layers(Result):
-    """A trained model's layers, in order. `result["fc7"]` is one of them.
-
-    If `on_data`, priors were fitted to a data table. If not, they were fitted to each layer.
-    """
-
-    kind: ClassVar[str] = "layers"
-
-    model: str
-    objects: tuple[str, ...]
-    layers: dict[str, Layer]
-    on_data: bool
-    ridge: float
-
-    def __getitem__(self, name: str) -> Layer:
-        return pick(self.layers, name, "layer")
-
-    def summary(self) -> str:
-        (first_name, first), *_ = self.layers.items()
-        *_, (name, last) = self.layers.items()
-        if len(self.layers) == 1:
-            text = f"The prior of {self.model} has the form of a {_form(last)}. It"
-        elif all(layer.best.form == last.best.form for layer in self.layers.values()):
-            count = len(self.layers)
-            text = (
-                f"The prior of {self.model} has the form of a {_form(last)} in all {count} layers."
-            )
-        else:
-            text = (
-                f"The prior of {self.model} has the form of a {_form(first)} in {first_name!r}, "
-                f"and of a {_form(last)} in {name!r}."
-            )
-        if len(self.layers) > 1:
-            text += " The last"
-        source = "the data" if self.on_data else "that covariance"
-        return (
-            f"{text} comes nearest the {last.closest_prior} prior's estimate from {source} "
-            f"(shape distance {last.distances[last.closest_prior]:.3g})."
-        )
-
-    def to_frame(self) -> pd.DataFrame:
-        rows = {
-            name: {
-                "best_form": layer.best.form,
-                "lead": layer.lead,
-                "closest_prior": layer.closest_prior,
-                **layer.distances,
-            }
-            for name, layer in self.layers.items()
-        }
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("layer")
-
-    def to_dict(self) -> dict[str, Any]:
-        layers = {
-            name: {
-                "best": layer.best.form,
-                "log_score": layer.log_scores,
-                "estimate_distance": layer.distances,
-                "closest_prior": layer.closest_prior,
-                "wishart_dof": layer.implied and layer.implied.dof,
-                "wishart_dof_distance": layer.implied and layer.implied.distance,
-                "rank": rank(layer.covariance),
-            }
-            for name, layer in self.layers.items()
-        }
-        fitted_to = "data" if self.on_data else "layer"
-        about = {"model": self.model, "objects": self.objects, "ridge": self.ridge}
-        return {**about, "priors_fitted_to": fitted_to, "layers": layers}
 
 
 def measure_layers(
@@ -179,10 +68,7 @@ def measure_layers(
     forms = None if forms is None else [forms] if isinstance(forms, str) else list(forms)
     tables, reference, notes = gather(layers, data, kind, objects)
     names = next(iter(tables.values())).objects
-    tuning: dict[str, dict[str, Any]] = {WISHART: {"dof": dof}, GRAMMAR: {"effort": effort}}
-    chosen = {one: make_prior(one, **tuning.get(family(one), {})) for one in prior_names(priors)}
-    if isinstance(wishart := chosen.get("wishart"), WishartPrior):
-        wishart.require_proper(len(names))
+    chosen = {one: table_prior(one, dof, effort, len(names)) for one in prior_names(priors)}
     scatters = {}
     for layer, table in tables.items():
         with naming(f"Layer {layer!r}"):
@@ -199,16 +85,20 @@ def measure_layers(
             cautions.setdefault(note, []).append(layer)
     estimates = _estimates(chosen, scatters, structures, shared, seed, runner)
 
-    covariances = {layer: _covariance(scatter) for layer, scatter in scatters.items()}
+    covariances = {layer: scatter.raw_covariance() for layer, scatter in scatters.items()}
     # One ridge for all keeps the layers' distances comparable.
     ridge = ridge or needed_ridge(*covariances.values(), *np.concatenate([*estimates.values()]))
     measured = {}
     for layer, covariance in covariances.items():
         gaps = shape_distance(with_ridge(estimates[layer], ridge), with_ridge(covariance, ridge))
+        best = next(iter(structures[layer].values()))
         measured[layer] = Layer(
             covariance=covariance,
-            best=next(iter(structures[layer].values())),
+            best=best,
             log_scores={form: found.log_score for form, found in structures[layer].items()},
+            same_as_best=tuple(
+                form for form, found in structures[layer].items() if found.is_same_graph(best)
+            ),
             distances=dict(zip(chosen, gaps.tolist(), strict=True)),
             implied=implied_wishart(covariance, shared, ridge=ridge or None) if shared else None,
         )
@@ -265,7 +155,7 @@ def _estimates(
     """For each layer, the priors' estimates, (priors, N, N)."""
     if shared is not None:
         tasks: dict[Key, Any] = {(name,): (prior, shared, seed) for name, prior in priors.items()}
-        fits = np.array([*runner.map("Fitting the priors", _fit, tasks).values()])
+        fits = np.array([*runner.map("Fitting the priors", fit_prior, tasks).values()])
         return dict.fromkeys(scatters, fits)
     # The search for a layer's form has already fitted the grammars to it.
     known: dict[Key, Floats] = {
@@ -279,22 +169,8 @@ def _estimates(
         for name, prior in priors.items()
         if (layer, name) not in known
     }
-    known |= runner.map("Fitting the priors", _fit, tasks)
+    known |= runner.map("Fitting the priors", fit_prior, tasks)
     return {layer: np.array([known[layer, name] for name in priors]) for layer in scatters}
-
-
-def _fit(prior: Prior, data: Scatter, seed: int) -> Floats:
-    return prior.estimate(data, task_rng(seed, "fit", prior.name))
-
-
-def _covariance(layer: Scatter) -> Floats:
-    """Its second moments. Missing cells can leave negative eigenvalues, which become zero."""
-    variances, axes = np.linalg.eigh(layer.pairwise_moments())
-    return (axes * np.maximum(variances, 0)) @ axes.T
-
-
-def _form(layer: Layer) -> str:
-    return layer.best.form + (f" (or a {layer.runner_up})" if layer.lead < _CLOSE else "")
 
 
 def _about(layers: list[str], total: int, note: str) -> str:

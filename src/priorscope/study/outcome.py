@@ -65,9 +65,6 @@ class Outcome:
         """The median shape distance that those degrees of freedom leave unexplained."""
         return _median(self._of(self.implied_distance, data_prior))
 
-    def median_best_epoch(self, data_prior: str) -> float:
-        return _median(self._of(self.best_epoch, data_prior))
-
     def _of(self, values: Floats, data_prior: str | None) -> Floats:
         return values if data_prior is None else values[self.priors.index(data_prior)]
 
