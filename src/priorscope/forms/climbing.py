@@ -26,8 +26,9 @@ class Climber:
 
     def climb(self, state: Scored, nodes: Iterable[int] | None = None) -> Scored:
         """Improve at each node in turn, going back to those that a move disturbs."""
-        everywhere = nodes is None
-        waiting = deque(self.rng.permutation(state.fit.num_nodes).tolist() if everywhere else nodes)
+        waiting = deque(
+            self.rng.permutation(state.fit.num_nodes).tolist() if nodes is None else nodes
+        )
         while waiting and signature(state) not in self.summits:
             if state.landscape.work > self.most_work:
                 break

@@ -9,7 +9,7 @@ import networkx as nx
 from priorscope.errors import InputError
 from priorscope.forms.data import Prepared
 from priorscope.forms.layouts import lattice_links, numbered
-from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.skeleton import Layout, Skeleton
 from priorscope.tables.names import listing, matches
 
 OTHER_GRAPH = "graph"
@@ -87,7 +87,8 @@ def _with_leaves(tree: nx.Graph, apart: bool) -> nx.Graph:
 def _classified(graph: nx.Graph) -> tuple[str, Skeleton]:
     members = _members(graph)
     count = sum(map(len, members.values()))
-    form, order, layout = _simple_form(graph), list(graph), ()
+    form, order = _simple_form(graph), list(graph)
+    layout: Layout = ()
     if form in ("chain", "ring"):
         order = list(nx.dfs_preorder_nodes(graph, min(graph, key=graph.degree)))
     elif form == OTHER_GRAPH and (product := _product_form(graph)):

@@ -51,7 +51,7 @@ def _clusterings(gaps: Floats, offset: float) -> list[Integers]:
     count = len(gaps)
     wanted = {round(count ** ((step + offset) / 11)) for step in range(12)}
     labels = np.arange(count)
-    cuts = [labels]
+    cuts: list[Integers] = [labels]
     merges = linkage(np.sqrt(gaps[np.triu_indices(count, 1)]), "ward") if count > 1 else ()
     for done, (a, b, *_) in enumerate(merges, 1):
         labels = np.where((labels == a) | (labels == b), count + done - 1, labels)

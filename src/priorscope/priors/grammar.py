@@ -1,6 +1,7 @@
 """Priors from graph grammars (Kemp and Tenenbaum, 2008)."""
 
 import math
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -56,6 +57,7 @@ class GrammarPrior:
 
     def sample(self, num_objects: int, count: int, rng: np.random.Generator) -> Floats:
         form = FORMS[self.form]
+        draw: Callable[[int, int, np.random.Generator], Drawn]
         if self.size_rule == "splits":
             draw, sizes = form.draw_by_splits, rng.geometric(self.theta, count) - 1
         else:
