@@ -94,7 +94,7 @@ class Discovery(Result):
 
     def _first_like(self, found: Structure) -> Structure:
         """The highest-ranked structure with the same graph, as a chain is for a one-row grid."""
-        return next(filter(found.is_same_graph, self))
+        return next(filter(found.is_same_graph, self), found)
 
     def _rivals(self) -> list[Structure]:
         return [found for found in self if self._first_like(found) is found][1:]
