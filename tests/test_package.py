@@ -42,6 +42,10 @@ def test_each_command_has_an_example_and_the_shared_options(cli, command):
         assert words in shown
 
 
+def test_help_fills_its_lines(cli):
+    assert "finished work is kept" in cli("study", "--help").out
+
+
 def test_folders_import_only_from_rows_above_them():
     source = Path(ps.__file__).parent
     upward = []

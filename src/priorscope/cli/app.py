@@ -39,7 +39,9 @@ def build(chosen: tuple[str, ...] = ()) -> typer.Typer:
     app.callback()(_about)
     for name in chosen or COMMANDS:
         command = import_module(f"priorscope.cli.{name}").command
-        app.command(name, help=command.__doc__)(command if chosen else lambda: None)
+        # Typer would keep the docstring's line breaks, whatever the terminal's width.
+        paragraphs = (" ".join(part.split()) for part in (command.__doc__ or "").split("\n\n"))
+        app.command(name, help="\n\n".join(paragraphs))(command if chosen else lambda: None)
     return app
 
 

@@ -49,7 +49,7 @@ class Structure:
     def description(self) -> str:
         """Such as "a tree with 18 leaves"."""
         if self.shape is not None:
-            return f"a {self.shape[0]} × {self.shape[1]} {self.form}"
+            return f"a {self.form} of {self.shape[0]} × {self.shape[1]} nodes"
         if self.form == "tree":
             return f"a tree with {self.size} {'leaf' if self.size == 1 else 'leaves'}"
         return f"a {self.form} of {self.size} cluster{'' if self.size == 1 else 's'}"
