@@ -8,12 +8,9 @@ from numbers import Integral
 from pickle import PicklingError
 from typing import Any, Protocol, TypeVar
 
-from joblib import cpu_count
-
 from priorscope.errors import InputError
 from priorscope.tasks.batches import BATCH_SECONDS, Batch, Outcome, one_thread
 from priorscope.tasks.cluster import Cluster
-from priorscope.tasks.processes import Processes
 from priorscope.tasks.progress import Progress, silent
 
 T = TypeVar("T")
@@ -84,7 +81,14 @@ class Runner:
         """None if this process should do the work itself."""
         if self.client is not None:
             return Cluster(self.client) if num_tasks else None
-        if num_tasks < 2 or self.jobs == 1 or Processes.inside_worker:
+        if num_tasks < 2 or self.jobs == 1:
+            return None
+        # Imported late, so that a short run on one core doesn't wait for joblib.
+        from joblib import cpu_count
+
+        from priorscope.tasks.processes import Processes
+
+        if Processes.inside_worker:
             return None
         jobs = cpu_count() if self.jobs in (None, -1) else int(self.jobs)
         return Processes.borrow(min(jobs, num_tasks), jobs) if jobs > 1 else None

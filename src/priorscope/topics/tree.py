@@ -9,7 +9,6 @@ from scipy.special import gammaln
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
 
-ROOT = 0
 MAX_COUNTS = 500_000_000
 
 
