@@ -1,6 +1,6 @@
-"""What learners and tasks cost, and whether the study scales.
+"""What learners and tasks cost, and how soon Ctrl-C stops them.
 
-python benchmarks/learners_and_tasks.py [networks] [dof] [overhead] [scaling] [interrupt]
+python benchmarks/learners_and_tasks.py [networks] [overhead] [interrupt]
 """
 
 import argparse
@@ -10,16 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 
 import numpy as np
 import psutil
 
-from priorscope.covariance.scatter import Scatter
 from priorscope.io.store import open_store
-from priorscope.learners.table import LEARNERS, make_learner, make_study_learner
+from priorscope.learners.table import LEARNERS, make_study_learner
 from priorscope.priors.table import DEFAULT_PRIORS
-from priorscope.priors.wishart import WishartPrior, implied_wishart
 from priorscope.study.protocols import make_settings
 from priorscope.tasks.runner import Runner
 
@@ -44,21 +41,6 @@ def networks():
         print(f"{name:12} {each:4.0f} ms each; {converged} of {len(tables)} converged")
 
 
-def dof():
-    """How far the linear network's implied degrees of freedom are from M + N + 1."""
-    rng = np.random.default_rng(0)
-    sizes = [(n, m) for n in (3, 5, 10, 20, 30) for m in (2 * n, 100, 400)] * 3
-    paper = make_study_learner("linear", epochs=20_000)
-    for title, learner in {"adaptive": make_learner("linear"), "the paper's": paper}.items():
-        errors = []
-        for objects, count in sizes:
-            table = features(WishartPrior().sample(objects, 1, rng)[0], count, rng)
-            last = learner.train(table, rng).covariances[-1]
-            found = implied_wishart(last, Scatter.of_features(table)).best
-            errors.append(abs(found / (count + objects + 1) - 1))
-        print(f"{title}: at most {max(errors):.2%} off, over {len(errors)} tables")
-
-
 def overhead():
     """Wall time for each task that does nothing."""
     tasks = {(index,): (index,) for index in range(20_000)}
@@ -69,25 +51,6 @@ def overhead():
             start = time.perf_counter()
             runner.map("", abs, tasks)
             print(f"{title}: {1e6 * (time.perf_counter() - start) / len(tasks):.0f} µs a task")
-
-
-def scaling():
-    """Time, and the peak memory of a worker, at ten times the data sets."""
-    subprocess.run([*STUDY, "--datasets", "2"], capture_output=True, check=True)
-    for datasets in (2, 20):
-        start, peak, seconds = time.perf_counter(), 0, {}
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with psutil.Popen([*STUDY, "--datasets", str(datasets)], **quiet) as study:
-            while study.poll() is None:
-                with suppress(psutil.Error):
-                    for process in (study, *study.children()):
-                        seconds[process.pid] = sum(process.cpu_times()[:2])
-                        peak = max(peak, process.memory_info().rss if process != study else 0)
-                time.sleep(0.2)
-        print(
-            f"{datasets} data sets a prior: {time.perf_counter() - start:.1f} s, "
-            f"{sum(seconds.values()):.1f} CPU-s, {peak / 1e6:.0f} MB a worker"
-        )
 
 
 def interrupt():
@@ -106,7 +69,7 @@ def interrupt():
         )
 
 
-PARTS = {part.__name__: part for part in (networks, dof, overhead, scaling, interrupt)}
+PARTS = {part.__name__: part for part in (networks, overhead, interrupt)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
