@@ -38,9 +38,16 @@ def read_hypothesis(path: Path) -> Any:
     mark = max("\t;, ", key=lambda mark: sum(mark in line for line in lines))
     rows = csv.reader(lines, delimiter=mark, skipinitialspace=True)
     edges = [[cell.strip() for cell in row if cell.strip()][:2] for row in rows]
-    for line, edge in zip(lines, edges, strict=False):
+    first = _after_header(edges)
+    for line, edge in zip(lines[first:], edges[first:], strict=False):
         if len(edge) < 2:
             raise InputError(f"{path}: each line must name two nodes, and {line!r} does not.")
-    if not edges:
+    if not edges[first:]:
         raise InputError(f"{path} holds no tree and no edges.")
-    return edges[1:] if tuple(map(fold, edges[0])) in _HEADERS else edges
+    return edges[first:]
+
+
+def _after_header(rows: list[list[str]]) -> int:
+    """Where the edges begin. Lone cells above a header are titles."""
+    titles = next((place for place, row in enumerate(rows) if len(row) > 1), 0)
+    return titles + 1 if rows and tuple(map(fold, rows[titles])) in _HEADERS else 0
