@@ -112,7 +112,9 @@ class Cluster:
 @contextmanager
 def _quiet_logs() -> Iterator[None]:
     """Dask logs a traceback for failures that we report in a sentence."""
-    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
+    # The event loop speaks up if the scheduler dies while a result is being fetched.
+    names = ("distributed", "distributed.client", "tornado.application", "asyncio")
+    loggers = [logging.getLogger(name) for name in names]
     levels = [logger.level for logger in loggers]
     for logger in loggers:
         logger.setLevel(logging.CRITICAL)
