@@ -11,7 +11,8 @@ from priorscope.mixtures import Clustering, FiniteClustering
 from priorscope.mixtures.consensus import coclustering
 from priorscope.mixtures.finite_result import CRITERIA
 from priorscope.mixtures.fitted import FittedMixture
-from priorscope.report.style import INK, MUTED, PALETTE, new_figure
+from priorscope.numerics.spacing import evenly_spaced
+from priorscope.report.style import INK, MUTED, PALETTE, new_figure, shortened
 
 _MOST_POINTS = 4000
 _MOST_COCLUSTERED = 400
@@ -33,7 +34,7 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
     else:
         points, names = _principal_plane(data.rows), ["First component", "Second component"]
         axes.set_title("Clusters, on the principal components")
-    shown = _evenly(len(points), _MOST_POINTS)
+    shown = evenly_spaced(len(points), _MOST_POINTS)
     axes.scatter(
         points[shown, 0],
         points[shown, 1],
@@ -91,7 +92,7 @@ def restarts_figure(result: FiniteClustering) -> Figure:
 def coclustering_figure(result: Clustering) -> Figure:
     fitted = result.assignments()[result.data.complete]
     order = np.lexsort((-fitted["probability"], fitted["cluster"]))
-    shown = order[_evenly(len(order), _MOST_COCLUSTERED)]
+    shown = order[evenly_spaced(len(order), _MOST_COCLUSTERED)]
     figure = new_figure(6.2, 5.2)
     axes = figure.subplots()
     shares = coclustering(result.posterior.partitions[:, shown])
@@ -165,14 +166,9 @@ def _span(values: Floats, points: int) -> Floats:
     return np.linspace(values.min() - margin, values.max() + margin, points)
 
 
-def _evenly(count: int, most: int) -> Integers:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
-
-
 def _colour(cluster: int) -> str:
     return PALETTE[cluster % len(PALETTE)]
 
 
 def _short(name: object) -> str:
-    text = str(name)
-    return text if len(text) <= 30 else f"{text[:29]}…"
+    return shortened(str(name), 30)

@@ -5,11 +5,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from priorscope.numerics.spacing import evenly_spaced
 from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.structure import draw_structure
-from priorscope.report.study_figures import prior_styles, shortened
-from priorscope.report.style import INK, MUTED, house_style, new_figure
+from priorscope.report.study_figures import prior_styles
+from priorscope.report.style import INK, MUTED, house_style, new_figure, shortened
 from priorscope.study.layers_result import Layers
 
 _MOST_DRAWN = 6
@@ -80,7 +81,7 @@ def _structures(result: Layers) -> Section:
             draw_structure(layers[index][1].best),
             f"The best structure of {layers[index][0]}: a {layers[index][1].best.form}.",
         )
-        for index in _spread(len(layers), _MOST_DRAWN)
+        for index in evenly_spaced(len(layers), _MOST_DRAWN)
     ]
     some = [f"{len(pictures)} of the {len(layers)} layers are drawn."]
     return Section("Best structures", some * (len(pictures) < len(layers)) + pictures)
@@ -105,7 +106,7 @@ def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:
             colour = "white" if shade[row, column] < 0.45 * max(shade.max(), 1) else INK
             text = f"{gap:.1f}" if gap < 10 else f"{gap:.0f}"
             axes.text(column, row, text, color=colour, ha="center", va="center", size=8)
-    rows = _spread(len(scores), _MOST_LABELS)
+    rows = evenly_spaced(len(scores), _MOST_LABELS)
     axes.set_yticks(rows, [shortened(scores.index[row], 20) for row in rows])
     axes.set_xticks(range(scores.shape[1]), scores.columns, rotation=35, ha="right")
     axes.tick_params(length=0)
@@ -122,7 +123,7 @@ def _draw_distances(axes: Axes, distances: pd.DataFrame) -> None:
         return
     for name, style in styles.items():
         axes.plot(distances[name].to_numpy(), label=name, markersize=4, **style)
-    ticks = _spread(len(distances), 8)
+    ticks = evenly_spaced(len(distances), 8)
     labels = [shortened(distances.index[tick], 16) for tick in ticks]
     axes.set_xticks(ticks, labels, rotation=35, ha="right")
     axes.set(ylabel="Shape distance", ylim=(0, None))
@@ -137,8 +138,3 @@ def _log_scores(result: Layers) -> pd.DataFrame:
 def _distances(result: Layers) -> pd.DataFrame:
     rows = {name: layer.distances for name, layer in result.layers.items()}
     return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def _spread(count: int, most: int) -> list[int]:
-    """Up to `most` positions, evenly spaced from the first to the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()

@@ -11,7 +11,7 @@ from priorscope.arrays import Floats
 from priorscope.covariance.distances import DISTANCES
 from priorscope.priors.table import GRAMMAR, RANDOM_GRAPH, WISHART, family
 from priorscope.priors.wishart import MAX_DOF
-from priorscope.report.style import INK, MUTED, PALETTE, log_scale, new_figure
+from priorscope.report.style import INK, MUTED, PALETTE, log_scale, new_figure, shortened
 from priorscope.study.outcome import Outcome
 from priorscope.study.result import Study
 from priorscope.study.statistics import Mean
@@ -30,10 +30,6 @@ def prior_styles(priors: Sequence[str], **changes: Any) -> dict[str, dict[str, A
         colour = FAMILY_COLOURS[family(name)]
         styles[name] = {"color": colour, "marker": _MARKERS[place], "linestyle": _DASHES[place]}
     return {name: style | changes for name, style in styles.items()}
-
-
-def shortened(name: str, most: int = 32) -> str:
-    return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
 def whose_prior(titles: dict[str, str]) -> str:

@@ -75,6 +75,10 @@ def new_figure(width: float = 7.0, height: float = 4.0) -> Figure:
     return figure
 
 
+def shortened(name: str, most: int = 32) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}…"
+
+
 def log_scale(axes: Any, which: str) -> None:
     """Make the "x" or "y" axis logarithmic, with tick labels that need no mathematical text."""
     getattr(axes, f"set_{which}scale")("log")

@@ -4,8 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.study_figures import prior_styles, shortened, whose_prior
-from priorscope.report.style import house_style, new_figure
+from priorscope.report.study_figures import prior_styles, whose_prior
+from priorscope.report.style import house_style, new_figure, shortened
 from priorscope.study.sweep import Sweep
 
 

@@ -24,6 +24,7 @@ from priorscope.covariance.standardize import standardize
 from priorscope.errors import InputError, PriorscopeWarning, require_count, require_positive
 from priorscope.learners.learner import Learner, Trajectory
 from priorscope.learners.table import for_objects, learner_identity, make_learner
+from priorscope.numerics.spacing import evenly_spaced
 from priorscope.priors.table import (
     DEFAULT_PRIORS,
     prior_names,
@@ -183,7 +184,7 @@ def _place(
     ridge = ridge or needed_ridge(last, *estimates)
     path, targets = with_ridge(trajectory.covariances, ridge), with_ridge(estimates, ridge)
     distances, steps = zip(*map(Route(path, shape_distance).nearest, targets), strict=True)
-    shown = np.union1d(held_out.spread_steps(len(path), _CURVE_POINTS), steps)
+    shown = np.union1d(evenly_spaced(len(path), _CURVE_POINTS), steps)
     return Placement(
         title=title,
         distances=np.array(distances),

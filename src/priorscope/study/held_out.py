@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorscope.arrays import Floats, Integers
+from priorscope.arrays import Floats
 from priorscope.covariance.folds import (
     feature_folds,
     feature_log_likelihoods,
@@ -13,6 +13,7 @@ from priorscope.covariance.folds import (
 )
 from priorscope.covariance.scatter import Block, Scatter
 from priorscope.learners.learner import Learner, Trajectory
+from priorscope.numerics.spacing import evenly_spaced
 from priorscope.priors.prior import Prior
 from priorscope.tasks.seeds import task_rng
 
@@ -70,11 +71,6 @@ def score_learner(learner: Learner, fold: Fold) -> Floats:
     return feature_log_likelihoods(covariance, fold.test)
 
 
-def spread_steps(count: int, most: int) -> Integers:
-    """Up to `most` evenly spaced steps among `count`, with the first and the last."""
-    return np.unique(np.linspace(0, count - 1, most).round().astype(np.int64))
-
-
 def _validation(training: Floats, spared: int) -> Scatter:
     """The first features, with their share of the pure noise that pads the priors' data."""
     size, variance = len(training), max(float(np.nanmean(training**2)), 1e-6)
@@ -87,7 +83,7 @@ def _calibrate(trajectory: Trajectory, validation: Scatter) -> tuple[int, float,
 
     In C's eigenvectors every ρ costs only a sum, and the best s is the mean squared residual.
     """
-    steps = spread_steps(len(trajectory.epochs), _MOST_STEPS)
+    steps = evenly_spaced(len(trajectory.epochs), _MOST_STEPS)
     shapes = _unit_variance(trajectory.covariances[steps])
     log_det, misfit = np.zeros((2, len(steps), len(_NOISES)))
     cells = 0.0
