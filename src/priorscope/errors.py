@@ -1,7 +1,8 @@
 """The one error that users' input can cause, and checks that raise it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import TypeVar
@@ -15,6 +16,15 @@ class InputError(ValueError):
 
 class PriorscopeWarning(UserWarning):
     """A result that should not be trusted as it stands."""
+
+
+@contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Say which of several inputs an error is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
 
 
 def choose(what: str, name: str, options: Mapping[str, T]) -> T:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from priorscope.errors import InputError
+from priorscope.errors import InputError, naming
 from priorscope.forms.data import Prepared
 from priorscope.forms.landscape import Landscape
 from priorscope.forms.newick import newick_edges
@@ -25,11 +25,9 @@ def score_hypothesis(
     # NetworkX is slow to import, and most runs have no hypothesis.
     from priorscope.forms.recognition import readings
 
-    try:
+    with naming(f"Hypothesis {name!r}"):
         options = readings(_edges(hypothesis, table), data)
         scored = [_scored(form, skeleton, data, landscape) for form, skeleton in options]
-    except InputError as error:
-        raise InputError(f"Hypothesis {name!r}: {error}") from error
     return max(scored, key=lambda structure: structure.log_score)
 
 

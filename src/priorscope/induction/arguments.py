@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import pearsonr, spearmanr
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError
+from priorscope.errors import naming
 from priorscope.induction.columns import argument_columns
 from priorscope.induction.gaussian import accuracy_notes, given_signs
 from priorscope.induction.models import recipe
@@ -148,10 +148,8 @@ def _strengths(
     for done, ((has, lacks), rows) in enumerate(rows_with.items(), start=1):
         rng = task_rng(seed, "argument", *has, "not", *lacks)
         conclusions = [arguments[row].conclusion for row in rows]
-        try:
+        with naming(f"Argument {rows[0] + 1}"):
             found = given_signs(covariance, objects, has, lacks, conclusions, rng)
-        except InputError as error:
-            raise InputError(f"Argument {rows[0] + 1}: {error}") from None
         predictions[rows], errors[rows] = found.probabilities, found.errors
         progress("Scoring arguments", done, len(rows_with))
     return predictions, errors

@@ -1,12 +1,11 @@
 """A model's layers, and the data beside them, as tables over the same objects in the same order."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from priorscope.errors import InputError, choose
+from priorscope.errors import InputError, choose, naming
 from priorscope.learners.custom import require_covariances
 from priorscope.study.compare import MOST_OBJECTS
 from priorscope.tables.names import counted, locate
@@ -53,15 +52,6 @@ def gather(
             tables[name] = _aligned(table, names, keep)
     with naming("The data"):
         return tables, reference and _aligned(reference, names, keep), notes
-
-
-@contextmanager
-def naming(subject: str) -> Iterator[None]:
-    """Say which of several tables an error is about."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{subject}: {error}") from None
 
 
 def _by_name(layers: Any) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import needed_ridge, rank, shape_distance, with_ridge
 from priorscope.covariance.scatter import Scatter
-from priorscope.errors import require_count, require_positive
+from priorscope.errors import naming, require_count, require_positive
 from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
 from priorscope.forms.result import Discovery
@@ -23,7 +23,7 @@ from priorscope.priors.table import (
     prior_names,
 )
 from priorscope.priors.wishart import implied_wishart
-from priorscope.study.layer_tables import gather, naming
+from priorscope.study.layer_tables import gather
 from priorscope.study.layers_result import Layer, Layers
 from priorscope.study.table_priors import fit_prior, table_prior
 from priorscope.tables.names import listing
