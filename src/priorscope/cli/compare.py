@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli.experiment import Learners, Priors, Ridge, Scheduler, client_for
+from priorscope.cli.experiment import Dof, Effort, Learners, Priors, Ridge, Scheduler, client_for
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.reading import Reading, load_objects, reading_options
 from priorscope.cli.terminal import begin, finish, progress_bars
@@ -25,10 +25,8 @@ def command(
         typer.Option(metavar="FILE", help="A trained model's covariance, to use as a learner."),
     ] = None,
     prior: Priors = None,
-    dof: Annotated[float, typer.Option(help="The Wishart prior's degrees of freedom.")] = 1000,
-    effort: Annotated[
-        str, typer.Option(help="Graph search: quick, default, thorough.")
-    ] = "default",
+    dof: Dof = 1000,
+    effort: Effort = "default",
     holdout: Annotated[bool, typer.Option(help="Score each model on held-out features.")] = True,
     ridge: Ridge = None,
     hidden: Annotated[int | None, _network("Hidden units.")] = None,

@@ -90,7 +90,7 @@ def command(
         "no-relevance": not relevance or None,
         "no-prune": not prune or None,
     }
-    mode = _mode(model, {flag: value for flag, value in options.items() if value is not None})
+    mode = _mode(model, _given(**options))
     if model is not None:
         saved = _predicting(_load_model(model), file, reading)
         return finish(saved, out, as_json)

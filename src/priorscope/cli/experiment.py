@@ -21,6 +21,8 @@ Priors = Annotated[
         show_default="the paper's eight",
     ),
 ]
+Dof = Annotated[float, typer.Option(help="The Wishart prior's degrees of freedom.")]
+Effort = Annotated[str, typer.Option(help="Graph search: quick, default, thorough.")]
 Ridge = Annotated[
     float | None,
     typer.Option(

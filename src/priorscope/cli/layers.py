@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli.experiment import Priors, Ridge
+from priorscope.cli.experiment import Dof, Effort, Priors, Ridge
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.reading import PANEL, Reading, announced, load_objects, only, reading_options
 from priorscope.cli.terminal import begin, finish, progress_bars
@@ -32,10 +32,8 @@ def command(
         list[str] | None, typer.Option(help="A form to try; repeat it.", show_default="all seven")
     ] = None,
     prior: Priors = None,
-    dof: Annotated[float, typer.Option(help="The Wishart prior's degrees of freedom.")] = 1000,
-    effort: Annotated[
-        str, typer.Option(help="Graph search: quick, default, thorough.")
-    ] = "default",
+    dof: Dof = 1000,
+    effort: Effort = "default",
     ridge: Ridge = None,
     kind: Annotated[
         str | None,

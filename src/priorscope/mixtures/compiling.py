@@ -7,7 +7,7 @@ from typing import Any
 from numba import types
 from numba.extending import overload_method
 
-from priorscope.numerics.jit import F, kernel
+from priorscope.numerics.jit import ARITHMETIC, F, kernel
 
 # Counting references to a component's seven arrays at every call would halve the speed. Without
 # Numba's runtime there is no counting, and no allocating either.
@@ -28,7 +28,7 @@ def kernel_method(method: F) -> F:
     def pick(self: Any, *arguments: Any, **keywords: Any) -> Callable[..., Any] | None:
         return getattr(self.instance_class, method.__name__, None)
 
-    options = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "forceinline": True}
+    options = ARITHMETIC | {"forceinline": True}
     how: dict[str, Any] = {"strict": False, "jit_options": options | _NO_RUNTIME}
     overload_method(types.NamedTuple, method.__name__, **how)(pick)
     return method

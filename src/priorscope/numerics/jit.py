@@ -15,7 +15,7 @@ from numba.core.compiler_lock import global_compiler_lock
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered and so vectorised; NaN and infinity keep their meaning.
-_SAFE_FASTMATH = {"reassoc", "contract"}
+ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 # How long to wait for another process to compile a kernel, before doing it here too.
 _PATIENCE_SECONDS = 60
@@ -26,7 +26,7 @@ def kernel(function: F) -> F:
 
     Division by zero gives infinity or NaN, as in NumPy. `function.py_func` is the plain version.
     """
-    options: dict[str, Any] = {"error_model": "numpy", "fastmath": _SAFE_FASTMATH, "nogil": True}
+    options: dict[str, Any] = ARITHMETIC | {"nogil": True}
     try:
         dispatcher = numba.njit(cache=True, **options)(function)
     except RuntimeError:

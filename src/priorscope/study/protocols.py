@@ -8,6 +8,7 @@ from typing import Any
 
 from priorscope.covariance.distances import DISTANCES
 from priorscope.errors import InputError, choose, require_count, require_positive
+from priorscope.forms.search import EFFORTS
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import (
     DEFAULT_PRIORS,
@@ -46,7 +47,7 @@ _CHOICES = {
     "wishart_draws": ("unit-mean", "unit-scale"),
     "wishart_inference": ("mode", "anneal"),
     "size_rule": ("nodes", "splits"),
-    "effort": ("quick", "default", "thorough"),
+    "effort": tuple(EFFORTS),
     "distance": tuple(DISTANCES),
 }
 
