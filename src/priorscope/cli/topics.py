@@ -87,10 +87,10 @@ def command(
 
     Example: priorscope topics abstracts.csv --depth 3 --out results
     """
+    begin(out, jobs)
     from priorscope.io.documents import read_documents
     from priorscope.topics.hierarchy import TopicHierarchy
 
-    begin(out, jobs)
     if (test is not None) + bool(holdout) + (model is not None) > 1:
         raise InputError("Give only one of --test, --holdout and --model.")
     options: dict[str, Any] = {"column": column, "layout": layout, **reading}

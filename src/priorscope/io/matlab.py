@@ -57,13 +57,7 @@ def _unwrapped(cells: Any) -> Any:
 
 
 def _read_hdf5(content: bytes, name: str) -> dict[str, Any]:
-    try:
-        import h5py
-    except ImportError:
-        raise InputError(
-            f"{name} is a MATLAB 7.3 file, which needs the package h5py. Install it, or save the "
-            "file again in MATLAB with save(..., '-v7')."
-        ) from None
+    import h5py
 
     variables: dict[str, Any] = {}
     cells = 0

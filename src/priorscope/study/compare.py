@@ -100,7 +100,7 @@ def compare(
     data_rank = rank(filled @ filled.T)
     floor = ridge or (RIDGE if data_rank < len(values) else None)
     placements = {
-        name: _place(describe_learner(name, learners[name]), run, values, estimates, floor, own)
+        name: _place(describe_learner(name, learners[name]), run, scatter, estimates, floor, own)
         for name, run, own in zip(learners, trajectories, learner_scores, strict=True)
     }
     for place in placements.values():
@@ -173,7 +173,7 @@ def _held_out(
 def _place(
     title: str,
     trajectory: Trajectory,
-    values: Floats,
+    scatter: Scatter,
     estimates: Floats,
     ridge: float | None,
     held_out_scores: Floats,
@@ -192,7 +192,7 @@ def _place(
         epochs=trajectory.epochs[shown],
         curves=np.array([shape_distance(path[shown], target) for target in targets]),
         covariance=last,
-        implied=implied_wishart(last, Scatter.of_features(values), ridge=ridge),
+        implied=implied_wishart(last, scatter, ridge=ridge),
         held_out_scores=held_out_scores,
         ridge=ridge,
         converged=bool(trajectory.converged),
