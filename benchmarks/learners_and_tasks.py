@@ -14,9 +14,9 @@ import time
 import numpy as np
 import psutil
 
-from priorscope.io.store import open_store
 from priorscope.learners.table import LEARNERS, make_study_learner
 from priorscope.priors.table import DEFAULT_PRIORS
+from priorscope.storage.store import open_store
 from priorscope.study.protocols import make_settings
 from priorscope.tasks.runner import Runner
 

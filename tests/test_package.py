@@ -16,7 +16,8 @@ ROWS = [
     {"priors", "learners"},
     {"induction", "study"},
     {"evidence", "bounds", "mixtures", "topics"},
-    {"io", "report"},
+    {"io"},
+    {"storage", "report"},
     {"cli"},
 ]
 ROW_OF = {folder: index for index, row in enumerate(ROWS) for folder in row}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import priorscope as ps
-from priorscope.io.saved import FORMAT_VERSION, KINDS, to_json
+from priorscope.storage.saved import FORMAT_VERSION, KINDS, to_json
 
 SAMPLES = sorted((Path(__file__).parent / "saved").glob("v*/*"))
 

@@ -17,7 +17,7 @@ _HOMES = {
     "discover": "forms.discovery",
     "example_objects": "io.example",
     "induce": "induction.predict",
-    "load": "io.saved",
+    "load": "storage.saved",
     "measure_layers": "study.layers",
     "read_documents": "io.documents",
     "read_objects": "io.objects",

@@ -52,6 +52,6 @@ class SavedEstimator(BaseEstimator):
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
         """Open a model written by `save`, or by a command's `--out`."""
-        from priorscope.io.saved import load
+        from priorscope.storage.saved import load
 
         return cls.from_result(load(folder))

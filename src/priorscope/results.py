@@ -53,8 +53,8 @@ class Result(ABC):
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write the result, its report, figures and tables. `priorscope.load` opens it again."""
-        from priorscope.io.saved import save
         from priorscope.report.folder import write_report
+        from priorscope.storage.saved import save
 
         save(self, Path(folder))
         write_report(self, Path(folder))

@@ -10,7 +10,7 @@ from scipy import sparse
 from table_files import CLEAN, FEATURES, OBJECTS, ROWS, VALUES, assert_clean, lines, said, write
 
 from priorscope import InputError, read_objects
-from priorscope.tables.names import distinct, locate
+from priorscope.names import distinct, locate
 from priorscope.tables.objects import as_objects
 
 FRAME = pd.DataFrame(VALUES, OBJECTS, FEATURES)

@@ -7,9 +7,9 @@ import pytest
 import priorscope as ps
 from priorscope.cli.study import command
 from priorscope.covariance import Scatter, squared_distance
-from priorscope.io.saved import to_json
 from priorscope.learners.table import make_study_learner
 from priorscope.priors.table import DEFAULT_PRIORS
+from priorscope.storage.saved import to_json
 from priorscope.study import paper, stages
 from priorscope.study.protocols import PROTOCOLS, SETTING_NAMES, make_settings
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import priorscope as ps
-from priorscope.io.saved import to_json
+from priorscope.storage.saved import to_json
 from priorscope.study import stages
 from priorscope.study.sweep import run_sweep
 

@@ -7,7 +7,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from priorscope.errors import InputError
-from priorscope.io.store import open_store
+from priorscope.storage.store import open_store
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
 

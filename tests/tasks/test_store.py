@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from priorscope.errors import InputError
-from priorscope.io.store import open_store
+from priorscope.storage.store import open_store
 
 SETTINGS = {"seed": 0, "size": {"objects": 10}, "priors": ("tree", "chain")}
 
@@ -86,7 +86,7 @@ def test_a_full_disk_is_explained_and_keeps_finished_work(tmp_path):
 
 def test_one_run_at_a_time_and_the_lock_dies_with_it(tmp_path):
     script = f"""
-from priorscope.io.store import open_store
+from priorscope.storage.store import open_store
 with open_store({str(tmp_path)!r}, {SETTINGS!r}) as store:
     store.put(("task", 0), {{"values": [0]}})
     input("ready\\n")

@@ -25,7 +25,7 @@ from priorscope.bounds.formulas import seeger_maurer
 from priorscope.bounds.result import Bounds
 from priorscope.errors import InputError, require_count, require_positive
 from priorscope.evidence.features import describe_columns, fit_encoder
-from priorscope.tables.names import counted, locate
+from priorscope.names import counted, locate
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.seeds import task_rng
 

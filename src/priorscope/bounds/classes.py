@@ -7,7 +7,7 @@ import pandas as pd
 from priorscope.arrays import Flags
 from priorscope.errors import InputError
 from priorscope.evidence.features import labels as as_text
-from priorscope.tables.names import listing, locate
+from priorscope.names import listing, locate
 
 
 def two_classes(labels: pd.Series, positive: Any) -> tuple[Flags, Flags, tuple[str, str]]:

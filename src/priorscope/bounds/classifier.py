@@ -10,8 +10,8 @@ from scipy.special import ndtr
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.evidence.features import Encoder
+from priorscope.names import distinct, locate
 from priorscope.results import freeze_arrays
-from priorscope.tables.names import distinct, locate
 from priorscope.tables.records import Records
 from priorscope.tasks.seeds import task_rng
 

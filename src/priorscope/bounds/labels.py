@@ -11,8 +11,8 @@ from priorscope.arrays import Floats
 from priorscope.bounds.classes import two_classes
 from priorscope.bounds.result import Bounds
 from priorscope.errors import InputError, require_positive
+from priorscope.names import counted, listing, locate
 from priorscope.numerics.orthant import log_orthant
-from priorscope.tables.names import counted, listing, locate
 from priorscope.tasks.seeds import task_rng
 
 _STANDARD_ERRORS_CHARGED = 3

@@ -8,8 +8,8 @@ import pandas as pd
 
 from priorscope.bounds import formulas
 from priorscope.bounds.classifier import StochasticClassifier
+from priorscope.names import counted
 from priorscope.results import Result
-from priorscope.tables.names import counted
 
 TITLES = {"mcallester": "McAllester", "seeger_maurer": "Seeger–Maurer", "pac_mdl": "PAC-MDL"}
 

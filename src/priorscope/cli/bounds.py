@@ -113,7 +113,7 @@ def _of_objects(
     from priorscope.bounds.classes import two_classes
     from priorscope.induction.models import recipe
     from priorscope.induction.predict import locate_observed
-    from priorscope.tables.names import locate
+    from priorscope.names import locate
 
     with progress_bars() as progress:
         plan = recipe(source, **fitting, progress=progress)

@@ -179,7 +179,7 @@ def _split(
     """The inputs, the target and the task, with notes on how they were found."""
     from priorscope.evidence.cases import infer_task
     from priorscope.evidence.features import labels
-    from priorscope.tables.names import counted, locate
+    from priorscope.names import counted, locate
 
     name = records.frame.columns[locate([target], list(records.frame), "column")[0]]
     frame, notes = records.frame.dropna(subset=name), list(records.notes)
@@ -204,7 +204,7 @@ def _in_own_words(records: Records, name: str) -> pd.Series:
 
 def _load_model(folder: Path) -> EvidenceResult:
     from priorscope.evidence.result import EvidenceResult
-    from priorscope.io.saved import load
+    from priorscope.storage.saved import load
 
     result = load(folder)
     if not isinstance(result, EvidenceResult):
@@ -215,7 +215,7 @@ def _load_model(folder: Path) -> EvidenceResult:
 def _predicting(result: EvidenceResult, file: Path, reading: Reading) -> EvidenceResult:
     """Categories are read as text, since a short file can make them look like something else."""
     from priorscope.io.records import read_records
-    from priorscope.tables.names import matches
+    from priorscope.names import matches
 
     encoder, target = result.committee.encoder, result.committee.target
     text = [column.name for column in encoder.columns if column.levels]

@@ -29,7 +29,7 @@ Effort = Annotated[
 
 def load_source(file: Path | None, reading: Reading, labels: Sequence[str] = ()) -> Any:
     """A table, a saved result, or with no file the bundled example."""
-    from priorscope.io.saved import load
+    from priorscope.storage.saved import load
 
     if file and (file.name in ("result.json", "result.npz") or (file / "result.json").exists()):
         refuse_given(reading)

@@ -22,8 +22,8 @@ def command(
 
     Example: priorscope report results
     """
-    from priorscope.io.saved import load
     from priorscope.report.folder import write_report
+    from priorscope.storage.saved import load
 
     begin(out or folder, jobs)
     result = load(folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from priorscope.errors import InputError
-from priorscope.io.atomic import require_writable
+from priorscope.storage.atomic import require_writable
 from priorscope.tasks.progress import Progress
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def progress_bars() -> Iterator[Progress]:
 
 def finish(result: Result, out: Path | None, as_json: bool) -> None:
     """Show a result, then save it: if saving fails, the finding is not lost."""
-    from priorscope.io.saved import to_json
+    from priorscope.storage.saved import to_json
 
     for note in result.notes:
         say(note)

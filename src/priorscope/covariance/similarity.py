@@ -5,7 +5,7 @@ from scipy.sparse.csgraph import csgraph_from_dense, shortest_path
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
-from priorscope.tables.names import counted
+from priorscope.names import counted
 from priorscope.tables.objects import ObjectTable
 
 # A matrix whose largest entry lies in this range is on the scale that the priors expect.

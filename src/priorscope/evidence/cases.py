@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, check_consistent_length, colum
 from priorscope.errors import InputError, choose
 from priorscope.evidence.committee import Target
 from priorscope.evidence.features import moments, numbers
-from priorscope.tables.names import distinct
+from priorscope.names import distinct
 
 MAX_CLASSES = 50
 TASKS = {"regression": "regression", "classification": "classification"}

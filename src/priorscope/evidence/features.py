@@ -8,7 +8,7 @@ from scipy import optimize, stats
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
-from priorscope.tables.names import listing
+from priorscope.names import listing
 
 MAX_LEVELS = 50
 _CLEAR_SKEW = 5.0  # nats: bending a column for a chance skew would only bend the function

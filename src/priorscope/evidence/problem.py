@@ -14,7 +14,7 @@ from priorscope.evidence.features import Encoder, describe_columns, fit_encoder
 from priorscope.evidence.likelihoods import Bernoulli, Categorical, Gaussian, Likelihood
 from priorscope.evidence.members import Problem
 from priorscope.evidence.network import UNITS, Network
-from priorscope.tables.names import locate
+from priorscope.names import locate
 
 MAX_ROWS = 100_000
 MAX_INPUTS = 2_000

@@ -10,8 +10,8 @@ from priorscope.errors import InputError
 from priorscope.evidence.committee import Committee
 from priorscope.evidence.forecasts import Assessment
 from priorscope.evidence.members import Member, Profile
+from priorscope.names import locate, matches
 from priorscope.results import Result
-from priorscope.tables.names import locate, matches
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

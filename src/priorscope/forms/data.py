@@ -13,7 +13,7 @@ from priorscope.errors import InputError, require_positive
 from priorscope.forms.landscape import Scored
 from priorscope.forms.structure import Structure
 from priorscope.forms.twins import merge_twins
-from priorscope.tables.names import listing
+from priorscope.names import listing
 from priorscope.tables.objects import ObjectTable
 
 MOST_OBJECTS = 600

@@ -14,7 +14,7 @@ from priorscope.forms.search import FINE_TOLERANCE
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.tables.names import listing, locate
+from priorscope.names import listing, locate
 from priorscope.tables.objects import ObjectTable
 
 

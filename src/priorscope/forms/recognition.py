@@ -10,7 +10,7 @@ from priorscope.errors import InputError
 from priorscope.forms.data import Prepared
 from priorscope.forms.layouts import lattice_links, numbered
 from priorscope.forms.skeleton import Layout, Skeleton
-from priorscope.tables.names import listing, matches
+from priorscope.names import listing, matches
 
 OTHER_GRAPH = "graph"
 

@@ -15,8 +15,8 @@ from priorscope.induction.columns import argument_columns
 from priorscope.induction.gaussian import accuracy_notes, given_signs
 from priorscope.induction.models import recipe
 from priorscope.induction.wording import Argument, Vocabulary
+from priorscope.names import counted
 from priorscope.results import Result
-from priorscope.tables.names import counted
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.seeds import task_rng
 

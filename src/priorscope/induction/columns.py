@@ -9,7 +9,7 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
-from priorscope.tables.names import counted, distinct, fold, listing, locate
+from priorscope.names import counted, distinct, fold, listing, locate
 from priorscope.tables.records import Records
 
 MAX_ARGUMENTS = 100_000

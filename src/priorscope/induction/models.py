@@ -19,10 +19,10 @@ from priorscope.forms.table import FORMS
 from priorscope.learners.custom import require_covariances
 from priorscope.learners.learner import Learner
 from priorscope.learners.table import LEARNERS, for_objects, make_learner
+from priorscope.names import distinct
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import PRIOR_NAMES, make_prior
 from priorscope.results import Result
-from priorscope.tables.names import distinct
 from priorscope.tables.objects import ObjectTable, as_objects
 from priorscope.tasks.progress import Progress
 from priorscope.tasks.seeds import task_rng

@@ -7,8 +7,8 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.forms.structure import Structure
+from priorscope.names import counted
 from priorscope.results import Result
-from priorscope.tables.names import counted
 
 HAS, LACKS, MEASURED = "has", "lacks", "measured"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from priorscope.errors import InputError
-from priorscope.tables.names import fold, listing, locate, matches
+from priorscope.names import fold, listing, locate, matches
 
 EVERYTHING = "all"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from priorscope.errors import InputError
 from priorscope.io.records import read_records
-from priorscope.tables.names import fold
+from priorscope.names import fold
 
 
 def read_aliases(path: str | PathLike[str], *, encoding: str | None = None) -> dict[str, str]:

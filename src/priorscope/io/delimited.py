@@ -14,8 +14,8 @@ import numpy as np
 from priorscope.errors import InputError
 from priorscope.io.grid import Body, Grid, extent, padded
 from priorscope.io.separators import NOTHING, SPACES, find_separator, split
+from priorscope.names import counted
 from priorscope.tables.cells import sort_of
-from priorscope.tables.names import counted
 from priorscope.tables.sheet import Cells, require_cells
 
 _DECLARED = re.compile(r'"?sep=([,;\t|: ])"?[,;\t]*\s*', re.IGNORECASE)

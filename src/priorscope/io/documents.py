@@ -17,8 +17,8 @@ from scipy.io import mmread
 from priorscope.errors import InputError, choose
 from priorscope.io.records import read_records
 from priorscope.io.text import decode, read_bytes, require_small
+from priorscope.names import counted, listing
 from priorscope.tables.corpus import Corpus, as_corpus, from_counts, from_items, from_table
-from priorscope.tables.names import counted, listing
 
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md", ".rst", ".tex"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".mat", ".npy", ".npz"}

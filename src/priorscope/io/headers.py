@@ -9,8 +9,8 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.io.grid import Grid, extent
+from priorscope.names import tidy
 from priorscope.tables.cells import sort_of, value_of
-from priorscope.tables.names import tidy
 from priorscope.tables.naming import titles_names
 
 _SAMPLED_COLUMNS = 200

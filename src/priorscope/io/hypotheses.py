@@ -7,7 +7,7 @@ from xml.etree.ElementTree import ParseError
 
 from priorscope.errors import InputError
 from priorscope.io.text import read_text
-from priorscope.tables.names import fold
+from priorscope.names import fold
 
 _HEADERS = {
     ("source", "target"),

@@ -10,8 +10,8 @@ from priorscope.errors import InputError
 from priorscope.io.objects import read_objects
 from priorscope.io.text import read_bytes
 from priorscope.io.variables import read_numpy, sheets_of
+from priorscope.names import distinct, locate
 from priorscope.tables.arranging import arranged
-from priorscope.tables.names import distinct, locate
 from priorscope.tables.objects import ObjectTable, finished
 from priorscope.tables.options import Options
 

@@ -8,8 +8,8 @@ import numpy as np
 from priorscope.errors import InputError
 from priorscope.io.grid import Grid, extent
 from priorscope.io.headers import Head, Sample, after_header, find_head
+from priorscope.names import listing, tidy
 from priorscope.tables.cells import sort_of
-from priorscope.tables.names import listing, tidy
 from priorscope.tables.naming import titles_names
 from priorscope.tables.sheet import Sheet
 

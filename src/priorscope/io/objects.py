@@ -8,8 +8,8 @@ from typing import Any
 
 from priorscope.errors import InputError
 from priorscope.io.sources import open_sheets
+from priorscope.names import listing, matches
 from priorscope.tables.arranging import arranged
-from priorscope.tables.names import listing, matches
 from priorscope.tables.objects import ObjectTable, finished
 from priorscope.tables.options import Options
 from priorscope.tables.raters import averaged

@@ -12,8 +12,8 @@ from priorscope.errors import InputError
 from priorscope.io.grid import Grid
 from priorscope.io.layout import find_table
 from priorscope.io.text import require_small
+from priorscope.names import fold, listing, locate, tidy
 from priorscope.tables.cells import written
-from priorscope.tables.names import fold, listing, locate, tidy
 from priorscope.tables.options import Options
 from priorscope.tables.sheet import Sheet, as_cells, as_sheet, require_cells
 

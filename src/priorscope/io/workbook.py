@@ -10,8 +10,8 @@ from zipfile import ZipFile
 from priorscope.errors import InputError
 from priorscope.io.grid import Grid, extent
 from priorscope.io.text import require_small
+from priorscope.names import listing, locate, matches
 from priorscope.tables.cells import sort_of, written
-from priorscope.tables.names import listing, locate, matches
 from priorscope.tables.sheet import require_cells
 
 MAX_WORKBOOK_CELLS = 20_000_000

@@ -14,7 +14,7 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.learners.learner import Trajectory
-from priorscope.tables.names import locate
+from priorscope.names import locate
 
 # Relative to the largest entry or eigenvalue; loose enough for single precision.
 _ROUNDING = 1e-5

@@ -19,8 +19,8 @@ from priorscope.mixtures.finite_result import CRITERIA, FiniteClustering
 from priorscope.mixtures.infinite import InfiniteMixture, sample_rows
 from priorscope.mixtures.predictive import log_predictive
 from priorscope.mixtures.result import Clustering
+from priorscope.names import counted
 from priorscope.results import Result
-from priorscope.tables.names import counted
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng

@@ -8,8 +8,8 @@ import numpy as np
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError, choose
 from priorscope.mixtures.components import COMPONENTS, Component
+from priorscope.names import counted, listing
 from priorscope.results import freeze_arrays
-from priorscope.tables.names import counted, listing
 from priorscope.tasks.seeds import task_rng
 
 MOST_ROWS = 2_000_000

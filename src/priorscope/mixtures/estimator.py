@@ -17,7 +17,7 @@ from priorscope.errors import InputError, PriorscopeWarning
 from priorscope.estimators import SavedEstimator
 from priorscope.mixtures.data import Data, prepare
 from priorscope.mixtures.fitted import FittedMixture
-from priorscope.tables.names import listing, locate
+from priorscope.names import listing, locate
 from priorscope.tables.records import Records
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner

@@ -11,7 +11,7 @@ from priorscope.mixtures import em
 from priorscope.mixtures.data import Data
 from priorscope.mixtures.fitted import FittedMixture
 from priorscope.mixtures.predictive import by_observed_columns
-from priorscope.tables.names import counted
+from priorscope.names import counted
 
 CRITERIA = {"evidence": "evidence", "bic": "BIC", "cv": "cross-validation"}
 # Restarts that end within this many nats per row of the best have found the same optimum.

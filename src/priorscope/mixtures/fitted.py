@@ -11,8 +11,8 @@ from scipy.special import softmax
 
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.data import Data
+from priorscope.names import distinct
 from priorscope.results import Result
-from priorscope.tables.names import distinct
 
 _MOST_PROFILED_COLUMNS = 8
 

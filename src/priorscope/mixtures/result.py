@@ -14,7 +14,7 @@ from priorscope.mixtures.chain import State
 from priorscope.mixtures.fitted import FittedMixture
 from priorscope.mixtures.posterior import Posterior
 from priorscope.mixtures.sensitivity import Variant
-from priorscope.tables.names import counted, locate
+from priorscope.names import counted, locate
 
 _MOST_COCLUSTERED = 10_000
 # A rerun that matches the reported partition this well has found the same structure.

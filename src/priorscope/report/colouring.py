@@ -11,8 +11,8 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from priorscope.errors import InputError
+from priorscope.names import listing, matches
 from priorscope.report.style import PALETTE
-from priorscope.tables.names import listing, matches
 
 _SHAPES = "osD^vP*X"
 _COLOUR_SCALE_STEPS = 5

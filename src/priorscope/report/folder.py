@@ -9,12 +9,12 @@ from types import ModuleType
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from priorscope.io.atomic import write_atomically
-from priorscope.io.codec import plain
 from priorscope.report.cells import flat, show, to_csv
 from priorscope.report.page import Picture, Table
 from priorscope.report.style import house_style, render
 from priorscope.results import Result
+from priorscope.storage.atomic import write_atomically
+from priorscope.storage.codec import plain
 from priorscope.version import __version__
 
 _LEDGER = ".priorscope-files"

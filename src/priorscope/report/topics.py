@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from priorscope.names import counted
 from priorscope.report.page import Outline, Page, Picture, Section, Table
 from priorscope.report.style import house_style
 from priorscope.report.topics_figures import scores_figure, tree_figure
-from priorscope.tables.names import counted
 from priorscope.topics.placement import Placement
 from priorscope.topics.result import TopicTree
 

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from priorscope.names import counted
 from priorscope.report.style import INK, MUTED, PALETTE, new_figure
-from priorscope.tables.names import counted
 from priorscope.topics.result import TopicTree
 
 _MAX_ROWS = 28

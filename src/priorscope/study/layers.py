@@ -17,6 +17,7 @@ from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
+from priorscope.names import listing
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import (
     DEFAULT_PRIORS,
@@ -26,7 +27,6 @@ from priorscope.priors.wishart import implied_wishart
 from priorscope.study.layer_tables import gather
 from priorscope.study.layers_result import Layer, Layers
 from priorscope.study.table_priors import fit_prior, table_prior
-from priorscope.tables.names import listing
 from priorscope.tables.objects import ObjectTable
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner

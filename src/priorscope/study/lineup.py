@@ -9,7 +9,7 @@ from priorscope.errors import InputError
 from priorscope.learners.custom import FixedLearner
 from priorscope.learners.learner import Learner
 from priorscope.learners.training import Network
-from priorscope.tables.names import distinct, locate
+from priorscope.names import distinct, locate
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ def opened(
 ) -> Iterator[Store | None]:
     """`store` itself, or the store in that folder, which must have been made with `settings`."""
     if isinstance(store, str | PathLike):
-        from priorscope.io.store import open_store
+        from priorscope.storage.store import open_store
 
         with open_store(store, settings) as kept:
             yield kept

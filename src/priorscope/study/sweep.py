@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from priorscope.names import counted
 from priorscope.results import Result
 from priorscope.study.plan import Point, expand
 from priorscope.study.result import Study
 from priorscope.study.run import conduct
 from priorscope.study.storage import opened
-from priorscope.tables.names import counted
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner, Store
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from priorscope.errors import InputError
+from priorscope.names import distinct, listing, locate, matches
 from priorscope.tables.cleaning import is_summary, prepared, split_lists, without_named_rows
 from priorscope.tables.columns import require_numbers, spelling_notes, text_columns
 from priorscope.tables.matrix import Matrix
-from priorscope.tables.names import distinct, listing, locate, matches
 from priorscope.tables.naming import with_object_names
 from priorscope.tables.options import Options
 from priorscope.tables.pairs import from_list

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from numbers import Real
 from typing import NamedTuple
 
-from priorscope.tables.names import fold, tidy
+from priorscope.names import fold, tidy
 
 _SPREADSHEET_ERRORS = "#N/A #NA #NV #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #WERT! #ZAHL! #BEZUG!"
 _NOT_AVAILABLE = r"? . NA N/A n/a n.a. N.A. NaN nan NAN NaT NULL null <NA> \N <missing> <undefined>"

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.names import counted, fold, listing, locate, matches
 from priorscope.tables.columns import read_columns, text_columns
-from priorscope.tables.names import counted, fold, listing, locate, matches
 from priorscope.tables.options import Options
 from priorscope.tables.sheet import Sheet
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from priorscope.arrays import Flags, Floats
 from priorscope.errors import InputError
+from priorscope.names import counted, listing
 from priorscope.tables.cells import (
     LETTER_PAIRS,
     MISSING,
@@ -24,7 +25,6 @@ from priorscope.tables.cells import (
     quantity,
     value_of,
 )
-from priorscope.tables.names import counted, listing
 from priorscope.tables.options import Options
 from priorscope.tables.sheet import Cells, Sheet, as_cells
 

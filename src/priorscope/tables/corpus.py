@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 
 from priorscope.errors import InputError
-from priorscope.tables.names import fold, listing, locate, tidy
+from priorscope.names import fold, listing, locate, tidy
 
 MAX_DOCUMENTS = 1_000_000
 MAX_TOKENS = 100_000_000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.tables.names import listing
+from priorscope.names import listing
 
 _TIMES_TYPICAL = 10
 _LEAST_SHARE = 0.1

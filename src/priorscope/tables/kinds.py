@@ -6,8 +6,8 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
+from priorscope.names import fold
 from priorscope.tables.matrix import Matrix
-from priorscope.tables.names import fold
 
 _SAMPLED_OBJECTS = 80
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.names import fold
 from priorscope.tables.columns import UNIT, text_columns
-from priorscope.tables.names import fold
 from priorscope.tables.sheet import Sheet
 
 _NAME_TITLES = re.compile(

@@ -11,6 +11,7 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
+from priorscope.names import counted, distinct, listing, locate
 from priorscope.tables.arranging import arranged
 from priorscope.tables.cleaning import (
     blank_infinities,
@@ -21,7 +22,6 @@ from priorscope.tables.cleaning import (
 from priorscope.tables.dominance import dominance_notes
 from priorscope.tables.kinds import kind_of
 from priorscope.tables.matrix import Matrix
-from priorscope.tables.names import counted, distinct, listing, locate
 from priorscope.tables.options import Options
 from priorscope.tables.sheet import as_sheet
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
+from priorscope.names import counted, fold, listing
 from priorscope.tables.cells import usual_spellings
 from priorscope.tables.columns import require_numbers, spelling_notes, text_columns
 from priorscope.tables.matrix import Matrix, require_pairable
-from priorscope.tables.names import counted, fold, listing
 from priorscope.tables.options import Options
 from priorscope.tables.sheet import Sheet, as_cells, require_cells
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorscope.errors import InputError
+from priorscope.names import counted, distinct, fold, listing
 from priorscope.tables.cleaning import blank_infinities
 from priorscope.tables.matrix import Matrix
-from priorscope.tables.names import counted, distinct, fold, listing
 from priorscope.tables.sheet import require_cells
 
 

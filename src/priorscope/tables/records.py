@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope.errors import InputError
+from priorscope.names import counted, distinct, listing, matches, tidy
 from priorscope.tables.cells import MISSING_ANYWHERE, usual_spellings
 from priorscope.tables.cleaning import (
     blank_infinities,
@@ -17,7 +18,6 @@ from priorscope.tables.cleaning import (
 )
 from priorscope.tables.columns import ANSWERS, require_numbers, spelling_notes, text_columns
 from priorscope.tables.dates import UnclearDatesError, days_since_1970
-from priorscope.tables.names import counted, distinct, listing, matches, tidy
 from priorscope.tables.naming import with_record_names
 from priorscope.tables.options import Options
 from priorscope.tables.sheet import Cells, Sheet, as_cells

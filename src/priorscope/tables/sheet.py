@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError
+from priorscope.names import tidy
 from priorscope.tables.cells import sort_of, written
-from priorscope.tables.names import tidy
 
 Cells = NDArray[np.object_]
 

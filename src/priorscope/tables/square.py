@@ -7,8 +7,8 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
+from priorscope.names import distinct, fold, listing
 from priorscope.tables.matrix import Matrix, require_pairable
-from priorscope.tables.names import distinct, fold, listing
 
 
 def paired_if_square(matrix: Matrix, kind: str | None) -> Matrix:

@@ -8,9 +8,9 @@ from sklearn.preprocessing import normalize
 
 from priorscope.arrays import Flags
 from priorscope.errors import InputError
+from priorscope.names import counted, listing
 from priorscope.numerics.diagnostics import chain_agreement
 from priorscope.tables.corpus import Corpus
-from priorscope.tables.names import counted, listing
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 from priorscope.topics.agreement import level_agreement, node_support

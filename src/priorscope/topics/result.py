@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Flags, Floats, Integers
+from priorscope.names import counted
 from priorscope.results import Result
 from priorscope.tables.corpus import Corpus
-from priorscope.tables.names import counted
 from priorscope.topics.agreement import LEAST_AGREEMENT, doubts
 from priorscope.topics.placement import Placement, path_frame, place
 from priorscope.topics.vocabulary import align

@@ -21,8 +21,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from priorscope.errors import InputError
-from priorscope.io.atomic import write_atomically
-from priorscope.io.codec import pack, plain, unpack
+from priorscope.storage.atomic import write_atomically
+from priorscope.storage.codec import pack, plain, unpack
 from priorscope.tasks.runner import Key
 from priorscope.version import __version__
 

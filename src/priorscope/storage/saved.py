@@ -9,9 +9,9 @@ from typing import Any
 from zipfile import BadZipFile
 
 from priorscope.errors import InputError
-from priorscope.io.atomic import write_atomically
-from priorscope.io.codec import pack, plain, rebuild, unpack
 from priorscope.results import Result
+from priorscope.storage.atomic import write_atomically
+from priorscope.storage.codec import pack, plain, rebuild, unpack
 from priorscope.version import __version__
 
 FORMAT_VERSION = 1
