@@ -10,8 +10,8 @@ import numpy as np
 
 import priorscope as ps
 from priorscope.covariance import Scatter
+from priorscope.numerics.statistics import Mean
 from priorscope.priors import make_prior
-from priorscope.study.statistics import Mean
 
 NETWORKS = ("linear", "deep-linear", "tanh", "sigmoid", "relu", "cascade")
 GRAMMARS, RANDOM_GRAPHS = slice(1, 5), slice(5, 8)

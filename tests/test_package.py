@@ -14,7 +14,7 @@ ROWS = [
     {"graphs"},
     {"forms"},
     {"priors", "learners"},
-    {"induction", "study"},
+    {"induction", "measure", "study"},
     {"evidence", "bounds", "mixtures", "topics"},
     {"io"},
     {"storage", "report"},

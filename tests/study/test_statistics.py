@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from priorscope.numerics.statistics import Mean, Row, correlations, median_of_sets
 from priorscope.study import paper
-from priorscope.study.statistics import Mean, Row, correlations, median_of_sets
 
 
 def test_tests_agree_with_scipy():

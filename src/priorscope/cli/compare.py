@@ -52,8 +52,8 @@ def command(
     begin(out, jobs)
     table = load_objects(file, **reading)
 
+    from priorscope.measure.compare import compare
     from priorscope.priors.table import DEFAULT_PRIORS
-    from priorscope.study.compare import compare
 
     learners = [*(learner or ()), *(_fixed(path, table.objects) for path in covariance or ())]
     with client_for(scheduler) as client, progress_bars() as progress:

@@ -60,9 +60,9 @@ def command(
 
     from priorscope.errors import choose
     from priorscope.io.layers import model_name, read_layers
+    from priorscope.measure.layer_tables import TABLE_KINDS
+    from priorscope.measure.layers import measure_layers
     from priorscope.priors.table import DEFAULT_PRIORS
-    from priorscope.study.layer_tables import TABLE_KINDS
-    from priorscope.study.layers import measure_layers
 
     objects = reading.pop("objects")
     layers = read_layers(files, kind=kind and choose("kind", kind, TABLE_KINDS), **reading)

@@ -8,11 +8,11 @@ from matplotlib.image import AxesImage
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from priorscope.arrays import Floats
+from priorscope.measure.comparison import Comparison, Placement
 from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.study_figures import prior_styles, whose_prior
 from priorscope.report.style import INK, house_style, log_scale, new_figure, shortened
-from priorscope.study.comparison import Comparison, Placement
 
 _MOST_LABELS = 40
 

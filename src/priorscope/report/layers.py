@@ -5,13 +5,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from priorscope.measure.layers_result import Layers
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.structure import draw_structure
 from priorscope.report.study_figures import prior_styles
 from priorscope.report.style import INK, MUTED, house_style, new_figure, shortened
-from priorscope.study.layers_result import Layers
 
 _MOST_DRAWN = 6
 _MOST_LABELS = 24

@@ -5,6 +5,7 @@ import math
 import pandas as pd
 from matplotlib.figure import Figure
 
+from priorscope.numerics.statistics import Row
 from priorscope.priors.table import GRAMMAR, family
 from priorscope.report import study_figures as figures
 from priorscope.report.cells import to_csv
@@ -13,7 +14,6 @@ from priorscope.report.style import house_style
 from priorscope.study import paper
 from priorscope.study.outcome import crossed_means
 from priorscope.study.result import Study
-from priorscope.study.statistics import Row
 
 _PROTOCOLS = {
     "published": "The published protocol has the settings that give the first two rows of the "

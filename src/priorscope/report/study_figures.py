@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import DISTANCES
+from priorscope.numerics.statistics import Mean
 from priorscope.priors.table import GRAMMAR, RANDOM_GRAPH, WISHART, family
 from priorscope.priors.wishart import MAX_DOF
 from priorscope.report.style import INK, MUTED, PALETTE, log_scale, new_figure, shortened
 from priorscope.study.outcome import Outcome
 from priorscope.study.result import Study
-from priorscope.study.statistics import Mean
 
 FAMILY_COLOURS = {WISHART: PALETTE[0], GRAMMAR: PALETTE[2], RANDOM_GRAPH: PALETTE[1]}
 

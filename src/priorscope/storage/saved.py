@@ -19,9 +19,9 @@ FORMAT_VERSION = 1
 # The only classes that a saved file can make us build, by the module that holds each.
 KINDS = {
     "study": "study.result",
-    "compare": "study.comparison",
+    "compare": "measure.comparison",
     "sweep": "study.sweep",
-    "layers": "study.layers_result",
+    "layers": "measure.layers_result",
     "forms": "forms.result",
     "induction": "induction.result",
     "arguments": "induction.arguments",

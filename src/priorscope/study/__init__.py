@@ -1,1 +1,1 @@
-"""Learners set beside priors, on simulated data or a user's table."""
+"""The experiment of Griffiths, Austerweil and Berthiaume (2012), and sweeps of it."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from priorscope.numerics.statistics import ALPHA, Mean, Row, correlations
 from priorscope.priors.table import GRAMMAR, RANDOM_GRAPH, WISHART, family
 from priorscope.study.outcome import Outcome
-from priorscope.study.statistics import ALPHA, Mean, Row, correlations
 
 HOLDS, FAILS, UNCLEAR, UNTESTED = "holds", "fails", "unclear", "not tested"
 

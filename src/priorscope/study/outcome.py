@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from priorscope.arrays import Flags, Floats, Integers
+from priorscope.numerics.statistics import Mean, Row
 from priorscope.priors.wishart import MAX_DOF
 from priorscope.results import freeze_arrays
-from priorscope.study.statistics import Mean, Row
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

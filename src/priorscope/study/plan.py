@@ -8,8 +8,8 @@ from typing import Any
 
 from priorscope.errors import InputError, choose, require_count
 from priorscope.learners.learner import Learner
+from priorscope.learners.lineup import line_up
 from priorscope.learners.table import make_study_learner
-from priorscope.study.lineup import line_up
 from priorscope.study.protocols import SETTING_NAMES, Settings, make_settings, protocol_name
 
 MOST_POINTS = 10_000

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
+from priorscope.learners.lineup import pick
+from priorscope.numerics.statistics import Row, correlations, median_of_sets
 from priorscope.results import Result
 from priorscope.study.claims import FAILS, HOLDS, UNTESTED, Claim, judge
-from priorscope.study.lineup import pick
 from priorscope.study.outcome import Outcome, crossed_means
-from priorscope.study.statistics import Row, correlations, median_of_sets
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -14,16 +14,16 @@ from priorscope.covariance.distances import DISTANCES, Distance, needed_ridge, w
 from priorscope.errors import PriorscopeWarning, require_count
 from priorscope.graphs.graph import equivalent_network
 from priorscope.learners.learner import Learner
+from priorscope.learners.lineup import describe_learner, line_up
 from priorscope.learners.table import learner_identity, make_study_learner
 from priorscope.priors.table import WISHART, family
 from priorscope.study import stages
-from priorscope.study.lineup import describe_learner, line_up
 from priorscope.study.outcome import Outcome
 from priorscope.study.protocols import Settings, make_settings, protocol_name
 from priorscope.study.result import Study
 from priorscope.study.stages import Dataset
-from priorscope.study.storage import opened
 from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.resuming import opened
 from priorscope.tasks.runner import Key, Runner, Store
 
 

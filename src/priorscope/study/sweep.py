@@ -14,8 +14,8 @@ from priorscope.results import Result
 from priorscope.study.plan import Point, expand
 from priorscope.study.result import Study
 from priorscope.study.run import conduct
-from priorscope.study.storage import opened
 from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.resuming import opened
 from priorscope.tasks.runner import Key, Runner, Store
 
 _CAUTIONS = {

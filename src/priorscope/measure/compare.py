@@ -23,20 +23,20 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.standardize import standardize
 from priorscope.errors import InputError, PriorscopeWarning, require_count, require_positive
 from priorscope.learners.learner import Learner, Trajectory
+from priorscope.learners.lineup import describe_learner, line_up
 from priorscope.learners.table import for_objects, learner_identity, make_learner
+from priorscope.measure import held_out
+from priorscope.measure.comparison import Comparison, Placement
+from priorscope.measure.table_priors import fit_prior, table_prior
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.priors.table import (
     DEFAULT_PRIORS,
     prior_names,
 )
 from priorscope.priors.wishart import implied_wishart
-from priorscope.study import held_out
-from priorscope.study.comparison import Comparison, Placement
-from priorscope.study.lineup import describe_learner, line_up
-from priorscope.study.storage import opened
-from priorscope.study.table_priors import fit_prior, table_prior
 from priorscope.tables.objects import ObjectTable, as_objects
 from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.resuming import opened
 from priorscope.tasks.runner import Key, Runner, Store
 from priorscope.tasks.seeds import task_rng
 

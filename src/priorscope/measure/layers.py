@@ -17,6 +17,9 @@ from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
+from priorscope.measure.layer_tables import gather
+from priorscope.measure.layers_result import Layer, Layers
+from priorscope.measure.table_priors import fit_prior, table_prior
 from priorscope.names import listing
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import (
@@ -24,9 +27,6 @@ from priorscope.priors.table import (
     prior_names,
 )
 from priorscope.priors.wishart import implied_wishart
-from priorscope.study.layer_tables import gather
-from priorscope.study.layers_result import Layer, Layers
-from priorscope.study.table_priors import fit_prior, table_prior
 from priorscope.tables.objects import ObjectTable
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner

@@ -7,8 +7,8 @@ import numpy as np
 
 from priorscope.errors import InputError, choose, naming
 from priorscope.learners.custom import require_covariances
+from priorscope.measure.compare import MOST_OBJECTS
 from priorscope.names import counted, locate
-from priorscope.study.compare import MOST_OBJECTS
 from priorscope.tables.objects import ObjectTable, as_objects
 
 MOST_LAYERS = 500

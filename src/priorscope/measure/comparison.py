@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats, Integers
+from priorscope.learners.lineup import pick
+from priorscope.numerics.statistics import ALPHA, Mean
 from priorscope.priors.wishart import ImpliedWishart
 from priorscope.results import Result, freeze_arrays
-from priorscope.study.lineup import pick
-from priorscope.study.statistics import ALPHA, Mean
 
 # A typical direction's variance is then out by more than a quarter.
 _POOR_FIT = 0.25

@@ -10,9 +10,9 @@ from priorscope.arrays import Floats
 from priorscope.covariance.distances import rank
 from priorscope.forms.result import DECISIVE_NATS
 from priorscope.forms.structure import Structure
+from priorscope.learners.lineup import pick
 from priorscope.priors.wishart import ImpliedWishart
 from priorscope.results import Result, freeze_arrays
-from priorscope.study.lineup import pick
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

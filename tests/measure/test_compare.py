@@ -6,10 +6,10 @@ from scipy import stats
 import priorscope as ps
 from priorscope.covariance import Scatter
 from priorscope.learners import make_learner
+from priorscope.measure import held_out
 from priorscope.priors import make_prior
 from priorscope.priors.table import DEFAULT_PRIORS
 from priorscope.storage.saved import to_json
-from priorscope.study import held_out
 from priorscope.tables.objects import as_objects
 
 QUICK = {"priors": ["wishart", "partition", "erdos-renyi-0.5"], "effort": "quick", "jobs": 1}

@@ -1,0 +1,1 @@
+"""Measuring what a learner, or a trained model, assumes."""
