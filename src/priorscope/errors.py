@@ -27,7 +27,7 @@ def naming(subject: str) -> Iterator[None]:
         raise InputError(f"{subject}: {error}") from None
 
 
-def choose(what: str, name: str, options: Mapping[str, T]) -> T:
+def choose(what: str, name: object, options: Mapping[str, T]) -> T:
     """Look `name` up in a table of options, in any letter case."""
     key = str(name).strip().lower()
     if key in options:

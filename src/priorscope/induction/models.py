@@ -18,7 +18,7 @@ from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
 from priorscope.learners.custom import require_covariances
 from priorscope.learners.learner import Learner
-from priorscope.learners.table import LEARNERS, for_objects, make_learner
+from priorscope.learners.table import NAMED_LEARNERS, for_objects, make_learner
 from priorscope.names import distinct
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import PRIOR_NAMES, make_prior
@@ -137,7 +137,9 @@ def _fitter(
         return partial(_of_prior, table, make_prior(name.removeprefix(PRIOR_PREFIX)), seed)
     if isinstance(model, str) and ":" not in name:
         choose(
-            "model", name.split(",")[0], dict.fromkeys([BEST, RAW, *FORMS, *PRIOR_NAMES, *LEARNERS])
+            "model",
+            name.split(",")[0],
+            dict.fromkeys([BEST, RAW, *FORMS, *PRIOR_NAMES, *NAMED_LEARNERS]),
         )
     return partial(_of_learner, table, for_objects(make_learner(model), table.objects), seed)
 

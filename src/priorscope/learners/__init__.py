@@ -7,12 +7,14 @@ from priorscope.learners.early_stopping import (
     stopped_weights,
 )
 from priorscope.learners.learner import Learner, Trajectory
+from priorscope.learners.relevance import find_factors
 from priorscope.learners.table import make_learner
 
 __all__ = [
     "Learner",
     "Trajectory",
     "equivalent_prior",
+    "find_factors",
     "make_learner",
     "one_step_rate",
     "posterior_weights",

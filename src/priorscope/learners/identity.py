@@ -11,10 +11,9 @@ from typing import Any
 import joblib
 
 from priorscope.learners.imported import Imported
-from priorscope.learners.learner import Learner
 
 
-def learner_identity(learner: Learner) -> str:
+def learner_identity(learner: object) -> str:
     """A short text that is the same in every process, and changes with the settings or the code.
 
     A function counts with its defaults, its closure, and the globals and same-module functions

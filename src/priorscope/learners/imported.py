@@ -34,7 +34,7 @@ class Imported:
     source: str | None = None
 
     @classmethod
-    def find(cls, text: str) -> "Imported":
+    def find(cls, text: str, what: str = "learner") -> "Imported":
         """From `module:function` or `path/to/file.py:function`."""
         module, _, attribute = (part.strip() for part in text.rpartition(":"))
         path = Path(module if module.endswith(".py") else f"{module}.py").absolute()
@@ -50,8 +50,8 @@ class Imported:
                 found.load()
         except (Exception, SystemExit) as error:
             raise InputError(
-                f"Can't load the learner {text!r}: {describe(error)}. Write it as module:function, "
-                "for a module that is installed or in the current folder."
+                f"Can't load the {what} {text!r}: {describe(error)}. Write it as module:function "
+                "or module:object, for a module that is installed or in the current folder."
             ) from error
         return found
 
@@ -71,9 +71,12 @@ class Imported:
 
 @dataclass(frozen=True)
 class Portable:
-    """A function that is pickled whole, not by name, unless it comes from an installed package."""
+    """A function or object that is pickled whole, unless it comes from an installed package."""
 
     function: Callable[..., Any]
+
+    def load(self) -> Any:
+        return self.function
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         return self.function(*arguments, **options)

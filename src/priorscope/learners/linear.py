@@ -4,11 +4,12 @@ X is objects by features (N, M), Y is (N, K) and Z is (K, M). A novel property w
 z ~ N(0, σ_z²·I) has the covariance σ_z²·YYᵀ (their Equation 3).
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.learners.layered import LayeredNetwork
 from priorscope.learners.learner import Trajectory
 from priorscope.learners.training import (
     BLOW_UP,
@@ -46,11 +47,14 @@ class LinearNetwork(Network):
     It has N + 1 hidden units, starts far below the weakest singular value, takes steps that suit
     the strongest, and stops once it has converged. σ_z² is the mean square input weight of a
     network that fits X with YᵀY = ZZᵀ, which puts the covariance on the scale of the data.
+    With Adam, an L1 penalty or non-negative weights, it is trained as a `LayeredNetwork` is.
     """
 
     name: str = "linear"
 
     def train(self, values: Floats, rng: np.random.Generator) -> Trajectory:
+        if not self.plain:
+            return LayeredNetwork(**asdict(self), activation="linear").train(values, rng)
         targets = Targets.of(values)
         num_objects, num_features = targets.values.shape
         spectrum = targets.spectrum

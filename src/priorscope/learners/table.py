@@ -9,16 +9,27 @@ from typing import Any
 
 from priorscope.errors import InputError, choose
 from priorscope.learners.cascade import CascadeCorrelation
+from priorscope.learners.controls import CONTROLS
 from priorscope.learners.custom import FixedLearner, FunctionLearner, require_covariances
 from priorscope.learners.identity import learner_identity
 from priorscope.learners.imported import Imported, Portable
 from priorscope.learners.layered import LayeredNetwork
 from priorscope.learners.learner import Learner
 from priorscope.learners.linear import LinearNetwork, PaperNetwork
+from priorscope.learners.relevance import RelevanceLearner
+from priorscope.learners.rumelhart import RumelhartNetwork
 from priorscope.learners.training import Network
 
-__all__ = ["LEARNERS", "for_objects", "learner_identity", "make_learner", "make_study_learner"]
+__all__ = [
+    "LEARNERS",
+    "NAMED_LEARNERS",
+    "for_objects",
+    "learner_identity",
+    "make_learner",
+    "make_study_learner",
+]
 
+# The networks whose outputs are the objects.
 LEARNERS: dict[str, Callable[..., Any]] = {
     "linear": LinearNetwork,
     "deep-linear": partial(LayeredNetwork, activation="linear", depth=2),
@@ -28,33 +39,44 @@ LEARNERS: dict[str, Callable[..., Any]] = {
     "cascade": CascadeCorrelation,
 }
 
+NAMED_LEARNERS: dict[str, Callable[..., Any]] = {
+    **LEARNERS,
+    "rumelhart": RumelhartNetwork,
+    "relevance": RelevanceLearner,
+    **{name: control.function for name, control in CONTROLS.items()},
+}
+
 
 def make_learner(spec: Any, **settings: Any) -> Learner:
     """The learner that `spec` describes.
 
-    `spec` is a name in `LEARNERS`, a name with settings ("tanh,hidden=20"), "module:function", a
+    `spec` is a name in `NAMED_LEARNERS`, one with settings ("tanh,hidden=20"), "module:function", a
     function f(X, rng) that returns (N, N) or (steps, N, N), a fixed covariance, or a `Learner`.
     `settings` are defaults for a named network, which chooses any that are left from the data.
     """
-    if isinstance(spec, Network | FunctionLearner | FixedLearner):
+    if isinstance(spec, Network | RelevanceLearner | FunctionLearner | FixedLearner):
         return spec  # type: ignore[return-value]
     if not isinstance(spec, str):
         return _from_object(spec)
     head, own, name = _parse(spec)
     if ":" in head:
         return _from_module(head, own, name)
-    return _network(choose("learner", head, LEARNERS), name, settings, own)
+    build = choose("learner", head, NAMED_LEARNERS)
+    if head in CONTROLS:
+        _require_signature(build, own, name)
+        return FunctionLearner(name=name, function=build, options=own)
+    return _network(build, name, settings, own)
 
 
 def make_study_learner(spec: Any, **settings: Any) -> Learner:
     """As `make_learner`, given a protocol's settings.
 
-    "linear" follows the paper. The step and initial weights that suit it would leave other
+    A plain "linear" follows the paper. The step and initial weights that suit it would leave other
     networks untrained, so they choose their own. They still train for the protocol's epochs.
     """
     if isinstance(spec, str):
         head, own, name = _parse(spec)
-        if head == "linear":
+        if head == "linear" and _network(LinearNetwork, name, {}, own).plain:
             return _network(PaperNetwork, name, settings, own)
     return make_learner(spec, **settings | {"learning_rate": None, "initial_sd": None})
 
@@ -90,8 +112,11 @@ def _literal(text: str) -> Any:
 
 def _network(
     build: Callable[..., Any], name: str, defaults: dict[str, Any], own: dict[str, Any]
-) -> Learner:
+) -> Any:
     known = {part.name: part.name for part in fields(build()) if part.name != "name"}
+    # A default that is meant for other networks is no mistake.
+    foreign = {part.name for part in fields(Network)} - known.keys()
+    defaults = {key: value for key, value in defaults.items() if key not in foreign}
     settings = {
         choose(f"setting of {name!r}:", key, known): value
         for key, value in (defaults | own).items()

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import InputError, require_count, require_positive
+from priorscope.errors import InputError, choose, require_count, require_positive
 from priorscope.learners.learner import Trajectory
 
 MOST_HIDDEN = 5_000
@@ -21,12 +21,17 @@ BLOW_UP = 1e8
 CONVERGED = 0.05
 FINISHED = 0.002
 
+_OPTIMIZERS = {"gradient": "gradient", "adam": "adam"}
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Network:
     """The settings of every network. One that is None is chosen from the data.
 
-    The loss is ½·(squared error over observed cells) + ½·`weight_decay`·(sum of squared weights).
+    The loss is ½·(squared error over observed cells) + ½·`weight_decay`·(sum of squared weights)
+    + `l1`·(sum of absolute weights). `optimizer` is "gradient" or "adam". `nonnegative` keeps the
+    output weights from falling below zero; the others stay free, as the data may be negative.
     """
 
     name: str
@@ -35,6 +40,9 @@ class Network:
     epochs: int | None = None
     initial_sd: float | None = None
     weight_decay: float = 0.0
+    l1: float = 0.0
+    optimizer: str = "gradient"
+    nonnegative: bool = False
 
     def __post_init__(self) -> None:
         for setting, most in (("hidden", MOST_HIDDEN), ("epochs", MOST_EPOCHS)):
@@ -43,10 +51,26 @@ class Network:
         for setting in ("learning_rate", "initial_sd"):
             if (value := getattr(self, setting)) is not None:
                 object.__setattr__(self, setting, require_positive(setting, value, below=1e6))
-        decay = self.weight_decay
-        if not isinstance(decay, Real) or isinstance(decay, bool) or not 0 <= decay < math.inf:
-            raise InputError(f"weight_decay must be zero or a positive number, not {decay!r}.")
-        object.__setattr__(self, "weight_decay", float(decay))
+        for setting in ("weight_decay", "l1"):
+            value = getattr(self, setting)
+            if (
+                not isinstance(value, Real)
+                or isinstance(value, bool)
+                or not 0 <= float(value) < math.inf
+            ):
+                raise InputError(f"{setting} must be zero or a positive number, not {value!r}.")
+            object.__setattr__(self, setting, float(value))
+        object.__setattr__(self, "optimizer", choose("optimizer", self.optimizer, _OPTIMIZERS))
+        object.__setattr__(self, "nonnegative", choose("nonnegative", self.nonnegative, _TRUTHS))
+
+    @property
+    def plain(self) -> bool:
+        """Whether training has no choice in it that treats one weight apart from another."""
+        return self.optimizer == "gradient" and not self.l1 and not self.nonnegative
+
+    def require_weights(self, *layers: Floats) -> None:
+        if self.l1 and not all(layer.any() for layer in layers):
+            raise InputError(f"In the learner {self.name!r}, l1 removed every weight. Lower it.")
 
 
 @dataclass(frozen=True, eq=False)
