@@ -8,6 +8,8 @@ from nbclient import NotebookClient
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The row 3 example is slow, and the tests of users' priors run it and check its numbers.
+SCRIPTS = sorted(path for path in ROOT.glob("examples/*.py") if path.name != "paper_row_3.py")
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +17,7 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.name)
 def test_an_example_runs(script, capsys, monkeypatch):
     if "import torch" in script.read_text(encoding="utf-8"):
         pytest.importorskip("torch")

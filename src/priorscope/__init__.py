@@ -18,6 +18,7 @@ _HOMES = {
     "example_objects": "io.example",
     "induce": "induction.predict",
     "load": "storage.saved",
+    "measure_bias": "measure.bias",
     "measure_layers": "measure.layers",
     "read_documents": "io.documents",
     "read_objects": "io.objects",

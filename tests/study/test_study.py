@@ -184,3 +184,18 @@ def test_the_command_runs_every_protocol(cli, protocol):
 
 def test_every_setting_has_an_option():
     assert set(SETTING_NAMES) - set(command.__annotations__) == {"priors"}
+
+
+def test_a_study_leads_with_each_learners_bias():
+    learners = ["control-tree", "control-shrinkage"]
+    study = ps.run_study("matched", learner=learners, **QUICK | {"objects": 10, "datasets": 2})
+    assert study.summary().startswith("The learner 'control-tree' assumes structure")
+    assert study.to_dict()["bias"]["supported"] == ("tree",)
+    assert study.bias("control-shrinkage").structured is False
+    assert "nearest" not in study.summary() and "degrees of freedom" not in study.summary()
+
+
+def test_the_published_protocol_leads_with_what_reproduces():
+    summary = ps.run_study(**QUICK | {"datasets": 12, "features": 100, "objects": 10}).summary()
+    assert summary.startswith("Under the published protocol")
+    assert 0 < summary.index("The ordering of Table 1 reproduces") < summary.index("no sign of")

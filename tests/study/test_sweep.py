@@ -71,3 +71,11 @@ def test_a_bad_plan_is_refused_before_any_work(cli, tmp_path, monkeypatch, text,
     (tmp_path / "plan.toml").write_text(f"# A plan\n{text}")
     outcome = cli("sweep", tmp_path / "plan.toml", "--jobs=1")
     assert outcome.code == 2 and message in outcome.err
+
+
+def test_the_headline_counts_verdicts_on_structure():
+    plan = FIXED | {"objects": [4, 5], "learners": ["control-sample", "control-tree"]}
+    assert run_sweep(plan, jobs=1).summary() == (
+        "Over 2 settings of objects, the learner 'control-sample' is found to assume structure in "
+        "none of 2; the learner 'control-tree' is found to assume structure in 2 of 2."
+    )

@@ -16,6 +16,7 @@ from priorscope.version import __version__
 
 # Each names a module here with a `command`, which imports the models only when it runs.
 COMMANDS = (
+    "bias",
     "study",
     "compare",
     "layers",

@@ -28,6 +28,7 @@ def command(
     dof: Dof = 1000,
     effort: Effort = "default",
     holdout: Annotated[bool, typer.Option(help="Score each model on held-out features.")] = True,
+    bias: Annotated[bool, typer.Option(help="Measure what each learner assumes.")] = True,
     ridge: Ridge = None,
     hidden: Annotated[int | None, _network("Hidden units.")] = None,
     epochs: Annotated[int | None, _network("Epochs of training.")] = None,
@@ -42,10 +43,10 @@ def command(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    """Train a learner on your table, and find the prior that it behaves most like.
+    """Train a learner on your table: say what it assumes, and set it against priors.
 
-    It also gives the Wishart prior that the learner implies, and says whose covariance best
-    predicts held-out features. The table's units don't matter, and missing cells are skipped.
+    It gives the distance from each prior's estimate, and says whose covariance best predicts
+    held-out features. The table's units don't matter, and missing cells are skipped.
 
     Example: priorscope compare animals.csv --learner linear --learner tanh --out results
     """
@@ -65,6 +66,7 @@ def command(
             effort=effort,
             ridge=ridge,
             holdout=holdout,
+            bias=bias,
             seed=seed,
             jobs=jobs,
             client=client,

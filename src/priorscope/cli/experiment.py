@@ -8,16 +8,17 @@ import typer
 Learners = Annotated[
     list[str] | None,
     typer.Option(
-        help="linear, deep-linear, tanh, sigmoid, relu, cascade, one with settings "
-        "(tanh,hidden=20), or module:function. Repeat it for several.",
+        help="linear, deep-linear, tanh, sigmoid, relu, cascade, rumelhart, relevance, a control "
+        "(such as control-tree), one with settings (tanh,hidden=20), or module:function. "
+        "Repeat it for several.",
         show_default="linear",
     ),
 ]
 Priors = Annotated[
     list[str] | None,
     typer.Option(
-        help="wishart, grid, chain, tree, partition, ring, hierarchy, cylinder or erdos-renyi-P. "
-        "Repeat it for several.",
+        help="wishart, grid, chain, tree, partition, ring, hierarchy, cylinder, erdos-renyi-P, "
+        "or module:object for your own. Repeat it for several.",
         show_default="the paper's eight",
     ),
 ]

@@ -53,7 +53,7 @@ def command(
     out: Out = None,
     as_json: Json = False,
 ) -> None:
-    """Run the 2012 study: which prior does a learner behave like?
+    """Run the 2012 study for any learner, and say what that learner assumes.
 
     A protocol is a named set of settings, and each option overrides one. With --out, finished work
     is kept: the same command goes on from there, and another learner reuses the Bayesian fits.

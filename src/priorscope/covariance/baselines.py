@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Flags, Floats
 from priorscope.covariance.folds import padded_scatter
 from priorscope.covariance.scatter import Scatter
 
@@ -14,12 +14,12 @@ def independent_covariance(data: Scatter) -> Floats:
     return np.diag(data.pairwise_moments().diagonal())
 
 
-def shrinkage_covariance(values: Floats) -> Floats:
+def shrinkage_covariance(values: Floats, aside: Flags | None = None) -> Floats:
     """The sample covariance, mixed with its diagonal in the share that predicts best.
 
-    A fifth of the features chooses the share. Missing cells are filled in by EM.
+    The features set `aside`, or else every fifth, choose the share. EM fills in missing cells.
     """
-    aside = np.arange(values.shape[1]) % 5 == 0
+    aside = np.arange(values.shape[1]) % 5 == 0 if aside is None else aside
     fitting, judging = padded_scatter(values[:, ~aside]), Scatter.of_features(values[:, aside])
     covariance = independent_covariance(fitting)
     best = (-np.inf, 1.0, covariance)

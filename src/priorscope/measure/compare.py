@@ -20,27 +20,25 @@ from priorscope.covariance.distances import (
 )
 from priorscope.covariance.folds import NUM_FOLDS
 from priorscope.covariance.scatter import Scatter
-from priorscope.covariance.standardize import standardize
-from priorscope.errors import InputError, PriorscopeWarning, require_count, require_positive
+from priorscope.errors import PriorscopeWarning, require_count, require_positive
 from priorscope.learners.learner import Learner, Trajectory
 from priorscope.learners.lineup import describe_learner, line_up
 from priorscope.learners.table import for_objects, learner_identity, make_learner
 from priorscope.measure import held_out
+from priorscope.measure.baselines import BASELINES, score_baseline
 from priorscope.measure.comparison import Comparison, Placement
+from priorscope.measure.probes import Probes
+from priorscope.measure.probing import assess_if_possible
 from priorscope.measure.table_priors import fit_prior, table_prior
+from priorscope.measure.training_table import gap_notes, training_values
 from priorscope.numerics.spacing import evenly_spaced
-from priorscope.priors.table import (
-    DEFAULT_PRIORS,
-    prior_names,
-)
+from priorscope.priors.table import DEFAULT_PRIORS, gather_priors, own_prior_notes
 from priorscope.priors.wishart import implied_wishart
-from priorscope.tables.objects import ObjectTable, as_objects
+from priorscope.tables.objects import as_objects
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.resuming import opened
 from priorscope.tasks.runner import Key, Runner, Store
 from priorscope.tasks.seeds import task_rng
-
-MOST_OBJECTS = 500
 
 _CURVE_POINTS = 60
 
@@ -54,6 +52,7 @@ def compare(
     effort: str = "default",
     ridge: float | None = None,
     holdout: bool = True,
+    bias: bool = True,
     seed: int = 0,
     jobs: int | None = None,
     client: Any = None,
@@ -61,20 +60,23 @@ def compare(
     progress: Progress = silent,
     **network: Any,
 ) -> Comparison:
-    """Train each learner on a table of objects by features, and set it against each prior.
+    """Measure each learner's bias on a table of objects by features, and set it against priors.
 
     The table is standardised first, so its units don't matter. `learner` is a network's name, a
     function f(X, rng), a fixed covariance, or a list or dict of these; `network` holds settings for
-    named networks, such as `hidden=5`. `dof` is the Wishart prior's, and `effort` the graph
-    search's. `jobs`, `client` and `store` are as in `run_study`.
+    named networks, such as `hidden=5`. `priors` are names, or objects with `estimate`. `dof` is the
+    Wishart prior's, and `effort` the graph search's. `holdout=False` and `bias=False` each save
+    some training. `jobs`, `client` and `store` are as in `run_study`.
     """
     seed = require_count("seed", seed, 0)
     ridge = None if ridge is None else require_positive("ridge", ridge)
     table = as_objects(data)
-    values, notes = _prepare(table)
-    names = prior_names(priors)
-    thorough = [table_prior(name, dof, effort, len(values)) for name in names]
-    quick = [table_prior(name, dof, "quick", len(values)) for name in names]
+    values, notes = training_values(table, "compare")
+    asked = gather_priors(priors)
+    names = tuple(asked)
+    notes += own_prior_notes(name for name in names if asked[name])
+    thorough = [own or table_prior(name, dof, effort, len(values)) for name, own in asked.items()]
+    quick = [own or table_prior(name, dof, "quick", len(values)) for name, own in asked.items()]
     learners = line_up(learner, partial(make_learner, **network), taken=names)
     learners = {name: for_objects(one, table.objects) for name, one in learners.items()}
     folds = held_out.split(values, seed) if holdout and values.shape[1] >= NUM_FOLDS else []
@@ -89,22 +91,37 @@ def compare(
         trajectories = replace(runner, store=None).map("Training", _train, tasks).values()
         shared = (joblib.hash(values), seed)
         scatter = Scatter.of_features(values)
-        tasks = {("fit", *shared, repr(prior)): (prior, scatter, seed) for prior in thorough}
+        tasks = {("fit", *shared, learner_identity(p)): (p, scatter, seed) for p in thorough}
         estimates = np.array([*runner.map("Fitting the priors", fit_prior, tasks).values()])
         scores = partial(_held_out, runner, shared, folds)
-        prior_scores = scores("priors", held_out.score_prior, [(repr(p), p) for p in quick])
+        entrants: list[tuple[str, Any]] = [(learner_identity(prior), prior) for prior in quick]
+        prior_scores = scores("priors", held_out.score_prior, entrants)
+        baseline_scores = scores("baselines", score_baseline, [(name, name) for name in BASELINES])
         entrants = [(learner_identity(one), one) for one in learners.values()]
         learner_scores = scores("learners", held_out.score_learner, entrants)
+        probes = Probes.of_table(values)
+        titles = {name: describe_learner(name, one) for name, one in learners.items()}
+        biases = {
+            name: assess_if_possible(titles[name], one, probes, seed, runner)
+            for name, one in learners.items()
+            if bias
+        }
 
     filled = np.nan_to_num(values)
     data_rank = rank(filled @ filled.T)
     floor = ridge or (RIDGE if data_rank < len(values) else None)
     placements = {
-        name: _place(describe_learner(name, learners[name]), run, scatter, estimates, floor, own)
+        name: replace(
+            _place(titles[name], run, scatter, estimates, floor, own), bias=biases.get(name)
+        )
         for name, run, own in zip(learners, trajectories, learner_scores, strict=True)
     }
     for place in placements.values():
         notes += _cautions(place, data_rank, len(values))
+        notes += place.bias.cautions() if place.bias else []
+    notes += gap_notes(values) if bias else []
+    # A user's model keeps its name, even if a baseline has the same.
+    labels = [f"{name} (baseline)" if name in (*names, *learners) else name for name in BASELINES]
     settings = {"priors": names, "dof": dof, "effort": effort, "ridge": ridge, "holdout": holdout}
     return Comparison(
         seed=seed,
@@ -117,30 +134,8 @@ def compare(
         estimates=estimates,
         held_out_scores=prior_scores,
         learners=placements,
+        baselines=dict(zip(labels, baseline_scores, strict=True)) if folds else {},
     )
-
-
-def _prepare(table: ObjectTable) -> tuple[Floats, list[str]]:
-    if table.kind != "features":
-        raise InputError(
-            f"compare trains on objects by features, but this is a {table.kind} matrix. If its "
-            "columns are features, say --kind features; otherwise see the forms command."
-        )
-    values = table.values[:, ~np.isnan(table.values).all(axis=0)]
-    empty = table.values.shape[1] - values.shape[1]
-    if len(values) < 3 or values.shape[1] < 2:
-        raise InputError(
-            f"compare needs at least 3 objects and 2 features, but this table has {len(values)} "
-            f"and {values.shape[1]}. If the objects are in columns, say --transpose."
-        )
-    if len(values) > MOST_OBJECTS:
-        raise InputError(
-            f"compare takes up to {MOST_OBJECTS} objects, but this table has {len(values):,}. "
-            "Choose some with --objects, or say --transpose if the objects are in columns."
-        )
-    # Rounding removes the last trace of the units, which could otherwise tip a search.
-    values = np.ascontiguousarray(standardize(values).round(10) + 0.0)
-    return values, [f"Left out {empty} features that have no values."] if empty else []
 
 
 def _train(learner: Learner, values: Floats, seed: int) -> Trajectory:

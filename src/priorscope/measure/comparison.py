@@ -1,7 +1,7 @@
 """The result of comparing learners with priors on one table."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,12 +9,10 @@ import pandas as pd
 
 from priorscope.arrays import Floats, Integers
 from priorscope.learners.lineup import pick
+from priorscope.measure.verdict import Bias, finding_of, sentence, wishart_fits_poorly
 from priorscope.numerics.statistics import ALPHA, Mean
 from priorscope.priors.wishart import ImpliedWishart
 from priorscope.results import Result, freeze_arrays
-
-# A typical direction's variance is then out by more than a quarter.
-_POOR_FIT = 0.25
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,7 +21,8 @@ class Placement:
 
     `distances` and `best_epochs` are (priors,): the least shape distance over training, and when.
     `curves` is (priors, len(epochs)). `covariance` is the last, on the standardised scale.
-    `held_out_scores` are the log likelihoods of held-out features.
+    `held_out_scores` are the log likelihoods of held-out features. `bias` is measured on resamples
+    of the table.
     """
 
     title: str
@@ -37,6 +36,7 @@ class Placement:
     ridge: float
     converged: bool
     diverged: bool = False
+    bias: Bias | None = None
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -72,6 +72,7 @@ class Comparison(Result):
 
     `estimates` is (priors, N, N), on the standardised scale. `held_out_scores` is
     (priors, features): the log likelihood of each feature that was held out, in the folds' order.
+    `baselines` holds the same for a Wishart of tuned strength, and for shrinkage.
     Attributes describe the first learner, and `learners` holds them all.
     """
 
@@ -84,9 +85,14 @@ class Comparison(Result):
     estimates: Floats
     held_out_scores: Floats
     learners: dict[str, Placement]
+    baselines: dict[str, Floats] = field(default_factory=dict)
 
     def placement(self, learner: str | None = None) -> Placement:
         return pick(self.learners, learner)
+
+    def bias(self, learner: str | None = None) -> Bias | None:
+        """Whether a learner assumes structure among the objects, and of which form."""
+        return self.placement(learner).bias
 
     @property
     def estimate_distance(self) -> dict[str, float]:
@@ -102,7 +108,7 @@ class Comparison(Result):
 
     @property
     def held_out_log_likelihood(self) -> dict[str, float]:
-        """Nats per feature, for each prior and each learner."""
+        """Nats per feature, for each prior, each learner and each baseline."""
         return {name: Mean.of(scores).value for name, scores in self._scores().items()}
 
     @property
@@ -125,10 +131,10 @@ class Comparison(Result):
         return pd.DataFrame(matrix, index=self.objects, columns=self.objects, dtype=float)
 
     def summary(self) -> str:
-        text = "; ".join(map(self._finding, self.learners.values()))
-        text = f"{text[0].upper()}{text[1:]}."
+        text = " ".join(sentence(self._finding(place)) for place in self.learners.values())
         if (best := self.best_predictor) is not None:
-            who = self.learners[best].title if best in self.learners else f"the {best} prior"
+            kind = "prior" if best in self.priors else "baseline"
+            who = self.learners[best].title if best in self.learners else f"the {best} {kind}"
             text += f" Held-out features are predicted best by {who}"
             close = [n for n, gap in self.shortfalls().items() if n != best and _is_close(gap)]
             rivals = " or ".join(close) if len(close) < 3 else f"{len(close)} others"
@@ -147,7 +153,7 @@ class Comparison(Result):
             columns["held_out_log_likelihood"] = self.held_out_log_likelihood
             columns["below_best"] = {name: gap.value for name, gap in gaps.items()}
             columns["below_best_se"] = {name: gap.error for name, gap in gaps.items()}
-        names = [*self.priors, *(self.learners if gaps else ())]
+        names = [*self.priors, *((*self.learners, *self.baselines) if gaps else ())]
         return pd.DataFrame(columns, index=pd.Index(names, name="model"))
 
     def to_dict(self) -> dict[str, Any]:
@@ -158,6 +164,7 @@ class Comparison(Result):
 
     def _keys(self, place: Placement) -> dict[str, Any]:
         return {
+            "bias": place.bias.to_dict() if place.bias else None,
             "estimate_distance": dict(zip(self.priors, place.distances, strict=True)),
             "closest_prior": self._closest(place),
             "best_epoch": dict(zip(self.priors, place.best_epochs, strict=True)),
@@ -172,26 +179,19 @@ class Comparison(Result):
 
     def _scores(self) -> dict[str, Floats]:
         learned = {name: place.held_out_scores for name, place in self.learners.items()}
-        return dict(zip(self.priors, self.held_out_scores, strict=True)) | learned
+        return dict(zip(self.priors, self.held_out_scores, strict=True)) | learned | self.baselines
 
     def _closest(self, place: Placement) -> str | None:
         measured = np.isfinite(place.distances).any()
         return self.priors[int(np.nanargmin(place.distances))] if measured else None
 
     def _finding(self, place: Placement) -> str:
-        if (closest := self._closest(place)) is None:
+        if place.diverged:
             return f"{place.title} diverged"
-        finding = (
-            f"{place.title} comes nearest the {closest} prior's estimate "
-            f"(shape distance {np.nanmin(place.distances):.3g})"
-        )
-        left = f"distance {place.wishart_distance:.2f}"
-        if place.wishart_dof is None:
-            return finding
-        if place.wishart_distance > _POOR_FIT * math.sqrt(len(self.objects)):
-            return f"{finding}, and no Wishart describes it well ({left} at best)"
-        dof = f"{place.wishart_dof:,.0f} degrees of freedom"
-        return f"{finding} and implies a Wishart with {dof} ({left})"
+        finding = finding_of(place.title, place.bias)
+        if wishart_fits_poorly(place.wishart_distance, len(self.objects)):
+            return f"{finding}; no Wishart describes it well"
+        return finding
 
 
 def _is_close(shortfall: Mean) -> bool:

@@ -35,6 +35,18 @@ class Fold:
     def rng(self, *purpose: str) -> np.random.Generator:
         return task_rng(self.seed, "fold", self.index, *purpose)
 
+    @property
+    def spared(self) -> int:
+        """How many training features, the first ones, are kept aside to tune a model."""
+        return max(1, round(_SPARED * self.training.shape[1]))
+
+    def validation(self) -> Scatter:
+        """The spared features, with their share of the pure noise that pads the priors' data."""
+        size, variance = len(self.training), max(float(np.nanmean(self.training**2)), 1e-6)
+        padding = Block(np.arange(size), _SPARED * variance * np.eye(size), _SPARED)
+        blocks = Scatter.of_features(self.training[:, : self.spared]).blocks
+        return Scatter(size, (*blocks, padding))
+
 
 def split(values: Floats, seed: int) -> list[Fold]:
     values = in_canonical_order(values)
@@ -58,24 +70,16 @@ def score_learner(learner: Learner, fold: Fold) -> Floats:
     A fifth of the training features chooses an epoch, a scale and a noise term. The learner is then
     trained again on all of them, so that it sees what the priors see.
     """
-    spared = max(1, round(_SPARED * fold.training.shape[1]))
-    trial = learner.train(fold.training[:, spared:], fold.rng("train"))
+    trial = learner.train(fold.training[:, fold.spared :], fold.rng("train"))
     final = trial if trial.diverged else learner.train(fold.training, fold.rng("train"))
     if final.diverged:
         return np.full(fold.test.shape[1], np.nan)
-    step, scale, noise = _calibrate(trial, _validation(fold.training, spared))
+    step, scale, noise = _calibrate(trial, fold.validation())
     # The two runs may stop at different epochs; the end of one stands for the end of the other.
     same_epoch = np.abs(final.epochs - trial.epochs[step]).argmin()
     learned = final.covariances[-1 if step == len(trial.epochs) - 1 else same_epoch]
     covariance = scale * (_unit_variance(learned) + noise * np.eye(len(learned)))
     return feature_log_likelihoods(covariance, fold.test)
-
-
-def _validation(training: Floats, spared: int) -> Scatter:
-    """The first features, with their share of the pure noise that pads the priors' data."""
-    size, variance = len(training), max(float(np.nanmean(training**2)), 1e-6)
-    padding = Block(np.arange(size), _SPARED * variance * np.eye(size), _SPARED)
-    return Scatter(size, (*Scatter.of_features(training[:, :spared]).blocks, padding))
 
 
 def _calibrate(trajectory: Trajectory, validation: Scatter) -> tuple[int, float, float]:

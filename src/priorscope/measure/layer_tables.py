@@ -7,7 +7,7 @@ import numpy as np
 
 from priorscope.errors import InputError, choose, naming
 from priorscope.learners.custom import require_covariances
-from priorscope.measure.compare import MOST_OBJECTS
+from priorscope.measure.training_table import MOST_OBJECTS
 from priorscope.names import counted, locate
 from priorscope.tables.objects import ObjectTable, as_objects
 

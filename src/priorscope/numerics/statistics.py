@@ -127,6 +127,12 @@ def median_of_sets(values: Floats) -> Mean:
     return Mean(middle, math.sqrt(math.pi / 2) * mean.error, mean.dof)
 
 
+def lower_median(values: Floats) -> float:
+    """Of the finite values. It is one of them, so it never lies between two limits of a search."""
+    kept = np.sort(values[np.isfinite(values)])
+    return float(kept[(len(kept) - 1) // 2]) if len(kept) else math.nan
+
+
 def correlations(first: Floats, second: Floats) -> dict[str, float]:
     """Pearson's and Spearman's coefficients and their p values; NaN for under three points."""
     kept = np.isfinite(first) & np.isfinite(second)

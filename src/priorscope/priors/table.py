@@ -1,19 +1,21 @@
 """The priors, by name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from priorscope.errors import InputError, choose
 from priorscope.forms.table import FORMS
+from priorscope.priors.custom import CustomPrior
 from priorscope.priors.erdos_renyi import ErdosRenyiPrior
 from priorscope.priors.grammar import GrammarPrior
 from priorscope.priors.prior import Prior
 from priorscope.priors.wishart import WishartPrior
 
 WISHART, GRAMMAR, RANDOM_GRAPH = "Wishart", "graph grammar", "Erdős–Rényi"
+OTHER = "other"
 
 DEFAULT_PRIORS = (
     "wishart",
@@ -56,17 +58,57 @@ def make_prior(name: str, **settings: Any) -> Prior:
 
 
 def family(name: str) -> str:
-    """`WISHART`, `GRAMMAR` or `RANDOM_GRAPH`."""
-    return _entry(name).family
+    """`WISHART`, `GRAMMAR` or `RANDOM_GRAPH`; or `OTHER`, for a name that a user gave."""
+    try:
+        return _entry(name).family
+    except InputError:
+        return OTHER
+
+
+def gather_priors(asked: Any) -> dict[str, CustomPrior | None]:
+    """Each prior's name as results spell it, with the prior itself if it is the user's own.
+
+    `asked` is a prior, a list of them, or a mapping from names to the user's own. Names may be
+    joined by commas. A user's prior with one of our names takes that prior's place.
+    """
+    found: dict[str, CustomPrior | None] = {}
+    for label, spec in _labelled(asked):
+        if isinstance(spec, str) and ":" not in spec:
+            name, own = make_prior(spec).name, None
+        else:
+            own = CustomPrior.of(spec, label)
+            name = own.name
+        if found.setdefault(name, own) is not own:
+            raise InputError(f"Two priors are called {name!r}. Give yours a name of its own.")
+    if not found:
+        raise InputError(f"Name at least one prior. Choose from: {', '.join(PRIOR_NAMES)}.")
+    return found
 
 
 def prior_names(names: str | Iterable[str]) -> tuple[str, ...]:
-    """Check names as users type them, perhaps joined by commas, and spell them as results do."""
-    typed = [names] if isinstance(names, str) else map(str, names)
-    words = [word.strip().lower() for text in typed for word in text.split(",") if word.strip()]
-    if not words:
-        raise InputError(f"Name at least one prior. Choose from: {', '.join(PRIOR_NAMES)}.")
-    return tuple(dict.fromkeys(make_prior(word).name for word in words))
+    """As `gather_priors`, where only our own priors will do."""
+    found = gather_priors(names)
+    if any(found.values()):
+        raise InputError("A prior of your own can join only a study, a sweep or a comparison.")
+    return tuple(found)
+
+
+def own_prior_notes(own: Iterable[str]) -> list[str]:
+    """So that a prior that takes the place of one of ours is never mistaken for it."""
+    names = ", ".join(name for name in own if family(name) != OTHER)
+    return [f"Priors of your own take the place of priorscope's {names}."] if names else []
+
+
+def _labelled(asked: Any) -> Iterator[tuple[str | None, Any]]:
+    if isinstance(asked, Mapping) and any(hasattr(spec, "estimate") for spec in asked.values()):
+        yield from ((str(label), spec) for label, spec in asked.items())
+        return
+    several = isinstance(asked, Iterable) and not isinstance(asked, str)
+    for spec in asked if several else [asked]:
+        if isinstance(spec, str):
+            yield from ((None, word.strip()) for word in spec.split(",") if word.strip())
+        else:
+            yield None, spec
 
 
 def _entry(name: str) -> _Entry:

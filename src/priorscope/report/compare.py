@@ -1,5 +1,7 @@
 """The report on learners and priors, compared on one table."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,6 +11,8 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from priorscope.arrays import Floats
 from priorscope.measure.comparison import Comparison, Placement
+from priorscope.names import distinct
+from priorscope.report.bias import bias_sections
 from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.study_figures import prior_styles, whose_prior
@@ -21,7 +25,7 @@ _MOST_LABELS = 40
 def plot(result: Comparison) -> Figure:
     """Distances from each estimate, and beside them the held-out scores."""
     gaps, styles = result.shortfalls(), prior_styles(result.priors)
-    names = [*result.priors, *(result.learners if gaps else ())]
+    names = [*result.priors, *((*result.learners, *result.baselines) if gaps else ())]
     figure = new_figure(8.2, 1.3 + 0.28 * len(names))
     panels = figure.subplots(1, 2 if gaps else 1, sharey=True, squeeze=False)[0]
     colours = [styles[name]["color"] if name in styles else INK for name in names]
@@ -34,7 +38,7 @@ def plot(result: Comparison) -> Figure:
         handles, labels = panels[0].containers, list(map(shortened, result.learners))
         figure.legend(handles, labels, loc="outside lower center", ncols=4)
     panels[0].set_yticks(range(len(names)), list(map(shortened, names)))
-    panels[0].set(title="Which estimate is nearest?", xlabel="Least shape distance over training")
+    panels[0].set(title="Distance from each estimate", xlabel="Least shape distance over training")
     panels[0].set_ylim(len(names) - 0.5, -0.5)
     if gaps:
         scores = result.held_out_log_likelihood
@@ -58,10 +62,20 @@ def page(result: Comparison) -> Page:
         "A shape distance ignores scale: 0 means proportional covariances. It is the least over "
         "training, which is an oracle, since no learner knows when to stop for it. For held-out "
         "scores, a fifth of each fold's training features chose the learner's epoch, scale and "
-        "noise. Scores are for the standardised table, so its units do not matter.",
+        "noise. They chose the same for wishart-tuned, with degrees of freedom for the epoch, and "
+        "the share of shrinkage. The priors are not tuned. Scores are for the "
+        "standardised table, so its units do not matter.",
+        "The nearest estimate does not identify a learner's bias: these distances are ruled by how "
+        "much each model shrinks, and plain shrinkage can lie nearest a tree's estimate.",
     ]
-    sections = [Section("Learners against priors", overview), _implied(result)]
-    files = {f"estimate_{name}.csv": to_csv(result.covariance(name)) for name in result.priors}
+    sections = bias_sections({name: place.bias for name, place in result.learners.items()})
+    sections += [Section("Learners against priors", overview), _implied(result)]
+    # A user's prior may have any name.
+    stems = distinct([re.sub(r"[^\w.-]+", "_", name)[:60] for name in result.priors])
+    files = {
+        f"estimate_{stem}.csv": to_csv(result.covariance(name))
+        for stem, name in zip(stems, result.priors, strict=True)
+    }
     for number, (name, place) in enumerate(result.learners.items(), 1):
         if not place.diverged:
             sections.append(_learner_section(result, place, number))
@@ -77,7 +91,8 @@ def _implied(result: Comparison) -> Section:
     caption = (
         "The Wishart prior whose mode is most like the learner's last covariance. More degrees of "
         "freedom mean a stronger pull toward unrelated objects. A linear network trained from "
-        f"small weights ends at M + N + 1 = {balanced:,}. A dash marks a limit of the search. If "
+        f"small weights ends at M + N + 1 = {balanced:,} on any table of this size, so that "
+        "number says nothing of these data. A dash marks a limit of the search. If "
         "much distance is left, no Wishart describes the learner."
     )
     return Section("The Wishart that is implied", [Table("implied_wishart", frame, caption)])

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from priorscope.numerics.statistics import Row
 from priorscope.priors.table import GRAMMAR, family
 from priorscope.report import study_figures as figures
+from priorscope.report.bias import bias_sections
 from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import house_style
@@ -37,6 +38,8 @@ def page(result: Study) -> Page:
         _learner_sections(result, name, place) for place, name in enumerate(result.learners)
     ]
     first, *others = sections
+    bias = bias_sections({name: outcome.bias for name, outcome in result.learners.items()})
+    first = [*first, *bias] if result.protocol == "published" else [*bias, *first]
     titles = {name: outcome.title for name, outcome in result.learners.items()}
     return Page(
         figures.whose_prior(titles),
@@ -91,7 +94,7 @@ def _learner_sections(study: Study, learner: str, place: int) -> list[Section]:
         f"claims{suffix}",
         claims,
         "A claim holds or fails only where the differences are significant, and is otherwise "
-        "unclear.",
+        "unclear. The claims about nearness are the paper's, and do not identify a learner's bias.",
     )
     return [
         Section(f"The paper's claims{about}", [verdicts]),
@@ -144,7 +147,8 @@ def _among_priors(study: Study) -> Section:
         figures.learners_among_priors(study),
         "Each distance is a learner's least over training, so two may come from different epochs. "
         "Bars are one standard error for distances, and quartiles for degrees of freedom. The "
-        "dashed line is M + N + 1, where a linear network trained from small weights ends.",
+        "dashed line is M + N + 1, where a linear network trained from small weights ends on any "
+        "data.",
     )
     table = Table(
         "implied_wishart",

@@ -10,13 +10,18 @@ from matplotlib.figure import Figure
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import DISTANCES
 from priorscope.numerics.statistics import Mean
-from priorscope.priors.table import GRAMMAR, RANDOM_GRAPH, WISHART, family
+from priorscope.priors.table import GRAMMAR, OTHER, RANDOM_GRAPH, WISHART, family
 from priorscope.priors.wishart import MAX_DOF
 from priorscope.report.style import INK, MUTED, PALETTE, log_scale, new_figure, shortened
 from priorscope.study.outcome import Outcome
 from priorscope.study.result import Study
 
-FAMILY_COLOURS = {WISHART: PALETTE[0], GRAMMAR: PALETTE[2], RANDOM_GRAPH: PALETTE[1]}
+FAMILY_COLOURS = {
+    WISHART: PALETTE[0],
+    GRAMMAR: PALETTE[2],
+    RANDOM_GRAPH: PALETTE[1],
+    OTHER: PALETTE[3],
+}
 
 _MARKERS = "os^DvPX"
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)), (0, (1, 3)))
@@ -84,7 +89,9 @@ def wishartiness_scatter(study: Study, learner: str | None = None) -> Figure:
 def learners_among_priors(study: Study) -> Figure:
     """Each learner's distance from each prior's estimates, and the Wishart that it implies."""
     rows_height = 1.1 + 0.42 * len(study.learners)
-    graphs = [index for index, name in enumerate(study.priors) if family(name) != WISHART]
+    graphs = [
+        index for index, name in enumerate(study.priors) if family(name) in (GRAMMAR, RANDOM_GRAPH)
+    ]
     if "wishart" in study.priors and graphs:
         figure = new_figure(8.2, 3.7 + rows_height)
         grid = figure.add_gridspec(2, height_ratios=[3.7, rows_height])

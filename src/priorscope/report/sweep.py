@@ -42,7 +42,8 @@ def page(result: Sweep) -> Page:
         "sweep",
         result.to_frame(),
         "truth_distance, wishart_dof and the counts describe the data sets that the prior drew. "
-        "estimate_distance describes its estimates from all data sets.",
+        "estimate_distance describes its estimates from all data sets. structured, excess and "
+        "supported describe the learner, on generated probes of that size.",
         max_rows=100,
     )
     sections = [Section("Along each setting", [picture]), Section("Every result", [table])]

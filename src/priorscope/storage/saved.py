@@ -19,6 +19,7 @@ FORMAT_VERSION = 1
 # The only classes that a saved file can make us build, by the module that holds each.
 KINDS = {
     "study": "study.result",
+    "bias": "measure.bias_result",
     "compare": "measure.comparison",
     "sweep": "study.sweep",
     "layers": "measure.layers_result",

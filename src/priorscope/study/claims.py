@@ -14,6 +14,13 @@ HOLDS, FAILS, UNCLEAR, UNTESTED = "holds", "fails", "unclear", "not tested"
 
 _EXACT = 1e-8
 
+# The claims that make up the ordering of each row of Table 1.
+_ROWS = {
+    "1": ("wishart_most_wishart", "grammars_more_wishart"),
+    "2": ("learns_wishart_best",),
+    "3": ("nearest_wishart_estimate", "nearer_grammars"),
+}
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -79,6 +86,22 @@ def judge(wishartiness: Row, outcome: Outcome, emulation_error: float) -> tuple[
             *_negative_correlation(wishartiness, outcome.estimate_row),
         ),
     )
+
+
+def rows_reproduced(claims: Sequence[Claim]) -> str:
+    """A sentence on which rows of Table 1 order the priors as the paper's do, if any is clear."""
+    verdicts = {claim.name: claim.verdict for claim in claims}
+    found = {row: {verdicts[name] for name in names} for row, names in _ROWS.items()}
+    groups = {
+        "reproduces": [row for row in found if found[row] == {HOLDS}],
+        "does not reproduce": [row for row in found if FAILS in found[row]],
+    }
+    parts = [
+        f"{verb} in row{'s' * (len(rows) > 1)} {' and '.join(rows)}"
+        for verb, rows in groups.items()
+        if rows
+    ]
+    return f"The ordering of Table 1 {', and '.join(parts)}." if parts else ""
 
 
 def _emulation(error: float) -> tuple[str, str]:

@@ -1,15 +1,13 @@
 """How one learner fared on every data set of a study."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from priorscope.arrays import Flags, Floats, Integers
-from priorscope.numerics.statistics import Mean, Row
+from priorscope.measure.verdict import Bias
+from priorscope.numerics.statistics import Mean, Row, lower_median
 from priorscope.priors.wishart import MAX_DOF
 from priorscope.results import freeze_arrays
 
@@ -22,6 +20,7 @@ class Outcome:
     training. `final_distances` are shape distances from the last covariance to each estimate, and
     `implied_distance` is that to the Wishart mode with `implied_dof`. `curves` hold the distance
     from the truth at each of `epochs`. `ridges` were added to both sides of each distance.
+    `bias` is measured on generated probes of the study's size.
     """
 
     title: str
@@ -38,6 +37,7 @@ class Outcome:
     implied_distance: Floats
     epochs: Integers
     curves: Floats
+    bias: Bias | None = None
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -58,12 +58,12 @@ class Outcome:
 
     def wishart_dof(self, data_prior: str | None = None) -> float | None:
         """The median implied degrees of freedom; None if that lies at a limit of the search."""
-        median = _median(self._of(self.implied_dof, data_prior))
+        median = lower_median(self._of(self.implied_dof, data_prior))
         return median if self.num_objects < median < MAX_DOF else None
 
     def wishart_distance(self, data_prior: str | None = None) -> float:
         """The median shape distance that those degrees of freedom leave unexplained."""
-        return _median(self._of(self.implied_distance, data_prior))
+        return lower_median(self._of(self.implied_distance, data_prior))
 
     def _of(self, values: Floats, data_prior: str | None) -> Floats:
         return values if data_prior is None else values[self.priors.index(data_prior)]
@@ -75,9 +75,3 @@ def crossed_means(priors: Sequence[str], distances: Floats) -> dict[str, dict[st
         source: {name: Mean.of(column).value for name, column in zip(priors, rows.T, strict=True)}
         for source, rows in zip(priors, distances, strict=True)
     }
-
-
-def _median(values: Floats) -> float:
-    """The lower median, which is one of the values and so never lies between the two limits."""
-    kept = np.sort(values[np.isfinite(values)])
-    return float(kept[(len(kept) - 1) // 2]) if len(kept) else math.nan

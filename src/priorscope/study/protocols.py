@@ -3,20 +3,22 @@
 import hashlib
 import json
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from priorscope.covariance.distances import DISTANCES
 from priorscope.errors import InputError, choose, require_count, require_positive
 from priorscope.forms.search import EFFORTS
+from priorscope.learners.identity import learner_identity
+from priorscope.priors.custom import CustomPrior
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import (
     DEFAULT_PRIORS,
     GRAMMAR,
     WISHART,
     family,
+    gather_priors,
     make_prior,
-    prior_names,
 )
 
 MOST_OBJECTS = 100
@@ -88,6 +90,9 @@ class Settings:
     distance: str = "squared"
     ridge: float | None = None
 
+    # Those of `priors` that were given as objects, which keeps only their names.
+    own_priors: dict[str, CustomPrior] = field(init=False, compare=False)
+
     def __post_init__(self) -> None:
         for name, value in self._checked().items():
             object.__setattr__(self, name, value)
@@ -105,8 +110,10 @@ class Settings:
 
     def _checked(self) -> dict[str, Any]:
         """Each setting in its standard type and spelling, so that equal settings look equal."""
+        priors = gather_priors(self.priors)
         checked: dict[str, Any] = {
-            "priors": prior_names(self.priors),
+            "priors": tuple(priors),
+            "own_priors": {name: prior for name, prior in priors.items() if prior},
             "theta": require_positive("theta", self.theta, below=1),
             "ridge": None if self.ridge is None else require_positive("ridge", self.ridge),
         }
@@ -122,19 +129,27 @@ class Settings:
             raise InputError(f"equal_scales must be true or false, not {self.equal_scales!r}.")
         return checked
 
+    def to_dict(self) -> dict[str, Any]:
+        """As results record them. A user's prior counts with its settings and its code."""
+        own = {name: learner_identity(prior) for name, prior in self.own_priors.items()}
+        plain = {name: getattr(self, name) for name in SETTING_NAMES}
+        return plain | {"own_priors": own} if own else plain
+
     def for_networks(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in NETWORK_SETTINGS}
 
     def for_fits(self, seed: int) -> dict[str, Any]:
         """What determines the data sets and the Bayesian fits, which all learners share."""
         apart = (*NETWORK_SETTINGS, "distance", "ridge")
-        return {"seed": seed} | {k: v for k, v in asdict(self).items() if k not in apart}
+        return {"seed": seed} | {k: v for k, v in self.to_dict().items() if k not in apart}
 
     def fingerprint(self, seed: int) -> str:
         return hashlib.sha256(json.dumps(self.for_fits(seed)).encode()).hexdigest()[:12]
 
     def prior(self, name: str, *, drawing: bool = False) -> Prior:
         """The prior that estimates, or that draws the data, before any equalising of scales."""
+        if name in self.own_priors:
+            return self.own_priors[name]
         if family(name) == WISHART:
             inflated = drawing and self.wishart_draws == "unit-scale" and not self.equal_scales
             return make_prior(
@@ -150,7 +165,7 @@ class Settings:
         return make_prior(name, **graph, anneal_steps=self.anneal_steps)
 
 
-SETTING_NAMES = tuple(part.name for part in fields(Settings))
+SETTING_NAMES = tuple(part.name for part in fields(Settings) if part.init)
 
 PROTOCOLS: dict[str, dict[str, Any]] = {
     "published": {},

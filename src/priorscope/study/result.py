@@ -1,7 +1,6 @@
 """The result of a study."""
 
-import math
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -11,9 +10,10 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.learners.lineup import pick
+from priorscope.measure.verdict import Bias, finding_of, sentence
 from priorscope.numerics.statistics import Row, correlations, median_of_sets
 from priorscope.results import Result
-from priorscope.study.claims import FAILS, HOLDS, UNTESTED, Claim, judge
+from priorscope.study.claims import FAILS, HOLDS, UNTESTED, Claim, judge, rows_reproduced
 from priorscope.study.outcome import Outcome, crossed_means
 
 
@@ -86,16 +86,22 @@ class Study(Result):
         means = crossed_means(self.priors, self.outcome(learner).estimate_distances)
         return pd.DataFrame.from_dict(means, orient="index").rename_axis("data prior")
 
+    def bias(self, learner: str | None = None) -> Bias | None:
+        """Whether a learner assumes structure among the objects, and of which form."""
+        return self.outcome(learner).bias
+
     def summary(self) -> str:
-        outcomes = list(self.learners.values())
-        findings = "; ".join(map(_finding, outcomes)) if len(outcomes) < 3 else _in_brief(outcomes)
-        verdicts = Counter(claim.verdict for claim in self.claims() if claim.verdict != UNTESTED)
-        whose = f" for {self.outcome().title}" if len(self.learners) > 1 else ""
-        return (
-            f"Under the {self.protocol} protocol, {findings}. Of the paper's claims{whose}, "
-            f"{verdicts[HOLDS]} of {verdicts.total()} hold and {verdicts[FAILS]} "
-            f"{'fails' if verdicts[FAILS] == 1 else 'fail'}."
+        findings = [sentence(_finding(outcome)) for outcome in self.learners.values()]
+        claims = self.claims()
+        verdicts = Counter(claim.verdict for claim in claims if claim.verdict != UNTESTED)
+        tally = (
+            f"Under the {self.protocol} protocol, {verdicts[HOLDS]} of the {verdicts.total()} "
+            f"claims of the paper that were tested hold for {self.outcome().title}, and "
+            f"{verdicts[FAILS]} {'fails' if verdicts[FAILS] == 1 else 'fail'}."
         )
+        if self.protocol == "published":
+            return " ".join(filter(None, [tally, rows_reproduced(claims), *findings]))
+        return " ".join([*findings, tally])
 
     def to_frame(self) -> pd.DataFrame:
         """Table 1, with a line for each prior, and for each learner if there are several."""
@@ -132,6 +138,7 @@ class Study(Result):
             "estimate_distance": outcome.estimate_row,
         }
         return {
+            "bias": outcome.bias.to_dict() if outcome.bias else None,
             **{name: row.values for name, row in rows.items()},
             **self.correlations(learner),
             "closest_prior": outcome.estimate_row.least,
@@ -147,22 +154,6 @@ class Study(Result):
 
 
 def _finding(outcome: Outcome) -> str:
-    row = outcome.estimate_row
-    if row.least is None:
+    if outcome.diverged.all():
         return f"{outcome.title} diverged on every data set"
-    finding = f"{outcome.title} comes nearest the {row.least} prior's estimates"
-    tied = [name for name in row.measured if name != row.least and not row.differ(name, row.least)]
-    if tied and math.isfinite(row.errors[row.least]):
-        rivals = " or ".join(tied) if len(tied) < 3 else f"{len(tied)} other priors"
-        finding += f" (not significantly nearer than {rivals})"
-    if (dof := outcome.wishart_dof()) is not None:
-        finding += f" and implies a Wishart with {dof:,.0f} degrees of freedom"
-    return finding
-
-
-def _in_brief(outcomes: list[Outcome]) -> str:
-    titles = defaultdict(list)
-    for outcome in outcomes:
-        titles[outcome.estimate_row.least or "none, as it diverged,"].append(outcome.title)
-    groups = (f"{prior} for {', '.join(group)}" for prior, group in titles.items())
-    return f"the prior with the nearest estimates is {'; '.join(groups)}"
+    return finding_of(outcome.title, outcome.bias)

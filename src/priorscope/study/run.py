@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from dataclasses import asdict
 from functools import partial
 from os import PathLike
 from typing import Any
@@ -16,7 +15,10 @@ from priorscope.graphs.graph import equivalent_network
 from priorscope.learners.learner import Learner
 from priorscope.learners.lineup import describe_learner, line_up
 from priorscope.learners.table import learner_identity, make_study_learner
-from priorscope.priors.table import WISHART, family
+from priorscope.measure.probes import Probes
+from priorscope.measure.probing import assess_if_possible
+from priorscope.measure.verdict import Bias
+from priorscope.priors.table import GRAMMAR, RANDOM_GRAPH, family, own_prior_notes
 from priorscope.study import stages
 from priorscope.study.outcome import Outcome
 from priorscope.study.protocols import Settings, make_settings, protocol_name
@@ -42,8 +44,9 @@ def run_study(
 
     `protocol` is "published", "as-written" or "matched", and `overrides` replace any of its
     `Settings`, such as `datasets=20`. `learner` is anything that `make_learner` takes, or a list or
-    dict of such. Tasks run in `jobs` processes (default: all cores), or on a Dask `client`. If
-    `store` is a folder, finished tasks are kept there and the same call goes on from them.
+    dict of such. `priors` may hold the user's own, as objects with `sample` and `estimate`.
+    Tasks run in `jobs` processes (default: all cores), or on a Dask `client`. If `store` is a
+    folder, finished tasks are kept there and the same call goes on from them.
     """
     seed = require_count("seed", seed, 0)
     settings = make_settings(protocol, **overrides)
@@ -80,7 +83,8 @@ def conduct(
     tasks = {("fit", shared, d.prior, d.index): (settings, scales, d) for d in datasets}
     estimates = np.array([*runner.map("Fitting the priors", stages.fit, tasks).values()])
 
-    outcomes, notes = {}, []
+    probes = Probes(num_objects=settings.objects, num_features=settings.features)
+    outcomes, notes = {}, own_prior_notes(settings.own_priors)
     for name, learner in learners.items():
         key = ("train", shared, identities[name], settings.distance, str(settings.ridge))
         tasks = {
@@ -88,15 +92,16 @@ def conduct(
             for d, fits in zip(datasets, estimates, strict=True)
         }
         runs = list(runner.map(f"Training {name}", stages.train, tasks).values())
-        outcomes[name] = _outcome(describe_learner(name, learner), settings, runs)
-        notes += _cautions(outcomes[name])
+        bias = assess_if_possible(describe_learner(name, learner), learner, probes, seed, runner)
+        outcomes[name] = _outcome(bias, settings, runs)
+        notes += [*_cautions(outcomes[name]), *bias.cautions()]
 
     truths = np.array([dataset.covariance for dataset in datasets])
     distances = _among(truths, estimates, DISTANCES[settings.distance], settings.ridge)
-    graphs = [d.covariance for d in datasets if family(d.prior) != WISHART]
+    graphs = [d.covariance for d in datasets if family(d.prior) in (GRAMMAR, RANDOM_GRAPH)]
     return Study(
         seed=seed,
-        settings={"protocol": protocol, "learners": list(learners), **asdict(settings)},
+        settings={"protocol": protocol, "learners": list(learners), **settings.to_dict()},
         notes=tuple(notes),
         protocol=protocol,
         priors=settings.priors,
@@ -109,7 +114,7 @@ def conduct(
     )
 
 
-def _outcome(title: str, settings: Settings, runs: list[dict[str, Any]]) -> Outcome:
+def _outcome(bias: Bias, settings: Settings, runs: list[dict[str, Any]]) -> Outcome:
     """Gather one learner's runs, which are in order of data prior and then of data set."""
     num_priors = len(settings.priors)
 
@@ -122,7 +127,8 @@ def _outcome(title: str, settings: Settings, runs: list[dict[str, Any]]) -> Outc
     curves = [run.get("curve", [np.nan]) for run in runs]
     padded = [np.pad(curve, (0, len(epochs) - len(curve)), "edge") for curve in curves]
     return Outcome(
-        title=title,
+        title=bias.title,
+        bias=bias,
         priors=settings.priors,
         num_objects=settings.objects,
         diverged=gather("diverged") == 1,

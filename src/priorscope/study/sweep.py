@@ -1,7 +1,7 @@
 """Many studies, over sizes and learners' settings, gathered in one tidy table."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
@@ -40,14 +40,20 @@ class Sweep(Result):
 
     def summary(self) -> str:
         studies = len({tuple(row[axis] for axis in self.axes) for row in self.rows})
-        findings = []
-        for name, title in self.titles.items():
-            wins = Counter(r["prior"] for r in self.rows if r["learner"] == name and r["closest"])
-            tally = ", ".join(f"{prior} in {count}" for prior, count in wins.most_common(3))
-            findings.append(f"{title} come from {tally or 'no prior, as it diverged'}")
         over = f" of {', '.join(self.axes)}" if self.axes else ""
-        opening = f"Over {counted(studies, 'setting')}{over}"
-        return f"{opening}, the estimates nearest {'; those nearest '.join(findings)}."
+        findings = "; ".join(map(self._finding, self.titles))
+        return f"Over {counted(studies, 'setting')}{over}, {findings}."
+
+    def _finding(self, learner: str) -> str:
+        verdicts = {
+            tuple(row[axis] for axis in self.axes): row["structured"]
+            for row in self.rows
+            if row["learner"] == learner and row.get("structured") is not None
+        }
+        title, count = self.titles[learner], sum(verdicts.values())
+        if not verdicts:
+            return f"the bias of {title} was not measured"
+        return f"{title} is found to assume structure in {count or 'none'} of {len(verdicts)}"
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(list(self.rows))
@@ -114,7 +120,8 @@ class _Memory:
 
 def _rows(point: Point, study: Study) -> Iterator[dict[str, Any]]:
     for name, outcome in study.learners.items():
-        found = study.correlations(name)
+        assert outcome.bias is not None
+        found, bias = study.correlations(name), outcome.bias.to_dict()
         for index, prior in enumerate(study.priors):
             truth, estimate = outcome.truth_row.means[prior], outcome.estimate_row.means[prior]
             yield point.place | {
@@ -132,6 +139,8 @@ def _rows(point: Point, study: Study) -> Iterator[dict[str, Any]]:
                 "diverged": int(outcome.diverged[index].sum()),
                 "unconverged": int(outcome.unconverged[index].sum()),
                 "ridged": int((outcome.ridges[index] > 0).sum()),
+                **{key: bias[key] for key in ("structured", "excess", "excess_se")},
+                "supported": ", ".join(bias["supported"]),
             }
 
 

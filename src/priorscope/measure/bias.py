@@ -1,0 +1,119 @@
+"""Whether a learner assumes structure among the objects, and of which form."""
+
+import warnings
+from functools import partial
+from os import PathLike
+from typing import Any
+
+from priorscope.errors import InputError, PriorscopeWarning, require_count
+from priorscope.learners.controls import CONTROLS
+from priorscope.learners.custom import FixedLearner
+from priorscope.learners.learner import Learner
+from priorscope.learners.lineup import describe_learner, line_up
+from priorscope.learners.table import for_objects, make_learner
+from priorscope.measure.bias_result import BiasResult
+from priorscope.measure.probes import FEATURES_PER_OBJECT, NUM_PROBES, PROBE_OBJECTS, Probes
+from priorscope.measure.probing import assess
+from priorscope.measure.training_table import MOST_OBJECTS, gap_notes, training_values
+from priorscope.tables.objects import as_objects
+from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.resuming import opened
+from priorscope.tasks.runner import Runner, Store
+
+_MOST_FEATURES = 100_000
+
+
+def measure_bias(
+    learner: Any = "linear",
+    data: Any = None,
+    *,
+    controls: bool = False,
+    probes: int = NUM_PROBES,
+    num_objects: int | None = None,
+    num_features: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    client: Any = None,
+    store: Store | str | PathLike[str] | None = None,
+    progress: Progress = silent,
+    **network: Any,
+) -> BiasResult:
+    """Say whether a learner assumes structure among the objects, and which forms it pulls toward.
+
+    Parameters
+    ----------
+    learner
+        A name such as "tanh,hidden=20", a function f(X, rng) that returns an (N, N) covariance,
+        anything else that `make_learner` takes, or a list or dict of these.
+    data : table of objects by features, optional
+        The probes are resamples of its features, standardised. Without it they are generated.
+    controls
+        Also measure every control learner, whose bias is known.
+    probes
+        How many tables to train on, three times each. More give a smaller error bar.
+    num_objects, num_features
+        The size of generated probes: by default 16 objects, and three features for each.
+    seed, jobs, client, store, progress
+        As in `run_study`.
+    **network
+        Settings for named networks, such as `hidden=5`.
+
+    Returns
+    -------
+    BiasResult
+        With `structured`, `excess`, `excess_se`, `pull` and `supported`.
+
+    Raises
+    ------
+    InputError
+        If a learner raises on a probe. The probes that were finished stay in `store`.
+    """
+    seed = require_count("seed", seed, 0)
+    learners = line_up(learner, partial(make_learner, **network))
+    checks = [name for name in CONTROLS if controls and name not in learners]
+    learners |= {name: make_learner(name) for name in checks}
+    objects: tuple[str, ...] = ()
+    notes: list[str] = []
+    if data is None:
+        size = _own_size(learners) if num_objects is None else num_objects
+        tables = _generated(size, num_features, probes)
+    elif (num_objects, num_features) != (None, None):
+        raise InputError("A table sets the size of the probes: give a table or a size, not both.")
+    else:
+        table = as_objects(data)
+        values, notes = training_values(table, "bias")
+        tables, objects = Probes.of_table(values, probes), table.objects
+        learners = {name: for_objects(one, objects) for name, one in learners.items()}
+        notes = [*table.notes, *notes, *gap_notes(values)]
+
+    with opened(store, {"command": "bias"}) as kept:
+        runner = Runner(jobs=jobs, client=client, store=kept, progress=progress)
+        biases = {
+            name: assess(describe_learner(name, one), one, tables, seed, runner)
+            for name, one in learners.items()
+        }
+    for bias in biases.values():
+        notes += bias.cautions()
+        if bias.failure:
+            warnings.warn(notes[-1], PriorscopeWarning, stacklevel=2)
+    return BiasResult(
+        seed=seed,
+        settings={"learners": list(learners), "probes": probes, **network},
+        notes=tuple(dict.fromkeys(notes)),
+        objects=objects,
+        learners=biases,
+        controls={name: biases[name].agrees_with(CONTROLS[name]) for name in checks},
+    )
+
+
+def _own_size(learners: dict[str, Learner]) -> int:
+    """A fixed covariance can take only its own number of objects."""
+    fixed = (one for one in learners.values() if isinstance(one, FixedLearner))
+    return next((one.covariances.shape[1] for one in fixed), PROBE_OBJECTS)
+
+
+def _generated(num_objects: int, num_features: int | None, count: int) -> Probes:
+    size = require_count("num_objects", num_objects, 3, MOST_OBJECTS)
+    features = FEATURES_PER_OBJECT * size if num_features is None else num_features
+    features = require_count("num_features", features, 2, _MOST_FEATURES)
+    return Probes(num_objects=size, num_features=features, count=count)
