@@ -14,6 +14,7 @@ import pytest
 
 from priorscope.cli.app import main
 from priorscope.errors import InputError
+from priorscope.measure.probes import NUM_PROBES
 from priorscope.tasks.cluster import connect
 from priorscope.tasks.runner import Runner
 
@@ -27,6 +28,7 @@ STUDY = (
     "--learner linear --learner mine:learn --json"
 )
 NUM_DATASETS = 12
+PROBE_CALLS = 3 * NUM_PROBES
 
 # It notes each call. After six, it fails or waits if the test has left a file that says so.
 LEARNER = """
@@ -170,7 +172,7 @@ def test_a_killed_run_leaves_no_workers_and_goes_on_where_it_stopped(bench, expe
     (bench.folder / "hold").unlink()
     before = bench.calls()
     assert bench.run("--jobs", 1, "--out", "out") == expected
-    assert 0 < bench.calls() - before < NUM_DATASETS
+    assert 0 < bench.calls() - before - PROBE_CALLS < NUM_DATASETS
 
 
 def test_ctrl_c_is_quiet_and_leaves_no_workers(bench):
@@ -210,7 +212,8 @@ def test_a_learner_that_fails_is_named_and_its_work_is_kept(bench, cli, monkeypa
     assert "'mine:learn' raised RuntimeError: out of cheese" in failed.err
     (bench.folder / "fail").unlink()
     assert cli(*command).json == expected
-    assert bench.calls() == 1 + NUM_DATASETS + 1  # A trial, each data set once, and the failure.
+    # A trial, each data set once, the failure, and the probes.
+    assert bench.calls() == 1 + NUM_DATASETS + 1 + PROBE_CALLS
 
 
 def test_a_cluster_even_when_a_worker_is_killed(bench, expected, tmp_path_factory):
