@@ -145,7 +145,8 @@ def test_the_command_writes_a_report(cli, tmp_path):
     learners = ["--learner=linear", "--covariance", tmp_path / "model.csv"]
     found = cli("compare", tmp_path / "table.csv", *learners, *options).json
     assert tuple(found["estimate_distance"]) == DEFAULT_PRIORS
-    assert tuple(found["held_out_log_likelihood"]) == (*DEFAULT_PRIORS, "linear", "model.csv")
+    others = ("linear", "model.csv", "wishart-tuned", "shrinkage")
+    assert tuple(found["held_out_log_likelihood"]) == (*DEFAULT_PRIORS, *others)
     assert found["learners"]["linear"]["wishart_dof"] == found["wishart_dof"]
     assert found["learners"]["model.csv"]["closest_prior"] != "wishart"
     assert found["objects"] == NAMES and found["settings"]["transpose"]
@@ -159,3 +160,26 @@ def test_ratings_with_missing_cells(reference_data):
     result = ps.compare(table, priors=["wishart", "erdos-renyi-0.5"], holdout=False, jobs=1)
     assert result.placement().converged
     assert result.wishart_dof == pytest.approx(136, rel=0.1)
+
+
+@pytest.mark.parametrize(("learner", "structured"), [("linear", False), ("control-tree", True)])
+def test_the_headline_is_the_bias_and_not_the_nearest_estimate(learner, structured):
+    result = ps.compare(ps.example_objects(), learner=learner, holdout=False, **QUICK)
+    assert result.to_dict()["bias"]["structured"] is structured
+    assert result.bias().supported == (("tree",) if structured else ())
+    assert result.summary().lower().startswith(result.bias().finding())
+    assert "nearest" not in result.summary() and "degrees of freedom" not in result.summary()
+
+
+@pytest.mark.parametrize("truth", [np.eye(6), TRUTH.to_numpy()], ids=["unrelated", "clustered"])
+def test_the_baselines_are_tuned_to_the_table(truth):
+    values = np.linalg.cholesky(truth) @ np.random.default_rng(0).normal(size=(6, 150))
+    models = {"learner": ["linear", "tanh", truth], "priors": "wishart", "bias": False}
+    scores = ps.compare(values, jobs=1, **models).held_out_log_likelihood
+    assert min(scores["wishart-tuned"], scores["shrinkage"]) > max(scores.values()) - 0.15
+
+
+def test_a_learner_named_as_a_baseline_keeps_its_name():
+    result = ps.compare(clustered(), learner={"shrinkage": np.eye(6)}, bias=False, **QUICK)
+    scores = result.held_out_log_likelihood
+    assert scores["shrinkage"] < scores["shrinkage (baseline)"] - 1
