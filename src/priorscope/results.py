@@ -53,11 +53,9 @@ class Result(ABC):
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write the result, its report, figures and tables. `priorscope.load` opens it again."""
-        from priorscope.report.folder import write_report
-        from priorscope.storage.saved import save
+        from priorscope.report.folder import write_folder
 
-        save(self, Path(folder))
-        write_report(self, Path(folder))
+        write_folder(self, Path(folder))
         return Path(folder)
 
     def __repr__(self) -> str:

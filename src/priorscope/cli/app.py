@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from priorscope.cli.interrupt import ending_on_interrupt
+from priorscope.cli.terminal import prepare_streams
 from priorscope.errors import InputError, PriorscopeWarning
 from priorscope.version import __version__
 
@@ -49,6 +50,7 @@ def build(chosen: tuple[str, ...] = ()) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     """Run the program; or, given `arguments`, run them and leave the process's settings alone."""
     if arguments is None:
+        prepare_streams()
         # Importing the libraries makes a great many lasting objects, which need no collecting.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)

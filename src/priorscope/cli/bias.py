@@ -46,7 +46,7 @@ def command(
 
     Example: priorscope bias --learner linear --learner rumelhart --controls --out results
     """
-    begin(out, jobs)
+    begin(out, jobs, file)
     if file is None:
         refuse_given(reading)
     table = None if file is None else load_objects(file, **reading)

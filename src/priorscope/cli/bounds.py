@@ -64,7 +64,7 @@ def command(
 
     Example: priorscope bounds --rows 1000 --nats 50
     """
-    begin(out, jobs)
+    begin(out, jobs, file)
     require_positive("--delta", delta, below=1)
     numbers: dict[str, Any] = {"rows": rows, "nats": nats, "bits": bits, "kl": kl, "errors": errors}
     numbers |= {"sample_error": sample_error, "test_rows": test_rows}

@@ -55,7 +55,7 @@ def command(
 
     Example: priorscope cluster measurements.csv --compare --out clusters
     """
-    begin(out, jobs)
+    begin(out, jobs, file, predict)
     fixed = dict(map(_name_and_value, prior or ()))
     if max_clusters is not None and not compare:
         raise InputError("--max-clusters needs --compare: the infinite mixture has no bound.")

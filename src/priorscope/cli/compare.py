@@ -50,7 +50,7 @@ def command(
 
     Example: priorscope compare animals.csv --learner linear --learner tanh --out results
     """
-    begin(out, jobs)
+    begin(out, jobs, file, *(covariance or ()))
     table = load_objects(file, **reading)
 
     from priorscope.measure.compare import compare

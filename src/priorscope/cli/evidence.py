@@ -75,7 +75,7 @@ def command(
 
     Example: priorscope evidence houses.csv --target price --test new.csv --out results
     """
-    begin(out, jobs)
+    begin(out, jobs, file, test, model)
     options = {
         "target": target,
         "task": task,

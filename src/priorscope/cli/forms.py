@@ -58,7 +58,7 @@ def command(
 
     Example: priorscope forms animals.csv --form tree --form ring --out results
     """
-    begin(out, jobs)
+    begin(out, jobs, file, *(hypothesis or ()))
     from priorscope.forms.discovery import discover
     from priorscope.io.hypotheses import read_hypothesis
 

@@ -54,7 +54,7 @@ def command(
 
     Example: priorscope induce --has dog cow --lacks salmon
     """
-    begin(out, jobs)
+    begin(out, jobs, file, arguments, aliases)
     if bool(has or lacks or value) == bool(arguments):
         raise InputError(
             "Give either what was observed (--has, --lacks or --value) or a table of --arguments. "

@@ -56,7 +56,7 @@ def command(
 
     Example: priorscope layers conv5.csv fc6.csv fc7.csv --data animals.csv --out results
     """
-    begin(out, jobs)
+    begin(out, jobs, *files, data)
 
     from priorscope.errors import choose
     from priorscope.io.layers import model_name, read_layers

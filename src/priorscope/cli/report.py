@@ -23,10 +23,14 @@ def command(
     Example: priorscope report results
     """
     from priorscope.report.folder import write_report
-    from priorscope.storage.saved import load
+    from priorscope.storage.lock import unless_in_use
+    from priorscope.storage.saved import load, result_folder
 
-    begin(out or folder, jobs)
-    result = load(folder)
-    finish(result, out, as_json)
-    if out is None:
-        say(f"Wrote {write_report(result, folder)}")
+    home = result_folder(folder)
+    in_place = out is None or out.resolve() == home.resolve()
+    begin(None if in_place else out, jobs)
+    result = load(home)
+    if in_place:
+        with unless_in_use(home):
+            say(f"Wrote {write_report(result, home)}")
+    finish(result, None if in_place else out, as_json)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from priorscope.errors import InputError
 from priorscope.storage.atomic import require_writable
@@ -19,20 +21,49 @@ _MAX_ROWS = 50
 _said: set[str] = set()
 
 
+def prepare_streams() -> None:
+    """A name that the terminal's encoding lacks is shown as an escape, and ends nothing."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
 def say(note: str) -> None:
-    """Tell the user something, once."""
+    """Tell the user something, once. The run goes on even if no one is listening."""
     if note not in _said:
         _said.add(note)
-        print(note, file=sys.stderr, flush=True)
+        with suppress(OSError):
+            _write(sys.stderr, f"{note}\n")
 
 
-def begin(out: Path | None, jobs: int | None) -> None:
-    """Check the shared options, before anything is read or computed."""
+def begin(out: Path | None, jobs: int | None, *inputs: Path | None) -> None:
+    """Check the shared options, before anything is read or computed.
+
+    `inputs` are the files and saved results that the command reads, which `out` must not replace.
+    """
     _said.clear()
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError(f"--jobs must be at least 1, or -1 for all cores, not {jobs}.")
-    if out is not None:
-        require_writable(out)
+    if out is None:
+        return
+    require_writable(out)
+    if not out.is_dir():
+        return
+
+    from priorscope.storage.ledger import disown
+    from priorscope.storage.lock import unless_in_use
+    from priorscope.storage.saved import result_folder, saved_kind
+
+    with unless_in_use(out):
+        kind = saved_kind(out)
+        for path in (path.resolve() for path in inputs if path and path.exists()):
+            if kind and out.samefile(result_folder(path)):
+                raise InputError(
+                    f"--out would replace the {kind} result in {out}, which this command reads. "
+                    "Choose another --out."
+                )
+            if out.samefile(path.parent):
+                disown(path)
 
 
 @contextmanager
@@ -63,21 +94,48 @@ def progress_bars() -> Iterator[Progress]:
 
 
 def finish(result: Result, out: Path | None, as_json: bool) -> None:
-    """Show a result, then save it: if saving fails, the finding is not lost."""
+    """Save a result, and then show it. If either fails, the other is still done."""
     from priorscope.storage.saved import to_json
 
     for note in result.notes:
         say(note)
-    if as_json:
-        sys.stdout.write(to_json(result))
-    else:
-        _print_finding(result)
-    if out is not None:
-        result.save(out)
-        say(f"Wrote {out / 'report.html'}")
+    try:
+        if out is not None:
+            _save(result, out)
+    finally:
+        _show(to_json(result) if as_json else _finding(result))
 
 
-def _print_finding(result: Result) -> None:
+def _save(result: Result, out: Path) -> None:
+    from priorscope.report.folder import write_folder
+    from priorscope.storage.saved import saved_kind
+
+    earlier = saved_kind(out)
+    page = write_folder(result, out)
+    if earlier:
+        say(f"Replaced the earlier {earlier} result in {out}.")
+    say(f"Wrote {page}")
+
+
+def _show(text: str) -> None:
+    try:
+        _write(sys.stdout, text)
+    except BrokenPipeError:
+        pass  # The reader, such as `head`, has all that it wants.
+    except OSError as error:
+        raise InputError(f"Can't write to standard output: {error.strerror or error}.") from error
+
+
+def _write(stream: TextIO, text: str) -> None:
+    try:
+        print(text, end="", file=stream, flush=True)
+    except OSError:
+        # What is left in the buffer would fail again at exit, and so would any later writer.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
+
+
+def _finding(result: Result) -> str:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -94,7 +152,9 @@ def _print_finding(result: Result) -> None:
         table.add_row(*map(show, row))
     width = None if sys.stdout.isatty() else 200
     console = Console(markup=False, highlight=False, emoji=False, width=width)
-    console.print(result.summary(), style="bold", soft_wrap=True)
-    console.print(table)
-    if len(frame) > _MAX_ROWS:
-        console.print(f"{len(frame) - _MAX_ROWS:,} more rows: use --out or --json to get them all.")
+    with console.capture() as shown:
+        console.print(result.summary(), style="bold", soft_wrap=True)
+        console.print(table)
+        if (more := len(frame) - _MAX_ROWS) > 0:
+            console.print(f"{more:,} more rows: use --out or --json to get them all.")
+    return shown.get()

@@ -87,7 +87,7 @@ def command(
 
     Example: priorscope topics abstracts.csv --depth 3 --out results
     """
-    begin(out, jobs)
+    begin(out, jobs, model, test, path if path.is_file() else None)
     from priorscope.io.documents import read_documents
     from priorscope.topics.hierarchy import TopicHierarchy
 

@@ -75,9 +75,8 @@ class _Announcer(event.Listener):
             when = "first run only"
         else:
             when = "set NUMBA_CACHE_DIR to a writable folder to keep it"
-        print(
-            f"Compiling the {part} code for this machine ({when})...", file=sys.stderr, flush=True
-        )
+        with suppress(OSError):
+            print(f"Compiling the {part} code for this machine ({when})...", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass

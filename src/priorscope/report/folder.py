@@ -13,11 +13,14 @@ from priorscope.report.cells import flat, show, to_csv
 from priorscope.report.page import Picture, Table
 from priorscope.report.style import house_style, render
 from priorscope.results import Result
-from priorscope.storage.atomic import write_atomically
 from priorscope.storage.codec import plain
+from priorscope.storage.ledger import replace_own_files
+from priorscope.storage.lock import unless_in_use
+from priorscope.storage.saved import save
 from priorscope.version import __version__
 
-_LEDGER = ".priorscope-files"
+_PAGE = "report.html"
+_SIGNATURE = b"<summary>Made by priorscope "
 
 
 def drawing_module(result: Result) -> ModuleType:
@@ -25,8 +28,18 @@ def drawing_module(result: Result) -> ModuleType:
     return import_module(f"priorscope.report.{result.kind}")
 
 
+def write_folder(result: Result, folder: Path) -> Path:
+    """Save a result and then its report, unless a run is using the folder. Returns the page."""
+    with unless_in_use(folder):
+        save(result, folder)
+        return write_report(result, folder)
+
+
 def write_report(result: Result, folder: Path) -> Path:
-    """Write a self-contained `report.html`, with each figure and table also in its own file."""
+    """Write a self-contained page, with each figure and table also in its own file.
+
+    They take the place of any earlier report's files. Returns the page's path.
+    """
     with house_style():
         page = drawing_module(result).page(result)
     images = {}
@@ -39,27 +52,24 @@ def write_report(result: Result, folder: Path) -> Path:
             files[f"{block.name}.svg"] = render(block.figure, "svg")
         elif isinstance(block, Table):
             files[f"{block.name}.csv"] = to_csv(block.frame)
-    _write_beside(files, folder)
 
     settings = plain({"seed": result.seed, **result.settings})
-    html = (
+    files[_PAGE] = (
         _templates()
         .get_template("page.html")
         .render(page=page, result=result, images=images, settings=settings, version=__version__)
     )
-    write_atomically(folder / "report.html", html)
-    return folder / "report.html"
+    encoded = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
+    signed = [_PAGE] if _is_our_page(folder / _PAGE) else []
+    return replace_own_files(folder, encoded, also_ours=signed)[_PAGE]
 
 
-def _write_beside(files: dict[str, bytes | str], folder: Path) -> None:
-    """Replace only what an earlier report wrote: `tree.nwk` may be the user's own input."""
-    ledger = folder / _LEDGER
-    ours = set(ledger.read_text(errors="replace").splitlines()) if ledger.is_file() else set()
-    free = {name: name in ours or not (folder / name).exists() for name in files}
-    names = {name: name if free[name] else f"priorscope-{name}" for name in files}
-    write_atomically(ledger, "\n".join(sorted(ours.union(names.values()))) + "\n")
-    for name, content in files.items():
-        write_atomically(folder / names[name], content)
+def _is_our_page(path: Path) -> bool:
+    """Whether a page is signed as ours. The ledger of an older folder does not list it."""
+    try:
+        return _SIGNATURE in path.read_bytes()
+    except OSError:
+        return False
 
 
 def _templates() -> Environment:

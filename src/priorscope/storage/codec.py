@@ -12,6 +12,7 @@ from io import BytesIO
 from os import PathLike
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -32,10 +33,22 @@ def pack(value: Any) -> bytes:
 def unpack(content: bytes) -> Any:
     """The dicts, lists and arrays in an archive made by `pack`."""
     with np.load(BytesIO(content), allow_pickle=False) as archive:
+        # An array whose header is damaged may be read only in part, which skips its checksum.
+        if damaged := archive.zip.testzip():
+            raise ValueError(f"{damaged} fails its checksum.")
         return json.loads(
             archive[_TREE].tobytes(),
             object_hook=lambda node: archive[node[_ARRAY]] if set(node) == {_ARRAY} else node,
         )
+
+
+def is_intact(path: str | PathLike[str]) -> bool:
+    """Whether a file is a whole zip archive, whoever made it."""
+    try:
+        with ZipFile(path) as archive:
+            return archive.testzip() is None
+    except Exception:
+        return False
 
 
 def rebuild(tree: Any, annotation: Any) -> Any:

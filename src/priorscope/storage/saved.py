@@ -1,17 +1,18 @@
 """Saved results: `result.json` for scripts, and `result.npz` with everything needed to reopen."""
 
 import json
-import zlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 from priorscope.errors import InputError
 from priorscope.results import Result
 from priorscope.storage.atomic import write_atomically
-from priorscope.storage.codec import pack, plain, rebuild, unpack
+from priorscope.storage.codec import is_intact, pack, plain, rebuild, unpack
 from priorscope.version import __version__
 
 FORMAT_VERSION = 1
@@ -36,7 +37,8 @@ KINDS = {
     "topics": "topics.result",
 }
 
-_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, EOFError, BadZipFile, zlib.error)
+_FILES = ("result.json", "result.npz")
+_START = re.compile(rb'{\s*"format_version": \d+,\s*"version": "[^"]*",\s*"kind"')
 
 
 def to_json(result: Result) -> str:
@@ -49,30 +51,67 @@ def to_json(result: Result) -> str:
 def save(result: Result, folder: Path) -> None:
     # The archive stands alone, so a crash between the two writes can't mix two results.
     text = to_json(result)
+    saved_kind(folder)
     write_atomically(folder / "result.npz", pack({**_header(result), "result": result}))
     write_atomically(folder / "result.json", text)
 
 
+def saved_kind(folder: Path) -> str | None:
+    """The kind of result that saving to `folder` would replace. The user's files are refused."""
+    document, archive = (folder / name for name in _FILES)
+    kind = None
+    if document.exists():
+        with _reading(document):
+            text = document.read_bytes()
+        # Ours is known by how it starts, so that a damaged one can be replaced.
+        if text and not _START.match(text):
+            raise _not_ours(document)
+        kind = "damaged"
+    if archive.exists():
+        try:
+            with _reading(archive):
+                return str(unpack(archive.read_bytes())["kind"])
+        except InputError:
+            if kind is None or is_intact(archive):
+                raise _not_ours(archive) from None
+    return kind
+
+
+def _not_ours(path: Path) -> InputError:
+    return InputError(f"{path} was not written by priorscope. Move it, or choose another --out.")
+
+
+def result_folder(path: str | PathLike[str]) -> Path:
+    """A result may be named by its folder, or by either of its files."""
+    return Path(path).parent if Path(path).name in _FILES else Path(path)
+
+
 def load(folder: str | PathLike[str]) -> Any:
     """Open the result that `save`, or a command's `--out`, wrote to a folder."""
-    home = Path(folder)
-    if home.name in ("result.json", "result.npz"):
-        home = home.parent
-    path = home / "result.json"
-    try:
-        if path.exists():
+    home = result_folder(folder)
+    if (path := home / "result.json").exists():
+        with _reading(path):
             _require_known_format(json.loads(path.read_bytes()), path)
-        path = home / "result.npz"
+    with _reading(path := home / "result.npz"):
         saved = unpack(path.read_bytes())
         _require_known_format(saved, path)
         return rebuild(saved["result"], _result_class(saved["kind"]))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError):
-        raise InputError(f"{home} holds no saved result: {path.name} is missing.") from None
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror or error}.") from error
-    except _DAMAGE as error:
+        raise InputError(f"{path.parent} holds no saved result: {path.name} is missing.") from None
+    except (PermissionError, IsADirectoryError) as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from error
+    except ImportError:
+        raise
+    except Exception as error:
+        # One flipped bit in an archive can raise almost anything.
         raise InputError(f"{path} is damaged, or was not written by priorscope.") from error
 
 

@@ -18,11 +18,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from priorscope.errors import InputError
 from priorscope.storage.atomic import write_atomically
 from priorscope.storage.codec import pack, plain, unpack
+from priorscope.storage.lock import LOG, TASKS, locked
 from priorscope.tasks.runner import Key
 from priorscope.version import __version__
 
@@ -33,20 +32,16 @@ _SYNC_SECONDS = 5.0
 @contextmanager
 def open_store(folder: str | PathLike[str], settings: Mapping[str, Any]) -> Iterator["TaskLog"]:
     """The store under `folder`, for this process alone, provided that it has the same settings."""
-    home = Path(folder) / "tasks"
+    home = Path(folder) / TASKS
     wanted = json.dumps(plain({**settings, "version": __version__}), indent=1, sort_keys=True)
     with ExitStack() as stack:
         try:
             home.mkdir(parents=True, exist_ok=True)
-            # The system releases this lock when its process ends, however that happens.
-            stack.enter_context(FileLock(home / "lock", timeout=0))
-            log = TaskLog(stack.enter_context(FileIO(home / "finished.log", "a+")), wanted)
+            _require_ours(home)
+            stack.enter_context(locked(Path(folder)))
+            log = TaskLog(stack.enter_context(FileIO(home / LOG, "a+")), wanted)
             stack.callback(log.sync)
             _adopt_settings(home / "settings.json", wanted, log)
-        except Timeout:
-            raise InputError(
-                f"Another run is using {folder}. Wait for it to end, or choose another --out."
-            ) from None
         except OSError as error:
             raise InputError(f"Can't store work in {home}: {error.strerror or error}.") from error
         yield log
@@ -117,6 +112,18 @@ class TaskLog:
 
 def _spell(key: Key) -> bytes:
     return json.dumps(plain(key)).encode()
+
+
+def _require_ours(home: Path) -> None:
+    """A user may have a `tasks` folder too, with files of the names that a store would replace."""
+    if (home / LOG).exists():
+        return
+    for path in (home / "lock", home / "settings.json"):
+        if path.exists() and path.stat().st_size:
+            raise InputError(
+                f"{path} would be replaced, and it is not part of any stored work. Move it, or "
+                "choose another --out."
+            )
 
 
 def _adopt_settings(path: Path, wanted: str, log: TaskLog) -> None:
