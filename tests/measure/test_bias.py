@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import priorscope as ps
 from priorscope.learners import Trajectory
-from priorscope.learners.controls import CONTROLS
+from priorscope.learners.controls import CONTROLS, noisy
 from priorscope.storage.saved import to_json
 
 QUICK = {"probes": 8, "jobs": 1}
@@ -104,9 +104,17 @@ def test_the_linear_network_is_a_square_root():
     assert max(map(abs, result.pull.values())) < 0.1
 
 
+def test_noise_along_one_direction_is_no_pull_toward_a_chain():
+    def offset(x, rng):
+        return noisy(x, rng) + np.outer(*[rng.normal(size=len(x))] * 2)
+
+    result = ps.measure_bias(offset, **QUICK)
+    assert result.supported == () and max(result.pull.values()) < 0.4
+
+
 def test_a_fixed_seed_is_named_as_a_possible_cause():
     def seeded(x, rng):
-        return CONTROLS["control-noisy"].function(x, np.random.default_rng(0))
+        return noisy(x, np.random.default_rng(0))
 
     result = ps.measure_bias([seeded, "control-tree"], **QUICK)
     assert result.bias().depends_on_order and not result.bias("control-tree").depends_on_order

@@ -1,4 +1,4 @@
-"""Rotations, the twin, and the fits of each form."""
+"""Rotations, the fits of each form, and the rule that names one."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from priorscope.measure.form_fits import FORM_FITS, Pairs, rising_curve
 from priorscope.measure.probes import random_rotation
-from priorscope.measure.pull import pulls, supported_forms, unstructured_twin
+from priorscope.measure.pull import pulls, supported_forms
 
 seeds = st.integers(0, 10_000)
 
@@ -36,13 +36,6 @@ def test_a_rotation_is_orthogonal_and_keeps_the_mean(seed, size):
     rotation = random_rotation(size, np.random.default_rng(seed))
     np.testing.assert_allclose(rotation @ rotation.T, np.eye(size), atol=1e-12)
     np.testing.assert_allclose(rotation.sum(axis=0), 1)
-
-
-@given(seeds)
-def test_a_function_of_the_eigenvalues_is_its_own_twin(seed):
-    scatter = noise(np.random.default_rng(seed))
-    covariance = scatter @ scatter + np.eye(len(scatter))
-    np.testing.assert_allclose(unstructured_twin(covariance, scatter), covariance, atol=1e-9)
 
 
 @pytest.mark.parametrize("form", FORM_FITS)

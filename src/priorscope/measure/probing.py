@@ -106,7 +106,7 @@ def run_probe(learner: Learner, probes: Probes, seed: int, index: int) -> dict[s
         "rotated": rotated,
         "repeated": repeated,
         "reordered": reordered,
-        "misfits": form_misfits(first, scatter, rng),
+        "misfits": form_misfits(first, turned, scatter, rng),
         "data_variances": spread / spread.mean(),
         "learned_variances": (axes * (first @ axes)).sum(axis=0) / first.diagonal().mean(),
         "implied_dof": implied.best,

@@ -1,7 +1,8 @@
 """Which forms a learner pulls its covariance toward.
 
-The pull is 1 − misfit(C) / misfit(T), where C is the learner's covariance and T its unstructured
-twin. It is 1 if C has the form exactly, and 0 if the form fits C no better than it fits T.
+The pull is 1 − misfit(C) / misfit(T). C is the learner's covariance, and its twin T is its
+covariance for a rotation of the data, turned back. T has the learner's shrinkage and noise, but not
+its view of the objects. So the pull is 1 if C has the form, and 0 for an unstructured learner.
 """
 
 from collections.abc import Iterator
@@ -17,28 +18,24 @@ LEAST_OBJECTS = 10
 # Part of a tree is a tree, and so for each form, so a sample of the objects is enough.
 _MOST_OBJECTS = 24
 
-# Learners that assume a sparse graph or a plane, and none of the forms, reach about a half.
-LEAST_PULL = 0.6
+# Learners that assume a sparse graph or a plane, and none of the forms, reach up to 0.6.
+LEAST_PULL = 0.65
 # A form fits about as well as the best if it leaves no more than 1.3 times as much, plus 0.03.
 _NEAR_RATIO, _NEAR_MARGIN = 1.3, 0.03
 _LEAST_CORRELATION = 0.01
 _NOTHING_LEFT = 1e-4
 
 
-def unstructured_twin(covariance: Floats, scatter: Floats) -> Floats:
-    """The covariance that has the axes of `scatter`, and the variance of `covariance` on each."""
-    axes = np.linalg.eigh(scatter)[1]
-    return (axes * (axes * (covariance @ axes)).sum(axis=0)) @ axes.T
-
-
-def form_misfits(covariance: Floats, scatter: Floats, rng: np.random.Generator) -> Floats:
+def form_misfits(
+    covariance: Floats, twin: Floats, scatter: Floats, rng: np.random.Generator
+) -> Floats:
     """(2, forms): each form's misfit to `covariance`, and to its twin. NaN if it can't be told."""
     size = len(covariance)
     if size < LEAST_OBJECTS:
         return np.full((2, len(FORM_FITS)), np.nan)
     kept = rng.permutation(size)[:_MOST_OBJECTS]
     cells, seed = np.ix_(kept, kept), rng.integers(2**63)
-    both = (covariance, unstructured_twin(covariance, scatter))
+    both = (covariance, twin)
     # Both fits get one stream, so that a covariance that is its own twin has no pull.
     return np.array([_misfits(c[cells], scatter[cells], np.random.default_rng(seed)) for c in both])
 

@@ -43,7 +43,7 @@ def page(result: BiasResult) -> Page:
         "noise. The excess is how much further the rotated run lies than the repeated one, by "
         "shape distance.",
         "The pull toward a form is the share of that form's misfit that the learner removes, "
-        "against an unstructured twin with the same variance along each of the data's axes. A "
+        "against the rotated run, which has its shrinkage and noise but no form. A "
         "form is not named if a simpler one fits as well: any form can imitate a partition.",
         "Only the last covariance of training is measured. No sign of structure is not proof of "
         "none: a bias smaller than the error bar would be missed.",
