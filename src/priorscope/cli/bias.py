@@ -8,8 +8,9 @@ import typer
 
 from priorscope.cli.experiment import Learners, Scheduler, client_for
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_objects, reading_options, refuse_given
-from priorscope.cli.terminal import begin, finish, progress_bars
+from priorscope.cli.terminal import begin, finish
 
 
 def _probes(help_text: str, default: str | bool = True) -> Any:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_records, reading_options
-from priorscope.cli.terminal import begin, finish, progress_bars, say
+from priorscope.cli.terminal import begin, finish, say
 from priorscope.errors import InputError, choose
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_table, reading_options
-from priorscope.cli.terminal import begin, finish, progress_bars
+from priorscope.cli.terminal import begin, finish
 
 
 @reading_options()

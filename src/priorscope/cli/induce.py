@@ -8,8 +8,9 @@ import typer
 
 from priorscope.cli.models import Effort, Model, Noise, load_source
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_records, reading_options
-from priorscope.cli.terminal import begin, finish, progress_bars
+from priorscope.cli.terminal import begin, finish
 from priorscope.errors import InputError
 
 

@@ -6,7 +6,8 @@ import typer
 
 from priorscope.cli.experiment import Learners, Priors, Ridge, Scheduler, client_for
 from priorscope.cli.options import Jobs, Json, Out, Seed
-from priorscope.cli.terminal import begin, finish, progress_bars
+from priorscope.cli.progress import progress_bars
+from priorscope.cli.terminal import begin, finish
 
 _SIZE, _PRIORS, _NETWORK = "Size", "Priors and inference", "Networks"
 _MEASURES = "Measures"

@@ -7,7 +7,8 @@ import typer
 
 from priorscope.cli.experiment import Scheduler, client_for
 from priorscope.cli.options import Jobs, Json, Out, Seed
-from priorscope.cli.terminal import begin, finish, progress_bars
+from priorscope.cli.progress import progress_bars
+from priorscope.cli.terminal import begin, finish
 
 
 def command(

@@ -1,18 +1,16 @@
-"""What commands show: progress and notes on standard error, findings on standard output."""
+"""What commands show: notes on standard error, findings on standard output."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from priorscope.errors import InputError
 from priorscope.storage.atomic import require_writable
-from priorscope.tasks.progress import Progress
 
 if TYPE_CHECKING:
     from priorscope.results import Result
@@ -64,33 +62,6 @@ def begin(out: Path | None, jobs: int | None, *inputs: Path | None) -> None:
                 )
             if out.samefile(path.parent):
                 disown(path)
-
-
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """A bar for each stage on a terminal, and a line for each stage anywhere else."""
-    if not sys.stderr.isatty():
-        yield lambda stage, done, total: say(f"{stage}...")
-        return
-
-    from rich import progress as rich
-    from rich.console import Console
-
-    columns = (
-        rich.TextColumn("{task.description}", markup=False),
-        rich.BarColumn(),
-        rich.MofNCompleteColumn(),
-        rich.TimeElapsedColumn(),
-    )
-    stages: dict[str, Any] = {}
-    with rich.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
-
-        def advance(stage: str, done: int, total: int) -> None:
-            if stage not in stages:
-                stages[stage] = bars.add_task(stage)
-            bars.update(stages[stage], completed=done, total=total)
-
-        yield advance
 
 
 def finish(result: Result, out: Path | None, as_json: bool) -> None:

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import PANEL, Reading, announced, reading_options
-from priorscope.cli.terminal import begin, finish, progress_bars
+from priorscope.cli.terminal import begin, finish
 from priorscope.errors import InputError
 
 

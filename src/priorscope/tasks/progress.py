@@ -8,3 +8,11 @@ Progress = Callable[[str, int, int], None]
 
 def silent(stage: str, done: int, total: int) -> None:
     """Ignore progress."""
+
+
+def duration(seconds: float) -> str:
+    """Rounded as a forecast should be: "40 seconds", "12 minutes" or "3 hours"."""
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{round(seconds, -1):.0f} seconds"
