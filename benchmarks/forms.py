@@ -51,14 +51,14 @@ def winners(folder):
         print(f"{path.stem:15} {seconds:5.1f} s  {result.best.description}: {scores}")
 
 
-def planted(form, num_objects, num_features, missing=0.0):
-    """A random tree or chain with one object to a node, and features drawn from it."""
-    rng = np.random.default_rng(0)
-    links = path_links(range(num_objects if form == "chain" else 2))
-    for leaf in range(2, num_objects if form == "tree" else 0):
+def planted(form, num_objects, num_features, missing=0.0, per_node=1):
+    """A random tree or chain, and features drawn from it."""
+    rng, size = np.random.default_rng(0), num_objects // per_node
+    links = path_links(range(size if form == "chain" else 2))
+    for leaf in range(2, size if form == "tree" else 0):
         a, b = links.pop(rng.integers(len(links)))
-        links += [(end, num_objects + leaf - 2) for end in (a, b, leaf)]
-    seats = rng.permutation(num_objects) + num_objects
+        links += [(end, size + leaf - 2) for end in (a, b, leaf)]
+    seats = rng.permutation(num_objects) % size + num_objects
     skeleton = Skeleton(seats.tolist(), np.add(links, num_objects).tolist())
     lengths = rng.exponential(0.4, len(skeleton.edges)) + 0.02
     covariance = graph_covariance(skeleton.edges, lengths, num_objects, sigma=3.0)
@@ -66,16 +66,43 @@ def planted(form, num_objects, num_features, missing=0.0):
     return skeleton, np.where(rng.random(values.shape) < missing, np.nan, values)
 
 
+def things(folder):
+    """The tree of 600 and of 1,854 objects, on two cores."""
+    for name, seeds in (("things600", 3), ("things", 1)):
+        table = ps.read_objects(folder.parent / "things" / f"{name}.csv")
+        for seed in range(seeds):
+            result, seconds = timed(table, forms="tree", seed=seed, jobs=2)
+            print(f"{name:10} {seconds:6.1f} s  {result.best.log_score:.1f}")
+
+
+def agreement(folder):
+    """The range of five seeds' scores on the Leuven mammals."""
+    table = ps.read_objects(folder.parent / "leuven" / "mammals.csv")
+    runs = [timed(table, seed=seed, jobs=2)[0] for seed in range(5)]
+    for form in FORMS:
+        print(f"{form:10} {np.ptp([run[form].log_score for run in runs]):.2f}")
+
+
 def growth(folder):
     """Time on one core, and our score less the planted structure's."""
-    cases = [(form, n, 1000, 0.0) for form in ("tree", "chain") for n in (10, 25, 50, 100, 200)]
-    for form, *size in [*cases, ("chain", 100, 700, 0.2)]:
+    cases = [(form, n, 1000, 0.0) for form in ("tree", "chain") for n in (10, 25, 50, 100)]
+    against_the_truth([*cases, ("chain", 100, 700, 0.2)])
+
+
+def large(folder):
+    """The same for large tables, with one object to a node and with ten."""
+    sizes = [(n, 200, 0.0, per_node) for per_node in (10, 1) for n in (200, 2000)]
+    against_the_truth([(form, *size) for size in sizes for form in ("tree", "chain")])
+
+
+def against_the_truth(cases):
+    for form, *size in cases:
         skeleton, values = planted(form, *size)
         landscape = Landscape(FORMS[form], prepare(as_objects(values)).distinct, GraphModel())
         result, seconds = timed(values, forms=form, jobs=1)
         gain = result.best.log_score - landscape.score(skeleton).log_score
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        print(f"{form:6} {size!s:18} {seconds:6.1f} s  {gain:+8.1f} nats  peak {peak} MB")
+        print(f"{form:6} {size!s:22} {seconds:6.1f} s  {gain:+8.1f} nats  peak {peak} MB")
 
 
 def enumeration(folder, datasets=40):
@@ -94,7 +121,10 @@ def enumeration(folder, datasets=40):
         print(f"{form:10} {hits} of {datasets}")
 
 
-PARTS = {part.__name__: part for part in (references, winners, growth, enumeration)}
+PARTS = {
+    part.__name__: part
+    for part in (references, winners, agreement, growth, things, large, enumeration)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

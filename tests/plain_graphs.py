@@ -1,5 +1,6 @@
 """The graph model in dense NumPy, as the oracle for the compiled one, and data drawn from it."""
 
+import networkx as nx
 import numpy as np
 from scipy.stats import multivariate_normal
 
@@ -61,3 +62,26 @@ def features_of(skeleton, num_features, seed=0, missing=0.0):
     root = np.linalg.cholesky(dense_covariance(skeleton.edges, lengths, count, 3.0))
     values = root @ rng.normal(size=(count, num_features))
     return np.where(rng.random(values.shape) < missing, np.nan, values)
+
+
+def assert_is_a(form, skeleton):
+    graph = nx.Graph(skeleton.links)
+    graph.add_nodes_from(skeleton.nodes)
+    assert graph.size() == len(skeleton.links)
+    occupied, degrees = set(skeleton.seats), dict(graph.degree)
+    if form in ("grid", "cylinder"):
+        held = np.isin(skeleton.layout, skeleton.seats)
+        assert held.any(axis=0).all() and held.any(axis=1).all()
+        lattice = nx.grid_2d_graph(*held.shape, periodic=(False, form == "cylinder"))
+        named = nx.relabel_nodes(lattice, lambda cell: skeleton.layout[cell[0]][cell[1]])
+        assert nx.utils.graphs_equal(named, graph)
+    elif form == "tree":
+        assert nx.is_tree(graph)
+        assert all(d <= 1 if node in occupied else d == 3 for node, d in degrees.items())
+    else:
+        assert occupied == set(skeleton.nodes)
+        shapes = {"partition": nx.empty_graph, "chain": nx.path_graph, "ring": nx.cycle_graph}
+        if form == "hierarchy" or len(graph) == 1:
+            assert nx.is_tree(graph)
+        else:
+            assert nx.is_isomorphic(graph, shapes[form](len(graph)))

@@ -1,10 +1,9 @@
-import networkx as nx
 import numpy as np
 import pytest
 from every_structure import every_structure
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plain_graphs import features_of, planted
+from plain_graphs import assert_is_a, features_of, planted
 from scipy.special import logsumexp
 
 from priorscope.covariance.scatter import Scatter
@@ -14,29 +13,6 @@ from priorscope.forms.neighbourhood import moves_at
 from priorscope.forms.starts import starts
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
-
-
-def assert_is_a(form, skeleton):
-    graph = nx.Graph(skeleton.links)
-    graph.add_nodes_from(skeleton.nodes)
-    assert graph.size() == len(skeleton.links)
-    occupied, degrees = set(skeleton.seats), dict(graph.degree)
-    if form in ("grid", "cylinder"):
-        held = np.isin(skeleton.layout, skeleton.seats)
-        assert held.any(axis=0).all() and held.any(axis=1).all()
-        lattice = nx.grid_2d_graph(*held.shape, periodic=(False, form == "cylinder"))
-        named = nx.relabel_nodes(lattice, lambda cell: skeleton.layout[cell[0]][cell[1]])
-        assert nx.utils.graphs_equal(named, graph)
-    elif form == "tree":
-        assert nx.is_tree(graph)
-        assert all(d <= 1 if node in occupied else d == 3 for node, d in degrees.items())
-    else:
-        assert occupied == set(skeleton.nodes)
-        shapes = {"partition": nx.empty_graph, "chain": nx.path_graph, "ring": nx.cycle_graph}
-        if form == "hierarchy" or len(graph) == 1:
-            assert nx.is_tree(graph)
-        else:
-            assert nx.is_isomorphic(graph, shapes[form](len(graph)))
 
 
 def landscape_for(form, model=None, seed=0):

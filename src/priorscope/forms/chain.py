@@ -25,7 +25,8 @@ class Chain(Form):
 
     def openings(self, move: Move, near: Sequence[int]) -> Iterator[tuple[Move, int]]:
         yield from super().openings(move, near)
-        walk = [node for node in move.before.walk if node not in move.spare]
+        ends = move.before.walk[:2] + move.before.walk[-2:]
+        walk = [node for node in ends if node not in move.spare]
         for end in {*walk[:1], *walk[-1:]}:
             opened = move.copy()
             yield opened, opened.add_node_beside(end)

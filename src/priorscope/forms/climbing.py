@@ -81,18 +81,27 @@ def _take(state: Scored, move: Move, log_weights: Floats) -> _Step:
     return _Step(move, *state.after(move, log_weights))
 
 
+def shortlist(state: Scored, moves: list[Move]) -> list[Move]:
+    """The few moves that a rough screening leaves in the running."""
+    if not moves:
+        return []
+    rough, _ = state.estimate(moves, wide=False)
+    ranked = np.argsort(-rough, kind="stable")[:_SHORTLIST]
+    return [moves[index] for index in ranked if rough[index] > -8 * _doubt(state)]
+
+
+def _doubt(state: Scored) -> float:
+    """An estimate's error grows with the data, as everything in the likelihood does."""
+    return 1 + state.landscape.data.count / 250
+
+
 def _improvement(state: Scored, node: int) -> _Step | None:
     """Screen the moves at a node roughly, the best of them closely, and refit the survivors."""
-    moves = moves_at(state, node)
-    rough, _ = state.estimate(moves, wide=False)
-    # An estimate's error grows with the data, as everything in the likelihood does.
-    doubt = 1 + state.landscape.data.count / 250
-    ranked = np.argsort(-rough, kind="stable")[:_SHORTLIST]
-    moves = [moves[index] for index in ranked if rough[index] > -8 * doubt]
+    moves = shortlist(state, moves_at(state, node))
     if not moves:
         return None
     gains, log_weights = state.estimate(moves, wide=True)
-    least = -doubt if state.fit.work < _COSTLY_FIT else 0.0
+    least = -_doubt(state) if state.fit.work < _COSTLY_FIT else 0.0
     for index in np.argsort(-gains, kind="stable"):
         if gains[index] > least:
             step = _take(state, moves[index], log_weights[index])

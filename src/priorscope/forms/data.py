@@ -10,13 +10,13 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments
 from priorscope.covariance.standardize import standardize
 from priorscope.errors import InputError, require_positive
+from priorscope.forms.form import MOST_OBJECTS
 from priorscope.forms.landscape import Scored
 from priorscope.forms.structure import Structure
 from priorscope.forms.twins import merge_twins
 from priorscope.names import listing
 from priorscope.tables.objects import ObjectTable
 
-MOST_OBJECTS = 600
 SIMILARITY_FEATURES = 1000
 
 
@@ -72,9 +72,11 @@ class Prepared:
         )
 
 
-def prepare(table: ObjectTable, *, num_features: float | None = None) -> Prepared:
+def prepare(
+    table: ObjectTable, *, num_features: float | None = None, most_objects: float = MOST_OBJECTS
+) -> Prepared:
     """Check and standardise a table. `num_features` is the weight given to similarities."""
-    _require_workable_size(table)
+    _require_workable_size(table, most_objects)
     notes: list[str] = []
     values = None
     if table.kind == "features":
@@ -108,13 +110,13 @@ def prepare(table: ObjectTable, *, num_features: float | None = None) -> Prepare
     )
 
 
-def _require_workable_size(table: ObjectTable) -> None:
+def _require_workable_size(table: ObjectTable, most: float) -> None:
     count = len(table.objects)
     if count < 3:
         raise InputError(f"Finding structure takes at least three objects, and there are {count}.")
-    if count > MOST_OBJECTS:
+    if count > most:
         raise InputError(
-            f"The table has {count:,} objects, and the limit is {MOST_OBJECTS:,}. "
+            f"The table has {count:,} objects, and the limit is {most:,}. "
             "Keep fewer with --objects, or use --transpose if the objects are in columns."
         )
 

@@ -12,7 +12,7 @@ from priorscope.forms.bootstrap import resample
 from priorscope.forms.data import prepare
 from priorscope.forms.holdout import LEAST_FEATURES, hold_out
 from priorscope.forms.hypotheses import object_labels, score_hypothesis
-from priorscope.forms.landscape import Landscape
+from priorscope.forms.landscape import Landscape, Scored
 from priorscope.forms.result import Discovery
 from priorscope.forms.search import EFFORTS, FINE_TOLERANCE, Effort, ranked, search
 from priorscope.forms.skeleton import Skeleton
@@ -24,6 +24,9 @@ from priorscope.tables.objects import as_objects
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
+
+# Independent searches for each form. How far they end apart shows the search's own error.
+_RESTARTS = 2
 
 
 def discover(
@@ -64,6 +67,12 @@ def discover(
     runner = Runner(jobs=jobs, progress=progress)
     table = as_objects(data, kind=kind)
     prepared = prepare(table, num_features=num_features)
+    size, left_out = prepared.distinct.num_objects, []
+    if not forms:
+        left_out = [name for name in names if size > FORMS[name].most_objects]
+        names = [name for name in names if name not in left_out]
+    for name in names:
+        FORMS[name].require_room(size)
     if bootstrap and prepared.values is None:
         raise InputError(f"The bootstrap resamples features, and a {table.kind} matrix has none.")
     colours = None if labels is None else tuple(object_labels(labels, table))
@@ -73,17 +82,13 @@ def discover(
         for name, hypothesis in (hypotheses or {}).items()
     }
 
-    # The slowest go first, so that workers finish together.
-    tasks: dict[Key, tuple] = {
-        (name,): (name, prepared.distinct, level, task_rng(seed, "search", name))
-        for name in sorted(names, key=lambda name: -FORMS[name].difficulty)
-    }
-    done = runner.map("Searching each form", _search_form, tasks)
-    found = ranked(
-        [landscape.of_form(FORMS[name]).score(*done[name,], FINE_TOLERANCE) for name in names]
-    )
+    found, disagreement = _search_forms(names, landscape, level, seed, runner)
     structures = {state.landscape.form.name: prepared.describe(state) for state in found}
     notes = [*table.notes, *prepared.notes, *_floor_notes({**structures, **own})]
+    notes += [
+        f"The {name} was left out: it takes up to {FORMS[name].most_objects:,} objects."
+        for name in left_out
+    ]
 
     held_out = support = None
     if holdout and prepared.values is None:
@@ -98,6 +103,7 @@ def discover(
         support = resample(prepared, list(structures), found[0].skeleton, bootstrap, seed, runner)
     return Discovery(
         structures=structures,
+        disagreement=disagreement,
         hypotheses=own,
         held_out=held_out,
         bootstrap=support,
@@ -115,11 +121,32 @@ def discover(
     )
 
 
+def _search_forms(
+    names: list[str], landscape: Landscape, effort: Effort, seed: int, runner: Runner
+) -> tuple[list[Scored], dict[str, float]]:
+    """Each form's best structure, best first, and the range of its restarts' scores."""
+    share = effort.shared_by(_RESTARTS)
+    # The slowest go first, so that workers finish together.
+    tasks: dict[Key, tuple] = {
+        (name, restart): (name, landscape.data, share, task_rng(seed, "search", name, restart))
+        for name in sorted(names, key=lambda name: -FORMS[name].difficulty)
+        for restart in range(_RESTARTS)
+    }
+    done = runner.map("Searching each form", _search_form, tasks)
+    best, disagreement = [], {}
+    for name in names:
+        restarts = [done[name, restart] for restart in range(_RESTARTS)]
+        _, skeleton, point = max(restarts, key=lambda restart: restart[0])
+        best.append(landscape.of_form(FORMS[name]).score(skeleton, point, FINE_TOLERANCE))
+        disagreement[name] = round(float(np.ptp([restart[0] for restart in restarts])), 3)
+    return ranked(best), disagreement
+
+
 def _search_form(
     name: str, data: Scatter, effort: Effort, rng: np.random.Generator
-) -> tuple[Skeleton, Floats]:
+) -> tuple[float, Skeleton, Floats]:
     found = search(FORMS[name], data, GraphModel(), effort, rng)
-    return found.skeleton, found.fit.point
+    return found.log_score, found.skeleton, found.fit.point
 
 
 def _floor_notes(structures: dict[str, Structure]) -> Iterator[str]:

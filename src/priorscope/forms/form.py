@@ -9,8 +9,12 @@ import numpy as np
 from scipy.special import logsumexp
 
 from priorscope.arrays import Floats
+from priorscope.errors import InputError
 from priorscope.forms.counting import log_stirling
 from priorscope.forms.skeleton import Group, Move, Pair, Skeleton
+
+MOST_OBJECTS = 3000
+MOST_DENSE_OBJECTS = 600
 
 
 class Drawn(NamedTuple):
@@ -27,6 +31,19 @@ class Form(ABC):
     name: ClassVar[str]
     # How much searching the form needs, relative to the others.
     difficulty: ClassVar[float] = 1.0
+    # Whether its graphs have at most one cycle, which lets a search take far more objects.
+    sparse: ClassVar[bool] = True
+
+    @property
+    def most_objects(self) -> int:
+        return MOST_OBJECTS if self.sparse else MOST_DENSE_OBJECTS
+
+    def require_room(self, num_objects: int) -> None:
+        if num_objects > self.most_objects:
+            raise InputError(
+                f"A {self.name} can have up to {self.most_objects:,} objects, and there are "
+                f"{num_objects:,}. Keep fewer with --objects, or choose another form."
+            )
 
     # Counting
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
@@ -9,6 +10,8 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from priorscope.arrays import Floats
 from priorscope.forms.form import Form, exchanges, one_each
 from priorscope.forms.skeleton import Move, Pair, Skeleton
+
+_BREAKS_FROM_EACH_END = 5
 
 
 class Hierarchy(Form):
@@ -36,13 +39,14 @@ class Hierarchy(Form):
 
     def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
         """Link `node` to a near node and break the cycle; or merge or swap it with a neighbour."""
-        toward = skeleton.paths_to(node)
         for other in near:
             cycle = [other]
             while cycle[-1] != node:
-                cycle.append(toward[cycle[-1]])
-            for step in cycle[:-1] if len(cycle) > 2 else ():
-                yield Move(skeleton).unlink(step, toward[step]).link(node, other)
+                cycle.append(skeleton.step(cycle[-1], node))
+            links = list(pairwise(cycle)) if len(cycle) > 2 else []
+            del links[_BREAKS_FROM_EACH_END:-_BREAKS_FROM_EACH_END]
+            for link in links:
+                yield Move(skeleton).unlink(*link).link(node, other)
 
         members, neighbours = skeleton.members[node], skeleton.neighbours[node]
         yield from exchanges(skeleton, node, neighbours)

@@ -1,14 +1,15 @@
 """Scores of one form's structures on one data set: exact, and estimated for nearby structures."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
+from typing import ClassVar
 
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.form import Form
 from priorscope.forms.skeleton import Move, Skeleton
@@ -63,6 +64,8 @@ class Scored:
     fit: Fit
     log_score: float
 
+    largest_group: ClassVar[float] = np.inf
+
     @cached_property
     def surroundings(self) -> Surroundings:
         """Missing cells take their expected values here, which keeps the gradient exact."""
@@ -78,18 +81,25 @@ class Scored:
         scatter = expected_scatter(fit.problem, fit.edges, fit.num_nodes, fit.point)
         return Scatter.of_moments(scatter / count, count)
 
+    def scatter_among(self, nodes: Sequence[int]) -> Floats:
+        """The scatter of these nodes' conditional means."""
+        return self.surroundings.means.take(nodes, 0).take(nodes, 1)
+
+    def nearest(self, group: Sequence[int], count: int) -> list[int]:
+        """The cluster nodes whose features are most like the group's, nearest first."""
+        scatter, first = self.surroundings.means, self.skeleton.nodes.start
+        shared = scatter[group[0]] if len(group) == 1 else scatter[group].mean(axis=0)
+        ranked = np.argsort((scatter.diagonal() - 2 * shared)[first:], kind="stable")
+        return list((ranked[:count] + first).tolist())
+
     def estimate(self, moves: list[Move], *, wide: bool) -> tuple[Floats, Floats]:
         """Each move's estimated gain, and the log weights that `after` starts from."""
-        changes, stops = [], [0]
-        for move in moves:
-            changes.append(len(move.cut))
-            changes.extend(chain(*move.cut, *move.joined))
-            stops.append(len(changes))
-        extent = sum((stop - start + 12 * wide) ** 2 for start, stop in pairwise(stops))
+        changes, stops = encoded(moves)
+        sizes = stops[1:] - stops[:-1] + 12 * wide
         per_move = _WORK_PER_MOVE * self.landscape.form.difficulty
-        self.landscape.work += per_move * (2 + len(moves)) + 50 * extent
+        self.landscape.work += per_move * (2 + len(moves)) + 50 * int(sizes @ sizes)
         log_priors = self.landscape.log_priors(2 * self.fit.num_nodes + 2)
-        return screen(self.surroundings, _whole(changes), _whole(stops), log_priors, wide)
+        return screen(self.surroundings, changes, stops, log_priors, wide)
 
     def after(self, move: Move, log_weights: Floats) -> tuple["Scored", dict[int, int]]:
         """Make a move and refit every length. Also gives each surviving node's new number."""
@@ -98,5 +108,11 @@ class Scored:
         return self.landscape.score(skeleton, start), numbers
 
 
-def _whole(numbers: Iterable[int]) -> np.ndarray:
-    return np.array(numbers, np.int64)
+def encoded(moves: list[Move]) -> tuple[Integers, Integers]:
+    """The moves as `screen` takes them."""
+    changes, stops = [], [0]
+    for move in moves:
+        changes.append(len(move.cut))
+        changes.extend(chain(*move.cut, *move.joined))
+        stops.append(len(changes))
+    return np.array(changes, np.int64), np.array(stops, np.int64)

@@ -24,23 +24,25 @@ def moves_at(state: Scored, node: int) -> list[Move]:
 
 
 def _groups(state: Scored, node: int) -> Iterator[Group]:
-    skeleton, scatter = state.skeleton, state.surroundings.means
+    skeleton = state.skeleton
     if node in skeleton.nodes:
         members = skeleton.members[node]
-        if len(members) > 1:
+        if 1 < len(members) <= state.largest_group:
             yield members
-        if len(members) > 4:
-            yield from _halves(members, scatter)
+        if 4 < len(members) <= state.largest_group:
+            yield from _halves(members, state.scatter_among(members))
         return
     yield [node]
-    mates = [other for other in skeleton.members[skeleton.seats[node]] if other != node]
-    if len(mates) > 1:
-        yield [node, min(mates, key=lambda other: scatter[other, other] - 2 * scatter[node, other])]
+    members = skeleton.members[skeleton.seats[node]]
+    if 2 < len(members) <= state.largest_group:
+        scatter, own = state.scatter_among(members), members.index(node)
+        distances = scatter.diagonal() - 2 * scatter[own]
+        distances[own] = np.inf
+        yield [node, members[distances.argmin()]]
 
 
-def _halves(members: list[int], scatter: Floats) -> Iterator[Group]:
+def _halves(members: list[int], within: Floats) -> Iterator[Group]:
     """Divide a cluster across its first principal component."""
-    within = scatter[members][:, members]
     within = within - within.mean(axis=0)
     direction = np.linalg.eigh(within - within.mean(axis=1, keepdims=True))[1][:, -1]
     for side in (direction > 0, direction <= 0):
@@ -50,10 +52,7 @@ def _halves(members: list[int], scatter: Floats) -> Iterator[Group]:
 
 def _near(state: Scored, group: Group, home: int) -> list[int]:
     """`home`, then the nodes whose features are most like the group's, then `home`'s neighbours."""
-    skeleton, scatter = state.skeleton, state.surroundings.means
-    first = skeleton.nodes.start
-    shared = scatter[group[0]] if len(group) == 1 else scatter[group].mean(axis=0)
-    ranked = (np.argsort((scatter.diagonal() - 2 * shared)[first:], kind="stable") + first).tolist()
-    occupied = [node for node in ranked[: 6 * _NEAREST] if skeleton.members[node]]
+    skeleton, ranked = state.skeleton, state.nearest(group, 6 * _NEAREST)
+    occupied = [node for node in ranked if skeleton.members[node]]
     near = [home, *ranked[:_NEAREST], *occupied[:_NEAREST_OCCUPIED], *skeleton.neighbours[home]]
     return list(dict.fromkeys(near))

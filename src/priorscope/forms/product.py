@@ -31,6 +31,7 @@ class Product(Form):
 
     wraps: ClassVar[bool]
     difficulty = 2.0
+    sparse = False
 
     @abstractmethod
     def row_counts(self, num_nodes: int) -> list[int]:

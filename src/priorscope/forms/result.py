@@ -18,7 +18,10 @@ DECISIVE_NATS = 3.0
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Discovery(Result):
-    """The best structure of each form, best first. `result["ring"]` picks one."""
+    """The best structure of each form, best first. `result["ring"]` picks one.
+
+    `disagreement` is how far independent searches for each form ended apart, in nats.
+    """
 
     kind = "forms"
 
@@ -27,6 +30,7 @@ class Discovery(Result):
     held_out: HeldOut | None = None
     bootstrap: Bootstrap | None = None
     labels: tuple[str, ...] | None = None
+    disagreement: dict[str, float] = field(default_factory=dict)
 
     def __getitem__(self, form: str) -> Structure:
         return choose("form", form, self.structures)
@@ -47,9 +51,14 @@ class Discovery(Result):
 
     @property
     def too_close(self) -> tuple[str, ...]:
-        """The other forms whose own, different structures are within three nats of the best."""
-        least = self.best.log_score - DECISIVE_NATS
-        return tuple(found.form for found in self._rivals() if found.log_score > least)
+        """The other forms whose own, different structures are within `margin` of the best."""
+        leads = {found.form: self.best.log_score - found.log_score for found in self._rivals()}
+        return tuple(form for form, lead in leads.items() if lead < self.margin(form))
+
+    def margin(self, form: str) -> float:
+        """The least decisive lead over a form: three nats, or more if either's searches differ."""
+        doubts = (self.disagreement.get(name, 0.0) for name in (self.best.form, form))
+        return max(DECISIVE_NATS, *doubts)
 
     @property
     def verdict(self) -> str | None:
@@ -73,6 +82,8 @@ class Discovery(Result):
             }
             for name, found in {**self.structures, **own}.items()
         }
+        for name, nats in self.disagreement.items():
+            rows[name]["restarts differ by"] = nats
         for name, value in self.held_out.log_likelihood.items() if self.held_out else ():
             rows.setdefault(name, {"structure": "baseline"})["held-out nats per feature"] = value
         for name, share in self.bootstrap.forms.items() if self.bootstrap else ():
@@ -84,6 +95,7 @@ class Discovery(Result):
             "objects": self.objects,
             "best": self.best.form,
             "too_close": self.too_close,
+            "disagreement": self.disagreement,
             "verdict": self.verdict,
             "forms": {name: found.to_dict() for name, found in self.structures.items()},
             "hypotheses": {name: found.to_dict() for name, found in self.hypotheses.items()},
@@ -123,9 +135,12 @@ class Discovery(Result):
             why = "gave another graph" if len(self) > 1 else "was tried"
             return f"{opening}. No other form {why}."
         if self.too_close:
+            verb = "is" if len(self.too_close) == 1 else "are"
+            margin = max(map(self.margin, self.too_close))
+            why = ", which is how far repeated searches differ," if margin > DECISIVE_NATS else ""
             return (
-                f"{opening}, but the form is too close to call: within {DECISIVE_NATS:g} nats of "
-                f"it {'is' if len(self.too_close) == 1 else 'are'} the {_and(self.too_close)}."
+                f"{opening}, but the form is too close to call: within {round(margin, 1):,g} nats "
+                f"of it{why} {verb} the {_and(self.too_close)}."
             )
         lead = best.log_score - others[0].log_score
         return f"{opening}, {lead:,.1f} nats ahead of the nearest rival, {others[0].description}."

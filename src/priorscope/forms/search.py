@@ -1,6 +1,9 @@
-"""One search for every form: climb from informed starts, then kick the best and climb again."""
+"""One search for every form: climb from informed starts, then kick the best and climb again.
 
-from dataclasses import dataclass
+A large table is searched by sweeps instead, if the form is sparse.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +12,9 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.forms.climbing import LEAST_GAIN, Climber, signature
 from priorscope.forms.form import Form
 from priorscope.forms.landscape import Landscape, Scored
+from priorscope.forms.sparse_landscape import SparseLandscape
 from priorscope.forms.starts import rearrangements, starts
+from priorscope.forms.sweeps import anneal
 from priorscope.graphs.graph import GraphModel
 
 
@@ -20,20 +25,39 @@ class Effort:
     `work` is the budget at ten objects, in units of about a nanosecond. Easy problems stop sooner:
     after `restarts` climbs, and then `patience` kicks for each object with no gain. Once
     `agreement` climbs have ended at the best structure, restarts stop and patience is short.
+    A large table is annealed through `temperatures`, and again until `swept` objects have been.
     """
 
     work: float
     restarts: int
     agreement: int
     patience: int
+    temperatures: tuple[float, ...]
+    swept: int
+
+    def shared_by(self, searches: int) -> "Effort":
+        """The part of a small table's budget that each of several independent searches gets."""
+        restarts, patience = (-(-count // searches) for count in (self.restarts, self.patience))
+        return replace(self, work=self.work / searches, restarts=restarts, patience=patience)
 
 
 FINE_TOLERANCE = 1e-10
+# From this many objects on, sweeps find structures as good as climbs do, and far sooner.
+LEAST_FOR_SWEEPS = 150
 
 EFFORTS = {
-    "quick": Effort(work=4e7, restarts=5, agreement=6, patience=4),
-    "default": Effort(work=3e8, restarts=20, agreement=6, patience=20),
-    "thorough": Effort(work=3e9, restarts=200, agreement=200, patience=200),
+    "quick": Effort(work=4e7, restarts=5, agreement=6, patience=4, temperatures=(0,), swept=0),
+    "default": Effort(
+        work=3e8, restarts=20, agreement=6, patience=20, temperatures=(3, 1.5, 0, 0), swept=1000
+    ),
+    "thorough": Effort(
+        work=3e9,
+        restarts=200,
+        agreement=200,
+        patience=200,
+        temperatures=(4, 3, 2, 1, 0, 0),
+        swept=10_000,
+    ),
 }
 
 
@@ -41,9 +65,12 @@ def search(
     form: Form, data: Scatter, model: GraphModel, effort: Effort, rng: np.random.Generator
 ) -> Scored:
     """The best structure found. The result depends on `rng` alone, never on the machine's speed."""
+    form.require_room(data.num_objects)
     budget = effort.work * form.difficulty * min((data.num_objects / 10) ** 2, 60)
     landscape = Landscape(form, data, model)
-    if data.complete:
+    if form.sparse and data.num_objects >= LEAST_FOR_SWEEPS:
+        best = _sweep(landscape, effort, rng)
+    elif data.complete:
         best = _explore(landscape, effort, budget, rng)
     else:
         best = _explore_with_gaps(landscape, effort, budget, rng)
@@ -88,10 +115,7 @@ def _explore_with_gaps(
     Filled-in cells favour whichever structure filled them, so the last climbs use exact scores.
     """
     form, data, model = landscape.form, landscape.data, landscape.model
-    covariance = shrunk(data, min(0.5, data.num_objects / data.count), independent_covariance(data))
-    best = _explore(
-        Landscape(form, Scatter.of_moments(covariance, data.count), model), effort, budget / 2, rng
-    )
+    best = _explore(Landscape(form, _roughly_filled(data), model), effort, budget / 2, rng)
     exact = landscape.score(best.skeleton, best.fit.point)
     for _ in range(3):
         filled = Landscape(form, exact.completed_data(), model)
@@ -105,6 +129,27 @@ def _explore_with_gaps(
     if exact.fit.work < budget / 100:
         summits += _restart(landscape, climber, effort, budget / 2)
     return _wander(summits, climber, effort, budget)
+
+
+def _roughly_filled(data: Scatter) -> Scatter:
+    covariance = shrunk(data, min(0.5, data.num_objects / data.count), independent_covariance(data))
+    return Scatter.of_moments(covariance, data.count)
+
+
+def _sweep(landscape: Landscape, effort: Effort, rng: np.random.Generator) -> Scored:
+    """With missing cells, a second search follows on data that the first structure filled in."""
+    form, data, model = landscape.form, landscape.data, landscape.model
+    sparse = SparseLandscape(form, data if data.complete else _roughly_filled(data), model)
+    best = anneal(starts(sparse, rng, varied=True)[0], effort.temperatures, rng)
+    for turn in range(1, int(effort.swept / data.num_objects)):
+        start = rearrangements(best, rng)[0] if turn % 2 else best
+        best = max(best, anneal(start, effort.temperatures, rng), key=lambda s: s.log_score)
+    if not data.complete:
+        exact = landscape.score(best.skeleton, best.fit.point)
+        sparse = SparseLandscape(form, exact.completed_data(), model)
+        best = anneal(sparse.score(exact.skeleton, exact.fit.point), effort.temperatures[-2:], rng)
+    # Each step of the exact fit that follows is dear, so it starts as near the mode as can be.
+    return sparse.score(best.skeleton, best.fit.point, tolerance=FINE_TOLERANCE)
 
 
 def _restart(landscape: Landscape, climber: Climber, effort: Effort, budget: float) -> list[Scored]:

@@ -78,16 +78,27 @@ class Skeleton:
         narrow = all(len(others) <= 2 for others in self.neighbours.values())
         return narrow and len(self.links) == num_links and all(self.members.values())
 
-    def paths_to(self, root: int) -> dict[int, int]:
-        """Each node's next step toward `root`, nearest nodes first."""
-        toward = {root: root}
-        frontier = [root]
-        for node in frontier:
-            for other in self.neighbours[node]:
-                if other not in toward:
-                    toward[other] = node
-                    frontier.append(other)
-        return toward
+    def step(self, node: int, goal: int) -> int:
+        """In a tree, the neighbour of `node` on the way to another node."""
+        parents, spans = self._rooted
+        place, parent = spans[goal].start, parents[node]
+        below = (other for other in self.neighbours[node] if other != parent)
+        return next((child for child in below if place in spans[child]), parent)
+
+    @cached_property
+    def _rooted(self) -> tuple[dict[int, int], dict[int, range]]:
+        """Each node's parent, and the places that its subtree has in a depth-first order."""
+        root = self.nodes.start
+        parents, order, stack = {root: root}, [], [root]
+        while stack:
+            order.append(node := stack.pop())
+            children = [other for other in self.neighbours[node] if other not in parents]
+            parents.update(dict.fromkeys(children, node))
+            stack += children
+        sizes = dict.fromkeys(order, 1)
+        for node in order[:0:-1]:
+            sizes[parents[node]] += sizes[node]
+        return parents, {n: range(place, place + sizes[n]) for place, n in enumerate(order)}
 
 
 class Move:

@@ -8,8 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.forms.skeleton import Move, Pair, Skeleton, pair
+from priorscope.numerics.jit import kernel
 
 GAP = -1
 
@@ -24,21 +25,32 @@ def cycle_links(order: Sequence[int]) -> list[Pair]:
 
 def short_cycle(gaps: Floats, rng: np.random.Generator) -> list[int]:
     """Insert the items in random order where each costs least, then undo crossings."""
-    first, *rest = rng.permutation(len(gaps)).tolist()
-    rows, tour = gaps.tolist(), [first]
-    for item in rest:
-        row = rows[item]
-        costs = [row[a] + row[b] - rows[a][b] for a, b in pairwise([tour[-1], *tour])]
-        tour.insert(costs.index(min(costs)), item)
-    while len(tour) > 3:
-        here, after = np.array(tour), np.array(tour[1:] + tour[:1])
-        spans = gaps[here, after]
-        saving = spans[:, None] + spans - gaps[here][:, here] - gaps[after][:, after]
-        np.fill_diagonal(saving, 0)
-        i, j = sorted(divmod(int(saving.argmax()), len(tour)))
-        if not saving[i, j] > 1e-9 * spans.max():
-            break
-        tour[i + 1 : j + 1] = tour[j:i:-1]
+    return list(_tour(np.ascontiguousarray(gaps), rng.permutation(len(gaps))).tolist())
+
+
+@kernel
+def _tour(gaps: Floats, tour: Integers) -> Integers:
+    size = len(tour)
+    for count in range(1, size):
+        item, least, place = tour[count], np.inf, 0
+        for i in range(count):
+            a, b = tour[(i or count) - 1], tour[i]
+            cost = gaps[item, a] + gaps[item, b] - gaps[a, b]
+            if cost < least:
+                least, place = cost, i
+        for i in range(count, place, -1):
+            tour[i] = tour[i - 1]
+        tour[place] = item
+    improved = True
+    while improved:
+        improved = False
+        for i in range(size - 2):
+            for j in range(i + 2, size):
+                a, b, c, d = tour[i], tour[i + 1], tour[j], tour[(j + 1) % size]
+                if gaps[a, c] + gaps[b, d] < (1 - 1e-9) * (gaps[a, b] + gaps[c, d]):
+                    improved = True
+                    for k in range((j - i) // 2):
+                        tour[i + 1 + k], tour[j - k] = tour[j - k], tour[i + 1 + k]
     return tour
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.forms.counting import fill_every_group
 from priorscope.forms.form import Drawn, Form, one_each
 from priorscope.forms.skeleton import Move, Pair, Skeleton
+from priorscope.numerics.jit import kernel
 
 
 class Tree(Form):
@@ -42,7 +43,7 @@ class Tree(Form):
         return self.draw(num_objects, 2 * min(splits, num_objects - 1) + 1, rng)
 
     def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
-        yield one_each(len(gaps), _join_neighbours(gaps))
+        yield one_each(len(gaps), _join_neighbours(gaps.copy()).tolist())
 
     def vacate(self, move: Move, node: int) -> None:
         for fork in move.remove_node(node):
@@ -60,32 +61,48 @@ class Tree(Form):
         """Prune the subtree that `node` heads, and graft it on a link near `node`."""
         if skeleton.members[node]:
             return
-        branch: dict[int, int] = {}
-        for other, step in skeleton.paths_to(node).items():
-            branch[other] = other if step == node else branch[step]
+        branch = {other: skeleton.step(node, other) for other in near if other != node}
         for fork in skeleton.neighbours[node]:
             if not skeleton.members[fork]:
                 pruned = Move(skeleton)
                 rest = [other for other in pruned.remove_node(fork) if other != node]
                 pruned.link(*rest)
-                outside = [other for other in near if branch[other] == fork and other != fork]
+                outside = [other for other in branch if branch[other] == fork and other != fork]
                 for link in pruned.links_at(rest + outside):
                     move = pruned.copy()
                     yield move.link(move.add_node_on(link), node)
 
 
-def _join_neighbours(gaps: Floats) -> list[Pair]:
-    """Saitou and Nei's (1987) neighbour joining."""
-    nodes, links, gaps = list(range(len(gaps))), [], gaps.copy()
-    for fork in range(len(gaps), 2 * len(gaps) - 2):
-        remoteness = gaps.sum(axis=0) / (len(gaps) - 2)
-        cost = gaps - remoteness - remoteness[:, None]
-        np.fill_diagonal(cost, np.inf)
-        i, j = sorted(divmod(int(cost.argmin()), len(gaps)))
-        links += [(nodes[i], fork), (nodes[j], fork)]
-        gaps[i] = gaps[:, i] = (gaps[i] + gaps[j] - gaps[i, j]) / 2
-        keep = np.arange(len(gaps)) != j
-        gaps = gaps[keep][:, keep]
-        nodes[i] = fork
-        del nodes[j]
-    return [*links, (nodes[0], nodes[1])] if len(nodes) == 2 else links
+@kernel
+def _join_neighbours(gaps: Floats) -> Integers:
+    """Saitou and Nei's (1987) neighbour joining. It overwrites `gaps`."""
+    count = len(gaps)
+    nodes, totals = np.arange(count), np.zeros(count)
+    links = np.zeros((max(2 * count - 3, 0), 2), np.int64)
+    for i in range(count):
+        for j in range(count):
+            totals[i] += gaps[i, j]
+    for done in range(count - 2):
+        left = count - done
+        least, a, b = np.inf, 1, 0
+        for i in range(left):
+            for j in range(i):
+                cost = (left - 2) * gaps[i, j] - totals[i] - totals[j]
+                if cost < least:
+                    least, a, b = cost, i, j
+        apart = gaps[a, b]
+        links[2 * done, 0], links[2 * done + 1, 0] = nodes[b], nodes[a]
+        links[2 * done, 1] = links[2 * done + 1, 1] = nodes[b] = count + done
+        # The fork takes one of the two rows, and the last row fills the other.
+        totals[b] = (totals[a] + totals[b] - left * apart) / 2
+        for k in range(left):
+            if k != a and k != b:
+                joined = (gaps[a, k] + gaps[b, k] - apart) / 2
+                totals[k] += joined - gaps[a, k] - gaps[b, k]
+                gaps[b, k] = gaps[k, b] = joined
+        nodes[a], totals[a] = nodes[left - 1], totals[left - 1]
+        for k in range(left - 1):
+            gaps[a, k] = gaps[k, a] = gaps[left - 1, k] if k != a else 0.0
+    if count > 1:
+        links[-1, 0], links[-1, 1] = nodes[0], nodes[1]
+    return links

@@ -73,7 +73,7 @@ def solve(factor: Factor, columns: Floats) -> None:
     for node in order:
         for other in range(len(pivots)):
             if shares[node, other] > 0:
-                _add_row(columns, other, shares[node, other], node)
+                add_row(columns, other, shares[node, other], node)
     for turn in range(len(order) - 1, -1, -1):
         node = order[turn]
         variance = 1 / pivots[node]
@@ -81,7 +81,7 @@ def solve(factor: Factor, columns: Floats) -> None:
             columns[node, column] *= variance
         for other in range(len(pivots)):
             if shares[node, other] > 0:
-                _add_row(columns, node, shares[node, other], other)
+                add_row(columns, node, shares[node, other], other)
 
 
 @kernel
@@ -122,13 +122,13 @@ def _interpolate(
     for edge in range(len(edges)):
         a, b = edges[edge, 0], edges[edge, 1]
         if known[a] and not known[b]:
-            _add_row(columns, b, weights[edge], a)
+            add_row(columns, b, weights[edge], a)
         elif known[b] and not known[a]:
-            _add_row(columns, a, weights[edge], b)
+            add_row(columns, a, weights[edge], b)
     solve(factor, columns)
 
 
 @kernel
-def _add_row(matrix: Floats, target: int, multiple: float, source: int) -> None:
+def add_row(matrix: Floats, target: int, multiple: float, source: int) -> None:
     for column in range(matrix.shape[1]):
         matrix[target, column] += multiple * matrix[source, column]

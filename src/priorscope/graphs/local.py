@@ -16,7 +16,7 @@ from priorscope.graphs.posterior import (
 from priorscope.graphs.surroundings import Surroundings
 from priorscope.numerics.jit import kernel
 
-_WIDEST_NODE = 6
+WIDEST_NODE = 6
 
 
 @kernel
@@ -64,7 +64,7 @@ def _edges_to_fit(around: Surroundings, change: Integers, wide: bool) -> tuple[I
         taken[released[i]] = True
     count = cuts
     for i in range(1, len(change) if wide else 1):
-        if change[i] < size and around.degree[change[i]] <= _WIDEST_NODE:
+        if change[i] < size and around.degree[change[i]] <= WIDEST_NODE:
             for other in range(size):
                 edge = around.edge_between[change[i], other]
                 if edge >= 0 and not taken[edge]:

@@ -10,6 +10,7 @@ from priorscope.numerics.jit import kernel
 LENGTH_FLOOR = 1e-6
 CEILING = -math.log(LENGTH_FLOOR)
 _LONGEST_STEP = 2.0
+_LEAST_FOR_LAPACK = 200
 
 
 @kernel
@@ -30,6 +31,25 @@ def cholesky(matrix: Floats) -> float:
             for k in range(j):
                 rest -= matrix[i, k] * matrix[j, k]
             matrix[i, j] = rest * scale
+    return half_log_det
+
+
+@kernel
+def _blocked_cholesky(matrix: Floats) -> float:
+    """As `cholesky`, by LAPACK, which is far quicker once the matrix outgrows the cache."""
+    size = len(matrix)
+    for i in range(size):
+        for j in range(i):
+            matrix[j, i] = matrix[i, j]
+    try:
+        root = np.linalg.cholesky(matrix)
+    except Exception:
+        return np.nan
+    half_log_det = 0.0
+    for i in range(size):
+        half_log_det += np.log(root[i, i])
+        for j in range(i + 1):
+            matrix[i, j] = root[i, j]
     return half_log_det
 
 
@@ -84,7 +104,7 @@ def newton_step(point: Floats, slope: Floats, curvature: Floats) -> tuple[Floats
                 for j in range(size):
                     root[i, j] = root[j, i] = 0.0
                 root[i, i], step[i] = 2 * np.pi, 0.0
-        half_log_det = cholesky(root)
+        half_log_det = cholesky(root) if size < _LEAST_FOR_LAPACK else _blocked_cholesky(root)
         if np.isnan(half_log_det):
             damping = max(4 * damping, 1.0)
 

@@ -13,6 +13,7 @@ from priorscope.arrays import Floats
 from priorscope.errors import InputError, choose
 from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
+from priorscope.forms.form import MOST_DENSE_OBJECTS
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
@@ -160,7 +161,7 @@ def _of_discovery(found: Discovery) -> Model:
 
 
 def _of_raw(table: ObjectTable) -> Model:
-    data = prepare(table)
+    data = prepare(table, most_objects=np.inf)
     return Model(
         name=RAW,
         description="the raw covariance",
@@ -170,7 +171,7 @@ def _of_raw(table: ObjectTable) -> Model:
 
 
 def _of_prior(table: ObjectTable, prior: Prior, seed: int) -> Model:
-    data = prepare(table)
+    data = prepare(table, most_objects=MOST_DENSE_OBJECTS)
     covariance = prior.estimate(data.distinct, task_rng(seed, "induce", prior.name))
     return Model(
         name=PRIOR_PREFIX + prior.name if prior.name in FORMS else prior.name,
@@ -181,7 +182,7 @@ def _of_prior(table: ObjectTable, prior: Prior, seed: int) -> Model:
 
 
 def _of_learner(table: ObjectTable, learner: Learner, seed: int) -> Model:
-    data = prepare(table)
+    data = prepare(table, most_objects=MOST_DENSE_OBJECTS)
     if data.values is None:
         raise InputError(
             f"A learner is trained on features, and this is a {table.kind} matrix. "

@@ -76,11 +76,12 @@ def measure_layers(
     with naming("The data"):
         shared = None if reference is None else prepare(reference).scatter
 
-    structures = {}
+    structures, margins = {}, {}
     cautions: dict[str, list[str]] = {}
     for layer, table in tables.items():
         found = _search(layer, table, forms, effort, seed, runner)
         structures[layer] = found.structures
+        margins[layer] = max(map(found.margin, found.too_close or [found.best.form]))
         for note in found.notes:
             cautions.setdefault(note, []).append(layer)
     estimates = _estimates(chosen, scatters, structures, shared, seed, runner)
@@ -95,6 +96,7 @@ def measure_layers(
         measured[layer] = Layer(
             covariance=covariance,
             best=best,
+            margin=margins[layer],
             log_scores={form: found.log_score for form, found in structures[layer].items()},
             same_as_best=tuple(
                 form for form, found in structures[layer].items() if found.is_same_graph(best)

@@ -20,7 +20,8 @@ class Layer:
     """One layer's standardised covariance, its best structure, and each form's log score.
 
     `distances` are shape distances to each prior's estimate. `implied` needs a data table.
-    `same_as_best` are the forms that only found the best one's graph again.
+    `same_as_best` are the forms that only found the best one's graph again. `margin` is the
+    least lead that is decisive.
     """
 
     covariance: Floats
@@ -29,6 +30,7 @@ class Layer:
     distances: dict[str, float]
     implied: ImpliedWishart | None = None
     same_as_best: tuple[str, ...] = ()
+    margin: float = DECISIVE_NATS
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -121,4 +123,4 @@ class Layers(Result):
 
 
 def _form(layer: Layer) -> str:
-    return layer.best.form + (f" (or a {layer.runner_up})" if layer.lead < DECISIVE_NATS else "")
+    return layer.best.form + (f" (or a {layer.runner_up})" if layer.lead < layer.margin else "")

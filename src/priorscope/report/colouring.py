@@ -24,7 +24,7 @@ class Mark:
     shape: str = "o"
 
 
-_UNLABELLED = Mark("#c4c7cc")
+UNLABELLED = Mark("#c4c7cc")
 
 
 def marks(objects: Sequence[str], labels: Any) -> tuple[list[Mark], dict[str, Mark]]:
@@ -44,8 +44,8 @@ def marks(objects: Sequence[str], labels: Any) -> tuple[list[Mark], dict[str, Ma
         }
         legend = {f"{k:g}" if isinstance(k, float) else str(k): mark for k, mark in mark_of.items()}
     if len(distinct) == 0 or any(label is None for label in given):
-        legend["(no label)"] = _UNLABELLED
-    return [mark_of.get(label, _UNLABELLED) for label in given], legend
+        legend["(no label)"] = UNLABELLED
+    return [mark_of.get(label, UNLABELLED) for label in given], legend
 
 
 def _scale(numbers: list[float]) -> tuple[dict[Any, Mark], dict[str, Mark]]:

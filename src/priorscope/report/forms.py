@@ -11,6 +11,8 @@ from priorscope.forms.bootstrap import Bootstrap
 from priorscope.forms.holdout import BASELINES, HeldOut
 from priorscope.forms.result import DECISIVE_NATS, Discovery
 from priorscope.forms.structure import Structure
+from priorscope.report.clades import outline
+from priorscope.report.layouts.sketch import CROWDED
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
 
@@ -27,6 +29,9 @@ def page(result: Discovery) -> Page:
         Section("The best structure", [_picture(best.form, best, result)]),
         _ranking(result),
     ]
+    if len(best.objects) > CROWDED and (folds := outline(best)):
+        words = "Open a group to see its parts. The objects on one line share a cluster."
+        sections.insert(1, Section(f"Every object in the {best.form}", [words, folds]))
     if result.held_out:
         sections.append(_held_out(result.held_out))
     if result.bootstrap:
@@ -58,8 +63,9 @@ def _picture(stem: str, found: Structure, result: Discovery, prefix: str = "") -
 def _ranking(result: Discovery) -> Section:
     words = (
         "A log score is the probability of the data and the structure together, with all lengths "
-        f"integrated out. A lead of under {DECISIVE_NATS:g} nats is too close to call. A grid or "
-        "cylinder with a single row or column is only a chain or a ring."
+        f"integrated out. A lead of under {DECISIVE_NATS:g} nats is too close to call, and so is "
+        "one smaller than the difference between two independent searches for either form. A grid "
+        "or cylinder with a single row or column is only a chain or a ring."
     )
     return Section("The forms, ranked", [words, Table("forms", result.to_frame())])
 

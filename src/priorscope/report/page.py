@@ -34,6 +34,7 @@ class Outline:
     lines: Sequence[str] = ()
     children: Sequence["Outline"] = ()
     unfolded: bool = False
+    searchable: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The picture of a structure."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,8 @@ from matplotlib.lines import Line2D
 
 from priorscope.arrays import Floats
 from priorscope.forms.structure import Structure
-from priorscope.report.colouring import Mark, marks
+from priorscope.report.clades import collapsed
+from priorscope.report.colouring import UNLABELLED, Mark, marks
 from priorscope.report.layouts.cells import groups, lattice
 from priorscope.report.layouts.network import network
 from priorscope.report.layouts.paths import chain, ring
@@ -28,9 +30,10 @@ from priorscope.report.layouts.sketch import (
     text_width,
 )
 from priorscope.report.layouts.trees import tree
-from priorscope.report.style import INK, MUTED, house_style, new_figure
+from priorscope.report.style import INK, MUTED, PALETTE, house_style, new_figure
 
 _POINTS_PER_INCH = 72
+_MOST_NAMES = 300
 _BORDER = 14.0
 _EDGE_COLOUR = "#4a4f57"
 _SMALL_PRINT: dict[str, Any] = {"size": FONT_SIZE - 1, "color": _EDGE_COLOUR, "va": "center"}
@@ -40,9 +43,15 @@ _SMALL_PRINT: dict[str, Any] = {"size": FONT_SIZE - 1, "color": _EDGE_COLOUR, "v
 def draw_structure(structure: Structure, *, labels: Any = None) -> Figure:
     """A figure just large enough to keep every name clear of the others.
 
-    `labels` colour the objects: one for each, or a mapping from their names.
+    `labels` colour the objects: one for each, or a mapping from their names. A large forest or
+    ring is drawn with its clades collapsed.
     """
     object_marks, legend = marks(structure.objects, labels)
+    overview = collapsed(structure) if len(structure.objects) > _MOST_NAMES else None
+    if overview:
+        structure, parts = overview
+        unlinked = len(structure.edges) == len(parts)
+        object_marks = _clade_marks(parts, object_marks if legend or unlinked else None)
     subject = Subject(structure)
     sketch = _layout(subject)(subject)
 
@@ -59,7 +68,9 @@ def draw_structure(structure: Structure, *, labels: Any = None) -> Figure:
     if sketch.scale is not None:
         bottom -= 1.5 * ROW
         right = max(right, _draw_scale_bar(axes, sketch.scale, left, bottom))
-    for line in filter(None, (sketch.key, twins)):
+    summed = "Each line names some of a group, and counts the rest." if overview else ""
+    summed += " It has the colour of its commonest label." if overview and legend else ""
+    for line in filter(None, (sketch.key, twins, summed)):
         bottom -= 1.5 * ROW
         axes.text(left, bottom, line, **_SMALL_PRINT)
         right = max(right, left + 0.9 * text_width(line))
@@ -72,6 +83,14 @@ def draw_structure(structure: Structure, *, labels: Any = None) -> Figure:
     size = np.array([right - left, top - bottom]) + 2 * _BORDER
     figure.set_size_inches(*size / _POINTS_PER_INCH)
     return figure
+
+
+def _clade_marks(parts: list[list[int]], labelled: list[Mark] | None) -> list[Mark]:
+    """Each clade's commonest label; or with no labels, one colour for each run of neighbours."""
+    if labelled is None:
+        return [Mark(PALETTE[len(PALETTE) * i // len(parts)]) for i in range(len(parts))]
+    counts = (Counter(labelled[i] for i in part if labelled[i] != UNLABELLED) for part in parts)
+    return [max(count, key=count.__getitem__, default=UNLABELLED) for count in counts]
 
 
 def _layout(subject: Subject) -> Callable[[Subject], Sketch]:

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from matplotlib.patches import BoxStyle
 
 from priorscope.report.layouts.sketch import ROW, Block, Sketch, Subject
 
@@ -28,7 +27,7 @@ def lattice(subject: Subject) -> Sketch:
         nodes = nodes.T
 
     widths = [max(blocks[node].width for node in column) + 2 * _MARGIN for column in nodes.T]
-    heights = [max(blocks[n].height for n in row) + _MARGIN + wraps * _BULGE for row in nodes]
+    heights = [max(blocks[n].height for n in row) + 1.6 * _MARGIN + wraps * _BULGE for row in nodes]
     xs = np.cumsum([0, *np.maximum(widths, max(_SMALLEST_CELL, np.median(widths)))])
     ys = -np.cumsum([0, *np.maximum(heights, max(_SMALLEST_CELL, np.median(heights)))])
     spot = {int(node): (xs[column], ys[row]) for (row, column), node in np.ndenumerate(nodes)}
@@ -62,8 +61,8 @@ def groups(subject: Subject) -> Sketch:
         width, height = block.width + 1.5 * _MARGIN, block.height + _MARGIN
         if left > 0 and left + width > page_width:
             left, top = 0.0, bottom - _MARGIN
-        box = BoxStyle.Round(pad=0, rounding_size=6)(left, top - height, width, height, 1)
-        sketch.line(box.to_polygons()[0], 0.9, faint=True)
-        block.place(sketch, left + _MARGIN, top - (_MARGIN + ROW) / 2)
+        first = (left + _MARGIN, top - (_MARGIN + ROW) / 2)
+        block.frame(sketch, *first, _MARGIN)
+        block.place(sketch, *first)
         left, bottom = left + width + _MARGIN, min(bottom, top - height)
     return sketch

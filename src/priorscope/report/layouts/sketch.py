@@ -8,6 +8,7 @@ from functools import cached_property
 import networkx as nx
 import numpy as np
 from matplotlib.font_manager import FontProperties
+from matplotlib.patches import BoxStyle
 from matplotlib.textpath import text_to_path
 from numpy.typing import ArrayLike
 
@@ -18,7 +19,7 @@ from priorscope.forms.structure import Structure
 FONT_SIZE = 8.5
 ROW = 12.0  # The height that one name needs.
 INDENT = 6.0  # From an object's dot to its name.
-DROP = 11.0  # From a node to the first dot that hangs from it, both down and across.
+DROP = 13.0  # From a node to the first dot that hangs from it, both down and across.
 CROWDED = 70  # Past this many objects, names around a circle turn to point outwards.
 
 _LONGEST_NAME = 48
@@ -137,12 +138,22 @@ class Block:
         for index, (right, up) in self.offsets.items():
             sketch.tags[index] = Tag(x + right, y + up)
 
+    def frame(self, sketch: Sketch, x: float, y: float, margin: float) -> None:
+        """Add a rounded box around names whose first dot is at (x, y)."""
+        width, height = self.width + 1.5 * margin, self.height + margin
+        corner = (x - margin, y + (margin + ROW) / 2 - height)
+        box = BoxStyle.Round(pad=0, rounding_size=min(6, margin))(*corner, width, height, 1)
+        sketch.line(box.to_polygons()[0], 0.9, faint=True)
+
     def hang(self, sketch: Sketch, x: float, y: float) -> None:
-        """Add the names below and right of a node at (x, y), on a thread that leads from it."""
-        self.place(sketch, x + DROP, y - DROP)
-        if first_column := [up for right, up in self.offsets.values() if right == 0]:
-            thread = [(x, y), *((x + DROP, y - DROP + up) for up in first_column)]
-            sketch.line(thread, 0.7, faint=True)
+        """Add the names below and right of a node at (x, y). Several share a box, as equals."""
+        first, margin = (x + DROP, y - DROP), ROW / 3
+        self.place(sketch, *first)
+        if len(self.offsets) > 1:
+            self.frame(sketch, *first, margin)
+            first = (first[0] - margin, first[1] + margin)
+        if self.offsets:
+            sketch.line([(x, y), first], 0.7, faint=True)
 
 
 def polar(radius: ArrayLike, angle: ArrayLike) -> Floats:

@@ -17,6 +17,7 @@ from priorscope.report.layouts.sketch import (
 )
 
 _DEPTH = 260.0  # From the root to the farthest object.
+_LONG_TIPS = 2.0  # The whole depth, over that of the branching.
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class _Branching:
     children: dict[int, list[int]]
     depth: dict[int, float]
     row: dict[int, float]
+    key: str
 
 
 def tree(subject: Subject) -> Sketch:
@@ -37,9 +39,6 @@ def tree(subject: Subject) -> Sketch:
 def _branch(subject: Subject) -> _Branching:
     directed = rooted(subject.graph)
     top_down = list(directed)
-    depth = {top_down[0]: 0.0}
-    for parent in top_down:
-        depth |= {node: depth[parent] + subject.length(parent, node) for node in directed[parent]}
 
     children: dict[int, list[int]] = {}
     leaves: dict[int, list[int]] = {}
@@ -53,7 +52,23 @@ def _branch(subject: Subject) -> _Branching:
     for node, below in children.items():
         if below:
             row[node] = (row[below[0]] + row[below[-1]]) / 2
-    return _Branching(children, depth, row)
+
+    def depths(tip_scale: float) -> dict[int, float]:
+        depth = {top_down[0]: 0.0}
+        for parent in top_down:
+            for node in directed[parent]:
+                scale = tip_scale if len(leaves[node]) == 1 else 1.0
+                depth[node] = depth[parent] + scale * subject.length(parent, node)
+        return depth
+
+    # Long tips would squeeze all the branching into a corner.
+    inner = max(depths(0.0).values())
+    reach = max(depths(1.0).values()) / inner if inner else 1.0
+    if reach < _LONG_TIPS:
+        return _Branching(children, depths(1.0), row, "")
+    shrink = round(2 * (reach - 1))
+    key = f"Branches that lead to one object are drawn at 1/{shrink} of the scale."
+    return _Branching(children, depths(1 / shrink), row, key)
 
 
 def _square(subject: Subject, branching: _Branching) -> Sketch:
@@ -61,7 +76,7 @@ def _square(subject: Subject, branching: _Branching) -> Sketch:
     spot = {
         node: (scale * branching.depth[node], -ROW * row) for node, row in branching.row.items()
     }
-    sketch = Sketch(scale=scale, nodes=[spot[node] for node in subject.skeleton])
+    sketch = Sketch(scale=scale, key=branching.key, nodes=[spot[node] for node in subject.skeleton])
     sketch.tags = {index: Tag(*spot[index]) for index in range(subject.count)}
     for parent, children in branching.children.items():
         for child in children:
@@ -76,7 +91,7 @@ def _round(subject: Subject, branching: _Branching) -> Sketch:
     angle = {node: 2 * np.pi * (row + 1) / rows for node, row in branching.row.items()}
     radius = {node: scale * depth for node, depth in branching.depth.items()}
     spot = {node: polar(radius[node], angle[node]) for node in angle}
-    sketch = Sketch(scale=scale)
+    sketch = Sketch(scale=scale, key=branching.key)
     for parent, children in branching.children.items():
         for child in children:
             sketch.line([*arc(radius[parent], angle[parent], angle[child]), spot[child]], 0.8)
