@@ -69,7 +69,7 @@ def test_an_object_with_no_data_is_dropped_by_name(chain_values):
         (np.ones((5, 8)), "same value"),
         (np.arange(16.0).reshape(2, 8), "three objects"),
         (np.tile(np.arange(8.0), (4, 1)), "identical"),
-        (np.random.default_rng(0).normal(size=(700, 3)), "limit"),
+        (np.random.default_rng(0).normal(size=(3001, 3)), "limit"),
     ],
 )
 def test_unusable_tables_are_refused(values, words):
