@@ -10,26 +10,28 @@ import pandas as pd
 
 from priorscope import read_objects, read_records
 
-# The reader, rows, columns of numbers, separator, decimal mark and share of missing cells.
+# The reader, rows, columns of numbers, separator, decimal mark, share of missing cells and line end.
 CASES = {
-    "tall": (read_records, 1_000_000, 10, ",", ".", 0),
-    "tall-gaps": (read_records, 1_000_000, 10, ",", ".", 0.05),
-    "tall-european": (read_records, 1_000_000, 10, ";", ",", 0),
-    "typical": (read_objects, 40, 2_000, ",", ".", 0),
-    "wide": (read_objects, 200, 50_000, ",", ".", 0),
-    "wide-gaps": (read_objects, 200, 50_000, ",", ".", 0.05),
+    "tall": (read_records, 1_000_000, 10, ",", ".", 0, "\n"),
+    "tall-gaps": (read_records, 1_000_000, 10, ",", ".", 0.05, "\n"),
+    "tall-european": (read_records, 1_000_000, 10, ";", ",", 0, "\r\n"),
+    "typical": (read_objects, 40, 2_000, ",", ".", 0, "\n"),
+    "wide": (read_objects, 200, 50_000, ",", ".", 0, "\n"),
+    "wide-gaps": (read_objects, 200, 50_000, ",", ".", 0.05, "\n"),
 }
 
 
-def write_table(path, rows, columns, separator, decimal, missing):
-    """A name and some numbers on each row. The numbers recur, to keep writing quick."""
+def write_table(path, rows, columns, separator, decimal, missing, ending, named):
+    """Some numbers, and perhaps a name, on each row. The numbers recur, to keep writing quick."""
     rng = np.random.default_rng(0)
     values = rng.normal(size=(min(rows, 500_000 // columns), columns))
     cells = np.where(rng.random(values.shape) < missing, "", np.char.mod("%.7g", values))
     pool = [separator.join(row).replace(".", decimal) for row in cells.tolist()]
-    with path.open("w") as file:
-        print("name", *(f"f{column}" for column in range(columns)), sep=separator, file=file)
-        file.writelines(f"o{row}{separator}{pool[row % len(pool)]}\n" for row in range(rows))
+    header = ["name"] * named + [f"f{column}" for column in range(columns)]
+    with path.open("w", newline=ending) as file:
+        print(*header, sep=separator, file=file)
+        for row in range(rows):
+            file.write(f"o{row}{separator}" * named + f"{pool[row % len(pool)]}\n")
 
 
 def cpu_seconds(read, *arguments, **options):
@@ -41,14 +43,24 @@ def cpu_seconds(read, *arguments, **options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--repeats", type=int, default=5, help="The median is reported.")
+    parser.add_argument("--no-names", action="store_true", help="Write only the numbers.")
+    arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for name in parser.parse_args().only:
-            read, rows, columns, separator, decimal, missing = CASES[name]
-            write_table(path, rows, columns, separator, decimal, missing)
-            ours = cpu_seconds(read, path)
-            theirs = cpu_seconds(pd.read_csv, path, sep=separator, decimal=decimal)
-            print(f"{name}, {rows:,} × {columns:,}: {ours:.2f} CPU-s (pandas {theirs:.2f})")
+        for name in arguments.only:
+            read, rows, columns, separator, decimal, *rest = CASES[name]
+            write_table(path, rows, columns, separator, decimal, *rest, not arguments.no_names)
+            dialect = {"sep": separator, "decimal": decimal}
+            times = [
+                (cpu_seconds(read, path), cpu_seconds(pd.read_csv, path, **dialect))
+                for _ in range(arguments.repeats)
+            ]
+            ours, theirs = np.median(times, axis=0)
+            print(
+                f"{name}, {rows:,} × {columns:,}: {ours:.2f} CPU-s, which is {ours / theirs:.1f} "
+                f"times pandas' {theirs:.2f}"
+            )
 
 
 if __name__ == "__main__":

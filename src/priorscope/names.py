@@ -56,6 +56,16 @@ def matches(typed: Sequence[str], known: Sequence[str]) -> list[list[int]]:
     return found
 
 
+def split_lists(typed: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Read "a,b" as two names, unless it is one."""
+    return [
+        part
+        for name, places in zip(typed, matches(typed, known), strict=True)
+        for part in ([name] if places else name.split(","))
+        if part.strip()
+    ]
+
+
 def distinct(names: Sequence[str]) -> tuple[str, ...]:
     """The names, with later uses of one numbered: "seal", "seal (2)"."""
     taken = set(names)

@@ -13,6 +13,7 @@ from priorscope.evidence.features import Encoder
 from priorscope.names import distinct, locate
 from priorscope.results import freeze_arrays
 from priorscope.tables.records import Records
+from priorscope.tables.sheet import as_pandas
 from priorscope.tasks.seeds import task_rng
 
 
@@ -41,7 +42,7 @@ class StochasticClassifier:
     def probability(self, inputs: Any) -> Floats:
         """The exact chance, for each row, that the answer is `classes[1]`."""
         frame, names = as_frame(inputs), self.encoder.names
-        if isinstance(inputs, pd.DataFrame | Records):
+        if isinstance(as_pandas(inputs), pd.DataFrame | Records):
             frame = frame.iloc[:, locate(names, list(frame.columns), "column")]
         elif frame.shape[1] != len(names):
             raise InputError(f"The classifier takes {len(names)} columns, not {frame.shape[1]}.")
@@ -65,7 +66,7 @@ def directions(encoded: Floats, hidden: Floats | None) -> Floats:
 def as_frame(inputs: Any) -> pd.DataFrame:
     """A table whose columns have distinct names."""
     try:
-        frame = inputs.frame if isinstance(inputs, Records) else pd.DataFrame(inputs)
+        frame = inputs.frame if isinstance(inputs, Records) else pd.DataFrame(as_pandas(inputs))
     except (TypeError, ValueError):
         raise InputError("Give the inputs as a table with one row for each case.") from None
     return frame.infer_objects().set_axis(distinct(list(map(str, frame.columns))), axis="columns")

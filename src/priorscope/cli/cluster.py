@@ -63,8 +63,8 @@ def command(
     read = {"file": file, "predict": predict, **reading}
     del reading["standardize"]
     records = load_records(file, **reading)
-    layout = only(reading, "transpose", "missing", "decimal", "header", "encoding")
-    new = None if predict is None else load_records(predict, **layout)
+    layout = only(reading, "transpose", "decimal", "header", "encoding")
+    new = None if predict is None else load_records(predict, **layout, like=records.choices)
 
     from priorscope.mixtures import InfiniteMixture, compare_mixtures
     from priorscope.mixtures.estimator import with_new_rows
@@ -96,7 +96,11 @@ def command(
         result = replace(result, infinite=with_new_rows(result.infinite, new))
     elif new is not None:
         result = with_new_rows(result, new)
-    finish(replace(result, settings=result.settings | read), out, as_json)
+    finish(
+        replace(result, settings=result.settings | read | {"reading": records.choices.to_dict()}),
+        out,
+        as_json,
+    )
 
 
 def _name_and_value(text: str) -> tuple[str, float]:

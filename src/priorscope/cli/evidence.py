@@ -10,7 +10,7 @@ import typer
 
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
-from priorscope.cli.reading import Reading, load_records, reading_options
+from priorscope.cli.reading import Reading, load_records, only, reading_options
 from priorscope.cli.terminal import begin, finish, say
 from priorscope.errors import InputError, choose
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from priorscope.evidence.result import EvidenceResult
+    from priorscope.tables.choices import Choices
     from priorscope.tables.records import Records
 
 
@@ -93,17 +94,22 @@ def command(
     }
     mode = _mode(model, _given(**options))
     if model is not None:
-        saved = _predicting(_load_model(model), file, reading)
-        return finish(saved, out, as_json)
+        saved = _load_model(model)
+        rows = load_records(file, **reading, like=saved.settings.get("reading") or _implied(saved))
+        return finish(_predicting(saved, file, rows), out, as_json)
 
     from priorscope import evidence
 
     records = load_records(file, labels=categorical or (), **reading)
     inputs, cells, task, notes = _split(records, str(target), task)
-    groups = _groups(group or [])
-    for_test = {**reading, "drop": ()}
-    if test is not None:
-        load_records(test, **for_test)  # A file that can't be read should fail before the fit.
+    groups, choices = _groups(group or []), records.choices
+    if cells.name in records.answers and task == "classification":
+        # The classes are the user's own words, so new rows must keep theirs.
+        own = replace(choices.columns[cells.name], kind="text")
+        choices = replace(choices, columns={**choices.columns, cells.name: own})
+    # New rows that can't be read should fail before the fit.
+    for_test = only(reading, "transpose", "sheet", "decimal", "header", "encoding")
+    new = test and load_records(test, **for_test, like=choices)
     with progress_bars() as progress:
         running: dict[str, Any] = {"task": task, "seed": seed, "jobs": jobs, "progress": progress}
         result: Any
@@ -127,9 +133,9 @@ def command(
             estimator.set_params(random_state=seed, n_jobs=jobs or -1)
             result = estimator.fit(inputs, cells, progress=progress).result_
     read = {"file": file.name, "target": cells.name, "task": task, "categorical": categorical}
-    settings = {**read, **reading, **result.settings}
+    settings = {**read, **reading, **result.settings, "reading": choices.to_dict()}
     result = replace(result, settings=settings, notes=(*notes, *result.notes))
-    finish(result if test is None else _predicting(result, test, for_test), out, as_json)
+    finish(result if test is None else _predicting(result, test, new), out, as_json)
 
 
 _DATA_FLAGS = {"target", "task", "compare", "categorical", "committee"}
@@ -213,18 +219,18 @@ def _load_model(folder: Path) -> EvidenceResult:
     return result
 
 
-def _predicting(result: EvidenceResult, file: Path, reading: Reading) -> EvidenceResult:
-    """Categories are read as text, since a short file can make them look like something else."""
-    from priorscope.io.records import read_records
-    from priorscope.names import matches
+def _implied(result: EvidenceResult) -> Choices:
+    """What a model that was saved with no choices shows of how its table was read."""
+    from priorscope.tables.choices import Choices, ColumnType
 
     encoder, target = result.committee.encoder, result.committee.target
-    text = [column.name for column in encoder.columns if column.levels]
+    columns = {own.name: ColumnType("text" if own.levels else "") for own in encoder.columns}
     if target.classes and isinstance(target.classes[0], str):
-        text.append(target.name)
-    present = list(read_records(file, **reading).frame)
-    text = [name for name, found in zip(text, matches(text, present), strict=True) if found]
-    records = load_records(file, labels=text, **reading)
+        columns[target.name] = ColumnType("text")
+    return Choices(**only(result.settings, "missing", "decimal"), columns=columns)
+
+
+def _predicting(result: EvidenceResult, file: Path, rows: Records) -> EvidenceResult:
     settings = {**result.settings, "test": file.name}
-    result = replace(result, settings=settings, notes=(*result.notes, *records.notes))
-    return result.predicting(records.frame)
+    result = replace(result, settings=settings, notes=(*result.notes, *rows.notes))
+    return result.predicting(rows.frame)

@@ -65,7 +65,9 @@ def command(
 
     columns = list(dict.fromkeys(filter(None, [color_by, *(labels or ())])))
     table = load_table(file, reading, labels=columns)
-    hypotheses = {str(path): read_hypothesis(path) for path in hypothesis or ()}
+    hypotheses = {
+        str(path): read_hypothesis(path, encoding=reading["encoding"]) for path in hypothesis or ()
+    }
     with progress_bars() as progress:
         result = discover(
             table,

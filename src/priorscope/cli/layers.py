@@ -67,7 +67,7 @@ def command(
 
     objects = reading.pop("objects")
     layers = read_layers(files, kind=kind and choose("kind", kind, TABLE_KINDS), **reading)
-    spelling = only(reading, "missing", "decimal", "encoding")
+    spelling = only(reading, "missing", "separator", "decimal", "encoding")
     for layer in layers.values():
         announced(layer)
     table = data and load_objects(data, transpose=data_transpose, **spelling)

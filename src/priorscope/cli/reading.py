@@ -35,6 +35,7 @@ _OPTIONS = {
     "drop": _option(list[str], "Leave out these columns or rows.", metavar="NAME..."),
     "missing": _option(list[str], "A value that means missing.", metavar="VALUE"),
     "standardize": _option(bool, "Give each column mean 0 and variance 1.", "--standardize"),
+    "separator": _option(str, "What is between cells: a character, tab, space or none."),
     "decimal": _option(str, "The decimal mark, '.' or ',', where it is unclear."),
     "header": _option(int, "The row that names the columns; 0 if none does."),
     "encoding": _option(str, "The text encoding, where it is unclear."),

@@ -95,8 +95,9 @@ def command(
     if (test is not None) + bool(holdout) + (model is not None) > 1:
         raise InputError("Give only one of --test, --holdout and --model.")
     options: dict[str, Any] = {"column": column, "layout": layout, **reading}
-    corpus = announced(read_documents(path, **options))
-    unseen = corpus if model else test and read_documents(test, **options)
+    tree: Any = model and TopicHierarchy.load(model).result_
+    corpus = announced(read_documents(path, **options, like=tree and tree.settings.get("reading")))
+    unseen = corpus if model else test and read_documents(test, **options, like=corpus.choices)
 
     if model is None:
         hierarchy = TopicHierarchy(
@@ -117,8 +118,6 @@ def command(
         with progress_bars() as progress:
             tree = hierarchy.fit(corpus, progress=progress).result_
         tree = replace(tree, settings={**tree.settings, "path": path, **options})
-    else:
-        tree = TopicHierarchy.load(model).result_
     if unseen:
         tree = replace(tree.tested_on(unseen), settings={**tree.settings, "test": test or path})
     finish(tree, out, as_json)

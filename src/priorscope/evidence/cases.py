@@ -12,6 +12,7 @@ from priorscope.errors import InputError, choose
 from priorscope.evidence.committee import Target
 from priorscope.evidence.features import moments, numbers
 from priorscope.names import distinct
+from priorscope.tables.sheet import as_pandas
 
 MAX_CLASSES = 50
 TASKS = {"regression": "regression", "classification": "classification"}
@@ -30,7 +31,7 @@ def as_input_errors() -> Iterator[None]:
 
 def input_table(X: Any) -> pd.DataFrame:
     """A DataFrame keeps its names and its categories. An array's columns become x0, x1, ..."""
-    if not isinstance(X, pd.DataFrame):
+    if not isinstance(X := as_pandas(X), pd.DataFrame):
         with as_input_errors():
             return pd.DataFrame(check_array(X, ensure_all_finite=False)).add_prefix("x")
     if X.empty:
@@ -40,6 +41,7 @@ def input_table(X: Any) -> pd.DataFrame:
 
 def target_column(y: Any, frame: pd.DataFrame) -> pd.Series:
     """One value for each row of `frame`, with none missing."""
+    y = as_pandas(y)
     name = y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
     with as_input_errors():
         values = y.to_numpy() if isinstance(y, pd.Series) else column_or_1d(y, warn=True)

@@ -123,6 +123,11 @@ def fit_encoder(
     counts = raw.nunique().to_numpy()
     used = np.flatnonzero(counts > 1)
     if not len(used):
+        if texts := [column.name for column in columns if column.levels == ()]:
+            raise InputError(
+                f"There is nothing to predict from: {listing(texts)} was left as text, of which "
+                "nearly every row has its own. If it holds dates, write them as 2024-01-31."
+            )
         raise InputError("No input column varies, so there is nothing to predict from.")
     indicators = raw.isin([0, 1, np.nan]).all().to_numpy()
     scales = np.where(indicators, 0.5, raw.std(ddof=0))

@@ -12,6 +12,7 @@ from priorscope.evidence.forecasts import Assessment
 from priorscope.evidence.members import Member, Profile
 from priorscope.names import locate, matches
 from priorscope.results import Result
+from priorscope.tables.sheet import as_pandas
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -76,6 +77,7 @@ class EvidenceResult(Result):
         If the table holds the target too, the predictions are scored.
         """
         encoder, target = self.committee.encoder, self.committee.target
+        table = as_pandas(table)
         names = list(map(str, table.columns))
         needed = sorted(set(encoder.sources.tolist()))
         found = locate([encoder.names[at] for at in needed], names, "column in the new rows")

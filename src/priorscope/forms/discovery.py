@@ -77,10 +77,11 @@ def discover(
         raise InputError(f"The bootstrap resamples features, and a {table.kind} matrix has none.")
     colours = None if labels is None else tuple(object_labels(labels, table))
     landscape = Landscape(FORMS[names[0]], prepared.distinct, GraphModel())
-    own = {
+    scored = {
         str(name): score_hypothesis(name, hypothesis, table, prepared, landscape)
         for name, hypothesis in (hypotheses or {}).items()
     }
+    own = {name: structure for name, (structure, _) in scored.items()}
 
     found, disagreement = _search_forms(names, landscape, level, seed, runner)
     structures = {state.landscape.form.name: prepared.describe(state) for state in found}
@@ -89,6 +90,7 @@ def discover(
         f"The {name} was left out: it takes up to {FORMS[name].most_objects:,} objects."
         for name in left_out
     ]
+    notes += [note for _, pruning in scored.values() for note in pruning]
 
     held_out = support = None
     if holdout and prepared.values is None:

@@ -9,6 +9,7 @@ from priorscope.errors import InputError
 from priorscope.forms.structure import Structure
 
 _BARE_NEWICK_NAME = re.compile(r"[A-Za-z0-9.]+")
+_NOT_IN_ID = re.compile(r"[^-.:\w]|[ª²³µ¹º¼-¾]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -63,9 +64,18 @@ def to_networkx(structure: Structure) -> nx.Graph:
 
 
 def to_graphml(structure: Structure) -> str:
-    """`to_networkx` as GraphML. A character that XML forbids is spelled out, as in \\x07."""
-    document = BytesIO()
-    nx.write_graphml_xml(to_networkx(structure), document, named_key_ids=True)
+    """`to_networkx` as GraphML. A character that XML forbids is spelled out, as in \\x07.
+
+    Each node has its `name`. Its id is that too, with an underscore for what the schema forbids.
+    """
+    graph, document = to_networkx(structure), BytesIO()
+    nx.set_node_attributes(graph, {name: name for name in graph}, "name")
+    ids: dict[str, str] = {}
+    for name in graph:
+        ids[name] = own = _NOT_IN_ID.sub("_", name)
+        while own != name and (ids[name] in graph or list(ids.values()).count(ids[name]) > 1):
+            ids[name] += "_"
+    nx.write_graphml_xml(nx.relabel_nodes(graph, ids), document, named_key_ids=True)
     return _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], document.getvalue().decode())
 
 

@@ -1,5 +1,6 @@
 """Scoring a user's own structure."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,21 +15,26 @@ from priorscope.forms.search import FINE_TOLERANCE
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.names import listing, locate
+from priorscope.names import listing, locate, matches
 from priorscope.tables.objects import ObjectTable
+from priorscope.tables.sheet import as_pandas
+
+_NAME_KEYS = ("name", "label")
 
 
 def score_hypothesis(
     name: str, hypothesis: Any, table: ObjectTable, data: Prepared, landscape: Landscape
-) -> Structure:
-    """The best-scoring way to read a hypothesis."""
+) -> tuple[Structure, list[str]]:
+    """The best-scoring way to read a hypothesis, and a note on any tips that it lost."""
     # NetworkX is slow to import, and most runs have no hypothesis.
-    from priorscope.forms.recognition import readings
+    from priorscope.forms.recognition import pruned, readings
 
     with naming(f"Hypothesis {name!r}"):
-        options = readings(_edges(hypothesis, table), data)
+        edges, lost = pruned(_edges(hypothesis, table), data.objects)
+        options = readings(edges, data)
         scored = [_scored(form, skeleton, data, landscape) for form, skeleton in options]
-    return max(scored, key=lambda structure: structure.log_score)
+    note = f"Hypothesis {name!r} was pruned of tips that are not in the table: {listing(lost)}."
+    return max(scored, key=lambda structure: structure.log_score), [note] if lost else []
 
 
 def _scored(form: str, skeleton: Skeleton, data: Prepared, landscape: Landscape) -> Structure:
@@ -62,13 +68,27 @@ def object_labels(labels: Any, table: ObjectTable) -> list[str]:
     return ["" if pd.isna(label) else str(label) for label in labels]
 
 
+def _node_names(graph: Any, objects: tuple[str, ...]) -> dict[Hashable, Hashable]:
+    """Nodes by whichever names most objects: themselves, or an attribute, as igraph saves it."""
+    options = [{node: str(node) for node in graph}]
+    options += [
+        {node: str(name) for node, name in graph.nodes(data=key) if name} for key in _NAME_KEYS
+    ]
+    names = max(options, key=lambda own: sum(map(bool, matches(objects, list(own.values())))))
+    uses = Counter(names.values())
+    if repeated := [name for name in objects if uses[name] > 1]:
+        raise InputError(f"More than one node is called {listing(repeated)}.")
+    return {node: names[node] if uses[names.get(node, "")] == 1 else (node,) for node in graph}
+
+
 def _edges(hypothesis: Any, table: ObjectTable) -> list[tuple[Hashable, Hashable]]:
     """Pairs of nodes, in which only a string can name an object."""
     if isinstance(hypothesis, str) and hypothesis.lstrip().startswith(("(", "[")):
         return list(newick_edges(hypothesis))
     if hasattr(hypothesis, "adjacency"):
-        return [(str(a), str(b)) for a, b in [*hypothesis.edges(), *((n, n) for n in hypothesis)]]
-    if isinstance(hypothesis, pd.DataFrame):
+        names = _node_names(hypothesis, table.objects)
+        return [(names[a], names[b]) for a, b in [*hypothesis.edges(), *((n, n) for n in names)]]
+    if isinstance(hypothesis := as_pandas(hypothesis), pd.DataFrame):
         hypothesis = hypothesis.to_numpy()
     if not hasattr(hypothesis, "__len__"):
         raise InputError("Give Newick text, pairs of names, a NetworkX graph, or labels.")

@@ -1,9 +1,11 @@
 """Reading the shape of a Newick tree. Lengths and inner nodes' names are passed over."""
 
 import re
+from collections import Counter
 from itertools import count
 
 from priorscope.errors import InputError
+from priorscope.names import listing
 
 _TOKEN = re.compile(r"\s+|\[[^\]]*\]|'(?:[^']|'')*'|\"[^\"]*\"|[(),:;]|[^(),:;\[]+|\[")
 
@@ -26,13 +28,16 @@ def newick_edges(text: str) -> list[tuple[str | int, int]]:
         elif token == ")" and open_nodes:
             open_nodes.pop()
         elif previous in ("(", ",") and token not in ",:;":
-            edges.append((_unquoted(token), open_nodes[-1]))
+            edges.append((unquoted(token), open_nodes[-1]))
         previous = token
     if open_nodes or not edges:
         raise InputError("The Newick text is not a whole tree: check that its brackets are closed.")
+    tips = Counter(child for child, _ in edges if isinstance(child, str))
+    if repeated := [tip for tip, uses in tips.items() if uses > 1]:
+        raise InputError(f"The tree has more than one tip called {listing(repeated)}.")
     return edges
 
 
-def _unquoted(token: str) -> str:
+def unquoted(token: str) -> str:
     quote = token[0]
     return token[1:-1].replace("''", "'") if quote in "'\"" and token.endswith(quote) else token

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from difflib import get_close_matches
+from itertools import pairwise
 
 import networkx as nx
 
@@ -14,8 +15,10 @@ from priorscope.names import listing, matches
 
 OTHER_GRAPH = "graph"
 
+Edges = list[tuple[Hashable, Hashable]]
 
-def readings(edges: list[tuple[Hashable, Hashable]], data: Prepared) -> list[tuple[str, Skeleton]]:
+
+def readings(edges: Edges, data: Prepared) -> list[tuple[str, Skeleton]]:
     """The forms and skeletons that a graph can mean. Only a tree has more than one.
 
     In a tree, objects with one parent may share a leaf, or each have a leaf of their own.
@@ -29,7 +32,29 @@ def readings(edges: list[tuple[Hashable, Hashable]], data: Prepared) -> list[tup
     return found
 
 
-def _cluster_graph(edges: list[tuple[Hashable, Hashable]], data: Prepared) -> nx.Graph:
+def pruned(edges: Edges, objects: tuple[str, ...]) -> tuple[Edges, list[str]]:
+    """A tree as it would be without its named tips that are not objects, and those tips."""
+    graph = nx.Graph((a, b) for a, b in edges if a != b)
+    names = [node for node in graph if isinstance(node, str)]
+    found = matches(objects, names)
+    own = {names[place] for places in found for place in places}
+    lost = [name for name in names if name not in own and graph.degree[name] == 1]
+    if not lost or not all(found) or not nx.is_tree(graph):
+        return edges, []
+    # Newick's inner nodes are forks, whereas a named one with many objects may be a cluster.
+    forks = all(graph.degree[name] <= 3 for name in names)
+    waiting: list[Hashable] = [*lost]
+    while waiting:
+        node = waiting.pop()
+        ends = list(graph[node]) if node in graph and node not in own else None
+        if ends and (len(ends) == 1 or (len(ends) == 2 and forks and not own.issuperset(ends))):
+            graph.remove_node(node)
+            graph.add_edges_from(pairwise(ends))
+            waiting += ends if len(ends) == 1 else []
+    return [*graph.edges, *((name, name) for name in names if name in own)], lost
+
+
+def _cluster_graph(edges: Edges, data: Prepared) -> nx.Graph:
     """The cluster nodes, each with its `members` among the distinct objects."""
     graph = nx.Graph(edges)
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))

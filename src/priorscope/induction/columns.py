@@ -1,6 +1,9 @@
 """Finding the premises, conclusions and ratings in a table of arguments."""
 
+import re
+from ast import literal_eval
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +14,7 @@ from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.names import counted, distinct, fold, listing, locate
 from priorscope.tables.records import Records
+from priorscope.tables.sheet import as_pandas
 
 MAX_ARGUMENTS = 100_000
 
@@ -66,7 +70,7 @@ def argument_columns(
 
 def _as_frame(table: Any) -> pd.DataFrame:
     try:
-        frame = table.frame if isinstance(table, Records) else pd.DataFrame(table)
+        frame = table.frame if isinstance(table, Records) else pd.DataFrame(as_pandas(table))
     except (TypeError, ValueError):
         raise InputError("Give the arguments as a DataFrame, or from read_records.") from None
     if not 0 < len(frame) <= MAX_ARGUMENTS:
@@ -94,6 +98,10 @@ def _find(
 
 
 def _text(cell: Any) -> str:
+    # pandas saves a cell that holds several names as Python writes them: ('Cats', 'Dogs').
+    if isinstance(cell, str) and re.fullmatch(r"""\s*[(\[{]\s*['"].*[)\]}]\s*""", cell):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            cell = literal_eval(cell.strip())
     if isinstance(cell, list | tuple | set | np.ndarray):
         return " + ".join(map(_text, cell))
     if pd.isna(cell):

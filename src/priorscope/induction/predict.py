@@ -12,8 +12,7 @@ from priorscope.errors import InputError
 from priorscope.induction.gaussian import accuracy_notes, given_signs, given_values
 from priorscope.induction.models import recipe
 from priorscope.induction.result import Induction
-from priorscope.names import listing, locate
-from priorscope.tables.cleaning import split_lists
+from priorscope.names import listing, locate, split_lists
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.seeds import task_rng
 

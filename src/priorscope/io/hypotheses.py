@@ -1,53 +1,51 @@
-"""Reading a user's own structure: a Newick tree, GraphML, or a list of edges."""
+"""Reading a user's own structure: a Newick or NEXUS tree, GraphML, or a list of edges."""
 
-import csv
+import re
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 from priorscope.errors import InputError
-from priorscope.io.text import read_text
-from priorscope.names import fold
+from priorscope.io import nexus, workbook
+from priorscope.io.formats import format_of, undamaged
+from priorscope.io.lines import find_separator, split_rows
+from priorscope.io.text import File, open_file
+from priorscope.names import fold, tidy
+from priorscope.tables.cells import written
+from priorscope.tables.choices import Choices
 
-_HEADERS = {
-    ("source", "target"),
-    ("from", "to"),
-    ("parent", "child"),
-    ("child", "parent"),
-    ("node1", "node2"),
-    ("object", "label"),
-    ("object", "cluster"),
-    ("object", "category"),
-}
+_HEADER = re.compile(
+    r"source,target|from,to|parent,child|child,parent|node1,node2|object,(label|cluster|category)"
+)
 
 
-def read_hypothesis(path: Path) -> Any:
+def read_hypothesis(path: Path, *, encoding: str | None = None) -> Any:
     """What `discover` takes as a hypothesis. Columns after an edge's two ends are passed over."""
-    text = read_text(path).strip()
-    if text.startswith(("(", "[")):
-        return text
-    if text.startswith(("<?xml", "<graphml")):
-        import networkx as nx
+    file = open_file(path, encoding)
+    with undamaged(file.name):
+        if workbook.recognises(file):
+            return _edges(workbook.read_rows(file)[0], file)
+        if re.match(r"\s*<(\?xml|graphml|!--)", file.text):
+            import networkx as nx
 
-        try:
-            return nx.Graph(nx.parse_graphml(text))
-        except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:
-            raise InputError(f"{path} is not valid GraphML: {error}.") from error
+            return nx.Graph(nx.parse_graphml(file.text.strip()))
+        if format_of(file) is nexus:
+            return nexus.read_tree(file)
+    if re.match(r"\s*[(\[]", file.text):
+        return file.text.strip()
+    separator = find_separator(file.text, Choices(), otherwise=" ")
+    return _edges(split_rows(file.text, separator, file.name, header=0)[0], file)
 
-    lines = [line for line in text.splitlines() if line.strip(" ,;\t") and not line.startswith("#")]
-    mark = max("\t;, ", key=lambda mark: sum(mark in line for line in lines))
-    rows = csv.reader(lines, delimiter=mark, skipinitialspace=True)
-    edges = [[cell.strip() for cell in row if cell.strip()][:2] for row in rows]
-    first = _after_header(edges)
-    for line, edge in zip(lines[first:], edges[first:], strict=False):
+
+def _edges(rows: dict[int, list[Any]], file: File) -> list[list[str]]:
+    cells = ([name for name in map(tidy, map(written, row)) if name] for row in rows.values())
+    edges = dict(zip(rows, (row[:2] for row in cells), strict=True))
+    # Lone cells above a header are titles.
+    first = next((line for line, edge in edges.items() if len(edge) > 1), 0)
+    if first and _HEADER.fullmatch(",".join(map(fold, edges[first]))):
+        edges = {line: edge for line, edge in edges.items() if line > first}
+    for line, edge in edges.items():
         if len(edge) < 2:
-            raise InputError(f"{path}: each line must name two nodes, and {line!r} does not.")
-    if not edges[first:]:
-        raise InputError(f"{path} holds no tree and no edges.")
-    return edges[first:]
-
-
-def _after_header(rows: list[list[str]]) -> int:
-    """Where the edges begin. Lone cells above a header are titles."""
-    titles = next((place for place, row in enumerate(rows) if len(row) > 1), 0)
-    return titles + 1 if rows and tuple(map(fold, rows[titles])) in _HEADERS else 0
+            raise InputError(f"Each line of {file.name} must name two nodes; line {line} does not.")
+    if not edges:
+        raise InputError(f"{file.name} holds no tree and no edges.")
+    return list(edges.values())

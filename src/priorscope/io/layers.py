@@ -1,19 +1,19 @@
 """Reading a trained model's layers: one for each file, or for each matrix in a NumPy file."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 from priorscope.errors import InputError
+from priorscope.io import npy
+from priorscope.io.formats import format_of, read_sheets, undamaged
 from priorscope.io.objects import read_objects
-from priorscope.io.text import read_bytes
-from priorscope.io.variables import read_numpy, sheets_of
+from priorscope.io.text import open_file
+from priorscope.io.variables import sheets_among
 from priorscope.names import distinct, locate
-from priorscope.tables.arranging import arranged
-from priorscope.tables.objects import ObjectTable, finished
-from priorscope.tables.options import Options
+from priorscope.tables.choices import Choices
+from priorscope.tables.objects import ObjectTable, objects_of
 
 
 def read_layers(files: Sequence[Path], **options: Any) -> dict[str, ObjectTable]:
@@ -22,7 +22,11 @@ def read_layers(files: Sequence[Path], **options: Any) -> dict[str, ObjectTable]
     for file in files:
         repeated = sum(other.stem == file.stem for other in files) > 1
         title = f"{file.resolve().parent.name}/{file.stem}" if repeated else file.stem
-        found = dict(_numpy_layers(file, Options(**options))) or {"": read_objects(file, **options)}
+        found = dict(
+            [("", read_objects(file, **options))]
+            if file.is_dir()
+            else _layers(file, Choices(**options))
+        )
         for part, table in found.items():
             names.append(
                 title if len(found) == 1 else part if len(files) == 1 else f"{title} {part}"
@@ -38,21 +42,19 @@ def model_name(files: Sequence[Path]) -> str:
     return f"the model in {files[0].name} to {files[-1].name}"
 
 
-def _numpy_layers(file: Path, options: Options) -> Iterator[tuple[str, ObjectTable]]:
-    """The matrices of a sound NumPy file. Any other file is left for `read_objects`."""
-    if file.suffix.lower() not in (".npy", ".npz"):
-        return
-    content = read_bytes(file)
-    try:
-        arrays = read_numpy(content, file.name)
-    except (ValueError, EOFError, BadZipFile, ZlibError):
-        return
+def _layers(path: Path, choices: Choices) -> Iterator[tuple[str, ObjectTable]]:
+    """Each matrix of a NumPy file, or the one table in any other."""
+    file = open_file(path, choices.encoding)
+    with undamaged(file.name):
+        arrays = npy.variables(file) if format_of(file) is npy else {}
     stacks = {
         key: a for key, a in arrays.items() if a is not None and sum(n > 1 for n in a.shape) > 1
     }
     labels = {key: array for key, array in arrays.items() if key not in stacks}
-    if stacks and options.sheet is not None:
-        key = [*stacks][locate([options.sheet], [*stacks], "array in --sheet")[0]]
+    if not stacks:
+        yield "", objects_of(read_sheets(file, choices), choices, file.name)
+    elif choices.sheet is not None:
+        key = [*stacks][locate([choices.sheet], [*stacks], "array in --sheet")[0]]
         stacks = {key: stacks[key]}
     for key, stack in stacks.items():
         if stack.ndim > 3:
@@ -60,7 +62,12 @@ def _numpy_layers(file: Path, options: Options) -> Iterator[tuple[str, ObjectTab
                 f"{key!r} in {file.name} has the shape {stack.shape}. Flatten it to objects by "
                 "units, as with .reshape(len(array), -1)."
             )
-        for number, matrix in enumerate(stack.reshape(-1, *stack.shape[-2:]), 1):
+        for number, matrix in enumerate(stack if stack.ndim == 3 else [stack], 1):
             part = key if stack.ndim == 2 else f"{key if len(stacks) > 1 else 'layer'} {number}"
-            [sheet] = sheets_of({key: matrix, **labels}, f"{part} in {file.name}", options)
-            yield part, finished(*arranged(sheet, options), options)
+            own = replace(choices, sheet=key)
+            yield (
+                part,
+                objects_of(
+                    sheets_among({key: matrix, **labels}, f"{part} in {file.name}", own), own
+                ),
+            )

@@ -1,164 +1,137 @@
-"""From a file's rows to the table among them, saying what lay above and below it."""
+"""Finding the table among a file's rows: titles, then the header, the data, and remarks below."""
 
 import re
-from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from priorscope.errors import InputError
-from priorscope.io.grid import Grid, extent
-from priorscope.io.headers import Head, Sample, after_header, find_head
+from priorscope.io.header import Rows, Sample, extent, is_filled
 from priorscope.names import listing, tidy
-from priorscope.tables.cells import sort_of
+from priorscope.tables.cells import sort_of, written
+from priorscope.tables.choices import Choices
 from priorscope.tables.naming import titles_names
-from priorscope.tables.sheet import Sheet
+from priorscope.tables.sheet import Sheet, numbered_apart, require_cells
 
 _REMARK = re.compile(
     r"[*†©]|(notes?|sources?|quelle|copyright|exported|generated|created|downloaded)\b|n ?=",
     re.IGNORECASE,
 )
-_MAX_FOOTER_ROWS = 20
 
 
-def find_table(grid: Grid, header: int | None) -> Sheet:
-    """The table in a grid. `header` is the number of the row of names, or 0 if there is none."""
-    stop = _before_footer(grid)
-    if header:
-        grid, stop = _from_line(grid, header, stop)
-    sample = Sample(grid, stop)
-    head = Head(0, after_header(sample, 0), 0) if header else find_head(sample)
-    if header == 0:
-        head = Head(head.top, head.top)
-    names = _names(sample, head, trust_comment=header is None)
-    if head.start >= stop:
-        raise InputError(
-            f"{grid.name} has a header but no rows of data. If its one row is data, use --header 0."
+@dataclass(eq=False)
+class Layout:
+    """A file's `header`, which is empty if it has none, and its rows of data."""
+
+    name: str
+    header: list[str]
+    body: Rows
+    notes: list[str]
+    separator: str | None
+
+    def titles(self) -> list[str]:
+        width = max(map(len, self.body.values()))
+        return self.header + [""] * (width - len(self.header))
+
+    def sheet(self, frame: pd.DataFrame | None = None, decimal: str = "") -> Sheet:
+        """The body, or a `frame` read in its place, without its untitled empty columns."""
+        titles, headed, notes = self.titles(), any(self.header), self.notes
+        if frame is None:
+            require_cells(len(self.body) * len(titles), self.name)
+            cells = [row + [""] * (len(titles) - len(row)) for row in self.body.values()]
+            frame = pd.DataFrame(np.array(cells, object), list(self.body), dtype=object)
+        kept = [at for at, title in enumerate(titles) if title or any(map(is_filled, frame[at]))]
+        numbered = "column {}" if headed else "{}"
+        columns = [titles[at] or numbered.format(place) for place, at in enumerate(kept, 1)]
+        columns = numbered_apart(columns, notes)
+        return Sheet(
+            name=self.name,
+            frame=(frame[kept] if len(kept) < len(titles) else frame).set_axis(columns, axis=1),
+            notes=notes,
+            headed=headed,
+            untitled={c for c, at in zip(columns, kept, strict=True) if headed and not titles[at]},
+            row_word="line" if self.separator else "row",
+            separator=self.separator,
+            decimal=decimal,
         )
-    grid.notes += _layout_notes(sample, head, stop, guessed=header is None, named=bool(names))
-    numbers, cells = grid.body(head.start, stop, len(names))
-    names += [""] * (numbers.shape[1] - len(names))
-    empty = [c for c, column in cells.items() if not names[c] and not any(map(str.strip, column))]
-    positions = np.cumsum(~np.isin(np.arange(len(names)), empty))
-    columns = [name or str(position) for name, position in zip(names, positions, strict=True)]
-    headed = any(names)
-    if headed:
-        columns = [name or f"column {at}" for name, at in zip(names, columns, strict=True)]
-    return Sheet(
-        name=grid.name,
-        numbers=numbers,
-        cells=cells,
-        columns=columns,
-        headed=headed,
-        unnamed=frozenset(set(columns) - set(names) if headed else ()),
-        lines=np.array(grid.lines[head.start : stop]),
-        line_word=grid.line_word,
-        separator=grid.separator,
-        notes=grid.notes,
-    ).without_columns(empty)
 
 
-def _from_line(grid: Grid, header: int, stop: int) -> tuple[Grid, int]:
-    row = bisect_left(grid.lines, header)
-    if row >= stop or grid.lines[row] != header:
+def find_layout(
+    rows: Rows, name: str, choices: Choices, notes: list[str], separator: str | None = None
+) -> Layout:
+    """The header and the data among some rows, with notes on what lay above and below them."""
+    word, asked = "line" if separator else "row", choices.header
+    if asked and asked not in rows:
         raise InputError(
-            f"--header {header} points to no row of the table: {grid.line_word} {header} of "
-            f"{grid.name} is empty, a comment or past its end."
+            f"--header {asked} points to no row of the table: {word} {asked} of {name} is empty, "
+            "a comment or past its end."
         )
-    return grid.starting_at(row), stop - row
+
+    def where(lines: Sequence[int]) -> str:
+        span = f" {lines[0]}" if len(lines) == 1 else f"s {lines[0]} to {lines[-1]}"
+        return f"{word}{span} ({listing([_opening(rows[lines[0]])])})"
+
+    lines = [line for line in rows if line >= (asked or 0)]
+    footer = _footer(rows, lines)
+    lines = lines[: len(lines) - len(footer)]
+    sample = Sample(rows, lines, name, delimited=bool(separator))
+    row, start = (0, sample.after_header(0)) if asked else sample.find_header(choices)
+    if row is not None and asked == 0:
+        row, start = None, row
+    if start >= len(lines):
+        raise InputError(
+            f"{name} has a header but no rows of data. If its one row is data, use --header 0."
+        )
+    if above := lines[: start if row is None else row]:
+        notes.append(f"Skipped {where(above)} above the table.")
+    if row is None and asked is None:
+        notes.append(
+            f"Found no header, so the data begin at {where([lines[start]])}; see --header."
+        )
+    if row is not None:
+        if between := lines[row + 1 : start]:
+            notes.append(f"Skipped {where(between)} below the names; --header chooses others.")
+        announced = sample.rows[row][0] and titles_names(sample.rows[row][0])
+        if sample.typed and not (asked or announced or sample.is_wordy(row)):
+            notes.append(f"The numbers in {where([lines[row]])} were read as names; see --header.")
+        if sample.lacks_corner(row):
+            notes.append("The header is one cell short, so the first column names the rows.")
+    # Files that were joined end to end repeat their header.
+    again = rows[lines[row]] if row is not None and sample.is_wordy(row) else None
+    body = {
+        line: rows[line] for line in lines[start:] if rows[line] != again or line == lines[start]
+    }
+    if repeats := [line for line in lines[start:] if line not in body]:
+        notes.append(f"Skipped the repeated header in {where(repeats[:1])}.")
+    if footer:
+        notes.append(f"Skipped {where(footer)} below the table.")
+    return Layout(name, [] if row is None else sample.names(row, start), body, notes, separator)
 
 
-def _before_footer(grid: Grid) -> int:
-    """The end of the table: remarks follow an empty row, or open with a word such as "Source"."""
-    count = len(grid.rows)
-    usual_length = len(grid.rows[count // 2])
-    first = max(count - (4 if usual_length > 2_000 else _MAX_FOOTER_ROWS), 0)
-    rows = grid.rows[first:]
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    stop = count
-    for index in range(len(rows) - 1, 1, -1):
-        span = max(filled[:index])
-        opening = _opening(rows[index])
-        remark = bool(_REMARK.match(opening))
-        numbers = sum(sort_of(cell) == "number" for cell in rows[index][:50])
-        sparse = filled[index] == 1 < span or filled[index] <= span / 2
-        sparse |= numbers == 0 and len(rows[index]) != usual_length
+def _opening(row: Sequence[Any]) -> str:
+    return tidy(written(next(filter(is_filled, row), "")))
+
+
+def _footer(rows: Rows, lines: list[int]) -> list[int]:
+    """Remarks follow an empty row, stand alone on their line, or open as "Source" does."""
+    usual, last = rows[lines[len(lines) // 2]], lines[-20:]
+    filled = [sum(map(is_filled, rows[line][:200])) for line in last]
+    stop = len(last)
+    for at in range(len(last) - 1, 1, -1):
+        row, span = rows[last[at]], max(filled[:at])
+        opening, has_numbers = _opening(row), "number" in map(sort_of, row[:50])
+        remark = _REMARK.match(opening) and (span > 1 or sort_of(_opening(usual)) != "word")
+        sparse = filled[at] <= span / 2 or (len(row) != len(usual) and not has_numbers)
         if sort_of(opening) != "word" or not (sparse or (remark and ":" in opening)):
             break
-        in_one_cell = filled[index] == 1 and (len(rows[index]) == 1 or opening.count(" ") > 3)
-        gap = grid.follows_gap(first + index) and not grid.follows_gap(first + index - 1)
-        ends_triangle = extent(rows[index - 1]) == 2 < span
-        if remark or (gap and numbers == 0) or (in_one_cell and not ends_triangle):
-            stop = first + index
-    return stop
-
-
-def _opening(row: list[str]) -> str:
-    return tidy(next((cell for cell in row if cell.strip()), ""))
-
-
-def _names(sample: Sample, head: Head, trust_comment: bool) -> list[str]:
-    """The columns' names. Other header rows fill gaps in them, and tell repeated names apart."""
-    if head.names is None:
-        comment = sample.grid.comment or []
-        fitting = len(comment) == sample.width and not sample.fits(comment)[0] and head.top == 0
-        return list(map(tidy, comment)) if trust_comment and fitting and sample.typed else []
-    names = list(map(tidy, sample.aligned(head.names)))
-    for row in range(head.names + 1, head.start):
-        names_the_index = sample.filled[row] == 1 < sample.width and row > head.top + 1
-        if names_the_index and sample.rows[row][0].strip():
-            names[0] = tidy(sample.rows[row][0])
-    if head.names == 0 or sample.grid.follows_gap(head.names):
-        return names
-    groups = list(map(tidy, sample.rows[head.names - 1]))
-    groups += [""] * (len(names) - len(groups))
-    if sample.filled[head.names - 1] < 2:
-        return names
-    given = [name for name in names if name]
-    if len(set(given)) == len(given):
-        return [name or group for name, group in zip(names, groups, strict=False)]
-    group, joined = "", []
-    for name, own_group in zip(names, groups, strict=False):
-        group = own_group or group
-        joined.append(
-            f"{group} {name}".strip() if name and given.count(name) > 1 else name or own_group
-        )
-    return joined
-
-
-def _names_look_like_data(sample: Sample, row: int) -> bool:
-    announced = sample.rows[row][0] and titles_names(sample.rows[row][0])
-    return bool(sample.typed) and not announced and not sample.is_wordy(row)
-
-
-def _layout_notes(sample: Sample, head: Head, stop: int, guessed: bool, named: bool) -> list[str]:
-    grid, notes = sample.grid, []
-
-    def where(start: int, end: int) -> str:
-        first, last = grid.lines[start], grid.lines[end - 1]
-        opening = listing([_opening(grid.rows[start])])
-        span = f" {first}" if first == last else f"s {first} to {last}"
-        return f"{grid.line_word}{span} ({opening})"
-
-    if head.top:
-        notes.append(f"Skipped {where(0, head.top)} above the table.")
-    if head.names is None and guessed:
-        found = "The columns' names are from the comment" if named else "Found no header"
-        notes.append(
-            f"{found}, so the data begin at {where(head.top, head.top + 1)}; see --header."
-        )
-    elif head.names is not None:
-        line = f"{grid.line_word} {grid.lines[head.names]}"
-        if head.start - head.top > 1:
-            notes.append(
-                f"The header is {where(head.top, head.start)}, and the names are those in {line}; "
-                "--header chooses others."
-            )
-        elif guessed and _names_look_like_data(sample, head.names):
-            notes.append(
-                f"The numbers in {line} were read as names; --header 0 reads them as data."
-            )
-        if sample.lacks_corner(head.names):
-            notes.append("The header is one cell short, so the first column names the rows.")
-    if stop < len(grid.rows):
-        notes.append(f"Skipped {where(stop, len(grid.rows))} below the table.")
-    return notes
+        alone = filled[at] == 1 and (len(row) == 1 or opening.count(" ") > 3)
+        gap = last[at] - last[at - 1] > 1 == last[at - 1] - last[at - 2]
+        ends_triangle = extent(rows[last[at - 1]]) == 2 < span
+        # A case may be called Source, or be starred: a remark has no number that fits a column.
+        is_case = has_numbers and len(row) == len(usual) and ":" not in opening
+        if (remark and not is_case) or (gap and not has_numbers) or (alone and not ends_triangle):
+            stop = at
+    return last[stop:]

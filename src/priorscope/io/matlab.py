@@ -1,4 +1,4 @@
-"""The variables in a MATLAB file, as arrays of numbers or of Python values."""
+"""MATLAB's .mat files, of any version."""
 
 import math
 import warnings
@@ -6,84 +6,120 @@ from io import BytesIO
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from priorscope.errors import InputError
-from priorscope.tables.sheet import require_cells
+from priorscope.io.text import File
+from priorscope.io.variables import Variables, sheets_among
+from priorscope.tables.choices import Choices
+from priorscope.tables.sheet import Sheet, require_cells
+
+HAS_PARTS = True
 
 
-def read_matlab(content: bytes, name: str) -> dict[str, Any]:
-    """Each variable by name, with a struct's fields as "struct.field"; None if it can't be read."""
-    if content.startswith(b"MATLAB 7.3"):
-        return _read_hdf5(content, name)
+def recognises(file: File) -> bool:
+    # Version 4 has no signature.
+    oldest = file.suffix == ".mat" and b"\0\0" in file.content[:4]
+    return oldest or file.content[124:128] in (b"\0\1IM", b"\1\0MI", b"\0\2IM")
+
+
+def read(file: File, choices: Choices) -> list[Sheet]:
+    return sheets_among(variables(file), file.name, choices)
+
+
+def variables(file: File) -> Variables:
+    stored = _load_hdf5(file) if file.content.startswith(b"MATLAB 7.3") else _load(file)
+    return _flattened(stored)
+
+
+def _flattened(struct: dict[str, Any]) -> Variables:
+    found = {}
+    for key, value in struct.items():
+        if isinstance(value, dict):
+            found |= {f"{key}.{field}": own for field, own in _flattened(value).items()}
+        else:
+            found[key] = value
+    return found
+
+
+def _gathered(items: list[Any], shape: tuple[int, ...]) -> Any:
+    """Cells of words and numbers as such, equal matrices as a stack, and structs field by field."""
+    if all(isinstance(item, dict) for item in items) and items:
+        fields = [field for field in items[0] if all(field in item for item in items)]
+        return {f: _gathered([item[f] for item in items], shape) for f in fields}
+    if not all(isinstance(item, np.ndarray) for item in items):
+        return items[0] if len(items) == 1 else None
+    if all(item.size <= 1 for item in items):
+        values = (item.item() if item.size else None for item in items)
+        return np.fromiter(values, dtype=object).reshape(shape)
+    same = len({item.shape for item in items}) == 1
+    if same and items[0].dtype.kind in "OU" and all(np.array_equal(i, items[0]) for i in items):
+        return items[0]
+    return np.squeeze(np.stack(items)) if same else None
+
+
+def _load(file: File) -> dict[str, Any]:
     from scipy.io import loadmat, whosmat
+
+    def value_of(stored: Any) -> Any:
+        if sparse.issparse(stored) or not (stored.dtype.names or stored.dtype == object):
+            return stored
+        if not stored.dtype.names:
+            return _gathered(
+                [None if v is None else value_of(v) for v in stored.flat], stored.shape
+            )
+        fields = stored.dtype.names
+        structs = [
+            {f: value_of(np.asarray(s[f]) if np.isscalar(s[f]) else s[f]) for f in fields}
+            for s in stored.flat
+        ]
+        return structs[0] if len(structs) == 1 else _gathered(structs, stored.shape)
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            shapes = [shape for _, shape, _ in whosmat(BytesIO(content))]
+            listed = whosmat(BytesIO(file.content))
         except TypeError:
             raise InputError(
-                f"{name} holds a MATLAB table or string array, which only MATLAB can read. "
+                f"{file.name} holds a MATLAB table or string array, which only MATLAB can read. "
                 "Use writetable, or save a matrix `data` and a cell array `names`."
             ) from None
-        require_cells(sum(map(math.prod, shapes)), name)
-        stored = loadmat(BytesIO(content))
-    variables: dict[str, Any] = {}
-    for key, value in stored.items():
-        if not key.startswith("__"):
-            _collect(variables, key, value)
-    return variables
+        require_cells(
+            sum(math.prod(shape) for _, shape, own in listed if own != "sparse"), file.name
+        )
+        stored = loadmat(BytesIO(file.content))
+    return {key: value_of(value) for key, value in stored.items() if not key.startswith("__")}
 
 
-def _collect(variables: dict[str, Any], key: str, value: Any) -> None:
-    if hasattr(value, "toarray"):
-        variables[key] = value.toarray()
-    elif value.dtype.names and value.size == 1:
-        for field in value.dtype.names:
-            _collect(variables, f"{key}.{field}", np.asarray(value[field].item()))
-    elif value.dtype.names:
-        variables[key] = None
-    else:
-        variables[key] = _unwrapped(value) if value.dtype == object else value
-
-
-def _unwrapped(cells: Any) -> Any:
-    """A cell array of words and numbers as such, and one of equal matrices as a stack."""
-    items = [np.asarray(item) for item in cells.flat]
-    if all(item.size <= 1 for item in items):
-        values = (item.item() if item.size else None for item in items)
-        return np.fromiter(values, dtype=object).reshape(cells.shape)
-    return np.stack(items) if len({item.shape for item in items}) == 1 else None
-
-
-def _read_hdf5(content: bytes, name: str) -> dict[str, Any]:
+def _load_hdf5(file: File) -> dict[str, Any]:
     import h5py
 
-    variables: dict[str, Any] = {}
     cells = 0
 
-    def value_of(dataset: Any) -> Any:
+    def value_of(node: Any) -> Any:
         nonlocal cells
-        require_cells(cells := cells + dataset.size, name)
-        matlab_class = dataset.attrs.get("MATLAB_class", b"double")
-        if dataset.attrs.get("MATLAB_empty"):
+        if isinstance(node, h5py.Group):
+            fields = {key: value_of(node[key]) for key in node if not key.startswith("#")}
+            if "MATLAB_sparse" not in node.attrs:
+                return fields
+            parts = (fields.get("data", []), fields.get("ir", []), fields["jc"])
+            shape = (int(node.attrs["MATLAB_sparse"]), len(fields["jc"]) - 1)
+            (matrix := sparse.csc_array(parts, shape=shape)).check_format()
+            return matrix
+        require_cells(cells := cells + node.size, file.name)
+        matlab_class = node.attrs.get("MATLAB_class")
+        if node.attrs.get("MATLAB_empty"):
             return np.empty(0)
-        if "MATLAB_object_decode" in dataset.attrs and matlab_class not in (b"char", b"logical"):
+        if "MATLAB_object_decode" in node.attrs and matlab_class not in (b"char", b"logical"):
             return None
         # MATLAB stores columns first.
-        stored = dataset[()].T
+        stored = np.asarray(node[()]).T
         if matlab_class == b"char":
             return np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in stored])
-        if matlab_class == b"cell":
-            items = (value_of(file[reference]) for reference in stored.flat)
-            return _unwrapped(np.fromiter(items, dtype=object).reshape(stored.shape))
+        # A cell array holds references, and so does each field of a struct array.
+        if h5py.check_ref_dtype(node.dtype):
+            return _gathered([value_of(node.file[ref]) for ref in stored.flat], stored.shape)
         return stored
 
-    def visit(path: str, node: Any) -> None:
-        if isinstance(node, h5py.Dataset) and not path.startswith("#"):
-            sparse = "MATLAB_sparse" in node.parent.attrs
-            variables[path.replace("/", ".")] = None if sparse else value_of(node)
-
-    with h5py.File(BytesIO(content)) as file:
-        file.visititems(visit)
-    return variables
+    with h5py.File(BytesIO(file.content)) as archive:
+        return value_of(archive)

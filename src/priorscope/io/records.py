@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from priorscope.errors import InputError
-from priorscope.io.sources import open_sheets
-from priorscope.tables.options import Options
+from priorscope.io.formats import open_sheets
+from priorscope.tables.choices import Choices
 from priorscope.tables.records import Records, records_of
 
 
@@ -18,30 +18,33 @@ def read_records(
     drop: Sequence[str] = (),
     labels: Sequence[str] = (),
     missing: Sequence[str] = (),
+    separator: str | None = None,
     decimal: str | None = None,
     header: int | None = None,
     encoding: str | None = None,
+    like: Any = None,
 ) -> Records:
     """Read one case per row, with columns of numbers or of text.
 
     `source` is a file, a DataFrame or an array. Yes and no become 1 and 0, and dates become days
-    since 1970. `labels` are columns to keep as text whatever they hold. The other keywords are
-    those of `read_objects`.
+    since 1970. `labels` are columns to keep as text whatever they hold. To read new rows as a
+    training table was read, give `like`: that table's `choices`, or a model's
+    `settings["reading"]`. The other keywords are those of `read_objects`.
     """
-    options = Options(
+    choices = Choices(
         transpose=transpose,
         sheet=sheet,
         names=names,
         drop=drop,
         labels=labels,
         missing=missing,
+        separator=separator,
         decimal=decimal,
         header=header,
         encoding=encoding,
+        like=like,
     )
-    table, *others = open_sheets(source, options)
+    table, *others = open_sheets(source, choices)
     if others:
-        raise InputError(
-            f"{source} holds a stack of matrices. Save one table, with a row per case."
-        )
-    return records_of(table, options)
+        raise InputError("That is a stack of matrices. Give one table, with a row per case.")
+    return records_of(table, choices)

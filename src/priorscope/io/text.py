@@ -1,4 +1,4 @@
-"""A user's file as bytes or as text, whatever its encoding and line ends."""
+"""A user's file as bytes, and as text whatever its encoding and line ends."""
 
 import bz2
 import codecs
@@ -6,58 +6,145 @@ import gzip
 import lzma
 import re
 import zlib
+from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 from io import BytesIO
-from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
+
+import chardet
+import numpy as np
 
 from priorscope.errors import InputError
 
 MAX_BYTES = 2**30
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\x00": lzma}
+_UNICODE = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+)
 _WESTERN = ("cp1252", "mac_roman")
-_OTHERS = ("cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5")
-_SAMPLE = 2**16
-_WORD_BEYOND_ASCII = re.compile(rb"(?<![A-Za-z])[A-Za-z]*[\x80-\xff][A-Za-z\x80-\xff]*")
-_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 
 
-def read_text(path: str | PathLike[str], *, encoding: str | None = None) -> str:
-    """The text of a file, with "\\n" line ends and no byte-order mark."""
-    return decode(read_bytes(path), Path(path).name, encoding)[0]
+@dataclass(eq=False)
+class File:
+    """`encoding` is the user's, if any. `notes` say which was used instead."""
+
+    name: str
+    content: bytes
+    encoding: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The content as UTF-8, in which every line ends with "\\n" or "\\r\\n"."""
+        encoding = (
+            self.encoding
+            or chardet.detect(_past_ascii(self.content), include_encodings=_UNICODE + _WESTERN)[
+                "encoding"
+            ]
+        )
+        if encoding is None:
+            raise InputError(f"{self.name} is not a text file. If it is one, name its --encoding.")
+        try:
+            encoding = codecs.lookup(encoding).name
+            # Decoding a million rows would take as long as parsing them.
+            plain = encoding == "utf-8" and self.content.isascii()
+            text = None if plain else self.content.decode(encoding)
+        except LookupError:
+            raise InputError(f"Unknown --encoding {encoding!r}. Try utf-8 or cp1252.") from None
+        except UnicodeError as error:
+            line = self.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise InputError(
+                f"Line {line} of {self.name} is not valid {encoding}. Name its encoding with "
+                "--encoding."
+            ) from None
+        if text and not self.encoding and not encoding.startswith("utf-8"):
+            word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text[: 2**20]) or [text[:20]]
+            self.notes.append(
+                f"{self.name} is not UTF-8, so it was read as {encoding}, which gives "
+                f"{word[0]!r}. If that is wrong, use --encoding."
+            )
+        data = self.content if text is None else text.replace("\ufeff", "").encode()
+        data = (data.replace(b"\0", b"") if b"\0" in data else data).removesuffix(b"\x1a")
+        stray = re.search(rb"\r(?!\n)", data[: 2**22].removesuffix(b"\r"))
+        return re.sub(rb"\r\r?\n|\r", b"\n", data) if stray else data
+
+    @cached_property
+    def text(self) -> str:
+        """The text, with "\\n" line ends and no byte-order mark."""
+        return as_text(self.utf8)
+
+    @cached_property
+    def opening(self) -> str:
+        """The first lines of `text`."""
+        return as_text(leading_lines(self.utf8))
+
+    @cached_property
+    def members(self) -> list[str]:
+        """The names in a zip archive; none for other files."""
+        if not self.content.startswith(b"PK\x03\x04"):
+            return []
+        with ZipFile(BytesIO(self.content)) as archive:
+            require_small(sum(member.file_size for member in archive.infolist()), self.name)
+            return archive.namelist()
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
 
 
-def read_bytes(path: str | PathLike[str]) -> bytes:
-    """The content of a file, unpacked if it was compressed with gzip, bzip2 or xz."""
-    file = Path(path).expanduser()
-    try:
-        require_small(file.stat().st_size, file.name)
-        with file.open("rb") as stream:
-            content = _read_to_limit(stream, file.name)
-    except FileNotFoundError:
-        raise InputError(f"There is no file {path}.{_similar_file(file)}") from None
-    except IsADirectoryError:
-        raise InputError(f"{path} is a folder. Give one of the files in it.") from None
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+def open_file(source: Any, encoding: str | None = None) -> File:
+    """A path or an open file, unpacked if it was compressed with gzip, bzip2 or xz."""
+    if isinstance(source, str | PathLike):
+        name, content = Path(source).name, _read_path(source)
+    else:
+        name, content = "the file", source.read()
+    if isinstance(content, str):
+        return File(name, content.encode(), "utf-8")
     for magic, module in _COMPRESSED.items():
         if content.startswith(magic):
             try:
-                return _read_to_limit(module.open(BytesIO(content)), file.name)
+                content = module.open(BytesIO(content)).read(MAX_BYTES + 1)
             except (OSError, EOFError, zlib.error, lzma.LZMAError):
-                raise InputError(f"{file.name} is damaged: it can't be unpacked.") from None
-    return content
+                raise InputError(f"{name} is damaged: it can't be unpacked.") from None
+    require_small(len(content), name)
+    return File(name, content, encoding)
+
+
+def as_text(utf8: bytes) -> str:
+    return utf8.decode().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def leading_lines(data: bytes, more: int = 12) -> bytes:
+    """The lines in the first 32 KiB, and some more in case those are few."""
+    stop = 2**15
+    for _ in range(more):
+        stop = data.find(b"\n", stop) + 1 or len(data)
+    return data[:stop]
+
+
+def is_file(source: Any) -> bool:
+    return isinstance(source, str | PathLike) or hasattr(type(source), "read")
+
+
+def read_text(path: str | PathLike[str], *, encoding: str | None = None) -> str:
+    return open_file(path, encoding).text
+
+
+def suffix_of(name: str) -> str:
+    """A file's extension, under any for compression."""
+    return Path(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
 
 
 def require_small(size: int, name: str) -> None:
@@ -68,104 +155,31 @@ def require_small(size: int, name: str) -> None:
         )
 
 
-def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, list[str]]:
-    """The text in `content`, and a note if its encoding had to be inferred."""
-    notes = []
-    encoding = encoding or _evident_encoding(content)
+def _read_path(path: str | PathLike[str]) -> bytes:
+    file = Path(path).expanduser()
     try:
-        text = content.decode(encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"Unknown --encoding {encoding!r}. Try utf-8 or cp1252.") from None
-    except UnicodeError as error:
-        start = getattr(error, "start", 0)
-        line = content.count(b"\n", 0, start) + 1
-        if encoding:
-            raise InputError(
-                f"Line {line} of {name} is not valid {encoding}. Name its encoding with --encoding."
-            ) from None
-        _require_text(content[:_SAMPLE].decode("latin-1"), name)
-        encoding, example = _western_encoding(content, start, f"Line {line} of {name}")
-        text = content.decode(encoding)
-        notes.append(
-            f"{name} is not UTF-8, so it was read as {encoding}, which gives {example!r}. "
-            "If that is wrong, use --encoding."
-        )
-    _require_text(text[:_SAMPLE], name)
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\ufeff", "").replace("\0", "").removesuffix("\x1a"), notes
+        require_small(size := file.stat().st_size, file.name)
+        with file.open("rb") as stream:
+            # A pipe has no size.
+            return stream.read(size if size and file.is_file() else MAX_BYTES + 1)
+    except FileNotFoundError:
+        near = get_close_matches(file.name, [p.name for p in file.parent.glob("*")], 1, 0.8)
+        hint = "".join(f" Did you mean {file.with_name(name)}?" for name in near)
+        raise InputError(f"There is no file {path}.{hint}") from None
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Give one of the files in it.") from None
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
 
 
-def _read_to_limit(stream: Any, name: str) -> bytes:
-    content = BytesIO()
-    while chunk := stream.read(2**24):
-        content.write(chunk)
-        require_small(content.tell(), name)
-    return content.getvalue()
+def _past_ascii(content: bytes) -> bytes:
+    """The part to show chardet, from a little before the first byte that is not plain ASCII.
 
-
-def _similar_file(file: Path) -> str:
-    try:
-        others = [other.name for other in file.parent.iterdir()]
-    except OSError:
-        return ""
-    near = get_close_matches(file.name, others, n=1, cutoff=0.8)
-    return "".join(f" Did you mean {file.with_name(name)}?" for name in near)
-
-
-def _evident_encoding(content: bytes) -> str | None:
-    """The encoding shown by a byte-order mark, or by the zero in every other byte of UTF-16."""
-    for mark, encoding in _MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    sample = content[:_SAMPLE]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 8 + 4 * min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _require_text(sample: str, name: str) -> None:
-    if sample.startswith("%PDF") or len(_CONTROL.findall(sample)) > 1 + len(sample) / 100:
-        raise InputError(f"{name} is not a text file. Save it as CSV or plain text.")
-
-
-def _western_encoding(content: bytes, start: int, place: str) -> tuple[str, str]:
-    """The Windows or Mac encoding that makes the text read as Western words, and one such word."""
-    words = _WORD_BEYOND_ASCII.findall(content[max(start - 40, 0) : start + _SAMPLE])
-    oddities = {
-        encoding: sum(_is_odd(word.decode(encoding, "replace")) for word in words)
-        for encoding in _WESTERN
-        if _decodes(content, encoding)
-    }
-    best = min(oddities, key=oddities.__getitem__)
-    if oddities[best] <= len(words) / 4:
-        return best, words[0].decode(best)
-    word = content[start : start + 12].splitlines()[0]
-    readings = ", ".join(
-        f"{encoding} gives {word.decode(encoding, 'ignore')!r}"
-        for encoding in (*_WESTERN, *_OTHERS)
-        if _decodes(content, encoding)
-    )
-    raise InputError(
-        f"{place} is not UTF-8, and its encoding is unclear: {readings}. "
-        "Choose with --encoding, or save the file as UTF-8."
-    )
-
-
-def _is_odd(word: str) -> bool:
-    """Whether a word has what Western words lack: runs of accents, or a capital or sign inside."""
-    letters = re.sub("[‘’´“”„«»–—…°±µ²³×·\xa0]", " ", word)
-    inner_capital = any(
-        before.islower() and after.isupper() and not (before + after).isascii()
-        for before, after in pairwise(letters)
-    )
-    inner_sign = re.search(r"\w[^\w ]|[^\w ]\w|[ŽŸƒ][a-z]|^[À-ÿ]{2}$", letters)
-    return inner_capital or bool(inner_sign or re.search(r"[^\0-\x7f]{3}", letters))
-
-
-def _decodes(content: bytes, encoding: str) -> bool:
-    try:
-        content.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return True
+    It weighs only the start of what it is shown, and takes a leading "BMI" for a bitmap's signature.
+    """
+    signed = np.frombuffer(content, np.int8)
+    if signed.min(initial=1) > 0:
+        return b""
+    first = int(np.argmax(signed <= 0))
+    gap = re.compile(rb"[\n,;\t ]").search(content, max(first - 200, 0), first)
+    return content[gap.start() if gap else first & ~3 :]

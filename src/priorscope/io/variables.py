@@ -1,89 +1,95 @@
-"""Finding a table and its labels among named arrays, from NumPy or MATLAB."""
+"""The table among a file's named arrays, with the names that were saved beside it."""
 
 import math
-from dataclasses import replace
-from io import BytesIO
 from typing import Any
-from zipfile import ZipFile
 
 import numpy as np
+import pandas as pd
 
 from priorscope.errors import InputError
-from priorscope.io.grid import Grid
-from priorscope.io.layout import find_table
-from priorscope.io.text import require_small
-from priorscope.names import fold, listing, locate, tidy
-from priorscope.tables.cells import written
-from priorscope.tables.options import Options
-from priorscope.tables.sheet import Sheet, as_cells, as_sheet, require_cells
+from priorscope.io.header import extent
+from priorscope.io.layout import find_layout
+from priorscope.names import distinct, fold, listing, locate, tidy
+from priorscope.tables.cells import as_cell, written
+from priorscope.tables.choices import Choices
+from priorscope.tables.matrix import from_condensed
+from priorscope.tables.raters import unstacked
+from priorscope.tables.sheet import Sheet, as_array, as_sheet, cell_column, numbered_apart
 
-_DATA = ("data", "x")
-_ROW_NAMES = ("names", "objects", "objectnames", "rownames", "rows", "items", "index", "labels")
+# Arrays by name, with a struct's fields as "struct.field"; None for one that can't be read.
+Variables = dict[str, Any]
+
+_DATA = ("data", "x", "rdm", "rdms", "dissimilarities")
+_ROW_NAMES = ("names", "objects", "objectnames", "rownames", "rows", "items", "index", "stimuli")
+_ROW_NAMES += ("conditions", "conds", "labels")
 _COLUMN_NAMES = ("features", "featurenames", "columns", "colnames", "columnnames", "variables")
+_RATER_NAMES = ("raters", "subjects", "participants", "name")
+# What Kemp and Tenenbaum's files give as the `type` of a relation.
+_RELATIONS = {"relfreq": "counts", "relbin": "links"}
 _UNREADABLE = (
-    "is stored as Python or MATLAB objects, which are not read because loading them can run code. "
-    "Save numbers with .astype(float), and names with .astype(str) or MATLAB's cellstr"
+    "is stored as Python or MATLAB objects, which are not read. Save numbers with .astype(float), "
+    "and names with .astype(str) or MATLAB's cellstr"
 )
 
 
-def read_numpy(content: bytes, name: str) -> dict[str, Any]:
-    """The arrays in a .npy or .npz file; None for one that is a pickle."""
-    if content.startswith(b"\x93NUMPY"):
-        return {"data": _array(content, name)}
-    with ZipFile(BytesIO(content)) as archive:
-        require_small(sum(member.file_size for member in archive.infolist()), name)
-        members = [member for member in archive.namelist() if member.endswith(".npy")]
-        return {member[:-4]: _array(archive.read(member), name) for member in members}
-
-
-def _array(content: bytes, name: str) -> Any:
-    stream, layout = BytesIO(content), np.lib.format
-    old = layout.read_magic(stream) == (1, 0)
-    shape, _, dtype = (layout.read_array_header_1_0 if old else layout.read_array_header_2_0)(
-        stream
-    )
-    require_cells(math.prod(shape), name)
-    require_small(math.prod(shape) * dtype.itemsize, name)
-    return None if dtype.hasobject else np.load(BytesIO(content), allow_pickle=False)
-
-
-def sheets_of(variables: dict[str, Any], name: str, options: Options) -> list[Sheet]:
-    """The table among `variables`; one for each rater if it is a stack of matrices."""
-    key = _choose(variables, name, options.sheet)
-    array = variables[key]
-    others = {other: value for other, value in variables.items() if other != key}
+def sheets_among(variables: Variables, name: str, choices: Choices) -> list[Sheet]:
+    """One sheet, or one for each rater if the table is a stack of matrices."""
+    key = _choose(variables, name, choices.sheet)
+    array = as_array(variables[key], name)
     if array.dtype.kind in "OUS" and array.ndim == 2:
-        rows = [list(map(written, row)) for row in array.tolist()]
-        lines = [line for line, row in enumerate(rows, 1) if any(map(str.strip, row))]
-        grid = Grid(name=name, rows=[rows[line - 1] for line in lines], lines=lines)
-        return [find_table(grid, options.header)]
-    if array.ndim != 3:
-        return [_labelled(array, others, name, key)]
-    # The raters' axis is the one that a stack of squares has besides its two equal ones.
-    if array.shape[1] != array.shape[2] and array.shape[0] != array.shape[1]:
-        raise InputError(
-            f"{key!r} in {name} has the shape {array.shape}. Save one matrix, a stack of square "
-            "matrices, or a folder with a file for each rater."
+        cells = {line: list(map(as_cell, row)) for line, row in enumerate(array.tolist(), 1)}
+        rows = {line: row for line, row in cells.items() if extent(row)}
+        return [find_layout(rows, name, choices, []).sheet()]
+    others = {other: value for other, value in variables.items() if other != key}
+    notes = [
+        f"Left out {other!r}, which {_UNREADABLE}." for other in others if others[other] is None
+    ]
+    vectors = {
+        other: [tidy(written(item)) for item in value.ravel().tolist()]
+        for other, value in others.items()
+        if isinstance(value, np.ndarray) and np.squeeze(value).ndim <= 1
+    }
+    relation = vectors.get(_find(vectors, ("type",)), [""])[:1]
+    kind = (
+        "distance"
+        if _role(key).startswith(("rdm", "dissim"))
+        else _RELATIONS.get("".join(relation))
+    )
+    vectors = {other: words for other, words in vectors.items() if len(words) > 1}
+    count = len(vectors.get(_find(vectors, _ROW_NAMES), ()))
+    paired = (choices.kind or kind) not in (None, "features")
+    if paired and count and array.ndim < 3 and count not in array.shape:
+        # The names settle which way round the condensed vectors are.
+        if math.comb(count, 2) in array.shape:
+            array = from_condensed(array if array.shape[-1] == math.comb(count, 2) else array.T)
+    stack = unstacked(array, f"{key!r} in {name}", paired=paired and not count)
+    if stack is None or len(stack) == 1:
+        named = {name: array if stack is None else stack[0]}
+    else:
+        raters = vectors.pop(_find(vectors, _RATER_NAMES), [])
+        numbered = [f"rater {number}" for number in range(1, len(stack) + 1)]
+        named = dict(
+            zip(distinct(raters) if len(raters) == len(stack) else numbered, stack, strict=True)
         )
-    stack = array if _stacked_first(array) else np.moveaxis(array, 2, 0)
-    return [_labelled(layer, others, f"rater {at}", key) for at, layer in enumerate(stack, 1)]
+    sheets = [_labelled(matrix, {**vectors}, own, key) for own, matrix in named.items()]
+    for sheet in sheets:
+        square = abs(len(sheet.frame) - len(sheet.columns)) < 2 or len(sheet.columns) == 1
+        sheet.kind, sheet.notes = kind if square else None, [*notes, *sheet.notes]
+    return sheets
 
 
-def _stacked_first(array: Any) -> bool:
-    if len(set(array.shape)) > 1:
-        return bool(array.shape[1] == array.shape[2])
-    return np.allclose(array, array.swapaxes(1, 2), equal_nan=True)
-
-
-def _choose(variables: dict[str, Any], name: str, wanted: str | None) -> str:
+def _choose(variables: Variables, name: str, wanted: str | None) -> str:
     if wanted is not None:
         keys = [list(variables)[locate([wanted], list(variables), "array in --sheet")[0]]]
     else:
-        keys = [key for key in variables if _role(key) in _DATA][:1]
-        usable = {key: np.squeeze(value) for key, value in variables.items() if value is not None}
-        tables = [key for key, value in usable.items() if value.ndim > 1 or value.dtype.names]
-        vectors = [k for k, value in usable.items() if value.ndim and value.dtype.kind in "biuf"]
-        keys = keys or tables or vectors or [key for key in variables if key not in usable][:1]
+        usable = {key: value for key, value in variables.items() if value is not None}
+        sides = {key: sum(size > 1 for size in value.shape) for key, value in usable.items()}
+        tables = [key for key, value in usable.items() if sides[key] > 1 or value.dtype.names]
+        vectors = [
+            key for key, value in usable.items() if sides[key] and value.dtype.kind in "biuf"
+        ]
+        unreadable = [key for key in variables if key not in usable]
+        keys = [*filter(None, [_find(variables, _DATA)])] or tables or vectors or unreadable[:1]
     if len(keys) > 1:
         raise InputError(f"{name} holds several arrays: {listing(keys, 12)}. Choose with --sheet.")
     if not keys:
@@ -97,33 +103,37 @@ def _role(key: str) -> str:
     return fold(key.rpartition(".")[2])
 
 
-def _labelled(array: Any, others: dict[str, Any], name: str, key: str) -> Sheet:
-    """Give a matrix the names saved beside it. Other vectors of its length go `beside` it."""
+def _find(variables: Variables, roles: tuple[str, ...]) -> str:
+    return next((key for role in roles for key in variables if _role(key) == role), "")
+
+
+def _labelled(array: Any, vectors: dict[str, list[str]], name: str, key: str) -> Sheet:
+    """Give a matrix the names saved beside it. Other vectors of its length become its labels."""
     sheet = as_sheet(array.T if array.ndim == 2 and len(array) == 1 else array, name)
-    count, width = sheet.numbers.shape
+    count, width = sheet.frame.shape
+    sheet.frame.index, sheet.title = pd.RangeIndex(1, count + 1), key
     if not sheet.headed:
-        sheet = replace(sheet, columns=[f"f{column}" for column in range(1, width + 1)])
-    sheet = replace(sheet, lines=sheet.lines + 1, row_title=key)
-    vectors = {}
-    for other, value in others.items():
-        if value is None:
-            sheet.notes.append(f"Left out {other!r}, which {_UNREADABLE}.")
-        elif np.squeeze(value).ndim == 1:
-            vectors[other] = [tidy(written(item)) for item in value.ravel().tolist()]
-    by_role = {_role(other): other for other in vectors}
-    rows = next((by_role[role] for role in _ROW_NAMES if role in by_role), None)
-    columns = next((by_role[role] for role in _COLUMN_NAMES if role in by_role), None)
+        sheet.frame.columns = [f"f{column}" for column in range(1, width + 1)]
+    rows, columns = _find(vectors, _ROW_NAMES), _find(vectors, _COLUMN_NAMES)
+    if _role(rows) in ("labels", "conditions", "conds", "stimuli"):
+        # These may as well be classes.
+        rows = rows if len(set(vectors[rows])) == len(vectors[rows]) in (count, width) else ""
     if rows and len(vectors[rows]) == width != count:
         sheet.notes.append(f"{rows!r} has a name for each column, so the columns are the objects.")
-        rows, columns, sheet = columns, rows, replace(sheet, objects_in_columns=True)
+        rows, columns, sheet.objects_in_columns = columns, rows, True
     for side, size in ((rows, count), (columns, width)):
         if side and len(vectors[side]) != size:
             raise InputError(
                 f"{side!r} in {name} has {len(vectors[side]):,} names, but {key!r} has "
                 f"{count:,} rows and {width:,} columns."
             )
-    if rows and (_role(rows) != "labels" or len(set(vectors[rows])) == count):
-        sheet = replace(sheet, rows=vectors.pop(rows))
+    if rows:
+        sheet.name_rows(vectors.pop(rows), key)
     if columns:
-        sheet = replace(sheet, columns=vectors.pop(columns), headed=True)
-    return replace(sheet, beside={k: as_cells(v) for k, v in vectors.items() if len(v) == count})
+        sheet.frame.columns, sheet.headed = numbered_apart(vectors.pop(columns), sheet.notes), True
+    sheet.labels = [
+        k for k, words in vectors.items() if len(words) == count and k not in sheet.frame
+    ]
+    for label in sheet.labels:
+        sheet.frame[label] = cell_column(vectors[label], sheet.frame.index)
+    return sheet

@@ -65,7 +65,7 @@ def _by_name(layers: Any) -> dict[str, Any]:
 def _is_table(item: Any) -> bool:
     if isinstance(item, list | tuple):
         return bool(item) and np.ndim(item[0]) == 1
-    return isinstance(item, ObjectTable) or getattr(item, "ndim", 0) >= 2
+    return isinstance(item, ObjectTable) or len(getattr(item, "shape", ())) >= 2
 
 
 def _layer_table(source: Any, kind: str | None) -> ObjectTable:

@@ -19,6 +19,7 @@ from priorscope.mixtures.data import Data, prepare
 from priorscope.mixtures.fitted import FittedMixture
 from priorscope.names import listing, locate
 from priorscope.tables.records import Records
+from priorscope.tables.sheet import as_pandas
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
 
@@ -36,7 +37,7 @@ class Mixture(ClusterMixin, SavedEstimator):
         """Cluster the rows of X, which may have NaN for missing cells. `y` is ignored."""
         runner = Runner(jobs=1 if self.n_jobs is None else self.n_jobs, progress=progress)
         seed = self._seed()
-        table, read = _numeric_part(X) if isinstance(X, Records) else (X, ())
+        table, read = _numeric_part(X) if isinstance(X, Records) else (as_pandas(X), ())
         values = self._checked(table, reset=True)
         columns = list(map(str, getattr(table, "columns", range(values.shape[1]))))
         data, notes = prepare(values, _row_names(table, values), columns, self.component, seed)
@@ -46,6 +47,8 @@ class Mixture(ClusterMixin, SavedEstimator):
         settings = self.get_params() | {"random_state": seed}
         del settings["n_jobs"]
         settings["named_columns"] = hasattr(self, "feature_names_in_")
+        if isinstance(X, Records):
+            settings["reading"] = X.choices.to_dict()
         return self._adopt(replace(result, settings=settings, notes=(*read, *notes, *result.notes)))
 
     def predict(self, X: Any) -> Integers:
@@ -86,7 +89,7 @@ class Mixture(ClusterMixin, SavedEstimator):
     def _checked(self, X: Any, reset: bool) -> Floats:
         if not reset:
             check_is_fitted(self, "result_")
-        table = _matching_part(X, self.result_.data) if isinstance(X, Records) else X
+        table = _matching_part(X, self.result_.data) if isinstance(X, Records) else as_pandas(X)
         try:
             return validate_data(
                 self, table, reset=reset, dtype=float, ensure_all_finite="allow-nan"

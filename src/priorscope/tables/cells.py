@@ -3,12 +3,18 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from datetime import date, datetime
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+from decimal import Decimal
 from numbers import Real
 from typing import NamedTuple
 
 from priorscope.names import fold, tidy
+from priorscope.tables.dates import DATE
+
+# A cell that was stored as a number stays one, so that a point in it is surely a decimal point.
+Cell = str | float
 
 _SPREADSHEET_ERRORS = "#N/A #NA #NV #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #WERT! #ZAHL! #BEZUG!"
 _NOT_AVAILABLE = r"? . NA N/A n/a n.a. N.A. NaN nan NAN NaT NULL null <NA> \N <missing> <undefined>"
@@ -25,21 +31,23 @@ LETTER_PAIRS = (("n", "y"), ("f", "t"))
 TICKS = frozenset("x✓✔")
 
 _DASHES = str.maketrans("−–—‐’", "----'")
-_DIGITS = r"\d[\d.,]*(?:[ ']\d{3}(?!\d)[\d.,]*)*|[.,]\d+"
 _QUANTITY = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?P<inner_sign>-?)(?P<digits>{_DIGITS})"
+    r"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?P<inner_sign>-?)"
+    r"(?P<digits>\d[\d.,]*(?:[ ']\d{3}(?!\d)[\d.,]*)*|[.,]\d+)"
     r"(?P<power>[eEdD][-+]?\d+)?(?P<last_sign>-?)"
-    r" ?(?P<unit>[%$€£¥]|°?[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?[23]?|°)?"
+    r"(?P<space> ?)(?P<unit>[%$€£¥]|°?[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?[23]?|°)?"
+)
+_KNOWN_UNIT = re.compile(
+    r"[%$€£¥°].*|.+/.+|[kKcdmμnM]?(?:[mgls]|Hz|Pa|Wh|cal|mol)[23]?|[kKMGT]B|[km][VWJAL]|h|y|px|dB"
+    r"|(?i:kg|km|cm|min|sec|hr|yr|year|day|week|month|lb|oz|ft|in|mi|mph|kph|bpm|ppm|deg|eur|usd)s?"
 )
 _WITH_MARK = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?"),
 }
+# Letter case is the meaning in genotypes, as AABB and aabb, and in symbols, as BRCA1 and Brca1.
+_CODE = re.compile(r".{0,2}|(?:(.)\1)+|.*[^\W\d]\d.*", re.IGNORECASE)
 _LONGEST_NUMBER = 60
-
-
-class Exact(str):
-    """A cell that was stored as a number, so that a point in it is surely a decimal point."""
 
 
 class Quantity(NamedTuple):
@@ -50,15 +58,23 @@ class Quantity(NamedTuple):
     unit: str = ""
 
 
+def as_cell(value: object) -> Cell:
+    """A value from a workbook, array or DataFrame as a number, or else as text."""
+    if isinstance(value, float) and not math.isnan(value):
+        return float(value)
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        # A long identifier would lose digits as a float.
+        return float(value) if abs(float(value)) < 2**53 else written(value)
+    return written(value)
+
+
 def written(value: object) -> str:
-    """A value from a workbook, array or DataFrame as the text of a cell."""
-    if isinstance(value, str):
-        return str(value)
+    """A value as the text of a cell."""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if isinstance(value, Real) and not isinstance(value, bool):
-        return "" if math.isnan(value) else Exact(str(value).removesuffix(".0"))
-    if isinstance(value, datetime | date):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, date):
         return str(value).removesuffix(" 00:00:00")
     return "" if value is None else str(value)
 
@@ -69,24 +85,30 @@ def plain(cell: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_DASHES)
 
 
-def quantity(cell: str) -> Quantity | None:
+def keyword(cell: Cell) -> str:
+    """A short cell in the form in which it is looked up among the words above."""
+    text = cell if isinstance(cell, str) else written(cell)
+    text = plain(text).casefold() if len(text) <= _LONGEST_NUMBER else text
+    return text if text in MISSING else text.removesuffix(".")
+
+
+def quantity(cell: Cell) -> Quantity | None:
     """The number in a cell, allowing for thousands marks, accountants' negatives and a unit."""
+    if not isinstance(cell, str):
+        return Quantity(cell, cell)
     if len(cell) > _LONGEST_NUMBER:
         return None
-    if isinstance(cell, Exact):
-        return Quantity(float(cell), float(cell))
     text = plain(cell).removeprefix("'")
     if text.lstrip("+-").casefold() in ("inf", "infinity", "∞"):
         return Quantity(math.inf, math.inf)
     bracketed = text[:1] == "(" and text[-1:] == ")"
     parts = _QUANTITY.fullmatch(text[1:-1] if bracketed else text)
-    if parts is None:
+    if parts is None or (parts["digits"].isdecimal() and _is_code(parts)):
         return None
-    signs = parts["sign"] + parts["inner_sign"] + parts["last_sign"]
-    scale = "e" + (parts["power"] or "e0")[1:]
     digits = parts["digits"].replace(" ", "").replace("'", "")
+    power = "e" + (parts["power"] or "e0")[1:]
     point, comma = (
-        float(digits.replace(other, "").replace(mark, ".") + scale)
+        float(digits.replace(other, "").replace(mark, ".") + power)
         if _WITH_MARK[mark].fullmatch(digits)
         else math.nan
         for mark, other in (".,", ",.")
@@ -94,37 +116,31 @@ def quantity(cell: str) -> Quantity | None:
     if math.isnan(point) and math.isnan(comma):
         return None
     unit = parts["currency"] + (parts["unit"] or "")
-    divisor = (-1 if bracketed or "-" in signs else 1) * (100 if unit == "%" else 1)
+    negative = bracketed or "-" in parts["sign"] + parts["inner_sign"] + parts["last_sign"]
+    divisor = (-1 if negative else 1) * (100 if unit == "%" else 1)
     return Quantity(point / divisor, comma / divisor, unit)
 
 
-def value_of(cell: str) -> float:
+def _is_code(parts: re.Match[str]) -> bool:
+    """Whether what follows a whole number makes it a label, as in 2D4, 5- and 2a."""
+    letters = parts["unit"] and not parts["space"] and not _KNOWN_UNIT.fullmatch(parts["unit"])
+    return bool(letters or parts["last_sign"] or (parts["power"] or "e")[0] in "dD")
+
+
+def value_of(cell: Cell) -> float:
     """The number in a cell that has no column to say which its decimal mark is; NaN if none."""
     number = quantity(cell) or Quantity(math.nan, math.nan)
     return number.comma if math.isnan(number.point) else number.point
 
 
-def keyword(cell: str) -> str:
-    """A short cell in the form in which it is looked up among the words above."""
-    text = plain(cell).casefold() if len(cell) <= _LONGEST_NUMBER else cell
-    return text if text in MISSING else text.removesuffix(".")
+def proven_marks(numbers: Iterable[Quantity | None]) -> str:
+    """The decimal marks without which some of these numbers can't be read: "", ".", "," or ".,"."""
+    found = [number for number in numbers if number]
+    point = any(math.isnan(number.comma) for number in found)
+    return "." * point + "," * any(math.isnan(number.point) for number in found)
 
 
-def usual_spellings(texts: Sequence[str], counts: Sequence[int]) -> list[str]:
-    """Give "Red", "red" and "red." their commonest spelling. Short codes, as Aa and AA, differ."""
-
-    def oddity(index: int) -> tuple[int, bool]:
-        text = texts[index]
-        return -counts[index], text.isupper() or text != plain(text).removesuffix(".")
-
-    keys = [fold(keyword(text)) if 2 < len(text) <= _LONGEST_NUMBER else text for text in texts]
-    usual: dict[str, str] = {}
-    for index in sorted(range(len(texts)), key=oddity):
-        usual.setdefault(keys[index], texts[index])
-    return [usual[key] for key in keys]
-
-
-def sort_of(cell: str) -> str:
+def sort_of(cell: Cell) -> str:
     """A cell's sort: blank, number, answer, letter, measure (with a unit, or a date) or word."""
     key = keyword(cell)
     if key in MISSING:
@@ -135,4 +151,26 @@ def sort_of(cell: str) -> str:
         return "letter"
     if number := quantity(cell):
         return "measure" if number.unit else "number"
-    return "measure" if re.match(r"\d+[-/.:]\d+[-/.:]\d", key) else "word"
+    return "measure" if DATE.fullmatch(key) else "word"
+
+
+def usual_spellings(
+    texts: Sequence[str], counts: Sequence[int], known: Sequence[str] = ()
+) -> list[str]:
+    """Give "Red", "red" and "red." one spelling: the `known` one, or else the commonest."""
+    uses = dict(zip(texts, counts, strict=True)) | dict.fromkeys(known, math.inf)
+    groups = defaultdict(list)
+    for text in uses:
+        groups[fold(keyword(text))].append(text)
+    usual = {}
+    for key, group in groups.items():
+        cased = all(t in (t.lower(), t.upper(), t.title(), t.capitalize()) for t in group)
+        # Were they the column's only categories, case would be all that it records.
+        if len(group) > 1 and len(groups) > 1 and cased and not _is_symbol(key, group):
+            best = min(group, key=lambda t: (-uses[t], t.isupper() or t != plain(t).rstrip(".")))
+            usual |= {text: best for text in group if text not in known}
+    return [usual.get(text, text) for text in texts]
+
+
+def _is_symbol(key: str, spellings: list[str]) -> bool:
+    return len(key) > _LONGEST_NUMBER or all(_CODE.fullmatch(text) for text in spellings)

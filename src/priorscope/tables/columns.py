@@ -1,256 +1,254 @@
-"""Turning columns of cells into numbers, and telling columns of text from those with a slip."""
+"""Giving each column a type, and reading its cells as numbers if they are."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable
-from contextlib import suppress
-from functools import cached_property
+from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Flags, Floats
 from priorscope.errors import InputError
-from priorscope.names import counted, listing
-from priorscope.tables.cells import (
-    LETTER_PAIRS,
-    MISSING,
-    NO,
-    TICKS,
-    YES,
-    Quantity,
-    keyword,
-    plain,
-    quantity,
-    value_of,
-)
-from priorscope.tables.options import Options
-from priorscope.tables.sheet import Cells, Sheet, as_cells
+from priorscope.names import counted, listing, tidy
+from priorscope.tables import cells as spelling
+from priorscope.tables.cells import Cell, Quantity, keyword, proven_marks, quantity, written
+from priorscope.tables.choices import NO_SEPARATOR, Choices, ColumnType
+from priorscope.tables.dates import DATE, day_comes_first, days_since_1970
+from priorscope.tables.sheet import Sheet
 
-ANSWERS = "Yes and no were read as 1 and 0 in {}."
-_TICKED = "A tick was read as 1 and a blank as 0 in {}."
-_COMMAS = "The comma was read as the decimal mark in {}."
-_THOUSANDS = "Marks between thousands were skipped in {}."
-_PERCENT = "Percentages were read as fractions in {}."
-UNIT = "The unit was left off the numbers in {}."
+TEXT = ColumnType("text")
 
-_COULD_BE_THOUSANDS = re.compile(r"\.\d{3}(?!\d)")
-_SAMPLED_CELLS = 5_000
+_NUMBERS = ColumnType()
+_SAMPLED_CELLS = 2_000
+_CODE = re.compile(r"\d+([^\W\d]\w?|[-+])")
 
 
-def read_columns(sheet: Sheet, options: Options, as_text: Collection[int] = ()) -> None:
-    """Fill in the sheet's numbers from its cells, and blank the values said to mean missing."""
-    reader = _ColumnReader(sheet, options)
-    for column in as_text:
-        sheet.cells[column] = as_cells(sheet.text(column))
-    for column in sorted(sheet.cells.keys() - set(as_text)):
-        reader.read(column)
-    if codes := [value for value in map(value_of, options.missing) if not math.isnan(value)]:
-        sheet.numbers[np.isin(sheet.numbers, codes)] = np.nan
-    for column in as_text:
-        sheet.numbers[:, column] = np.nan
-        sheet.words[column] = np.ones(len(sheet.lines), dtype=bool)
+def type_columns(sheet: Sheet, choices: Choices, *, records: bool = False) -> None:
+    """Fill in the sheet's `numbers`, `types` and `slips`. Only `records` have dates."""
+    frame = sheet.frame
+    known = choices.trained(sheet.columns) | dict.fromkeys(sheet.labels, TEXT)
+    special = {name for name, own in known.items() if own.unit or own.kind not in ("number", "")}
+    stored = [n for n, dtype in frame.dtypes.items() if dtype.kind in "biuf" and n not in special]
+    sheet.types = dict.fromkeys(stored, ColumnType(decimal="," * (sheet.decimal == ",")))
+    sheet.slips, read = {}, {}
+    others = [name for name in sheet.columns if name not in sheet.types]
+    if others:
+        sample = frame[others[:_SAMPLED_CELLS]].head(max(_SAMPLED_CELLS // len(others), 1))
+        marks = proven_marks(map(quantity, set(sample.to_numpy(object).ravel())))
+        sheet.decimal = "".join(mark for mark in ".," if mark in marks + sheet.decimal)
+    for name in others:
+        sheet.types[name], values = _read_column(sheet, name, known.get(name), choices, records)
+        if values is not None:
+            read[name] = values
+    numeric = pd.Index([name for name in sheet.columns if sheet.types[name].kind != "text"])
+    numbers = frame[stored].to_numpy(np.float64, na_value=np.nan, copy=not read)
+    if read:
+        order = pd.Index([*stored, *read]).get_indexer(numeric)
+        numbers = np.vstack([numbers.T, *read.values()])[order].T
+    if codes := [code for code in map(spelling.value_of, choices.missing) if not np.isnan(code)]:
+        numbers[np.isin(numbers, codes)] = np.nan
+    sheet.numbers = pd.DataFrame(numbers, frame.index, numeric, copy=False)
 
 
-def text_columns(sheet: Sheet, *, categories: bool = False) -> list[int]:
-    """The columns whose words are meant. In the others, a word is a slip among numbers.
+def require_numbers(sheet: Sheet, choices: Choices) -> None:
+    """Refuse a word among the numbers that are left, and say how those were spelled."""
+    left = {name: words for name, words in sheet.slips.items() if name in sheet.numbers}
+    left = {name: words[words.index.isin(sheet.frame.index)] for name, words in left.items()}
+    if count := sum(map(len, left.values())):
+        line, name = min((words.index[0], name) for name, words in left.items() if len(words))
+        cell = listing([written(left[name][line]).strip()])
+        also = f", like {counted(count - 1, 'other cell')}" if count > 1 else ""
+        if (trained := choices.trained([name]).get(name)) and trained.kind:
+            raise InputError(
+                f"{cell} in {sheet.place(line, name)} doesn't fit the training file{also}: there, "
+                f"the column held {trained}. Write it that way, or use --missing {cell}."
+            )
+        hint = ""
+        if line == sheet.frame.index[0] and not sheet.headed:
+            hint = " If that row names the columns, use --header."
+        elif name == sheet.columns[0] and sheet.names is None:
+            hint = " If the column names the rows, use --names."
+        raise InputError(
+            f"{cell} in {sheet.place(line, name)} is not a number{also}. Correct it, or use "
+            f"--missing {cell} if it means missing, or --drop {name!r} to leave the column "
+            f"out.{hint}"
+        )
+    by_type, concerned = defaultdict(list), defaultdict(list)
+    for name in sheet.numbers.columns.tolist():
+        by_type[sheet.types[name]].append(name)
+    for own, names in by_type.items():
+        for note in _spelling_notes(own):
+            concerned[note] += names
+    sheet.notes += [f"{note} in {listing(names, most=3)}." for note, names in concerned.items()]
 
-    With `categories`, a few numbers and a recurring word, such as 2, 4 and "more", are text too.
-    """
-    return [column for column in sorted(sheet.words) if _is_text(sheet, column, categories)]
+
+def _spelling_notes(own: ColumnType) -> list[str]:
+    notes = {
+        "Yes and no were read as 1 and 0": own.kind == "answer",
+        "A tick was read as 1 and a blank as 0": own.kind == "tick",
+        f"{str(own).capitalize()} were read as days since 1970": own.kind == "date",
+        "The comma was read as the decimal mark": own.decimal == "," and not own.thousands,
+        "Marks between thousands were skipped": own.thousands,
+        "Percentages were read as fractions": own.unit == "%",
+        f"The unit {own.unit!r} was left off the numbers": own.unit not in ("", "%"),
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
-def require_numbers(sheet: Sheet) -> None:
-    """Refuse a word in any column of `sheet`."""
-    slips = [
-        (int(words.argmax()), column, int(words.sum()))
-        for column, words in sheet.words.items()
-        if words.any()
-    ]
-    if not slips:
-        return
-    row, column, _ = min(slips)
-    cell = sheet.cells[column][row].strip()
-    others = sum(count for *_, count in slips) - 1
-    also = f", like {counted(others, 'other cell')}" if others else ""
-    hint = ""
-    if row == 0 and not sheet.headed:
-        hint = " If that row names the columns, use --header."
-    elif column == 0 and sheet.rows is None:
-        hint = " If the column names the rows, use --names."
-    raise InputError(
-        f"{listing([cell])} in {sheet.place(row, column)} is not a number{also}. Correct it, "
-        f"or use --missing {listing([cell])} if it means missing, or --drop "
-        f"{sheet.columns[column]!r} to leave the column out.{hint}"
+def _read_column(
+    sheet: Sheet, name: str, trained: ColumnType | None, choices: Choices, records: bool
+) -> tuple[ColumnType, Floats | None]:
+    """A column's type and its numbers. Each distinct cell is read once."""
+    trained = trained if trained and trained.kind else None
+    column, missing = sheet.frame[name], spelling.MISSING | set(map(keyword, choices.missing))
+    if trained.kind == "text" if trained else _is_plainly_text(column, missing):
+        return trained or TEXT, None
+    codes, found = pd.factorize(column.to_numpy(object), use_na_sentinel=False)
+    cells: list[Cell] = [*map(spelling.as_cell, found)]
+    given = np.array([keyword(cell) not in missing for cell in cells])
+    cells = [cell for cell, is_given in zip(cells, given, strict=True) if is_given]
+    values, why = np.full(len(given), np.nan), ""
+    if trained.kind == "date" if trained else records and _are_dates(cells):
+        own, values[given] = _dates(cells, trained)
+        if not trained and (unread := np.isnan(values[given])).any():
+            sheet.notes.append(_date_note(written(cells[unread.argmax()]), name, own))
+            return TEXT, None
+    elif answers := _answers(cells, trained):
+        own, values[given] = answers
+        if own.kind == "tick":
+            values[[keyword(cell) == "" for cell in map(spelling.as_cell, found)]] = 0
+    else:
+        own, values[given], why = _numbers(sheet, name, cells, trained, choices)
+    words = given & np.isnan(values)
+    if words.any() and not trained and _is_text(values, words, codes, found, own, records):
+        if why or (own.kind == "number" and np.mean(~np.isnan(values[codes])) >= 0.1):
+            why = why or f"numbers with words such as {listing(found[words][:1])}"
+            cure = "Write them alike" if "units" in why else "If those mean missing, use --missing"
+            sheet.notes.append(f"Column {name!r} mixes {why}, so it was read as text. {cure}.")
+        return TEXT, None
+    if words.any():
+        sheet.slips[name] = column[words[codes]]
+    return own, values[codes]
+
+
+def _is_plainly_text(column: pd.Series, missing: frozenset[str]) -> bool:
+    """A million names or sentences need no closer look."""
+    if len(column) < _SAMPLED_CELLS:
+        return False
+    sample = [cell for cell in column.iloc[:: len(column) // 400] if keyword(cell) not in missing]
+    return len(sample) > 100 and set(map(spelling.sort_of, sample)) == {"word"}
+
+
+def _is_text(
+    values: Floats, is_word: Flags, codes: Floats, cells: Floats, own: ColumnType, records: bool
+) -> bool:
+    """Whether a column's words are meant, and not slips among its numbers."""
+    uses, is_number = np.bincount(codes), ~np.isnan(values)
+    words, numbers = uses[is_word].sum(), uses[is_number].sum()
+    different = len(np.unique(values[is_number]))
+    if not numbers or (words > numbers and different <= 3 * is_word.sum()):
+        return True
+    common = words >= max(5, numbers / 9)
+    # Categories: yes, no and maybe; 2, 4 and "more"; 1, 2 and 2a.
+    coded = all(_CODE.fullmatch(written(cell).strip()) for cell in cells[is_word])
+    categories = own.kind == "answer" or (different <= 10 and (common or coded))
+    return (records and categories) or (common and is_word.sum() >= 5)
+
+
+def _are_dates(cells: list[Cell]) -> bool:
+    dated = sum(isinstance(cell, str) and bool(DATE.fullmatch(tidy(cell))) for cell in cells[:200])
+    return dated > len(cells[:200]) / 2
+
+
+def _dates(cells: list[Cell], trained: ColumnType | None) -> tuple[ColumnType, Floats]:
+    texts = [tidy(written(cell)) for cell in cells]
+    settled = trained and trained.day_first is not None
+    day_first = trained.day_first if trained and settled else day_comes_first(texts)
+    return ColumnType("date", day_first=day_first), days_since_1970(texts, day_first)
+
+
+def _date_note(cell: str, name: str, own: ColumnType) -> str:
+    unclear = own.day_first is None and not np.isnan(days_since_1970([tidy(cell)], True)[0])
+    fault = "could have the day or the month first" if unclear else "is not a full date"
+    return (
+        f"The dates in column {name!r} were left as text, since {cell!r} {fault}. "
+        "Write them as 2024-01-31, or use --drop."
     )
 
 
-def spelling_notes(sheet: Sheet) -> list[str]:
-    """How the numbers in each column were spelled, where it was not plainly."""
-    columns: dict[str, list[str]] = {}
-    for column, style in sorted(sheet.styles.items()):
-        columns.setdefault(style, []).append(sheet.columns[column])
-    return [style.format(listing(names, most=3)) for style, names in columns.items()]
+def _answers(cells: list[Cell], trained: ColumnType | None) -> tuple[ColumnType, Floats] | None:
+    """A column of yes and no, or of ticks, in which 1 and 0 may stand for them."""
+    keys = [keyword(cell) for cell in cells]
+    said, kind = set(keys), "answer"
+    meanings = {key: float(key in spelling.YES) for key in said & (spelling.YES | spelling.NO)}
+    for no, yes in spelling.LETTER_PAIRS:
+        meanings |= {no: 0.0, yes: 1.0} if said and said <= {no, yes} else {}
+    if trained.kind == "tick" if trained else len(said) == 1 and said <= spelling.TICKS:
+        kind, meanings = "tick", meanings | dict.fromkeys(spelling.TICKS, 1.0)
+    expected = trained and trained.kind != "number"
+    if not meanings and not expected:
+        return None
+    pairs = zip(keys, cells, strict=True)
+    values = np.array([meanings.get(key, spelling.value_of(cell)) for key, cell in pairs], float)
+    other = ~np.isin(values, (0, 1))
+    if not expected and not np.isnan(values[other]).all():
+        return None
+    own = {
+        meanings[k]: tidy(c) for k, c in zip(keys[::-1], cells[::-1], strict=True) if k in meanings
+    }
+    words = (own.get(0, "no"), own.get(1, "yes"))
+    return ColumnType(kind, words=words), np.where(other, np.nan, values)
 
 
-def _is_text(sheet: Sheet, column: int, categories: bool) -> bool:
-    words = sheet.cells[column][sheet.words[column]]
-    numbers = sheet.numbers[~np.isnan(sheet.numbers[:, column]), column]
-    if not len(words) or not len(numbers):
-        return bool(len(words))
-    if categories and sheet.styles.get(column) == ANSWERS:
-        return True
-    distinct_words, distinct_numbers = len(pd.unique(words)), len(pd.unique(numbers))
-    if len(words) > len(numbers) and distinct_numbers <= 3 * distinct_words:
-        return True
-    common = len(words) >= max(5, len(numbers) / 9)
-    return common and (distinct_words >= 5 or (categories and distinct_numbers <= 10))
+def _numbers(
+    sheet: Sheet, name: str, cells: list[Cell], trained: ColumnType | None, choices: Choices
+) -> tuple[ColumnType, Floats, str]:
+    """The cells as numbers in one unit, and what is wrong with their units if they have several."""
+    found = [quantity(cell) for cell in cells]
+    units = Counter(number.unit for number in found if number and number.point != 0)
+    if not trained and len(units) > 1 and all(unit.isalpha() for unit in units):
+        return TEXT, np.full(len(cells), np.nan), f"the units {listing(units)}"
+    unit = trained.unit if trained else max(units, key=units.__getitem__, default="")
 
+    def fits(number: Quantity) -> bool:
+        # In new rows, a bare 45 under percentages could be 45% or 4500%.
+        bare = bool(trained) and not number.unit and not (unit == "%" and abs(number.point) > 1)
+        return number.unit == unit or number.point == 0 or bare
 
-def _is_surely_a_word(cell: str) -> bool:
-    return cell[:1].isalpha() and (cell[-1].isdigit() or len(cell.rstrip()) > 10)
-
-
-def _evident_mark(numbers: Iterable[Quantity | None]) -> str | None:
-    """The decimal mark that some of these numbers need: ".", ",", "both" or None."""
-    readings = [number for number in numbers if number]
-    comma = any(math.isnan(number.point) for number in readings)
-    point = any(math.isnan(number.comma) for number in readings)
-    return "both" if comma and point else "," if comma else "." if point else None
-
-
-class _ColumnReader:
-    """Reads each column. 1,234 and 1.234 follow the rest of their column, or else of the table."""
-
-    def __init__(self, sheet: Sheet, options: Options) -> None:
-        self.sheet = sheet
-        self.decimal = options.decimal
-        self.missing = MISSING | {keyword(value) for value in options.missing}
-
-    @cached_property
-    def table_mark(self) -> str | None:
-        if self.decimal:
-            return self.decimal
-        columns = list(self.sheet.cells.values())[:_SAMPLED_CELLS]
-        depth = _SAMPLED_CELLS // len(columns)
-        sample = {cell for cells in columns for cell in cells[:depth]}
-        return _evident_mark(map(quantity, sample))
-
-    def read(self, column: int) -> None:
-        cells = self.sheet.cells[column]
-        with suppress(ValueError):
-            self.sheet.numbers[:, column] = self._read_quickly(column, cells)
-            return
-        codes, spellings = pd.factorize(cells)
-        # A million names or sentences need no closer look, unless --missing could name them.
-        words = np.array([_is_surely_a_word(cell) for cell in spellings.tolist()])
-        words &= not any(map(_is_surely_a_word, self.missing))
-        values, style = np.full(len(words), np.nan), ""
-        if len(rest := np.flatnonzero(~words)):
-            others = spellings[rest].tolist()
-            values[rest], words[rest], style = self._read_spellings(
-                column, others, bool(words.any())
-            )
-        self.sheet.numbers[:, column] = values[codes]
-        if words.any():
-            self.sheet.words[column] = words[codes]
-        if style:
-            self.sheet.styles[column] = style
-
-    def _read_quickly(self, column: int, cells: Cells) -> Floats:
-        """Read a column of bare numbers and blanks in bulk. Anything else is a `ValueError`."""
-        cells = np.where((cells == "") | (cells == "NA"), "nan", cells)
-        float(cells[0].replace(",", "."))
-        joined = "\n".join(cells)
-        if "," in joined and "." not in joined and "_" not in joined and self.table_mark == ",":
-            numbers = as_cells(joined.replace(",", ".").split("\n")).astype(np.float64)
-            self.sheet.styles[column] = _COMMAS
-            return numbers
-        numbers = cells.astype(np.float64)
-        if "_" in joined or (_COULD_BE_THOUSANDS.search(joined) and self._points_are_in_doubt()):
-            raise ValueError
-        return numbers
-
-    def _points_are_in_doubt(self) -> bool:
-        mark = self.table_mark
-        return mark in (",", "both") or (mark is None and self.sheet.separator == ";")
-
-    def _read_spellings(
-        self, column: int, cells: list[str], among_words: bool
-    ) -> tuple[Floats, Flags, str]:
-        """The value of each distinct cell, whether it is a word, and the column's style."""
-        keys = list(map(keyword, cells))
-        blank = np.array([key in self.missing for key in keys])
-        numbers = [None if no else quantity(cell) for cell, no in zip(cells, blank, strict=True)]
-        answers = _answers(
-            {key for key, no in zip(keys, blank, strict=True) if not no}, among_words
+    none = Quantity(np.nan, np.nan)
+    readings = np.array([(n if n and fits(n) else none)[:2] for n in found], float).reshape(-1, 2)
+    point, comma = readings.T
+    values = np.where(np.isnan(point), comma, point)
+    marks = proven_marks(number for number in found if number and fits(number))
+    own = ColumnType(unit=unit, decimal=marks if len(marks) == 1 else "")
+    if (unclear := (point != comma) & ~np.isnan(readings).any(axis=1)).any():
+        example = str(cells[unclear.argmax()])
+        mark = choices.decimal or _mark(
+            sheet, example, marks, (point == comma).any(), choices, name
         )
-        if answers and all(number.point in (0, 1) for number in numbers if number):
-            values = np.array(
-                [
-                    number.point if number else answers.get(key, np.nan)
-                    for key, number in zip(keys, numbers, strict=True)
-                ]
-            )
-            style = _TICKED if "" in answers else ANSWERS
-        else:
-            values, style = self._read_numbers(column, cells, _in_one_unit(numbers))
-        return values, np.isnan(values) & ~blank, style
+        values[unclear] = (comma if mark == "," else point)[unclear]
+        own = replace(own, decimal=mark, thousands=mark not in spelling.plain(example))
+    return own, values, ""
 
-    def _read_numbers(
-        self, column: int, cells: list[str], numbers: list[Quantity | None]
-    ) -> tuple[Floats, str]:
-        point = np.array([number.point if number else np.nan for number in numbers])
-        comma = np.array([number.comma if number else np.nan for number in numbers])
-        values = np.where(np.isnan(point), comma, point)
-        unclear = (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
-        style = _COMMAS if (np.isnan(point) & ~np.isnan(comma)).any() else ""
-        if unclear.any():
-            example = cells[unclear.argmax()]
-            mark = self._mark(column, example, numbers, (point == comma).any())
-            values[unclear] = (comma if mark == "," else point)[unclear]
-            style = _THOUSANDS if mark not in plain(example) else _COMMAS if mark == "," else style
-        if unit := next((number.unit for number in numbers if number and number.unit), ""):
-            style = _PERCENT if unit == "%" else UNIT
-        return values, style
 
-    def _mark(self, column: int, cell: str, numbers: list[Quantity | None], whole: bool) -> str:
-        """The decimal mark for a cell such as 1,234. `whole` says its column has whole numbers."""
-        mark = self.decimal or _evident_mark(numbers) or self.table_mark
-        if mark in (".", ","):
-            return mark
-        # Semicolons separate cells in the countries where the comma is the decimal mark.
-        european = self.sheet.separator == ";"
-        if mark is None and european and "," in plain(cell):
-            return ","
-        if mark is None and "." in plain(cell) and not (european and whole):
-            return "."
-        row = int((self.sheet.cells[column] == cell).argmax())
-        raise InputError(
-            f"{cell.strip()!r} in {self.sheet.place(row, column)} could have a decimal mark or a "
-            "mark between thousands. Name the decimal mark: --decimal . or --decimal ,"
+def _mark(sheet: Sheet, cell: str, marks: str, whole: bool, choices: Choices, name: str) -> str:
+    """The decimal mark for a cell such as 1,234. `whole` says that its column has whole numbers."""
+    mark, like, own = marks or sheet.decimal, choices.like, "," if "," in cell else "."
+    # Semicolons separate cells in the countries where the comma is the decimal mark.
+    european = sheet.separator == ";"
+    usual = own if (european if own == "," else not (european and whole)) else ""
+    trained = like and (choices.trained([name]).get(name, _NUMBERS).decimal or like.decimal)
+    if like and trained:
+        alike = {sheet.separator, like.separator} & {None, NO_SEPARATOR} or (
+            sheet.separator == like.separator
         )
-
-
-def _answers(keys: set[str], among_words: bool) -> dict[str, float]:
-    """The value of each way in which a column says yes or no."""
-    if len(keys) == 1 and keys <= TICKS and not among_words:
-        return {"": 0.0, next(iter(keys)): 1.0}
-    for no, yes in LETTER_PAIRS:
-        if keys and keys <= {no, yes} and not among_words:
-            return {no: 0.0, yes: 1.0}
-    return {key: float(key in YES) for key in keys & (YES | NO)}
-
-
-def _in_one_unit(numbers: list[Quantity | None]) -> list[Quantity | None]:
-    """Numbers in another unit than most of their column are not numbers; a bare zero fits any."""
-    units = Counter(number.unit for number in numbers if number and number.point != 0)
-    if len(units) > 1 and all(unit.isalpha() for unit in units):
-        # Codes, such as 1st and 2nd or 3a and 3b.
-        return [None] * len(numbers)
-    usual = max(units, key=units.__getitem__, default="")
-    return [
-        number if number and (number.unit == usual or number.point == 0) else None
-        for number in numbers
-    ]
+        if alike or not mark:
+            mark = trained if (mark or (trained if alike else usual)) == trained else ".,"
+    if len(mark := mark or usual) == 1:
+        return mark
+    line = sheet.frame.index[sheet.frame[name] == cell][0]
+    differs = ", and the file is not written as the training file was" if trained else ""
+    raise InputError(
+        f"{cell.strip()!r} in {sheet.place(line, name)} could have a decimal mark or a mark "
+        f"between thousands{differs}. Name the decimal mark: --decimal . or --decimal ,"
+    )

@@ -13,6 +13,8 @@ from sklearn.feature_extraction import DictVectorizer
 
 from priorscope.errors import InputError
 from priorscope.names import fold, listing, locate, tidy
+from priorscope.tables.choices import Choices
+from priorscope.tables.sheet import as_pandas
 
 MAX_DOCUMENTS = 1_000_000
 MAX_TOKENS = 100_000_000
@@ -29,6 +31,7 @@ class Corpus:
     counts: sparse.csr_array | None = None
     words: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    choices: Choices | None = None  # How it was read, if from a table.
 
     def __post_init__(self) -> None:
         if not self.names:
@@ -49,6 +52,7 @@ def as_corpus(documents: Any) -> Corpus:
     """A corpus from texts, texts by name, lists of tokens, a table or a matrix of counts."""
     if isinstance(documents, Corpus):
         return documents
+    documents = as_pandas(documents)
     if sparse.issparse(documents):
         return from_counts(documents)
     if isinstance(documents, str | bytes | PathLike) or not isinstance(documents, Iterable):

@@ -1,4 +1,4 @@
-"""Telling similarities from distances."""
+"""Telling similarities from distances, and both from directed counts."""
 
 import re
 
@@ -7,45 +7,67 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.names import fold
-from priorscope.tables.matrix import Matrix
+from priorscope.tables.sheet import Sheet
 
 _SAMPLED_OBJECTS = 80
 
 
-def kind_of(matrix: Matrix) -> tuple[str, str]:
-    """Whether a square holds "similarity" or "distance", and the reason; an error if unclear."""
-    sample = np.unique(np.linspace(0, len(matrix.values) - 1, _SAMPLED_OBJECTS).astype(int))
-    values = matrix.values[np.ix_(sample, sample)]
+def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
+    """What a square from `sheet` holds, and the reason; an error if that is unclear."""
+    if sheet.kind in ("counts", "links"):
+        return sheet.kind, "the file says so"
+    sample = np.unique(np.linspace(0, len(square) - 1, _SAMPLED_OBJECTS).astype(int))
+    values = given = square[np.ix_(sample, sample)]
     values = values / (np.nanmax(np.abs(values), initial=0) or 1)
     diagonal = values.diagonal()[~np.isnan(values.diagonal())]
     others = np.where(np.eye(len(values), dtype=bool), np.nan, (values + values.T) / 2)
     seen = others[~np.isnan(others)]
     if not len(seen):
-        raise InputError(f"No pair of different objects has a value in {matrix.name}.")
+        raise InputError(f"No pair of different objects has a value in {sheet.name}.")
     hollow = not len(diagonal) or np.abs(diagonal).max() < 1e-6
-    if not hollow and (diagonal.mean() >= seen.max() or _is_covariance(values)):
+    if not hollow and (
+        diagonal.mean() >= seen.max()
+        or np.median(diagonal) > np.quantile(seen, 0.75)
+        or _is_covariance(values)
+    ):
         return "similarity", "the diagonal is high"
-    if not hollow and np.median(diagonal) > np.quantile(seen, 0.75):
-        return "similarity", "the diagonal is high"
-    if re.search("dist|dissim|differ|rdm", fold(matrix.title)):
-        return "distance", f"the values are titled {matrix.title!r}"
-    if re.search("sim|related|corr", fold(matrix.title)):
-        return "similarity", f"the values are titled {matrix.title!r}"
+    if re.search("dist|dissim|differ|rdm", fold(sheet.title)):
+        return "distance", f"the values are titled {sheet.title!r}"
+    if re.search("sim|related|corr", fold(sheet.title)):
+        return "similarity", f"the values are titled {sheet.title!r}"
+    if hollow and not sheet.kind and _are_directed_counts(given):
+        kind = "links" if np.nanmax(given) == 1 else "counts"
+        return kind, "they are whole numbers that differ between the two orders of a pair"
 
     trend = _trend(others)
     if len(diagonal) and diagonal.max() <= seen.min() + 1e-6 and seen.max() > diagonal.max():
         small = len(values) < 7
-        if trend > 0.3 or ((small or trend > -0.25) and _is_metric(others - diagonal.min())):
+        apart = np.mean(seen > diagonal.max()) > 0.75
+        if (apart and trend > 0.3) or (
+            (small or trend > -0.25) and _is_metric(others - diagonal.min())
+        ):
             return "distance", "the diagonal is zero" if hollow else "the diagonal is low"
     if not len(diagonal) and len(values) >= 8 and abs(trend) > 0.5:
         kind, size = ("distance", "low") if trend > 0 else ("similarity", "high")
         return kind, f"pairs with {size} values relate alike to the other objects"
+    if sheet.kind:
+        return sheet.kind, "the format is for them"
     state = "empty" if not len(diagonal) else "zero" if hollow else "not above the other values"
     raise InputError(
-        f"{matrix.name} compares objects with each other, but its diagonal is {state}, and the "
+        f"{sheet.name} compares objects with each other, but its diagonal is {state}, and the "
         "numbers don't show whether larger means closer. Use --kind similarity if it does, "
         "--kind distance if it doesn't, or --kind features if the columns are not the objects."
     )
+
+
+def _are_directed_counts(values: Floats) -> bool:
+    """Ratings of a pair's two orders agree, roughly; counts of who beat whom do not."""
+    upper = np.triu_indices(len(values), 1)
+    pairs = np.array([values[upper], values.T[upper]])
+    pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+    if pairs.shape[1] < 10 or pairs.min() < 0 or (pairs % 1).any():
+        return False
+    return bool(np.mean((pairs[0] - pairs[1]) ** 2) > pairs.var())
 
 
 def _is_covariance(values: Floats) -> bool:

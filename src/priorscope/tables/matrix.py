@@ -1,44 +1,35 @@
-"""Numbers with names on both sides, before it is settled what kind of data they are."""
+"""Recognising objects by objects: a square, or a triangle with or without its diagonal."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+import math
+import re
 
 import numpy as np
+import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
+from priorscope.names import distinct, fold, listing
+from priorscope.tables.sheet import Sheet
 
 MAX_PAIRED_OBJECTS = 5_000
 
 
-@dataclass(kw_only=True, eq=False)
-class Matrix:
-    """If `paired`, the columns are the objects again. `title` is what the file calls the values."""
-
-    name: str
-    values: Floats
-    rows: list[str]
-    columns: list[str]
-    rows_named: bool = True
-    columns_named: bool = True
-    paired: bool = False
-    title: str = ""
-    text: dict[str, list[str]] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-
-    def with_rows(self, kept: Any) -> "Matrix":
-        """Only these objects, in this order."""
-        rows = [self.rows[row] for row in kept]
-        return replace(
-            self,
-            values=self.values[np.ix_(kept, kept)] if self.paired else self.values[kept],
-            rows=rows,
-            columns=rows if self.paired else self.columns,
-            text={title: [words[row] for row in kept] for title, words in self.text.items()},
+def as_square(frame: pd.DataFrame, sheet: Sheet, kind: str | None) -> pd.DataFrame | None:
+    """A sheet's labelled numbers as objects by objects, if they show that or `kind` says so."""
+    if kind == "features":
+        return None
+    both_named = sheet.headed and sheet.names is not None
+    square = _by_names(frame, sheet.notes) if both_named else None
+    square = _by_numbers(frame, sheet, kind) if square is None else square
+    if square is not None:
+        require_pairable(len(square), sheet.name)
+    elif kind:
+        raise InputError(
+            f"--kind {kind} needs a square matrix, a triangle or a list of pairs, but "
+            f"{sheet.name} has {len(frame):,} rows and {frame.shape[1]:,} columns of numbers. "
+            "Use --names or --drop for columns that are not objects."
         )
-
-    def with_columns(self, kept: Any) -> "Matrix":
-        return replace(self, values=self.values[:, kept], columns=[self.columns[c] for c in kept])
+    return square
 
 
 def require_pairable(count: int, name: str) -> None:
@@ -48,3 +39,168 @@ def require_pairable(count: int, name: str) -> None:
             f"There are {count:,} objects in {name}, and the limit for similarities or distances "
             f"is {MAX_PAIRED_OBJECTS:,}. Save a part of it."
         )
+
+
+def objects_for(pairs: int) -> int:
+    """How many objects make this many pairs; 0 if no number does."""
+    count = (1 + math.isqrt(1 + 8 * pairs)) // 2
+    return count if math.comb(count, 2) == pairs else 0
+
+
+def from_condensed(pairs: Floats) -> Floats:
+    """(..., N, N) upper triangles from vectors in the order of `pdist`."""
+    count = objects_for(pairs.shape[-1])
+    values = np.full((*pairs.shape[:-1], count, count), np.nan)
+    values[..., *np.triu_indices(count, 1)] = pairs
+    return values
+
+
+def mirrored(values: Floats) -> Floats:
+    """Fill each missing cell from across the diagonal. A half that is all zeros is missing."""
+    lower = np.tri(len(values), k=-1, dtype=bool)
+    for half in (lower, lower.T):
+        if len(values) > 2 and not values[half].any() and values.T[half].any():
+            values = np.where(half, np.nan, values)
+    return np.where(np.isnan(values), values.T, values)
+
+
+def is_symmetric(values: Floats) -> bool:
+    """Exactly so, or, with enough pairs to rule out chance, nearly so."""
+    upper = np.triu_indices(len(values), 1)
+    above, below = values[upper], values.T[upper]
+    both = np.isfinite(above) & np.isfinite(below)
+    if both.sum() < 3:
+        fewer, more = sorted(np.isfinite(half).sum() for half in (above, below))
+        return len(values) > 3 and fewer == 0 and more > 0.8 * len(above)
+    scale = np.abs(above[both]).max() or 1.0
+    gaps, above = (above[both] - below[both]) / scale, above[both] / scale
+    nearly = len(gaps) >= 15 and (gaps**2).mean() < above.var() / 5
+    return bool(np.abs(gaps).max() < 1e-6 or nearly)
+
+
+def _keys(names: pd.Index) -> list[str]:
+    """Names in a form that both sides share: R heads "434" as "X434", and "a b" as "a.b"."""
+    return [*distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names])]
+
+
+def _by_names(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame | None:
+    """Align columns with rows of the same name."""
+    (count, width), values = frame.shape, frame.to_numpy()
+    if not 2 <= count <= width + 1 <= 2 * count + 1 or _is_flush_left(_core(values)):
+        return None
+    rows, columns = _keys(frame.index), _keys(frame.columns)
+    own = dict(zip(rows, frame.index, strict=True))
+    above = dict(zip(columns, frame.columns, strict=True))
+    # R leaves out a triangle's empty row and column: rows B to E, columns A to D.
+    shapes = (rows[:-1], rows[1:], rows), (columns[:-1], columns[1:], columns)
+    overlap = any(len(a) > 1 and a == b for a in shapes[0] for b in shapes[1])
+    if overlap and rows != columns and np.isnan(values).sum() >= (min(count, width) - 1) ** 2 / 2:
+        own = (own | above if rows[0] not in above else above) | own
+    elif not own.keys() <= above.keys():
+        return None
+    square = pd.DataFrame(values, rows, columns).reindex(index=list(own), columns=list(own))
+    if extra := [name for key, name in above.items() if key not in own]:
+        if not is_symmetric(square.to_numpy()) or _off_diagonal(square.to_numpy()).std() == 0:
+            return None
+        notes.append(f"Left out columns that name no row: {listing(extra)}.")
+    return pd.DataFrame(square.to_numpy(), list(own.values()), list(own.values()))
+
+
+def _by_numbers(frame: pd.DataFrame, sheet: Sheet, kind: str | None) -> pd.DataFrame | None:
+    """Take columns to be the rows in the same order, if the numbers look it."""
+    named = sheet.names is not None
+    values = _restored_triangle(frame.to_numpy(), sheet, kind)
+    if values is None:
+        values = frame.to_numpy()
+        if len(values) != values.shape[1]:
+            return None
+        if named and sheet.headed:
+            _require_matching_names(frame, sheet.name)
+        if not (kind or _looks_paired(values, labelled_apart=named and sheet.headed)):
+            return None
+    sides = [(frame.index, named), (frame.columns, sheet.headed)]
+    fitting = [names.tolist() for names, real in sides if real and len(names) == len(values)]
+    if len(fitting) == 2:
+        sheet.notes.append("The columns were taken to be the rows, in the same order.")
+    first = int(frame.index[0] != "0")
+    names = fitting[0] if fitting else [str(place + first) for place in range(len(values))]
+    return pd.DataFrame(values, names, names) if fitting or not named else None
+
+
+def _looks_paired(values: Floats, labelled_apart: bool) -> bool:
+    if len(values) < 3:
+        return False
+    few_values = len(np.unique(values[:50][np.isfinite(values[:50])])) <= 2
+    if is_symmetric(values):
+        return not (few_values and (labelled_apart or len(values) < 5))
+    others = _off_diagonal(values)
+    if (values.diagonal() == 0).all() and len(others):
+        # Among features, the diagonal would be zero about as often as the other cells are.
+        by_chance = np.mean(others == 0) ** len(values)
+        if (others > 0).mean() > 0.9 or (by_chance < 1e-3 and not labelled_apart):
+            return True
+    zero_half = not (np.triu(values, 1).any() and np.tril(values, -1).any())
+    return zero_half and not few_values and not labelled_apart and len(values) > 3
+
+
+def _require_matching_names(frame: pd.DataFrame, name: str) -> None:
+    """Refuse a square whose two sides mostly have the same names, but in another order."""
+    rows, columns = pd.Index(_keys(frame.index)), pd.Index(_keys(frame.columns))
+    shared = rows.isin(columns)
+    if shared.mean() > 0.5 and not ((rows == columns)[shared].all() and is_symmetric(frame.values)):
+        raise InputError(
+            f"The rows and columns of {name} mostly have the same names, but only rows have "
+            f"{listing(frame.index[~shared])} and only columns have "
+            f"{listing(frame.columns[~columns.isin(rows)])}. Make them agree, or use "
+            "--kind features if the columns are not the objects."
+        )
+
+
+def _restored_triangle(values: Floats, sheet: Sheet, kind: str | None) -> Floats | None:
+    """The square that a triangle, or a vector from `pdist`, is a part of."""
+    if kind and min(values.shape) == 1 and (sheet.names is None or len(values) == 1):
+        return from_condensed(values.ravel()) if objects_for(values.size) else None
+    if abs(values.shape[0] - values.shape[1]) > 1:
+        return None
+    core = _core(values)
+    size, lower = len(core), np.tri(len(core), dtype=bool)
+    if core.shape != (size, size) or size < (2 if kind else 3):
+        return None
+    if _is_flush_left(core):
+        core = np.array([np.roll(row, shift) for shift, row in enumerate(core)])
+    if not any((~np.isnan(core) == half).all() for half in (lower, lower.T)):
+        return None
+    if max(values.shape) == size:
+        if sheet.names is not None or sheet.headed:
+            return core
+        own = _has_own_diagonal(core)
+        sheet.notes.append(
+            f"The triangle was read as {'having' if own else 'lacking'} a diagonal. "
+            "Name its rows to settle that."
+        )
+        if own:
+            return core
+    is_lower = np.isnan(core[0, -1])
+    return np.pad(core, ((1, 0), (0, 1)) if is_lower else ((0, 1), (1, 0)), constant_values=np.nan)
+
+
+def _core(values: Floats) -> Floats:
+    seen = ~np.isnan(values)
+    return values[np.ix_(seen.any(axis=1), seen.any(axis=0))]
+
+
+def _is_flush_left(core: Floats) -> bool:
+    """Whether this is an upper triangle whose rows were written without their leading blanks."""
+    return len(core) > 2 and np.array_equal(~np.isnan(core), np.tri(len(core), dtype=bool)[::-1])
+
+
+def _has_own_diagonal(triangle: Floats) -> bool:
+    """The long edge is the diagonal if it is all zero or all the top value, or like variances."""
+    edge = triangle.diagonal()
+    bound = np.sqrt(np.abs(np.outer(edge, edge))) * (1 + 1e-9)
+    variances = edge.max() > 1 and not (np.abs(triangle) > bound).any()
+    return bool(variances or (np.ptp(edge) == 0 and edge[0] in (0, np.nanmax(triangle))))
+
+
+def _off_diagonal(values: Floats) -> Floats:
+    return values[~np.eye(len(values), dtype=bool) & np.isfinite(values)]

@@ -1,166 +1,199 @@
-"""Finding the column that names a table's rows."""
+"""Which columns and rows are data: those that the user sets aside, and the one that names rows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.names import fold
-from priorscope.tables.columns import UNIT, text_columns
+from priorscope.names import fold, listing, locate, matches, split_lists
+from priorscope.tables.choices import Choices
 from priorscope.tables.sheet import Sheet
 
 _NAME_TITLES = re.compile(
     r"(objects?|items?|stimulus|stimuli|concept|row|sample|subject|participant|case|record|doc"
     r"|document)?(names?|ids?)?|index|idx|#|nr\.?|no\."
+    # What pandas and R's readr call a column whose header cell was blank.
+    r"|unnamed:\d+(\.\d+)?|\.\.\.\d+"
 )
-# What pandas and R's readr call a column whose header cell was blank.
-_PLACEHOLDERS = re.compile(r"unnamed:\d+(\.\d+)?|\.\.\.\d+")
+_ID_TITLES = re.compile(r".*(?:[-_. ](?i:id|no\.?|nr\.?)|[a-z](?:Id|ID))|(?i:id[-_. ].*|uid|pid)")
+_SAMPLED_ROWS = 20_000
 
 
 def titles_names(title: str) -> bool:
-    """Whether a header cell such as "object" or "ID" announces names."""
-    return bool(_NAME_TITLES.fullmatch(fold(title)) or _PLACEHOLDERS.fullmatch(fold(title)))
+    """Whether a header cell such as "object" or "animal_id" announces names."""
+    return bool(_NAME_TITLES.fullmatch(fold(title)) or _ID_TITLES.fullmatch(title))
 
 
-def with_object_names(sheet: Sheet, *, fixed: bool) -> Sheet:
-    """Take the objects' names from the likeliest column, and leave out columns of row numbers.
+def set_aside(sheet: Sheet, choices: Choices) -> list[str]:
+    """Apply --names, --drop and `labels` to the columns. Returns what --drop may mean of rows."""
+    like, columns = choices.like or Choices(), sheet.columns
+    sheet.labels = [*sheet.labels, *_columns_named(choices.labels, columns)]
+    typed = split_lists(choices.drop, [*columns, *(() if sheet.names is None else sheet.names)])
+    found = matches([*typed, *split_lists(like.drop, columns)], columns)
+    names = choices.names
+    if names is None and like.names and matches([like.names], columns)[0]:
+        names = like.names
+    settled = names is None or fold(names) in ("none", fold(sheet.title))
+    if names is not None and (matches([names], columns)[0] or not settled):
+        sheet.name_rows_by(*_columns_named([names], columns))
+    dropped = [columns[place] for place in sorted(set().union(*found))]
+    if dropped := [name for name in dropped if name in sheet.frame]:
+        sheet.notes.append(f"Left out, as asked: {listing(dropped)}.")
+        sheet.drop_columns(dropped)
+    return [name for name, places in zip(typed, found, strict=False) if not places]
 
-    With `fixed`, the user has chosen the names.
-    """
-    if sheet.bare:
-        return sheet
-    text = text_columns(sheet)
-    if not fixed and (sheet.rows is None or _are_row_numbers(sheet.rows)):
-        column = _likeliest_text(sheet, text)
-        if column is None and sheet.rows is None and _first_column_is_names(sheet):
-            column = 0
+
+def drop_named_rows(sheet: Sheet, typed: Sequence[str]) -> list[str]:
+    """Apply --drop to the rows. Returns the names that match none."""
+    names = sheet.row_names() if typed else []
+    typed = split_lists(typed, names)
+    found = matches(typed, names)
+    if rows := sorted(set().union(*found)):
+        sheet.notes.append(f"Left out, as asked: {listing(names[row] for row in rows)}.")
+        sheet.name_rows(names, sheet.title)
+        sheet.drop_rows(sheet.frame.index[rows])
+    return [name for name, places in zip(typed, found, strict=True) if not places]
+
+
+def name_objects(sheet: Sheet, choices: Choices) -> None:
+    """Take the objects' names from the likeliest column, and leave out columns of identifiers."""
+    if sheet.is_array or not sheet.columns or (choices.names and sheet.names is None):
+        return
+    if not choices.names and (sheet.names is None or _are_row_numbers(sheet.row_names())):
+        first, column = sheet.columns[0], _likeliest_text(sheet)
+        if column is None and sheet.names is None and _numbers_are_names(sheet):
+            column = first
         if column is not None:
-            if not _is_titled_names(sheet, column) and (column > 0 or text != [0]):
-                sheet.notes.append(
-                    f"Column {sheet.columns[column]!r} was read as names; --names chooses another."
-                )
-            sheet = sheet.named_by(column)
-        elif sheet.rows is None and sheet.headed and len(sheet.lines) != len(sheet.columns):
+            if not _is_titled(sheet, column) and sheet.text_columns != [first]:
+                sheet.notes.append(f"Column {column!r} was read as names; --names chooses another.")
+            sheet.name_rows_by(column)
+        elif sheet.names is None and sheet.headed and len(sheet.frame) != len(sheet.columns):
             sheet.notes.append(
                 "The rows are numbered, as no column seems to name them; see --names."
             )
-    if fixed and sheet.rows is None:
-        return sheet
-    counters = [column for column in range(len(sheet.columns))[:50] if _is_counter(sheet, column)]
-    for column in counters:
-        sheet.notes.append(f"Left out column {sheet.columns[column]!r}, which numbers the rows.")
-    return sheet.without_columns(counters)
+    for column in sheet.numbers.columns[:50]:
+        values = sheet.numbers[column].to_numpy()
+        nameless = column in sheet.untitled or not sheet.headed
+        counts = len(values) > 3 and _counts(values) and not _is_edge_of_square(sheet)
+        titled = not nameless and titles_names(column) and len(values) > 2
+        if (titled and _are_identifiers(values)) or (
+            counts and nameless and column == sheet.columns[0]
+        ):
+            sheet.notes.append(f"Left out column {column!r}, which numbers the rows.")
+            sheet.drop_columns([column])
+        elif counts:
+            sheet.notes.append(f"Column {column!r} counts the rows. If it is not data, use --drop.")
 
 
-def with_record_names(sheet: Sheet, keep: set[str]) -> Sheet:
+def name_records(sheet: Sheet, choices: Choices) -> None:
     """Take the rows' names from a column that is titled as names and has few repeats."""
-    if sheet.bare or sheet.rows is not None or len(sheet.columns) < 2:
-        return sheet
-    text = text_columns(sheet)
+    if sheet.is_array or choices.names or len(sheet.columns) < 2 or not sheet.headed:
+        return
+    data, first = {*sheet.labels, *choices.trained(sheet.columns)}, sheet.columns[0]
     titled = [
         column
-        for column, title in enumerate(sheet.columns)
-        if title not in keep
-        and (_is_titled_names(sheet, 0) if column == 0 else title.casefold() in ("id", "name"))
+        for column in sheet.columns
+        if column not in data
+        if column.casefold() in ("id", "name")
+        or (column in sheet.numbers and _ID_TITLES.fullmatch(column))
+        or (column == first and _is_titled(sheet, column))
     ]
     # Numbers go first: left among the columns, they would pass for a measurement.
-    for column in sorted(titled, key=text.__contains__):
-        if _could_name_rows(sheet, column, column in text):
-            title = sheet.columns[column]
-            which = "The untitled first column" if title in sheet.unnamed else f"Column {title!r}"
+    for column in sorted(titled, key=lambda column: column not in sheet.numbers):
+        numeric = column in sheet.numbers
+        if not (_are_identifiers(sheet.numbers[column]) if numeric else _could_name(sheet, column)):
+            continue
+        which = "The untitled first column" if column in sheet.untitled else f"Column {column!r}"
+        if sheet.names is None:
             sheet.notes.append(f"{which} names the rows; --names none reads it as data.")
-            return sheet.named_by(column)
-    return sheet
+            sheet.name_rows_by(column)
+        elif numeric:
+            sheet.notes.append(f"{which} looks like an identifier. If it is, use --drop.")
 
 
-def _could_name_rows(sheet: Sheet, column: int, is_text: bool) -> bool:
-    if not is_text:
-        return _are_distinct_whole(sheet.numbers[:, column])
-    names = sheet.cells[column]
+def _columns_named(typed: Sequence[str], columns: list[str]) -> list[str]:
+    """A number that is no column's name is a position."""
+    meant = [
+        columns[int(name) - 1]
+        if not places and name.isdecimal() and 0 < int(name) <= len(columns)
+        else name
+        for name, places in zip(typed, matches(typed, columns), strict=True)
+    ]
+    return [columns[place] for place in locate(meant, columns, "column")]
+
+
+def _is_titled(sheet: Sheet, column: str) -> bool:
+    return sheet.headed and (column in sheet.untitled or titles_names(column))
+
+
+def _could_name(sheet: Sheet, column: str) -> bool:
+    names = sheet.frame[column].head(_SAMPLED_ROWS).tolist()
     return _are_short(names[:100]) and len(set(names)) >= 0.9 * len(names)
 
 
-def _are_short(names: Iterable[str]) -> bool:
-    return bool(np.mean([name.count(" ") for name in names] or [0]) < 4)
+def _are_short(names: Sequence[object]) -> bool:
+    return bool(np.mean([str(name).count(" ") for name in names] or [0]) < 4)
 
 
-def _is_titled_names(sheet: Sheet, column: int) -> bool:
-    title = sheet.columns[column]
-    return sheet.headed and (title in sheet.unnamed or titles_names(title))
+def _likeliest_text(sheet: Sheet) -> str | None:
+    """The text column that the header repeats, or else has the most distinct short entries."""
 
-
-def _likeliest_text(sheet: Sheet, text: list[int]) -> int | None:
-    """The text column with the most distinct short entries; a fitting title, then order, decide."""
-
-    def merit(column: int) -> tuple[bool, bool, bool, float]:
+    def merit(column: str) -> tuple[bool, bool, bool, bool, float]:
         names = [name for name in sheet.text(column) if name]
-        share = len(set(names)) / len(sheet.lines)
-        titled = titles_names(sheet.columns[column])
-        return share > 0.5, _are_short(names), titled, min(share, 0.75)
+        share, mirrored = len(set(names)) / len(sheet.frame), _mirrors_header(sheet, column)
+        return share > 0.5, mirrored, _are_short(names), titles_names(column), min(share, 0.75)
 
-    best = max(text, key=merit, default=None)
+    first, texts = sheet.columns[0], sheet.text_columns
+    best = max(texts, key=merit, default=None)
     if best is None or not merit(best)[0]:
-        return 0 if 0 in text and not sheet.rows else None
-    return None if best > 0 and _matches_header(sheet) else best
+        return first if first in texts and sheet.names is None else None
+    return None if first not in texts and _mirrors_header(sheet, first) else best
 
 
-def _first_column_is_names(sheet: Sheet) -> bool:
+def _numbers_are_names(sheet: Sheet) -> bool:
     """Whether a first column of numbers, such as wavelengths, names the rows."""
-    if len(sheet.columns) < 2:
+    column, values = sheet.columns[0], sheet.numbers.to_numpy()
+    if values.shape[1] < 2:
         return False
-    first, rest = sheet.numbers[:, 0], sheet.numbers[:, 1:]
-    if _matches_header(sheet):
+    first, rest = values[:, 0], values[:, 1:]
+    if _mirrors_header(sheet, column) or column in sheet.untitled:
         return True
-    if _is_titled_names(sheet, 0):
-        return sheet.columns[0] in sheet.unnamed or len(set(sheet.text(0))) > len(first) / 2
-    if not _are_distinct_whole(first) or len(first) < 4 or _is_edge_of_square(sheet):
+    if _is_titled(sheet, column):
+        return len(set(sheet.text(column))) > len(first) / 2
+    if not _are_identifiers(first) or len(first) < 4 or _is_edge_of_square(sheet):
         return False
-    if sheet.styles.get(0) == UNIT and list(sheet.styles.values()).count(UNIT) == 1:
+    if [name for name, own in sheet.types.items() if own.unit] == [column]:
         return True
     highest = np.max(rest, where=np.isfinite(rest), initial=-np.inf)
     if _counts(first):
         return len(first) >= 8 or first[-1] > highest or bool((rest[np.isfinite(rest)] % 1).any())
-    apart = first.min() > highest and len(sheet.columns) > 3
     square = rest.shape[1] == len(first) and not (rest > rest.T).any()
-    return bool(apart and (square or (np.diff(first) > 0).all()))
+    rising = (np.diff(first) > 0).all()
+    return bool(first.min() > highest and rest.shape[1] > 2 and (square or rising))
 
 
 def _is_edge_of_square(sheet: Sheet) -> bool:
     """Whether the first column could be the first object's distances: 0, 1, 2 along a chain."""
-    numbers = sheet.numbers
-    if len(numbers) != numbers.shape[1]:
+    values = sheet.numbers.to_numpy()
+    square = len(values) == values.shape[1]
+    return square and bool((np.isnan(values[0]) | (values[0] == values[:, 0])).all())
+
+
+def _mirrors_header(sheet: Sheet, column: str) -> bool:
+    if not sheet.headed or len(sheet.frame) >= len(sheet.columns):
         return False
-    return bool((np.isnan(numbers[0]) | (numbers[0] == numbers[:, 0])).all())
-
-
-def _matches_header(sheet: Sheet) -> bool:
-    names = set(sheet.text(0))
-    shared = names & {name.removeprefix("X") for name in sheet.columns[1:]}
-    fits = sheet.headed and len(names) == len(sheet.lines) < len(sheet.columns)
-    return fits and len(shared) >= max(len(names) - 1, 2)
-
-
-def _is_counter(sheet: Sheet, column: int) -> bool:
-    values = sheet.numbers[:, column]
-    if _is_titled_names(sheet, column) and sheet.columns[column] not in sheet.unnamed:
-        return len(values) > 2 and _are_distinct_whole(values)
-    unnamed = sheet.columns[column] in sheet.unnamed or not sheet.headed
-    return (
-        column == 0
-        and unnamed
-        and len(values) > 3
-        and _counts(values)
-        and not _is_edge_of_square(sheet)
-    )
+    names = set(sheet.text(column))
+    shared = names & {*sheet.columns, *(title.removeprefix("X") for title in sheet.columns)}
+    return len(names) == len(sheet.frame) and len(shared) >= max(len(names) - 1, 2)
 
 
 def _are_row_numbers(names: list[str]) -> bool:
     return all(name.isdecimal() for name in names) and min(map(int, names)) < 2 * len(names)
 
 
-def _are_distinct_whole(values: Floats) -> bool:
-    whole = np.isfinite(values).all() and (values % 1 == 0).all()
+def _are_identifiers(values: Floats) -> bool:
+    whole = np.isfinite(values).all() and (values == np.floor(values)).all()
     return bool(whole and len(np.unique(values)) == len(values))
 
 

@@ -1,76 +1,91 @@
-"""Averaging one matrix per rater."""
+"""One matrix for each rater: unstacking them, matching them by name, and averaging them."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from priorscope.arrays import Floats
 from priorscope.errors import InputError
-from priorscope.names import counted, distinct, fold, listing
-from priorscope.tables.cleaning import blank_infinities
-from priorscope.tables.matrix import Matrix
-from priorscope.tables.sheet import require_cells
+from priorscope.names import distinct, fold, listing
+from priorscope.tables.matrix import from_condensed, objects_for, require_pairable
+from priorscope.tables.sheet import Sheet, require_cells
 
 
-def averaged(raters: Sequence[Matrix], name: str) -> Matrix:
-    """Each cell's mean over the raters who gave it, with rows and columns matched by name."""
-    first = raters[0]
-    for rater in raters[1:]:
-        _require_comparable(first, rater)
-    rows, row_places = _union([rater.rows for rater in raters])
-    columns, column_places = _union([rater.columns for rater in raters])
-    require_cells(len(rows) * len(columns), name)
-    sums, counts = np.zeros((2, len(rows), len(columns)))
-    notes = [f"Averaged {counted(len(raters), 'rater')} over the cells that each gave."]
-    text: dict[str, list[str]] = {}
-    for rater, own_rows, own_columns in zip(raters, row_places, column_places, strict=True):
-        blank_infinities(rater.values, rater.notes)
-        cells = np.ix_(own_rows, own_columns)
-        sums[cells] += np.nan_to_num(rater.values)
-        counts[cells] += ~np.isnan(rater.values)
-        for title, words in rater.text.items():
-            merged = text.setdefault(title, [""] * len(rows))
-            for row, word in zip(own_rows, words, strict=True):
-                merged[row] = merged[row] or word
-    raters_of = np.bincount(np.concatenate(row_places))
-    if lone := [
-        row for row, count in zip(rows, raters_of, strict=True) if count == 1 < len(raters)
-    ]:
-        notes.append(f"Only one rater has {listing(lone)}. Check the spelling.")
-    return Matrix(
-        name=name,
-        values=sums / np.where(counts, counts, np.nan),
-        rows=rows,
-        columns=columns,
-        paired=first.paired,
-        title=first.title,
-        text=text,
-        notes=notes + _range_notes(raters) + _gathered_notes(raters),
+def unstacked(array: Any, name: str, *, paired: bool) -> Any:
+    """(raters, N, N) from a stack of squares or, if `paired`, from a condensed vector for each."""
+    if array.ndim == 3 and array.size:
+        first, second, third = array.shape
+        if first != second != third:
+            raise InputError(
+                f"{name} has the shape {array.shape}. Give one matrix, a stack of square "
+                "matrices, or a folder with a file for each rater."
+            )
+        # In a cube, the raters' axis is the one across which the numbers are not symmetric.
+        last = second != third or (first == second and _skew(array, 0, 1) < _skew(array, 1, 2))
+        return np.moveaxis(array, 2, 0) if last else array
+    if paired and array.ndim == 2 and array.dtype.kind in "biuf":
+        vectors = array if array.shape[1] > len(array) else array.T
+        raters, count = len(vectors), objects_for(vectors.shape[1])
+        # Three columns are a list of pairs, and a near square is a triangle.
+        if count > 2 and 1 < raters < vectors.shape[1] - 1 and array.shape[1] != 3:
+            require_pairable(count, name)
+            return from_condensed(vectors)
+    return None
+
+
+def aligned(frames: Sequence[pd.DataFrame], sheets: Sequence[Sheet]) -> tuple[Floats, Any, Any]:
+    """(raters, rows, columns) with rows and columns matched by name, and those names."""
+    for frame, sheet in zip(frames[1:], sheets[1:], strict=True):
+        nameless = any(own.names is None and not own.headed for own in (sheets[0], sheet))
+        if nameless and frame.shape != frames[0].shape:
+            refuse(
+                f"{sheets[0].name} and {sheet.name} differ in size and have no names to match by"
+            )
+        for mine, theirs in zip(frames[0].axes, frame.axes, strict=True):
+            if set(map(fold, mine)).isdisjoint(map(fold, theirs)):
+                refuse(f"{sheets[0].name} and {sheet.name} name different rows or columns")
+    (rows, row_places), (columns, column_places) = (
+        _union([frame.axes[axis].tolist() for frame in frames]) for axis in (0, 1)
     )
+    require_cells(len(frames) * len(rows) * len(columns), "The stack of raters")
+    stack = np.full((len(frames), len(rows), len(columns)), np.nan)
+    for layer, frame, *places in zip(stack, frames, row_places, column_places, strict=True):
+        layer[np.ix_(*places)] = frame.to_numpy()
+    return stack, rows, columns
 
 
-def _require_comparable(first: Matrix, other: Matrix) -> None:
-    if first.paired != other.paired:
-        square, table = (first, other) if first.paired else (other, first)
-        problem = f"{square.name} compares objects with each other and {table.name} doesn't"
-    elif any(
-        not (mine and theirs) and size != other_size
-        for mine, theirs, size, other_size in zip(
-            (first.rows_named, first.columns_named),
-            (other.rows_named, other.columns_named),
-            first.values.shape,
-            other.values.shape,
-            strict=True,
-        )
-    ):
-        problem = f"{first.name} and {other.name} differ in size and have no names to match by"
-    elif any(
-        set(map(fold, mine)).isdisjoint(map(fold, theirs))
-        for mine, theirs in [(first.columns, other.columns), (first.rows, other.rows)]
-    ):
-        problem = f"{first.name} and {other.name} name different rows or columns"
-    else:
-        return
+def refuse(problem: str) -> None:
     raise InputError(f"The raters can't be averaged: {problem}. Leave out a file with --drop.")
+
+
+def mean_of(stack: Floats) -> Floats:
+    """Each cell's mean over the raters who gave it."""
+    counts = (~np.isnan(stack)).sum(axis=0)
+    return np.nansum(stack, axis=0) / np.where(counts, counts, np.nan)
+
+
+def rater_notes(stack: Floats, rows: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
+    """What looks odd among the raters, and each note of theirs once."""
+    notes = [f"Averaged {len(stack):,} raters over the cells that each gave."]
+    lone = (~np.isnan(stack)).any(axis=2).sum(axis=0) == 1
+    if lone.any() and len(stack) > 1:
+        notes.append(f"Only one rater has {listing(np.array(rows)[lone])}. Check the spelling.")
+    notes += _range_notes({s.name: v for s, v in zip(sheets, stack, strict=True)})
+    concerned = defaultdict(list)
+    for sheet in sheets:
+        for note in dict.fromkeys(sheet.notes):
+            concerned[note.replace(sheet.name, "the file")].append(sheet.name)
+    return notes + [
+        note if len(names) == len(sheets) else f"In {listing(names, most=3)}: {note}"
+        for note, names in concerned.items()
+    ]
+
+
+def _skew(array: Any, first: int, second: int) -> float:
+    return float(np.nansum(np.abs(np.subtract(array, array.swapaxes(first, second), dtype=float))))
 
 
 def _union(sides: list[list[str]]) -> tuple[list[str], list[list[int]]]:
@@ -78,38 +93,24 @@ def _union(sides: list[list[str]]) -> tuple[list[str], list[list[int]]]:
     names: dict[str, tuple[int, str]] = {}
     places = []
     for side in sides:
-        keys = distinct([fold(name) for name in side])
-        pairs = zip(keys, side, strict=True)
+        pairs = zip(distinct([fold(name) for name in side]), side, strict=True)
         places.append([names.setdefault(key, (len(names), name))[0] for key, name in pairs])
-    return [name for _, name in names.values()], places
+    return [*distinct([name for _, name in names.values()])], places
 
 
-def _range_notes(raters: Sequence[Matrix]) -> list[str]:
+def _range_notes(raters: Mapping[str, Floats]) -> list[str]:
     """Flag raters who go well outside the range that most use, or use a sliver of it."""
-    rated = [rater for rater in raters if not np.isnan(rater.values).all()]
-    if len(rated) < 2:
+    names = [name for name, values in raters.items() if not np.isnan(values).all()]
+    if len(names) < 2:
         return []
-    lows = np.array([np.nanmin(rater.values) for rater in rated])
-    highs = np.array([np.nanmax(rater.values) for rater in rated])
+    lows, highs = np.array([(np.nanmin(raters[n]), np.nanmax(raters[n])) for n in names]).T
     low, high = np.quantile(lows, 0.5, method="higher"), np.quantile(highs, 0.5, method="lower")
     slack = (high - low) / 4
     below = (lows < low - slack) | ((lows < 0) & (low >= 0) & (lows % 1 == 0))
     odd = below | (highs > high + slack) | (highs - lows < slack * 0.8)
     return [
-        f"{rated[index].name} is out of range: it runs from {lows[index]:g} to {highs[index]:g}, "
+        f"{names[index]} is out of range: it runs from {lows[index]:g} to {highs[index]:g}, "
         f"and most raters from {low:g} to {high:g}. It is in the average: use "
-        f"--drop {rated[index].name!r} to leave it out, or --missing if a value is a code."
+        f"--drop {names[index]!r} to leave it out, or --missing if a value is a code."
         for index in np.flatnonzero(odd)
-    ]
-
-
-def _gathered_notes(raters: Sequence[Matrix]) -> list[str]:
-    """Each note once, with the raters whom it concerns."""
-    concerned: dict[str, list[str]] = {}
-    for rater in raters:
-        for note in rater.notes:
-            concerned.setdefault(note.replace(rater.name, "the file"), []).append(rater.name)
-    return [
-        note if len(names) == len(raters) else f"In {listing(names, most=3)}: {note}"
-        for note, names in concerned.items()
     ]

@@ -1,30 +1,24 @@
 """A table whose rows are cases and whose columns may hold numbers or categories."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priorscope.errors import InputError
-from priorscope.names import counted, distinct, listing, matches, tidy
-from priorscope.tables.cells import MISSING_ANYWHERE, usual_spellings
-from priorscope.tables.cleaning import (
-    blank_infinities,
-    missing_code_notes,
-    prepared,
-    require_dropped,
-    without_named_rows,
-)
-from priorscope.tables.columns import ANSWERS, require_numbers, spelling_notes, text_columns
-from priorscope.tables.dates import UnclearDatesError, days_since_1970
-from priorscope.tables.naming import with_record_names
-from priorscope.tables.options import Options
-from priorscope.tables.sheet import Cells, Sheet, as_cells
+from priorscope.names import counted, distinct, listing, locate, tidy
+from priorscope.tables.cells import MISSING_ANYWHERE, sort_of, usual_spellings, written
+from priorscope.tables.choices import Choices
+from priorscope.tables.columns import require_numbers, type_columns
+from priorscope.tables.naming import drop_named_rows, name_records, set_aside
+from priorscope.tables.oddities import missing_code_notes, without_infinities
+from priorscope.tables.sheet import Sheet
+from priorscope.tables.totals import drop_total_rows
 
-_MAX_CATEGORIES = 10_000
+_MOST_COMPARED = 10_000  # Categories, for spellings of one word.
+_MOST_SAVED = 50  # Categories, for new rows.
 _LONGEST_CATEGORY = 80
-_COLUMNS_CHECKED_FOR_CODES = 500
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,110 +27,83 @@ class Records:
 
     Its index holds the rows' names if the file has them, else their numbers from 1. `notes` say
     what was read and left out. `answers` has, for each column of yes and no that was read as 1 and
-    0, the user's own words for 0 and for 1.
+    0, the user's own words for 0 and for 1. `choices` say how it was read: give them to
+    `read_records` as `like`, to read new rows in the same way.
     """
 
     frame: pd.DataFrame
     notes: tuple[str, ...] = ()
     answers: dict[str, tuple[str, str]] = field(default_factory=dict)
+    choices: Choices = field(default_factory=Choices)
 
 
-def records_of(sheet: Sheet, options: Options) -> Records:
+def records_of(sheet: Sheet, choices: Choices) -> Records:
     """Give each column of a sheet one type. No named column is left out unless the user asks."""
-    sheet = sheet.joined()
-    if options.transpose:
+    if choices.transpose:
+        if sheet.names is None and sort_of(sheet.frame.iat[0, 0]) in ("word", "letter"):
+            sheet.name_rows_by(sheet.columns[0])
         sheet = sheet.transposed()
-    labels = {sheet.columns[c] for found in matches(options.labels, sheet.columns) for c in found}
-    sheet, unmatched = prepared(sheet, options)
-    if options.names is None:
-        sheet = with_record_names(sheet, keep=labels)
-    sheet, unmatched = without_named_rows(sheet, unmatched)
-    require_dropped(unmatched, [*sheet.columns, *(sheet.rows or ())])
+    sheet.labels = ()  # Vectors that were saved beside a matrix are data here.
+    rows_to_drop = set_aside(sheet, choices)
+    type_columns(sheet, choices, records=True)
+    if drop_total_rows(sheet):
+        type_columns(sheet, choices, records=True)
+    name_records(sheet, choices)
+    if unknown := drop_named_rows(sheet, rows_to_drop):
+        locate(unknown, [*sheet.columns, *sheet.row_names()], "column or row in --drop")
     if not sheet.columns:
         raise InputError(f"No columns of {sheet.name} are left to read.")
-    wordy = text_columns(sheet, categories=True)
-    numeric = sheet.without_columns(wordy)
-    require_numbers(numeric)
-    blank_infinities(numeric.numbers, sheet.notes)
-    sheet.notes += spelling_notes(numeric)
-    for column, name in enumerate(numeric.columns[:_COLUMNS_CHECKED_FOR_CODES]):
-        sheet.notes += missing_code_notes(numeric.numbers[:, column], f" of column {name!r}")
+    require_numbers(sheet, choices)
 
-    names = distinct(sheet.columns)
-    if repeated := [new for old, new in zip(sheet.columns, names, strict=True) if old != new]:
-        sheet.notes.append(f"Repeated column names were numbered: {listing(repeated)}.")
-    frame = pd.DataFrame(numeric.numbers, columns=np.delete(as_cells(names), wordy), copy=False)
-    if wordy:
-        text = {names[c]: _text(sheet, c, options, sheet.columns[c] in labels) for c in wordy}
-        frame = pd.concat([frame, pd.DataFrame(text)], axis=1)[list(names)]
-    frame.index = _index(sheet)
-    answers = {
-        names[column]: _own_answers(sheet, column)
-        for column, style in sheet.styles.items()
-        if style == ANSWERS and column not in wordy
-    }
+    numeric, texts = sheet.numbers.columns.tolist(), sheet.text_columns
+    values = without_infinities(sheet.numbers.to_numpy(), sheet.notes)
+    sheet.notes += missing_code_notes(values, numeric, alike=False)
+    frame = pd.DataFrame(values, columns=numeric, copy=False)
+    missing = np.count_nonzero(np.isnan(values))
+    if texts:
+        text = pd.DataFrame({name: _categories(sheet, name, choices) for name in texts})
+        frame = pd.concat([frame, text], axis=1)[sheet.columns]
+        missing += text.isna().to_numpy().sum()
+    frame.index = pd.RangeIndex(1, len(frame) + 1)
+    if sheet.names is not None:
+        ready = sheet.names.is_unique and sheet.names.ne("").all()
+        names = sheet.names if ready else distinct(sheet.row_names())
+        frame.index = pd.Index(names).rename(sheet.title or None)
+    types = {name: sheet.types[name] for name in sheet.columns}
+    of_text = f" (text in {listing(texts)})" if texts else ""
+    read = (
+        f"Read {sheet.name}: {counted(len(frame), 'row')}, {counted(len(types), 'column')}"
+        f"{of_text}, {counted(int(missing), 'missing cell')}."
+    )
     return Records(
-        frame=frame, notes=(_described(frame, sheet.name), *sheet.notes), answers=answers
+        frame=frame,
+        notes=tuple(dict.fromkeys([read, *sheet.notes])),
+        answers={n: (t.words[0], t.words[1]) for n, t in types.items() if t.kind == "answer"},
+        choices=replace(
+            choices,
+            names=sheet.title or None if sheet.names is not None else None,
+            separator=sheet.separator,
+            decimal=choices.decimal or (sheet.decimal if len(sheet.decimal) == 1 else None),
+            columns=types,
+            like=None,
+        ),
     )
 
 
-def _index(sheet: Sheet) -> pd.Index:
-    if sheet.rows is None:
-        return pd.RangeIndex(1, len(sheet.lines) + 1)
-    return pd.Index(distinct(sheet.row_names()), name=sheet.row_title or None)
-
-
-def _described(frame: pd.DataFrame, name: str) -> str:
-    text = [column for column, dtype in frame.dtypes.items() if dtype.kind != "f"]
-    of_text = f" (text in {listing(text)})" if text else ""
-    missing = counted(int(frame.isna().to_numpy().sum()), "missing cell")
-    rows, columns = counted(len(frame), "row"), counted(frame.shape[1], "column")
-    return f"Read {name}: {rows}, {columns}{of_text}, {missing}."
-
-
-def _own_answers(sheet: Sheet, column: int) -> tuple[str, str]:
-    no, yes = (sheet.cells[column][sheet.numbers[:, column] == value][:1] for value in (0, 1))
-    return tidy(no[0]) if len(no) else "no", tidy(yes[0]) if len(yes) else "yes"
-
-
-def _text(sheet: Sheet, column: int, options: Options, verbatim: bool) -> Any:
-    """A column of words, or of days if they are all dates. Each distinct cell is read once."""
-    codes, cells = pd.factorize(sheet.cells[column])
-    texts = as_cells(
-        tidy(cell) if len(cell) <= _LONGEST_CATEGORY else cell.strip() for cell in cells
-    )
-    missing = MISSING_ANYWHERE.union(options.missing)
-    given = np.array([text not in missing for text in texts])
-    name, count = sheet.columns[column], int((~np.isnan(sheet.numbers[:, column])).sum())
-    if not verbatim and given.any():
-        try:
-            days = days_since_1970(texts[given].tolist())
-        except UnclearDatesError:
-            days = None
-            sheet.notes.append(
-                f"Dates such as {texts[given][0]!r} in column {name!r} could have the day or the "
-                "month first, so they were kept as text. Write them as 2024-01-31, or use --drop."
-            )
-        if days is not None:
-            sheet.notes.append(f"The dates in column {name!r} were read as days since 1970.")
-            values = np.full(len(texts), np.nan)
-            values[given] = days
-            return values[codes]
-    if count >= len(codes) / 10 and sheet.styles.get(column) != ANSWERS:
-        word = listing(sheet.cells[column][sheet.words[column]][:1])
-        sheet.notes.append(
-            f"Column {name!r} mixes numbers with words such as {word}, so it was read as text. "
-            "If the words mean missing, use --missing."
-        )
-    if len(texts) <= min(_MAX_CATEGORIES, len(codes)):
-        texts = _one_spelling(texts, np.bincount(codes).tolist(), name, sheet.notes)
-    return np.where(given, texts, np.nan)[codes]
-
-
-def _one_spelling(texts: Cells, counts: list[int], name: str, notes: list[str]) -> Cells:
-    merged = as_cells(usual_spellings(texts.tolist(), counts))
-    if (changed := merged != texts).any():
-        pairs = zip(texts[changed][:3], merged[changed], strict=False)
-        examples = ", ".join(f"{old!r} as {new!r}" for old, new in pairs)
-        notes.append(f"Spellings in column {name!r} were merged: {examples}.")
-    return merged
+def _categories(sheet: Sheet, name: str, choices: Choices) -> Any:
+    """A column of text, with one spelling for each category."""
+    codes, cells = pd.factorize(sheet.frame[name].to_numpy(object), use_na_sentinel=False)
+    texts = [tidy(t) if len(t) <= _LONGEST_CATEGORY else t.strip() for t in map(written, cells)]
+    missing, own = MISSING_ANYWHERE.union(choices.missing), sheet.types[name]
+    if len(texts) <= _MOST_COMPARED:
+        uses = pd.Series(np.bincount(codes)).groupby(np.array(texts, object), sort=False).sum()
+        uses = uses[~uses.index.isin(missing)]
+        usual = usual_spellings(uses.index.tolist(), uses.tolist(), own.words)
+        merged = {old: new for old, new in zip(uses.index, usual, strict=True) if old != new}
+        if merged:
+            examples = ", ".join(f"{old!r} as {new!r}" for old, new in list(merged.items())[:3])
+            sheet.notes.append(f"Spellings in column {name!r} were merged: {examples}.")
+        texts, levels = [merged.get(text, text) for text in texts], sorted(set(usual))
+        if len(levels) <= _MOST_SAVED and all(len(text) <= _LONGEST_CATEGORY for text in levels):
+            sheet.types[name] = replace(own, words=tuple(levels))
+    return np.array([np.nan if text in missing else text for text in texts], object)[codes]

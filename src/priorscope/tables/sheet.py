@@ -1,155 +1,121 @@
-"""A table on its way from a file, array or DataFrame to objects or records."""
+"""A DataFrame of cells with notes: what every file, array or DataFrame first becomes."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from pandas.api.types import is_string_dtype
 
-from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError
-from priorscope.names import tidy
-from priorscope.tables.cells import sort_of, written
-
-Cells = NDArray[np.object_]
+from priorscope.names import distinct, listing, tidy
+from priorscope.tables.cells import as_cell, written
+from priorscope.tables.choices import ColumnType
 
 MAX_CELLS = 100_000_000
 
-_SIMPLE_WORDS = re.compile(r"[-\w]*", re.ASCII)
+_SIMPLE_WORD = "[-0-9A-Za-z_]*"
 
 
 @dataclass(kw_only=True, eq=False)
 class Sheet:
-    """The body of a table, R rows by C columns, with its labels.
+    """The columns of `frame` hold numbers or cells, and its index is each row's line in the source.
 
-    Columns known to be plain numbers are in `numbers` alone. The others are in `cells` as written,
-    until `read_columns` fills in their `numbers`, `words` and `styles`.
+    `type_columns` fills in `numbers`, `types` and `slips`. Columns not in `numbers` are text.
     """
 
     name: str
-    numbers: Floats
-    cells: dict[int, Cells] = field(default_factory=dict)
-    columns: list[str]
-    headed: bool = True  # Whether `columns` are the user's names, not our numbering.
-    unnamed: frozenset[str] = frozenset()  # Columns whose header cell was blank.
-    rows: list[str] | None = None
-    row_title: str = ""
-    lines: Integers  # Each row's number in its source.
-    line_word: str = "row"
-    separator: str | None = None
-    bare: bool = False  # An array, in which no column holds names.
-    objects_in_columns: bool = False
-    beside: dict[str, Cells] = field(default_factory=dict)  # Vectors saved with a matrix.
-    words: dict[int, Flags] = field(default_factory=dict)  # Cells that are not numbers or missing.
-    styles: dict[int, str] = field(default_factory=dict)  # How a column's numbers were spelled.
+    frame: pd.DataFrame
     notes: list[str] = field(default_factory=list)
+    headed: bool = True  # Whether the columns' names are the user's, not our numbering.
+    untitled: Collection[str] = ()  # Columns whose header cell was blank.
+    names: pd.Series | None = None  # The rows' names.
+    title: str = ""  # What the source calls the names, or the values.
+    labels: Sequence[str] = ()  # Columns that were saved beside a matrix.
+    is_array: bool = False  # If so, no column holds names.
+    objects_in_columns: bool = False
+    kind: str | None = None  # What the format is for, if it is for pairs of objects.
+    row_word: str = "row"
+    separator: str | None = None
+    decimal: str = ""  # The marks that the table's numbers prove.
+
+    numbers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    slips: dict[str, pd.Series] = field(default_factory=dict)  # Words among a column's numbers.
+
+    @property
+    def columns(self) -> list[str]:
+        return self.frame.columns.tolist()
+
+    @property
+    def text_columns(self) -> list[str]:
+        return self.frame.columns.difference(self.numbers.columns, sort=False).tolist()
 
     def copy(self) -> "Sheet":
-        """A sheet whose columns can be read without changing this one."""
-        fresh: dict[str, Any] = {"words": {}, "styles": {}, "notes": [*self.notes]}
-        return replace(self, numbers=self.numbers.copy(), cells={**self.cells}, **fresh)
+        return replace(self, notes=[*self.notes])
 
-    def place(self, row: int, column: int) -> str:
+    def place(self, line: int, column: str) -> str:
         """Where a cell is, for a message."""
-        named = f" ({self.rows[row]!r})" if self.rows and self.rows[row] else ""
-        return (
-            f"{self.line_word} {self.lines[row]}{named}, "
-            f"column {self.columns[column]!r} of {self.name}"
-        )
+        named = f" ({self.names[line]!r})" if self.names is not None and self.names[line] else ""
+        return f"{self.row_word} {line}{named}, column {column!r} of {self.name}"
 
-    def text(self, column: int) -> list[str]:
+    def text(self, column: str) -> pd.Series:
         """A column as tidy text."""
-        if column in self.cells:
-            texts = self.cells[column].tolist()
-            if _SIMPLE_WORDS.fullmatch("".join(texts)):
-                return texts
-            texts = map(tidy, texts)
-            # A column of whole numbers with a gap is often saved as floats.
-            return [t[:-2] if t.endswith(".0") and t[:-2].isdecimal() else t for t in texts]
-        return [written(number) for number in self.numbers[:, column].tolist()]
+        cells = self.frame[column]
+        if is_string_dtype(cells) and cells.str.fullmatch(_SIMPLE_WORD, na=False).all():
+            return cells
+        # A column of whole numbers with a gap is often saved as floats.
+        texts = (tidy(written(cell)) for cell in cells.tolist())
+        return cell_column((re.sub(r"^(\d+)\.0$", r"\1", text) for text in texts), cells.index)
 
     def row_names(self) -> list[str]:
         """The rows' names, or their numbers where they have none."""
-        first = 0 if self.lines[0] == 0 else 1
-        names = self.rows or [""] * len(self.lines)
-        return [name or str(index) for index, name in enumerate(names, first)]
+        names = [""] * len(self.frame) if self.names is None else self.names.tolist()
+        first = min(self.frame.index[0], 1)
+        return names if all(names) else [name or str(at) for at, name in enumerate(names, first)]
 
-    def named_by(self, column: int) -> "Sheet":
-        """The same table with one column turned into the rows' names."""
-        title = "" if self.columns[column] in self.unnamed else self.columns[column]
-        return replace(self.without_columns([column]), rows=self.text(column), row_title=title)
+    def name_rows(self, names: Sequence[str], title: str = "") -> None:
+        self.names, self.title = cell_column(names, self.frame.index), title
+
+    def name_rows_by(self, column: str) -> None:
+        self.names, self.title = self.text(column), "" if column in self.untitled else column
+        self.drop_columns([column])
+
+    def drop_columns(self, columns: Collection[str]) -> None:
+        if len(columns):
+            self.frame = self.frame.drop(columns=columns)
+            if present := [name for name in columns if name in self.numbers]:
+                self.numbers = self.numbers.drop(columns=present)
+
+    def drop_rows(self, lines: Any) -> None:
+        if len(lines) == len(self.frame):
+            raise InputError(f"No rows of {self.name} are left to read.")
+        self.frame, self.numbers = self.frame.drop(lines), self.numbers.drop(lines)
+        self.names = None if self.names is None else self.names.drop(lines)
 
     def transposed(self) -> "Sheet":
-        """Rows as columns, before cells are read. A first column of words becomes the header."""
-        sheet = self
-        if (
-            self.rows is None
-            and 0 in self.cells
-            and sort_of(self.cells[0][0]) in ("word", "letter")
-        ):
-            sheet = self.named_by(0)
-        if not sheet.columns:
+        """Rows as columns, with their cells as they were written."""
+        if not self.columns:
             raise InputError(f"{self.name} has names but no data.")
-        cells = {}
-        if sheet.cells:
-            by_row = np.array([sheet.text(column) for column in range(len(sheet.columns))], object)
-            cells = dict(enumerate(by_row.T))
-        return replace(
-            sheet,
-            numbers=sheet.numbers.T.copy(),
-            cells=cells,
-            columns=sheet.row_names(),
-            headed=sheet.rows is not None,
-            rows=sheet.columns if sheet.headed else None,
-            lines=np.arange(len(sheet.columns)) + 1,
-            line_word="case",
-        )
+        cells = self.frame.to_numpy().T
+        lines, columns = np.arange(len(cells)) + 1, numbered_apart(self.row_names(), self.notes)
+        frame = pd.DataFrame(cells, lines, columns, dtype=cells.dtype)
+        turned = replace(self, frame=frame, headed=self.names is not None, names=None)
+        turned.labels, turned.untitled, turned.row_word = (), (), "case"
+        if self.headed:
+            turned.name_rows(self.columns, self.title)
+        return turned
 
-    def joined(self) -> "Sheet":
-        """The same table with the vectors `beside` it as its last columns."""
-        if not self.beside:
-            return self
-        return replace(
-            self,
-            numbers=np.pad(self.numbers, ((0, 0), (0, len(self.beside))), constant_values=np.nan),
-            cells=self.cells | dict(enumerate(self.beside.values(), len(self.columns))),
-            columns=[*self.columns, *self.beside],
-            beside={},
-        )
 
-    def without_columns(self, unwanted: Any) -> "Sheet":
-        if not len(unwanted):
-            return self
-        kept = np.delete(np.arange(len(self.columns)), unwanted).tolist()
-
-        def renumbered(by_column: dict[int, Any]) -> dict[int, Any]:
-            return {new: by_column[old] for new, old in enumerate(kept) if old in by_column}
-
-        return replace(
-            self,
-            numbers=self.numbers[:, kept],
-            columns=[self.columns[column] for column in kept],
-            cells=renumbered(self.cells),
-            words=renumbered(self.words),
-            styles=renumbered(self.styles),
-        )
-
-    def without_rows(self, unwanted: Any) -> "Sheet":
-        if not len(unwanted):
-            return self
-        kept = np.delete(np.arange(len(self.lines)), unwanted)
-        if not len(kept):
-            raise InputError(f"No rows of {self.name} are left to read.")
-        return replace(
-            self,
-            numbers=self.numbers[kept],
-            lines=self.lines[kept],
-            rows=None if self.rows is None else [self.rows[row] for row in kept],
-            cells={column: cells[kept] for column, cells in self.cells.items()},
-            words={column: words[kept] for column, words in self.words.items()},
-        )
+def numbered_apart(names: Sequence[str], notes: list[str]) -> list[str]:
+    """A repeated name may be a slip, or two kinds of frog, so each use of it is kept."""
+    apart = list(distinct(names))
+    if apart != list(names):
+        numbered = [new for old, new in zip(names, apart, strict=True) if old != new]
+        notes.append(f"Repeated names were kept apart and numbered: {listing(numbered)}.")
+    return apart
 
 
 def require_cells(count: float, name: str, most: int | None = None) -> None:
@@ -161,89 +127,71 @@ def require_cells(count: float, name: str, most: int | None = None) -> None:
         )
 
 
-def as_sheet(data: Any, name: str | None = None) -> Sheet:
-    """A DataFrame, or anything that NumPy can make an array of. Positions count from 0."""
-    if isinstance(data, dict | pd.Series) or getattr(getattr(data, "dtype", 0), "names", None):
-        try:
-            data = pd.DataFrame(data)
-        except ValueError as error:
-            raise InputError(f"The data are not a table: {error}.") from None
-    elif hasattr(data, "to_pandas"):
-        data = data.to_pandas()
-    if isinstance(data, pd.DataFrame):
-        return _from_frame(data, name or "the table")
-    name = name or "the array"
-    array = _as_matrix(data, name)
-    if array.dtype.kind not in "biuf":
-        return _from_frame(pd.DataFrame(array), name)
-    return Sheet(
-        name=name,
-        numbers=np.ma.filled(array.astype(np.float64), np.nan),
-        columns=list(map(str, range(array.shape[1]))),
-        headed=False,
-        lines=np.arange(len(array)),
-        bare=True,
-    )
+def as_pandas(data: Any) -> Any:
+    """A polars or Arrow table or column as the pandas one. Anything else is returned as it is."""
+    if type(data).__module__.partition(".")[0] != "polars":
+        return data.to_pandas() if hasattr(data, "to_pandas") else data
+    # Their own to_pandas needs pyarrow, which polars does not install.
+    if hasattr(data, "to_list"):
+        return pd.Series(data.to_numpy(), name=data.name or None)
+    return pd.DataFrame({column.name: column.to_numpy() for column in data.lazy().collect()})
 
 
-def _as_matrix(data: Any, name: str) -> Any:
+def as_array(data: Any, name: str) -> Any:
+    """A dense array of a size that can be read, from a sparse matrix, a tensor or lists."""
     if hasattr(data, "toarray"):
         require_cells(np.prod(data.shape, dtype=float), name)
-        data = data.toarray()
-    if hasattr(data, "detach"):
-        data = data.detach().cpu()
+        return data.toarray()
+    data = data.detach().cpu() if hasattr(data, "detach") else data
     try:
         array = data if np.ma.isMaskedArray(data) else np.asarray(data)
     except ValueError:
         raise InputError(f"The rows of {name} differ in length. Use NaN for missing.") from None
     if array.ndim == 0:
         raise InputError(f"Expected a table, a DataFrame or an array, not {type(data).__name__}.")
-    if array.ndim > 2 or not array.size:
-        raise InputError(f"Expected rows and columns, but {name} has the shape {array.shape}.")
     require_cells(array.size, name)
-    _require_real([array.dtype], name)
-    return array.reshape(len(array), -1)
+    return array
 
 
-def _from_frame(frame: pd.DataFrame, name: str) -> Sheet:
-    if frame.empty:
-        raise InputError(f"Expected rows and columns, but {name} has the shape {frame.shape}.")
-    require_cells(frame.size, name)
-    _require_real(frame.dtypes, name)
-    numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes])
-    numbers = np.full(frame.shape, np.nan)
-    numbers[:, numeric] = frame.iloc[:, numeric].to_numpy(np.float64, na_value=np.nan)
-    cells = {}
-    for column in np.flatnonzero(~numeric).tolist():
-        values = frame.iloc[:, column].astype(object)
-        cells[column] = as_cells(map(written, values.where(values.notna(), None).tolist()))
-    headed, named = (not _counts_from_zero(axis) for axis in (frame.columns, frame.index))
-    return Sheet(
-        name=name,
-        numbers=numbers,
-        cells=cells,
-        columns=[label or str(index) for index, label in enumerate(_labels(frame.columns))],
-        headed=headed,
-        rows=_labels(frame.index) if named else None,
-        row_title=str(frame.index.name or ""),
-        lines=np.arange(len(frame)),
-        bare=not headed and not cells,
+def as_sheet(data: Any, name: str | None = None, first: int = 0) -> Sheet:
+    """A DataFrame, or anything that NumPy can make an array of. Rows count from `first`."""
+    data = as_pandas(data)
+    if isinstance(data, dict | pd.Series) or getattr(getattr(data, "dtype", 0), "names", None):
+        try:
+            data = pd.DataFrame(data)
+        except ValueError as error:
+            raise InputError(f"The data are not a table: {error}.") from None
+    name = name or ("the table" if isinstance(data, pd.DataFrame) else "the array")
+    if not isinstance(data, pd.DataFrame):
+        data = as_array(data, name)
+    if data.ndim > 2 or not data.size:
+        raise InputError(f"Expected rows and columns, but {name} has the shape {data.shape}.")
+    require_cells(data.size, name)
+    given = pd.DataFrame(data, copy=False)
+    kinds = [dtype.kind for dtype in given.dtypes]
+    if "c" in kinds:
+        raise InputError(f"There are complex numbers in {name}. Take their real part or size.")
+    notes: list[str] = []
+    titles = [label or str(place) for place, label in enumerate(_labels(given.columns))]
+    frame = given.set_axis(numbered_apart(titles, notes), axis=1)
+    frame.index = pd.RangeIndex(first, first + len(frame))
+    wordy = [title for title, kind in zip(frame, kinds, strict=True) if kind not in "biuf"]
+    for title in wordy:
+        values = frame[title].astype(object)
+        frame[title] = cell_column(map(as_cell, values.where(values.notna(), None)), frame.index)
+    headed, named = (
+        axis.name is not None or not axis.equals(pd.RangeIndex(len(axis)))
+        for axis in (given.columns, given.index)
     )
+    sheet = Sheet(name=name, frame=frame, notes=notes, headed=headed)
+    sheet.is_array = not headed and not wordy
+    if named:
+        sheet.name_rows(_labels(given.index), str(given.index.name or ""))
+    return sheet
 
 
-def as_cells(texts: Any) -> Cells:
-    return np.fromiter(texts, dtype=object)
-
-
-def _require_real(dtypes: Any, name: str) -> None:
-    if any(dtype.kind == "c" for dtype in dtypes):
-        raise InputError(
-            f"There are complex numbers in {name}. Take their real part or their size."
-        )
-
-
-def _counts_from_zero(index: pd.Index) -> bool:
-    return index.name is None and index.equals(pd.RangeIndex(len(index)))
+def cell_column(cells: Iterable[Any], lines: pd.Index) -> pd.Series:
+    return pd.Series(list(cells), lines, dtype=object)
 
 
 def _labels(index: pd.Index) -> list[str]:

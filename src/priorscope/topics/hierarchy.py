@@ -125,7 +125,10 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
         for caution in cautions:
             warnings.warn(caution, PriorscopeWarning, stacklevel=2)
         notes = (*corpus.notes, kept, *tree.notes, *cautions)
-        return self._adopt(replace(tree, notes=notes, settings=self._settings(seed)))
+        read: dict[str, Any] = {"reading": corpus.choices.to_dict()} if corpus.choices else {}
+        if corpus.counts is not None and not corpus.words:
+            read["unnamed_columns"] = len(words)
+        return self._adopt(replace(tree, notes=notes, settings=self._settings(seed) | read))
 
     def fit_predict(self, X: Any, y: Any = None) -> Integers:
         """Fit, and return `paths_`."""

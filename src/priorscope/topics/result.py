@@ -97,7 +97,7 @@ class TopicTree(Result):
 
     def place(self, corpus: Corpus) -> Placement:
         """Paths and held-out likelihoods for unseen documents."""
-        counts = align(corpus, self.vocabulary)
+        counts = align(corpus, self.vocabulary, self.settings.get("unnamed_columns"))
         return place(
             counts if self.count_repeats else counts.sign(),
             corpus.names,

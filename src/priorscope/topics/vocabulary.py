@@ -76,11 +76,22 @@ def select_words(
     return keep, f"{kept} {left_out}".strip()
 
 
-def align(corpus: Corpus, vocabulary: tuple[str, ...]) -> sparse.csr_array:
-    """(D, V) counts of a fitted vocabulary in new documents. Other words are ignored."""
+def align(
+    corpus: Corpus, vocabulary: tuple[str, ...], width: int | None = None
+) -> sparse.csr_array:
+    """(D, V) counts of a fitted vocabulary in new documents. Other words are ignored.
+
+    `width` is the number of columns in the training counts, if those had no names.
+    """
     counts, words = count_words(corpus)
     columns = {word: column for column, word in enumerate(vocabulary)}
-    if corpus.counts is not None and not corpus.words and not set(vocabulary) <= set(words):
+    unnamed = corpus.counts is not None and not corpus.words
+    if unnamed and width and len(words) not in (width, len(vocabulary)):
+        raise InputError(
+            f"These counts have {len(words):,} unnamed columns, but the model was fitted to "
+            f"{width:,}. Give the same columns, in the same order."
+        )
+    if unnamed and not set(vocabulary) <= set(words):
         if len(words) != len(vocabulary):
             raise InputError(
                 f"These counts have {len(words):,} unnamed columns, but the model has "

@@ -5,10 +5,46 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.names import listing
+from priorscope.names import counted, listing
 
+_MISSING_CODES = (-1, -7, -8, -9, -99, -999, -9999, 77, 88, 98, 99, 888, 999, 9999, 99999)
 _TIMES_TYPICAL = 10
 _LEAST_SHARE = 0.1
+
+
+def without_infinities(values: Floats, notes: list[str]) -> Floats:
+    """Infinity marks a missing cell in Kemp's files, and no model here can use it as a value."""
+    if count := np.count_nonzero(infinite := np.isinf(values)):
+        notes.append(f"Infinity was read as missing in {counted(int(count), 'cell')}.")
+        return np.where(infinite, np.nan, values)
+    return values
+
+
+def missing_code_notes(values: Floats, columns: Sequence[str], *, alike: bool) -> list[str]:
+    """Point out a value such as −1 or 99 that lies apart from the rest of its column.
+
+    If the columns are `alike`, a negative value is odd only in a table that has no other.
+    """
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    notes = []
+    for code in _MISSING_CODES:
+        if not len(places := np.flatnonzero((low if code < 0 else high) == code)):
+            continue
+        coded = values[:, places] == code
+        rest = np.where(coded, np.nan, values[:, places])
+        least, most = np.fmin.reduce(rest), np.fmax.reduce(rest)
+        odd = abs(code) > 5 * np.maximum(-least, most)
+        if code < 0 and not (alike and ((values < 0) & (values != code)).any()):
+            odd |= least >= 0
+        # With one other value, as in a table of 1 and −1, the code is just the second level.
+        if odd.any() and least[odd].min() < most[odd].max():
+            notes.append(
+                f"{code} is in {counted(int(coded[:, odd].sum()), 'cell')} of "
+                f"{listing(columns[place] for place in places[odd])}, where the other values run "
+                f"from {least[odd].min():g} to {most[odd].max():g}. It was read as a number: if it "
+                f"means missing, use --missing={code}."
+            )
+    return notes
 
 
 def dominance_notes(values: Floats, objects: Sequence[str], features: Sequence[str]) -> list[str]:

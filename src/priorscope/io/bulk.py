@@ -1,0 +1,142 @@
+"""The fast way through a long text: its two ends give the layout, and pandas reads the rest."""
+
+import re
+import warnings
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorscope.errors import InputError
+from priorscope.io.layout import Layout, find_layout
+from priorscope.io.lines import SPACES, split_rows
+from priorscope.io.text import File, as_text, leading_lines
+from priorscope.names import matches
+from priorscope.tables.cells import proven_marks, quantity, sort_of
+from priorscope.tables.choices import NO_SEPARATOR, Choices
+from priorscope.tables.sheet import Sheet, require_cells
+
+_BLANKS = ("", "NA", "N/A", "NaN", "nan", "?")
+_TALL = 10_000  # Rows. A shorter table is wide, and pandas needs other settings to be quick.
+# Before 3.1, pandas rounds the last digit unless it is asked not to.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACTLY = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+
+
+def read_in_bulk(file: File, separator: str, choices: Choices) -> Sheet | None:
+    """The table, unless it is anything but one full row to a line."""
+    data = file.utf8
+    count, head = _count(data, "\n"), leading_lines(data)
+    tail = data[max(len(head), len(data) - len(leading_lines(data[: -8 * len(head) : -1], 4))) :]
+    tail = tail.partition(b"\n")[2] if len(head) + len(tail) < len(data) else tail
+    try:
+        rows, notes = split_rows(file.opening, separator, file.name, header=choices.header)
+        if tail.strip():
+            first = count - tail.count(b"\n") + 1
+            rows |= split_rows(as_text(tail), separator, file.name, first, header=0)[0]
+        layout = find_layout(rows, file.name, choices, notes, separator)
+    except InputError:
+        return None
+    lines = pd.RangeIndex(min(layout.body), max(layout.body) + 1)
+    width = len(layout.body[lines[0]])
+    require_cells(len(lines) * width, file.name)
+    mark, numeric, wordy = _sorted_columns(layout, len(lines) > _TALL, data, choices)
+    if not numeric or len(layout.header) not in (0, width):
+        return None
+    start = sum(len(line) + 1 for line in head.split(b"\n")[: lines[0] - 1])
+    below = (head + tail).split(b"\n")[::-1][: count + 1 - lines[-1]]
+    if below not in ([], [b""]):
+        data = data[: len(data) - sum(len(line) + 1 for line in below)]
+    verbatim = set(range(width)).difference(numeric, wordy)
+    settings: dict[str, Any] = {"converters": dict.fromkeys(verbatim, str), "low_memory": False}
+    if len(lines) > _TALL:
+        settings = {
+            "dtype": dict.fromkeys(verbatim, object),
+            "na_values": dict.fromkeys(numeric, _BLANKS),
+        }
+    frame = _parsed(data, start, separator, mark, settings)
+    if frame is None or frame.shape != (len(lines), width):
+        return None
+    # A copy joins the columns into one block, which makes every later step on a wide table quick.
+    frame = (frame if len(lines) > _TALL else frame.copy()).set_axis(lines)
+    as_written = all(pd.api.types.is_string_dtype(frame[column]) for column in wordy)
+    empty = _empty_rows(frame, data, start, separator) if as_written else None
+    return None if empty is None else layout.sheet(frame.drop(empty) if len(empty) else frame, mark)
+
+
+def _sorted_columns(
+    layout: Layout, tall: bool, data: bytes, choices: Choices
+) -> tuple[str, list[int], list[int]]:
+    """The decimal mark, and the columns whose first cells pandas would rightly see as numbers,
+    and as words."""
+    titles, separator = layout.titles(), layout.separator
+    rows = list(layout.body.values())[: max(2, 1_000 // len(titles))]
+    mark = choices.decimal or proven_marks(quantity(cell) for row in rows for cell in row[:1_000])
+    if len(mark) > 1 or mark == separator:
+        return "", [], []
+    # With no proof of the mark, only whole numbers are safe wherever a comma could be one.
+    commas = separator == ";" or (separator != "," and b"," in data)
+    unsure = not mark and (commas or (choices.like and choices.like.decimal == ","))
+    decimals = "" if unsure else rf"([{mark or '.'}]\d*)?"
+    blanks = "|".join(map(re.escape, _BLANKS))
+    plain = re.compile(rf"-?(0|[1-9]\d*){decimals}([eE][-+]?\d+)? *|{blanks}")
+    # Names and labels must stay as they were written, and so must a column that may be them.
+    asked = [*choices.labels, *filter(None, [choices.names, choices.like and choices.like.names])]
+    asked += [name for name, own in choices.trained(titles).items() if own.kind == "text"]
+    kept = set().union(*matches(asked, titles), () if tall else [0])
+    columns = list(enumerate(zip(*rows, strict=False)))
+    numeric = [at for at, cells in columns if at not in kept and all(map(plain.fullmatch, cells))]
+    others = (columns[at] for at in {*range(len(columns))}.difference(numeric) if tall)
+    wordy = [at for at, cells in others if {"word", "measure"} & set(map(sort_of, cells))]
+    return mark, numeric, wordy
+
+
+def _parsed(
+    data: bytes, start: int, separator: str, mark: str, settings: Any
+) -> pd.DataFrame | None:
+    (stream := BytesIO(data)).seek(start)
+    with warnings.catch_warnings():
+        # A word late in a column of numbers is for `type_columns` to judge.
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        try:
+            return pd.read_csv(
+                stream,
+                sep={SPACES: r"\s+", NO_SEPARATOR: "\x1f"}.get(separator, separator),
+                decimal=mark or ".",
+                header=None,
+                keep_default_na=False,
+                skipinitialspace=b" " in data,
+                skip_blank_lines=False,
+                **{"na_values": _BLANKS, **settings, **_EXACTLY},
+            )
+        except ValueError:
+            return None
+
+
+def _count(data: bytes, character: str, start: int = 0) -> int:
+    """As `bytes.count`, which takes a tenth as long as parsing does."""
+    pieces = np.array_split(np.frombuffer(data, np.uint8)[start:], len(data) // 2**18 + 1)
+    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
+
+
+def _empty_rows(frame: pd.DataFrame, data: bytes, start: int, separator: str) -> pd.Index | None:
+    """None if pandas has let pass a repeated header, a comment or a short row."""
+    wordy = [column for column, dtype in frame.dtypes.items() if dtype.kind not in "iuf"]
+    marks = [mark for mark in (b"#", b"%", b"//") if 0 in wordy and mark[:1] in data]
+    if len(wordy) == frame.shape[1] or any(data.find(b"\n" + mark, start) > 0 for mark in marks):
+        return None
+    last = frame.iloc[:, -1]
+    empty = frame.index[last.isna() | last.eq("")]
+    if not len(empty):
+        return empty
+    for column in frame:
+        if not len(empty := empty[(cells := frame[column].loc[empty]).isna() | cells.eq("")]):
+            break
+    if separator == SPACES:
+        found = sum(max(len(line.split()) - 1, 0) for line in data[start:].split(b"\n"))
+    else:
+        quoted = "".join(map(str, frame[wordy].to_numpy().flat)) if b'"' in data else ""
+        found = _count(data, separator, start) - quoted.count(separator)
+    full = [(frame.shape[1] - 1) * rows for rows in (len(frame), len(frame) - len(empty))]
+    return empty if found in full and separator != NO_SEPARATOR else None

@@ -1,0 +1,174 @@
+"""Splitting text into rows of cells: finding the separator, and passing over comments."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+
+from priorscope.errors import InputError
+from priorscope.io.header import Rows, extent
+from priorscope.io.text import MAX_BYTES
+from priorscope.names import counted
+from priorscope.tables.cells import sort_of
+from priorscope.tables.choices import NO_SEPARATOR, Choices
+
+SPACES = " "
+
+_CANDIDATES = ("\t", ";", "|", ",", SPACES)
+_DECLARED = re.compile(r'"?sep=([,;\t|: ])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r"\s*(#+|%+|//)(?P<space> |$)?")
+# Code fences, ruled lines, and the declarations that open an ARFF file.
+_RULE = re.compile(r"```.*|[-=|:+ ]*(---|===)[-=|:+ ]*|(?i:@relation .*|@attribute .*|@data)")
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """A document can be one cell, and the csv module's limit is 128 KiB."""
+    limit = csv.field_size_limit(MAX_BYTES)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(limit)
+
+
+@_long_cells()
+def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -> str:
+    """The separator that gives rows of one length, and puts most of the text in numbers."""
+    if given := choices.separator or ((declared := _DECLARED.match(text)) and declared[1]):
+        return given
+    lines = (line for line in text.split("\n", 500)[:500] if line.strip())
+    sample = list(islice((s for s in lines if not s.startswith(("# ", "% ", "```"))), 60))
+    if (like := choices.like) and like.separator:
+        # New rows are split as the training file was, if that gives its columns' names.
+        heads = (choices.trained(_cells(line, like.separator)) for line in sample[:10])
+        if any(len(head) > (len(like.columns) > 1) for head in heads):
+            return like.separator
+    if _is_one_column(sample, choices.decimal):
+        return NO_SEPARATOR
+    merits = {mark: _merit(sample, mark) for mark in _CANDIDATES if mark in "".join(sample)}
+    best = max(merits, key=merits.__getitem__, default=otherwise)
+    return best if merits.get(best, 0) > 0 else otherwise
+
+
+@_long_cells()
+def split_rows(
+    text: str, separator: str, name: str, first: int = 1, header: int | None = None
+) -> tuple[Rows, list[str]]:
+    """The cells of each line that is not empty or a comment, and a note on the comments."""
+    rows, marked, lines = {}, {}, enumerate(text.split("\n"), first)
+    for number, line in lines:
+        # pandas writes the empty cell of a table with one column as "".
+        empty = not line.strip(f'{separator} \t"\xa0\u3000') and (line, separator) != (
+            '""',
+            NO_SEPARATOR,
+        )
+        if empty or _RULE.fullmatch(line.strip()) or (number == 1 and _DECLARED.match(line)):
+            continue
+        rows[number] = _cells(line, separator, ending="\n")
+        if comment := _COMMENT.match(line):
+            marked[number] = comment
+        if rows[number][-1].endswith("\n") and not (comment and comment["space"] is not None):
+            rows[number] = _continued(line, lines, separator, f"line {number} of {name}")
+    comments = _drop_comments(rows, marked, separator, may_head=header != 0)
+    if not any(map(extent, rows.values())):
+        raise InputError(f"{name} is empty.")
+    if separator == SPACES:
+        _join_spaced_names(rows)
+    return rows, [f"Skipped {counted(comments, 'comment line')}."] if comments else []
+
+
+def _cells(line: str, separator: str, ending: str = "") -> list[str]:
+    """The cells of one line. The last keeps the `ending` if its quotation marks are still open."""
+    line = line.replace("\t", " ").strip() if separator == SPACES else line
+    return next(csv.reader([line + ending], delimiter=separator, skipinitialspace=True)) or [""]
+
+
+def _continued(line: str, rest: Iterator[tuple[int, str]], separator: str, place: str) -> list[str]:
+    """A row with a quoted cell that runs on over the next lines."""
+    lines = (f"{text}\n" for text in chain([line], (text for _, text in rest)))
+    try:
+        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise InputError(f"A quotation mark opens a cell on {place}, and none closes it.") from None
+
+
+def _drop_comments(
+    rows: Rows, marked: dict[int, re.Match[str]], separator: str, may_head: bool
+) -> int:
+    """A full row that starts like a comment, as "#1 seed,3,4" does, is data."""
+    others = list(islice((number for number in rows if number not in marked), 20))
+    widths, before = {len(rows[number]) for number in others or rows}, len(rows)
+    for number, comment in marked.items():
+        cells = rows[number]
+        if (
+            comment["space"] is None
+            and len(cells) in widths
+            and not extent(cells) == 1 < len(cells)
+        ):
+            continue
+        # NumPy writes a header as a comment, and a header may begin with "% correct".
+        own = comment[0] == "% " and separator != SPACES
+        names = cells if own else _cells(comment.string[comment.end() :], separator)
+        below = rows[others[0]] if others[:1] == [number + 1] else []
+        heads = may_head and len(names) == len(below) and sort_of(below[-1]) != "word"
+        if heads and {"word", "letter"} & set(map(sort_of, names[-1:])):
+            rows[number] = names
+        else:
+            del rows[number]
+    return before - len(rows)
+
+
+def _join_spaced_names(rows: Rows) -> None:
+    """Join the words that open a row of numbers, as in `grizzly bear 1 0`, if others have one."""
+    words = {
+        number: next((at for at, cell in enumerate(cells) if sort_of(cell) != "word"), 0)
+        for number, cells in rows.items()
+    }
+    shortest = min((len(rows[number]) for number in rows if words[number] == 1), default=0)
+    for number, cells in rows.items():
+        if words[number] > 1 and len(cells) - words[number] == shortest - 1:
+            rows[number] = [" ".join(cells[: words[number]]), *cells[words[number] :]]
+
+
+def _is_one_column(sample: list[str], decimal: str | None) -> bool:
+    """Lines such as 3,5 or 12 kg are one number, if the header above them is one cell."""
+    sorts = [sort_of(line) for line in sample]
+    numeric = [index for index, sort in enumerate(sorts) if sort in ("number", "measure")]
+    if not numeric or "word" in sorts[numeric[0] : numeric[-1]] or len(sample) - numeric[-1] > 3:
+        return False
+    first, body = numeric[0], "\n".join(sample[numeric[0] : numeric[-1] + 1])
+    if not first:
+        return decimal == "," and not re.search(r"\S[ \t]+\S", body)
+    head = sample[first - 1] if len(numeric) >= first else "".join(sample[:first])
+    spaced = " " in head.strip() and re.search(r"\d[ \t]+[-.\d]", head + body)
+    return not spaced and "\t" not in body and not re.search("[,;\t|]", head)
+
+
+def _merit(sample: list[str], separator: str) -> float:
+    """Above zero if the lines, so split, look like a table. Rarer separators win ties."""
+    rows = [_cells(line, separator) for line in sample]
+    if not (widths := Counter(len(row) for row in rows if len(row) > 1)):
+        return 0
+    [(width, uses)] = widths.most_common(1)
+    lower = [row[:40] for row in rows[len(rows) // 3 :] if len(row) > 1]
+    cells = [cell.strip() for row in lower for cell in row if cell.strip()]
+    numbers = [cell for cell in cells if sort_of(cell) != "word"]
+    regular, numeric = uses / len(rows), len(numbers) / max(len(cells), 1)
+    if separator == SPACES:
+        plausible = (numeric >= 0.3 and len(lower) > len(rows) / 2) or (
+            regular == 1 and numeric > 0
+        )
+    else:
+        plausible = len(rows[0]) == width or regular > 0.5
+        plausible |= numeric >= 0.3 and len(lower) >= len(rows) / 4
+        # Sentences have commas too, but not the same number in each.
+        ragged = len({len(row) for row in rows[len(rows) // 3 :]}) > 2
+        plausible &= not (separator == "," and numeric < 0.1 and len(rows[0]) == 1 and ragged)
+    # By characters, so that cutting 0,105 in two gains nothing.
+    coverage = sum(map(len, numbers)) / max(sum(map(len, cells)), 1)
+    # Cutting at a decimal comma leaves the true separator inside the cells, and in the header.
+    rank = _CANDIDATES.index(separator)
+    inside = [any(m in c.strip() for c in row[:40] for m in _CANDIDATES[:rank][:2]) for row in rows]
+    return plausible * (regular + coverage + 1 - 0.06 * rank - (sum(inside) > 0.8 * len(rows)) / 2)

@@ -1,0 +1,48 @@
+"""NumPy's .npy and .npz files, and SciPy's sparse .npz."""
+
+import math
+from io import BytesIO
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+from scipy import sparse
+
+from priorscope.io.text import File, require_small
+from priorscope.io.variables import Variables, sheets_among
+from priorscope.tables.choices import Choices
+from priorscope.tables.sheet import Sheet, require_cells
+
+HAS_PARTS = True
+
+
+def recognises(file: File) -> bool:
+    return file.content.startswith(b"\x93NUMPY") or any(m.endswith(".npy") for m in file.members)
+
+
+def read(file: File, choices: Choices) -> list[Sheet]:
+    return sheets_among(variables(file), file.name, choices)
+
+
+def variables(file: File) -> Variables:
+    """The arrays by name; None for one that is a pickle."""
+    if not file.members:
+        return {"data": _array(file.content, file.name)}
+    if {"format.npy", "shape.npy", "data.npy"} <= set(file.members):
+        matrix = sparse.load_npz(BytesIO(file.content))
+        if hasattr(matrix, "check_format"):
+            matrix.check_format()
+        return {"data": matrix}
+    with ZipFile(BytesIO(file.content)) as archive:
+        members = [member for member in file.members if member.endswith(".npy")]
+        return {member[:-4]: _array(archive.read(member), file.name) for member in members}
+
+
+def _array(content: bytes, name: str) -> Any:
+    stream, layout = BytesIO(content), np.lib.format
+    old = layout.read_magic(stream) == (1, 0)
+    read_header = layout.read_array_header_1_0 if old else layout.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    require_cells(math.prod(shape), name)
+    require_small(math.prod(shape) * dtype.itemsize, name)
+    return None if dtype.hasobject else np.load(BytesIO(content), allow_pickle=False)
