@@ -10,7 +10,7 @@ import pandas as pd
 
 from priorscope import read_objects, read_records
 
-# The reader, rows, columns of numbers, separator, decimal mark, share of missing cells and line end.
+# The reader, rows, columns of numbers, separator, decimal mark, share of cells missing, line end.
 CASES = {
     "tall": (read_records, 1_000_000, 10, ",", ".", 0, "\n"),
     "tall-gaps": (read_records, 1_000_000, 10, ",", ".", 0.05, "\n"),

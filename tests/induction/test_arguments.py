@@ -105,3 +105,10 @@ def test_the_tree_predicts_oshersons_ratings(cli, reference_data, name):
     folder = reference_data / "induction"
     flags = ("--arguments", folder / f"osherson_{name}.csv", "--model", "tree", "--jobs", 1)
     assert cli("induce", folder / "mammals10.csv", *flags, "--json").json["correlation"] >= 0.88
+
+
+@pytest.mark.parametrize("cell", ["('Dog', 'Cow')", '["Dog", "Cow"]', "{'Cow', 'Dog'}"])
+def test_premises_as_python_writes_them(cell):
+    table = pd.DataFrame({"premises": [cell, "Dog + Cow", "('Dog',)", "Dog"], "conclusion": "Cat"})
+    strengths = score_arguments(ps.example_objects(), table, model="raw").to_frame().iloc[:, 2]
+    assert strengths.iloc[0] == strengths.iloc[1] != strengths.iloc[2] == strengths.iloc[3]

@@ -109,7 +109,7 @@ def command(
         choices = replace(choices, columns={**choices.columns, cells.name: own})
     # New rows that can't be read should fail before the fit.
     for_test = only(reading, "transpose", "sheet", "decimal", "header", "encoding")
-    new = test and load_records(test, **for_test, like=choices)
+    new: Any = test and load_records(test, **for_test, like=choices)
     with progress_bars() as progress:
         running: dict[str, Any] = {"task": task, "seed": seed, "jobs": jobs, "progress": progress}
         result: Any

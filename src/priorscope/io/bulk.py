@@ -48,14 +48,18 @@ def read_in_bulk(file: File, separator: str, choices: Choices) -> Sheet | None:
     below = (head + tail).split(b"\n")[::-1][: count + 1 - lines[-1]]
     if below not in ([], [b""]):
         data = data[: len(data) - sum(len(line) + 1 for line in below)]
-    verbatim = set(range(width)).difference(numeric, wordy)
-    settings: dict[str, Any] = {"converters": dict.fromkeys(verbatim, str), "low_memory": False}
-    if len(lines) > _TALL:
-        settings = {
-            "dtype": dict.fromkeys(verbatim, object),
-            "na_values": dict.fromkeys(numeric, _BLANKS),
-        }
-    frame = _parsed(data, start, separator, mark, settings)
+    verbatim = sorted(set(range(width)).difference(numeric, wordy))
+    frame = None
+    if len(lines) <= _TALL:
+        frame = _parsed(
+            data, start, separator, mark, converters=dict.fromkeys(verbatim, str), low_memory=False
+        )
+    # Settings for each column are slow on a wide table, but only they keep a name such as NA.
+    if frame is None or frame.reindex(columns=verbatim).isna().any(axis=None):
+        blanks = dict.fromkeys(numeric, _BLANKS)
+        frame = _parsed(
+            data, start, separator, mark, dtype=dict.fromkeys(verbatim, object), na_values=blanks
+        )
     if frame is None or frame.shape != (len(lines), width):
         return None
     # A copy joins the columns into one block, which makes every later step on a wide table quick.
@@ -82,10 +86,13 @@ def _sorted_columns(
     blanks = "|".join(map(re.escape, _BLANKS))
     plain = re.compile(rf"-?(0|[1-9]\d*){decimals}([eE][-+]?\d+)? *|{blanks}")
     # Names and labels must stay as they were written, and so must a column that may be them.
-    asked = [*choices.labels, *filter(None, [choices.names, choices.like and choices.like.names])]
+    asked = [*choices.labels, *(own.names for own in (choices, choices.like) if own and own.names)]
     asked += [name for name, own in choices.trained(titles).items() if own.kind == "text"]
-    kept = set().union(*matches(asked, titles), () if tall else [0])
     columns = list(enumerate(zip(*rows, strict=False)))
+    shown = [at for at, cells in columns if titles[at] or any(cells)]
+    places = [int(name) for name in (n.removeprefix("column ") for n in asked) if name.isdecimal()]
+    kept = set().union(*matches(asked, titles), () if tall else [0])
+    kept.update(at for place in places for at in shown[place - 1 : place])
     numeric = [at for at, cells in columns if at not in kept and all(map(plain.fullmatch, cells))]
     others = (columns[at] for at in {*range(len(columns))}.difference(numeric) if tall)
     wordy = [at for at, cells in others if {"word", "measure"} & set(map(sort_of, cells))]
@@ -93,7 +100,7 @@ def _sorted_columns(
 
 
 def _parsed(
-    data: bytes, start: int, separator: str, mark: str, settings: Any
+    data: bytes, start: int, separator: str, mark: str, **settings: Any
 ) -> pd.DataFrame | None:
     (stream := BytesIO(data)).seek(start)
     with warnings.catch_warnings():

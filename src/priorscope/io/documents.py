@@ -55,7 +55,7 @@ def read_documents(
         sheet=sheet,
         names=names,
         drop=drop,
-        labels=column,
+        labels=[column] if column else (),
         missing=missing,
         separator=separator,
         decimal=decimal,
@@ -128,7 +128,7 @@ def _read_table(file: File, choices: Choices) -> Corpus:
     corpus = from_table(records.frame, column)
     # Words that are counted need no types of their own, and there may be 100,000.
     types = {name: own for name, own in records.choices.columns.items() if own.kind != "number"}
-    made = replace(records.choices, labels=column, columns=types)
+    made = replace(records.choices, labels=[column] if column else (), columns=types)
     return replace(corpus, notes=(*records.notes, *notes, *corpus.notes), choices=made)
 
 

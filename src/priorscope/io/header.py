@@ -93,11 +93,11 @@ class Sample:
         return start
 
     def names(self, row: int, start: int) -> list[str]:
-        """The columns' names. Other header rows fill gaps in them, and tell repeated names apart."""
+        """The columns' names. Other header rows fill gaps, and tell repeated names apart."""
         names = list(map(tidy, self.aligned(row)))
         if self.names_the_index(start - 1) and start > row + 1:
             names[0] = tidy(self.rows[start - 1][0])
-        if row == 0 or self.follows_gap(row) or self.filled[row - 1] < 2:
+        if row == 0 or self.follows_gap(row) or self.filled[row - 1] < 2 or self.lacks_corner(row):
             return names
         uses, group = Counter(names), ""
         for column, above in enumerate(map(tidy, self.rows[row - 1][: len(names)])):
@@ -132,23 +132,29 @@ class Sample:
     def merit(self, row: int) -> tuple[bool, bool, int, int, int]:
         """Names are as many as the columns, and differ more than group names and units do."""
         cells = self.aligned(row)
-        whole = len(cells) in (len(self.rows[-1]), self.width)
         units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > self.filled[row] / 2
         gaps = sum(map(self.follows_gap, range(row + 1)))
         varied = len(set(cells) - {""}) + (row > 0 and self.filled[row] > self.filled[row - 1])
-        return whole, not units, gaps, varied, row if self.width == 1 else -row
+        return self.is_whole(row), not units, gaps, varied, row if self.width == 1 else -row
 
     def after_details(self) -> int:
-        """The first row after an empty one, if only details such as "Raters, 30" come before it."""
+        """The first row after an empty one, if only titles and details come before it."""
         top = 0
         for row in range(1, min(len(self.rows) - 1, _MOST_SKIPPED)):
-            if self.filled[row - 1] > max(2, self.span / 2) or self.starts_triangle(row - 1):
-                break
-            wider = self.filled[row] > max(self.filled[:row]) and not self.is_narrow(row)
-            headed = self.span > 2 and any(map(self.is_wordy, range(row)))
-            if self.follows_gap(row) and (self.is_wordy(row) or (wider and not headed)):
+            # In a table of two columns, only a header below shows that "Raters,30" is a detail.
+            if self.follows_gap(row) and self.is_wordy(row) and max(self.filled[:row]) <= 2:
                 top = row
+            elif self.follows_gap(row) and not self.follows_gap(row + 1):
+                top = top if any(map(self.belongs, range(top, row))) else row
         return top
+
+    def belongs(self, row: int) -> bool:
+        """Whether a row has the table's shape."""
+        full = self.filled[row] > min(2, self.span - 1) or self.is_wordy(row)
+        return (self.is_whole(row) and full) or self.starts_triangle(row)
+
+    def is_whole(self, row: int) -> bool:
+        return len(self.aligned(row)) in (len(self.rows[-1]), self.width)
 
     def is_title(self, row: int) -> bool:
         if (self.starts_triangle(row) and self.filled[row] <= 2) or self.lacks_corner(row):

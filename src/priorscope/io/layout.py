@@ -78,6 +78,7 @@ def find_layout(
     footer = _footer(rows, lines)
     lines = lines[: len(lines) - len(footer)]
     sample = Sample(rows, lines, name, delimited=bool(separator))
+    row: int | None
     row, start = (0, sample.after_header(0)) if asked else sample.find_header(choices)
     if row is not None and asked == 0:
         row, start = None, row

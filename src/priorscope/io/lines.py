@@ -112,7 +112,9 @@ def _drop_comments(
         own = comment[0] == "% " and separator != SPACES
         names = cells if own else _cells(comment.string[comment.end() :], separator)
         below = rows[others[0]] if others[:1] == [number + 1] else []
-        heads = may_head and len(names) == len(below) and sort_of(below[-1]) != "word"
+        heads = (
+            may_head and len(names) == len(below) == max(widths) and sort_of(below[-1]) != "word"
+        )
         if heads and {"word", "letter"} & set(map(sort_of, names[-1:])):
             rows[number] = names
         else:
@@ -126,9 +128,10 @@ def _join_spaced_names(rows: Rows) -> None:
         number: next((at for at, cell in enumerate(cells) if sort_of(cell) != "word"), 0)
         for number, cells in rows.items()
     }
-    shortest = min((len(rows[number]) for number in rows if words[number] == 1), default=0)
+    lengths = [len(rows[number]) for number in rows if words[number] == 1]
+    usual = max(set(lengths), key=lengths.count, default=0)
     for number, cells in rows.items():
-        if words[number] > 1 and len(cells) - words[number] == shortest - 1:
+        if words[number] > 1 and len(cells) - words[number] == usual - 1:
             rows[number] = [" ".join(cells[: words[number]]), *cells[words[number] :]]
 
 
@@ -142,7 +145,9 @@ def _is_one_column(sample: list[str], decimal: str | None) -> bool:
     if not first:
         return decimal == "," and not re.search(r"\S[ \t]+\S", body)
     head = sample[first - 1] if len(numeric) >= first else "".join(sample[:first])
-    spaced = " " in head.strip() and re.search(r"\d[ \t]+[-.\d]", head + body)
+    # Under a heading of several words, 4 red and 7 blue are two cells.
+    units = set(re.findall(r"\d +([^\W\d]+)$", body, re.MULTILINE))
+    spaced = " " in head.strip() and (len(units) > 1 or re.search(r"\d +[-.\d]", head + body))
     return not spaced and "\t" not in body and not re.search("[,;\t|]", head)
 
 
@@ -161,7 +166,7 @@ def _merit(sample: list[str], separator: str) -> float:
             regular == 1 and numeric > 0
         )
     else:
-        plausible = len(rows[0]) == width or regular > 0.5
+        plausible = (len(rows[0]) == width and len(lower) > 0) or regular > 0.5
         plausible |= numeric >= 0.3 and len(lower) >= len(rows) / 4
         # Sentences have commas too, but not the same number in each.
         ragged = len({len(row) for row in rows[len(rows) // 3 :]}) > 2

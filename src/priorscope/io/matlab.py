@@ -33,7 +33,7 @@ def variables(file: File) -> Variables:
 
 
 def _flattened(struct: dict[str, Any]) -> Variables:
-    found = {}
+    found: Variables = {}
     for key, value in struct.items():
         if isinstance(value, dict):
             found |= {f"{key}.{field}": own for field, own in _flattened(value).items()}

@@ -82,7 +82,7 @@ def read_objects(
 
 
 def _raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str], Choices]:
-    """The tables that --drop leaves in a folder, notes on its other files, and the rest of --drop."""
+    """The tables that --drop leaves in a folder, notes on the rest, and what --drop has left."""
     try:
         entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     except OSError as error:
@@ -99,7 +99,7 @@ def _raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str]
         notes.append(f"Skipped what is not a rater's table: {listing(skipped)}.")
     if not (kept := [path for path in tables if path not in dropped]):
         raise InputError(
-            f"There are no tables in {folder.resolve().name}. Give a file, or a folder of raters' files."
+            f"There are no tables in {folder}. Give a file, or a folder of raters' files."
         )
     rest = [name for name, places in zip(choices.drop, found, strict=True) if not places]
     return kept, notes, replace(choices, drop=rest)

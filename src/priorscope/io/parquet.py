@@ -1,6 +1,5 @@
 """Parquet files, if pyarrow is installed."""
 
-from importlib.util import find_spec
 from io import BytesIO
 
 from priorscope.errors import InputError
@@ -17,12 +16,12 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, choices: Choices) -> list[Sheet]:
-    if not find_spec("pyarrow"):
+    try:
+        from pyarrow.parquet import ParquetFile
+    except ImportError:
         raise InputError(
             f'{file.name} is a Parquet file. To read it, pip install "priorscope[parquet]".'
-        )
-    from pyarrow.parquet import ParquetFile
-
+        ) from None
     stored = ParquetFile(BytesIO(file.content))
     require_cells(stored.metadata.num_rows * stored.metadata.num_columns, file.name)
     return [as_sheet(stored.read(), file.name, first=1)]

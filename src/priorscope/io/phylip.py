@@ -13,7 +13,7 @@ from priorscope.tables.choices import Choices
 from priorscope.tables.matrix import require_pairable
 from priorscope.tables.sheet import Sheet, as_sheet
 
-_OPENING = re.compile(r"\s*(\d{1,6})[ \t]*\n\s*\S.*\n\s*\S+[ \t]+\S")
+_OPENING = re.compile(r"\s*(\d{1,6})[ \t]*\n\s*(\S+\s+)?\S+[ \t]+\S")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\?|NA|nan")
 
 

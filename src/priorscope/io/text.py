@@ -175,7 +175,7 @@ def _read_path(path: str | PathLike[str]) -> bytes:
 def _past_ascii(content: bytes) -> bytes:
     """The part to show chardet, from a little before the first byte that is not plain ASCII.
 
-    It weighs only the start of what it is shown, and takes a leading "BMI" for a bitmap's signature.
+    It weighs only the start of what it is shown, and takes a leading "BMI" for a bitmap's mark.
     """
     signed = np.frombuffer(content, np.int8)
     if signed.min(initial=1) > 0:

@@ -20,8 +20,8 @@ from priorscope.tables.sheet import Sheet, as_array, as_sheet, cell_column, numb
 Variables = dict[str, Any]
 
 _DATA = ("data", "x", "rdm", "rdms", "dissimilarities")
-_ROW_NAMES = ("names", "objects", "objectnames", "rownames", "rows", "items", "index", "stimuli")
-_ROW_NAMES += ("conditions", "conds", "labels")
+_NAMES_OR_CLASSES = ("stimuli", "conditions", "conds", "labels")
+_ROW_NAMES = ("names", "objects", "objectnames", "rownames", "rows", "items", "index")
 _COLUMN_NAMES = ("features", "featurenames", "columns", "colnames", "columnnames", "variables")
 _RATER_NAMES = ("raters", "subjects", "participants", "name")
 # What Kemp and Tenenbaum's files give as the `type` of a relation.
@@ -56,12 +56,12 @@ def sheets_among(variables: Variables, name: str, choices: Choices) -> list[Shee
         else _RELATIONS.get("".join(relation))
     )
     vectors = {other: words for other, words in vectors.items() if len(words) > 1}
-    count = len(vectors.get(_find(vectors, _ROW_NAMES), ()))
+    count = len(vectors.get(_find(vectors, _ROW_NAMES + _NAMES_OR_CLASSES), ()))
+    pairs = math.comb(count, 2)
     paired = (choices.kind or kind) not in (None, "features")
-    if paired and count and array.ndim < 3 and count not in array.shape:
+    if paired and count and array.ndim < 3 and count not in array.shape and pairs in array.shape:
         # The names settle which way round the condensed vectors are.
-        if math.comb(count, 2) in array.shape:
-            array = from_condensed(array if array.shape[-1] == math.comb(count, 2) else array.T)
+        array = from_condensed(array if array.shape[-1] == pairs else array.T)
     stack = unstacked(array, f"{key!r} in {name}", paired=paired and not count)
     if stack is None or len(stack) == 1:
         named = {name: array if stack is None else stack[0]}
@@ -114,9 +114,8 @@ def _labelled(array: Any, vectors: dict[str, list[str]], name: str, key: str) ->
     sheet.frame.index, sheet.title = pd.RangeIndex(1, count + 1), key
     if not sheet.headed:
         sheet.frame.columns = [f"f{column}" for column in range(1, width + 1)]
-    rows, columns = _find(vectors, _ROW_NAMES), _find(vectors, _COLUMN_NAMES)
-    if _role(rows) in ("labels", "conditions", "conds", "stimuli"):
-        # These may as well be classes.
+    rows, columns = _find(vectors, _ROW_NAMES + _NAMES_OR_CLASSES), _find(vectors, _COLUMN_NAMES)
+    if _role(rows) in _NAMES_OR_CLASSES:
         rows = rows if len(set(vectors[rows])) == len(vectors[rows]) in (count, width) else ""
     if rows and len(vectors[rows]) == width != count:
         sheet.notes.append(f"{rows!r} has a name for each column, so the columns are the objects.")

@@ -43,14 +43,14 @@ def arrange(sheet: Sheet, choices: Choices) -> Arranged:
     transpose = choices.transpose or sheet.objects_in_columns
     drop = set_aside(sheet, replace(choices, labels=()) if transpose else choices)
     type_columns(sheet, choices)
+    if drop_total_rows(sheet):
+        type_columns(sheet, choices)
     if ends := pair_columns(sheet, choices.kind):
         square, raters = of_pairs(sheet, ends)
         require_numbers(sheet, choices)
         return Arranged(square, sheet, True, drop, raters=raters)
     frame, text = of_features(sheet, choices), pd.DataFrame()
     if frame is None:
-        if drop_total_rows(sheet):
-            type_columns(sheet, choices)
         name_objects(sheet, choices)
         # A name on both sides leaves both.
         both_sides = sheet.names is not None and sheet.headed

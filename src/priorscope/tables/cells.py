@@ -162,7 +162,7 @@ def usual_spellings(
     groups = defaultdict(list)
     for text in uses:
         groups[fold(keyword(text))].append(text)
-    usual = {}
+    usual: dict[str, str] = {}
     for key, group in groups.items():
         cased = all(t in (t.lower(), t.upper(), t.title(), t.capitalize()) for t in group)
         # Were they the column's only categories, case would be all that it records.
@@ -173,4 +173,5 @@ def usual_spellings(
 
 
 def _is_symbol(key: str, spellings: list[str]) -> bool:
-    return len(key) > _LONGEST_NUMBER or all(_CODE.fullmatch(text) for text in spellings)
+    coded = key not in YES | NO and all(_CODE.fullmatch(text) for text in spellings)
+    return coded or len(key) > _LONGEST_NUMBER

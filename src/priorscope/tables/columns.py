@@ -73,7 +73,7 @@ def require_numbers(sheet: Sheet, choices: Choices) -> None:
             f"--missing {cell} if it means missing, or --drop {name!r} to leave the column "
             f"out.{hint}"
         )
-    by_type, concerned = defaultdict(list), defaultdict(list)
+    by_type, concerned = defaultdict(list), defaultdict[str, list[str]](list)
     for name in sheet.numbers.columns.tolist():
         by_type[sheet.types[name]].append(name)
     for own, names in by_type.items():
@@ -217,7 +217,7 @@ def _numbers(
 
     none = Quantity(np.nan, np.nan)
     readings = np.array([(n if n and fits(n) else none)[:2] for n in found], float).reshape(-1, 2)
-    point, comma = readings.T
+    point, comma = readings[:, 0], readings[:, 1]
     values = np.where(np.isnan(point), comma, point)
     marks = proven_marks(number for number in found if number and fits(number))
     own = ColumnType(unit=unit, decimal=marks if len(marks) == 1 else "")

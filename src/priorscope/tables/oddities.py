@@ -1,5 +1,6 @@
 """Pointing out numbers that may not be data."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -45,6 +46,16 @@ def missing_code_notes(values: Floats, columns: Sequence[str], *, alike: bool) -
                 f"means missing, use --missing={code}."
             )
     return notes
+
+
+def serial_date_notes(values: Floats, columns: Sequence[str]) -> list[str]:
+    """A spreadsheet that loses a date's format shows its count of days since 1900."""
+    return [
+        f"Column {name!r} may hold a spreadsheet's serial dates. They were read as numbers."
+        for name, own in zip(columns, values.T, strict=True)
+        if re.search(r"(?i)(\b|_)(date|datum)(\b|_)", name)
+        if 20_000 < np.fmin.reduce(own) <= np.fmax.reduce(own) < 60_000
+    ]
 
 
 def dominance_notes(values: Floats, objects: Sequence[str], features: Sequence[str]) -> list[str]:

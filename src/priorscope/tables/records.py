@@ -12,7 +12,7 @@ from priorscope.tables.cells import MISSING_ANYWHERE, sort_of, usual_spellings, 
 from priorscope.tables.choices import Choices
 from priorscope.tables.columns import require_numbers, type_columns
 from priorscope.tables.naming import drop_named_rows, name_records, set_aside
-from priorscope.tables.oddities import missing_code_notes, without_infinities
+from priorscope.tables.oddities import missing_code_notes, serial_date_notes, without_infinities
 from priorscope.tables.sheet import Sheet
 from priorscope.tables.totals import drop_total_rows
 
@@ -57,7 +57,9 @@ def records_of(sheet: Sheet, choices: Choices) -> Records:
 
     numeric, texts = sheet.numbers.columns.tolist(), sheet.text_columns
     values = without_infinities(sheet.numbers.to_numpy(), sheet.notes)
-    sheet.notes += missing_code_notes(values, numeric, alike=False)
+    sheet.notes += missing_code_notes(values, numeric, alike=False) + serial_date_notes(
+        values, numeric
+    )
     frame = pd.DataFrame(values, columns=numeric, copy=False)
     missing = np.count_nonzero(np.isnan(values))
     if texts:

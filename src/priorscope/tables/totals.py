@@ -59,7 +59,7 @@ def drop_total_columns(sheet: Sheet) -> None:
     """Leave out totals and means of the other columns."""
     names = sheet.numbers.columns.tolist()
     ends = dict.fromkeys([*names[:1], *names[-_MOST_ROWS:]]) if sheet.headed else {}
-    titled = [name for name in ends if _statistics(name)]
+    titled = [name for name in ends if _statistics(name) and _key(name) not in ("count", "n")]
     if titled and len(names) - len(titled) > 1:
         others = sheet.numbers.drop(columns=titled).to_numpy().T
         proven = [name for name in titled if _sums_up(name, sheet.numbers[name].to_numpy(), others)]

@@ -1,0 +1,230 @@
+"""A guess drops or rewrites data only when the data prove it."""
+
+import subprocess
+import sys
+from io import StringIO
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from table_files import CLEAN, assert_clean, lines, said, write
+
+from priorscope import InputError, read_documents, read_objects, read_records
+
+
+def objects(content, **options):
+    return read_objects(StringIO(content), **options)
+
+
+def records(content, **options):
+    return read_records(StringIO(content), **options)
+
+
+def column(cells):
+    return records(lines([["k", "x"], *(["abc"[at % 3], cell] for at, cell in enumerate(cells))]))
+
+
+@pytest.mark.parametrize("label", ["total", "Sum", "mean", "All", "Max"])
+@pytest.mark.parametrize("uses", [1, 3])
+def test_a_label_alone_drops_no_row(label, uses):
+    rows = [["half", 4, 1.5], ["half", 9, 0.5], ["none", 2, 3], ["half", 1, 2]]
+    rows += [[label, 3 + use, 0.25] for use in range(uses)]
+    assert records(lines([["eclipse", "x", "y"], *rows])).frame.to_numpy().tolist() == rows
+
+
+def test_a_total_that_does_not_add_up_is_kept_and_named():
+    table = objects(CLEAN + "Total,5,2,1,0\n")
+    assert table.objects[-1] == "Total" and "not the sum" in said(table)
+
+
+def test_someone_called_max_may_have_the_top_score():
+    assert len(records("who,score\nAnn,3\nBo,7\nCy,5\nMax,7\n").frame) == 4
+
+
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_total_that_adds_up_is_left_out(place):
+    rows = [["ant", 1, 2.5], ["bee", 4, 1], ["cow", 2, 2]]
+    rows.insert(place, ["Total", 7, 5.5])
+    assert objects(lines([["name", "a", "b"], *rows])).objects == ("ant", "bee", "cow")
+
+
+def test_a_total_under_a_list_of_pairs_is_left_out():
+    table = objects("a,b,distance\nant,bee,2\nant,cow,5\nbee,cow,4\nTotal,,11\n")
+    assert table.objects == ("ant", "bee", "cow")
+
+
+@pytest.mark.parametrize(("totals", "kept"), [([3, 9, 8], 2), ([2, 1, 7], 3)])
+def test_a_column_called_total_must_be_the_sum(totals, kept):
+    frame = pd.DataFrame({"a": [1, 4, 6], "b": [2, 5, 2], "Total": totals}, list("xyz"))
+    assert len(objects(frame.to_csv()).features) == kept
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_an_empty_document_keeps_its_place(tmp_path, suffix):
+    frame = pd.DataFrame({"text": ["red fox", "grey owl", None, "old toad"]})
+    path = tmp_path / f"texts.{suffix}"
+    (frame.to_csv if suffix == "csv" else frame.to_excel)(path, index=False)
+    corpus = read_documents(path)
+    assert (corpus.names, corpus.texts) == (tuple("1234"), ("red fox", "grey owl", "", "old toad"))
+
+
+def test_empty_lines_in_one_column_are_pointed_out():
+    assert "Empty lines are not rows" in said(records("x\n1\n\n2\n3\n"))
+
+
+@pytest.mark.parametrize("heads", [(1, 2, 3), (1, 2, 3, 4), (2, 4, 6, 8)])
+def test_a_numbered_header_like_the_data_needs_the_flag(heads):
+    rows = [["wren", 7, 2, 5, 8], ["toad", 3, 8, 1, 2], ["pike", 4, 4, 2, 6]]
+    content = lines([["beast", *heads], *(row[: len(heads) + 1] for row in rows)])
+    with pytest.raises(InputError, match=r"--header 1 .* --header 0"):
+        objects(content)
+    assert objects(content, header=1).objects == ("wren", "toad", "pike")
+    assert objects(content, header=0).objects == ("beast", "wren", "toad", "pike")
+
+
+@pytest.mark.parametrize("title", ["bird_id", "BirdID", "ring no", "id_bird"])
+def test_identifiers_are_not_measurements(title):
+    content = f"{title},bird,a,b\n17,wren,1,5\n4,tit,2,2\n9,jay,4,1\n30,owl,4,3\n"
+    assert objects(content).features == ("a", "b") and repr(title) in said(objects(content))
+    assert records(content).frame.index.tolist() == ["17", "4", "9", "30"]
+    assert title in records(content, names="none").frame
+
+
+def test_a_column_that_counts_the_rows_is_kept_and_named():
+    table = objects("bird,rank,a\nwren,1,5\ntit,2,2\njay,3,1\nowl,4,3\n")
+    assert table.features == ("rank", "a") and "'rank' counts the rows" in said(table)
+
+
+def test_names_with_points_stay_as_written():
+    names = ("88.0510", "88.0020", "90.1", "88.0700")
+    places = np.array([0, 1.5, 2.25, 7])
+    table = objects(pd.DataFrame(abs(places[:, None] - places), names, names).to_csv(sep="\t"))
+    assert (table.kind, table.objects) == ("distance", names)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["RrYy", "RRYY", "rryy", "Rryy", "rrYY"],
+        ["TTGG", "ttgg", "CCAA"],
+        ["TP53", "Tp53", "MYC"],
+        ["3D7", "3D7", "4D2"],
+        ["1b", "2b", "3b"],
+        ["4-", "2-", "3-"],
+        ["1", "2", "2a", "3"],
+        ["2D4", "2a", "5-"],
+        ["5 kg", "300 g", "2 kg"],
+    ],
+)
+def test_codes_stay_as_written(cells):
+    assert column(cells).frame["x"].tolist() == cells
+
+
+@pytest.mark.parametrize("cells", [["5kg", "2kg"], ["5m", "2m"], ["5 eggs", "2 eggs"]])
+def test_units_are_left_off_and_named(cells):
+    table = column(cells)
+    assert table.frame["x"].tolist() == [5, 2] and repr(cells[0][1:].strip()) in said(table)
+
+
+def test_a_missing_code_is_found_beside_a_wider_column():
+    content = "who,q1,q2,age\na,1,99,80\nb,99,2,34\nc,5,3,99\nd,2,4,61\n"
+    for table in (objects(content), records(content)):
+        assert "99 is in 2 cells of 'q1', 'q2', where" in said(table)
+
+
+@pytest.mark.parametrize(
+    ("cells", "fault"),
+    [
+        (["3/4/21", "25/4/21"], "'3/4/21' is not a full date"),
+        (["2021-02-03", "2021-02-30"], "'2021-02-30' is not a full date"),
+        (["13/01/2021", "01/14/2021"], "'01/14/2021' is not a full date"),
+    ],
+)
+def test_dates_that_are_left_as_text_say_why(cells, fault):
+    table = column(cells)
+    assert table.frame["x"].tolist() == cells and fault in said(table)
+
+
+def test_the_error_names_dates_that_were_left_as_text(cli, tmp_path):
+    rows = ([f"{day}/3/21", day**0.5] for day in range(1, 21))
+    refused = cli("evidence", write(tmp_path, lines([["when", "y"], *rows])), "--target", "y")
+    assert refused.code == 2 and "'when' was left as text" in refused.err.replace("\n", " ")
+
+
+def test_a_time_without_an_offset_takes_none_from_its_neighbour():
+    cells = ["1970-01-02T06:00+06:00", "1970-01-03 00:00", "1970-01-03T18:00-06:00", "1970-01-05"]
+    assert column(cells).frame["x"].tolist() == [1, 2, 3, 4]
+
+
+def test_serial_dates_are_pointed_out():
+    assert "serial dates" in said(records("start date,y\n45301,2\n45377,1\n"))
+
+
+@pytest.mark.parametrize("header", ["day;place;cost\n", "Costs, 2021\nday;place;cost\n", ""])
+def test_a_decimal_comma_is_no_separator(header):
+    frame = records(header + "2021-03-01;Bonn;10,5\n2021-03-02;Ulm;7,25\n2021-03-09;Bonn;1,5").frame
+    assert frame.iloc[:, 2].tolist() == [10.5, 7.25, 1.5]
+
+
+@pytest.mark.parametrize(("flag", "mark"), [(":", ":"), ("tab", "\t"), ("\\t", "\t")])
+def test_the_separator_can_be_named(flag, mark):
+    assert_clean(objects(CLEAN.replace(",", mark), separator=flag))
+
+
+def test_the_separator_flag(cli, tmp_path):
+    path = write(tmp_path, CLEAN.replace(",", "~"))
+    command = ("induce", path, "--model", "raw", "--has", "horse", "--json", "--separator")
+    assert len(cli(*command, "~").json["probabilities"]) == 5
+    assert "--separator" in cli(*command, "commas").err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("first", ["BMI", "MZ", "PAR1", "ID3"])
+def test_a_header_that_looks_like_a_signature(tmp_path, first, encoding):
+    path = write(tmp_path, f"{first};Größe\n21,5;170\n24;182\n".encode(encoding))
+    assert read_records(path).frame.to_dict("list") == {first: [21.5, 24], "Größe": [170, 182]}
+
+
+def test_an_accent_far_into_a_windows_file(tmp_path):
+    content = "town,x\n" + "Bonn,1\nUlm,2\n" * 30_000 + "München,3\nKöln,4\n"
+    table = read_records(write(tmp_path, content.encode("cp1252")))
+    assert table.frame["town"].tolist()[-2:] == ["München", "Köln"]
+    assert "cp1252, which gives 'München'" in said(table)
+
+
+def test_reading_leaves_the_csv_limit_alone():
+    script = (
+        "import csv, io; before = csv.field_size_limit(); import priorscope as ps;"
+        "ps.read_records(io.StringIO('text,n\\n\"' + 'a b ' * 50000 + '\",1'));"
+        "print(csv.field_size_limit() == before)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True"
+
+
+@pytest.mark.parametrize(
+    ("late", "message"),
+    [("o5000,1", "Line 5002 .* 2 cells"), ("o5000,1,2,3", "Line 5002 .* 4 cells")],
+)
+def test_an_uneven_row_deep_in_a_long_file(late, message):
+    rows = [f"o{row},{row % 7},{row / 8}" for row in range(20_000)]
+    rows[5_000] = late
+    with pytest.raises(InputError, match=message):
+        records("name,a,b\n" + "\n".join(rows))
+
+
+@pytest.mark.parametrize("extra", ["", ",,", "# a, b, c", "name,a,b"])
+@pytest.mark.parametrize("count", [9_000, 20_000])
+def test_what_is_not_data_deep_in_a_long_file(extra, count):
+    names = ["NA", "007", *(f"o{row}" for row in range(2, count))]
+    rows = [f"{name},{row % 7},{row / 8}" for row, name in enumerate(names)]
+    rows.insert(5_000, extra)
+    frame = records("Title\n\nname,a,b\n" + "\n".join(rows) + "\n\nSource: us\n").frame
+    assert frame.index.tolist() == names
+    assert_array_equal(frame["b"], np.arange(count) / 8)
+
+
+def test_a_mark_between_thousands_deep_in_a_long_file():
+    rows = [f"{row % 9};{row % 900},5" for row in range(20_000)]
+    rows[7_000] = "1.200;2.500,5"
+    assert records("a;b\n" + "\n".join(rows)).frame.iloc[7_000].tolist() == [1200, 2500.5]
