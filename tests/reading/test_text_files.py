@@ -57,7 +57,6 @@ SAME = {
     "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
     "UTF-32": CLEAN.encode("utf-32"),
     "Windows": CLEAN.encode("cp1252"),
-    "Mac": CLEAN.encode("mac_roman"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
     "gzip": gzip.compress(CLEAN.encode()),
     "title": "Ratings of animals\n" + CLEAN,
@@ -218,12 +217,22 @@ def test_quoted_cells_may_hold_separators_and_line_ends(tmp_path):
     assert_clean(read_objects(write(tmp_path, content)), objects=objects)
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "cp932"])
-def test_an_unclear_encoding_needs_the_flag(tmp_path, encoding):
-    name = {"cp1251": "Лошадь", "cp932": "アザラシ"}[encoding]
+def test_a_mac_file(tmp_path):
+    names = ("Chèvre", "Bête à cornes", "Éléphant", "Araignée", "Hérisson")
+    rows = [ROWS[0], *([name, *row[1:]] for name, row in zip(names, ROWS[1:], strict=True))]
+    table = read_objects(write(tmp_path, lines(rows).replace("\n", "\r").encode("mac_roman")))
+    assert_clean(table, objects=names)
+    assert "mac-roman, which gives 'Chèvre'" in said(table)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1251", "Лошадь"), ("cp932", "アザラシ"), ("mac_roman", "Émeu")]
+)
+def test_an_unclear_encoding_shows_a_word_and_the_flag(tmp_path, encoding, name):
     path = write(tmp_path, CLEAN.replace("Émeu", name).encode(encoding))
-    with pytest.raises(InputError, match=f"Line 4 .*{encoding} gives '{name}.*--encoding"):
-        read_objects(path)
+    table = read_objects(path)
+    assert_array_equal(table.values, VALUES)
+    assert f"which gives '{table.objects[2][:2]}" in said(table) and "--encoding" in said(table)
     assert read_objects(path, encoding=encoding).objects[2] == name
 
 
