@@ -13,7 +13,7 @@ ODD = ["cluster 1", "_cluster 2", "7", "<b>&", "it's (a):b,c;", "=1+1", "é猫"]
 def test_graphml_rebuilds_the_covariance(form):
     structure = planted(form, 7, 6, names=ODD)
     graph = nx.parse_graphml(structure.to_graphml())
-    objects = [node for node, kind in graph.nodes(data="kind") if kind == "object"]
+    objects = [own["name"] for own in graph.nodes.values() if own["kind"] == "object"]
     assert objects == ODD
     precision = nx.laplacian_matrix(graph).toarray()
     precision[range(7), range(7)] += graph.graph["sigma"] ** -2
