@@ -1,4 +1,4 @@
-"""Read a table as a spreadsheet saved it, and a list of pairs, and see what the reader did."""
+"""Read a table as a spreadsheet saved it, a list of pairs, and new rows like earlier ones."""
 
 from io import StringIO
 
@@ -25,3 +25,8 @@ Paris Rome 1105
 for content in (SPREADSHEET, PAIRS):
     table = ps.read_objects(StringIO(content))
     print(*table.notes, table.to_frame(), sep="\n", end="\n\n")
+
+# Alone, 1.200 and 03/02/2024 are ambiguous. The training file shows what they mean.
+training = ps.read_records(StringIO("sold;area;rooms\n25/01/2024;1.439;2,5\n02/02/2024;640;1\n"))
+new = ps.read_records(StringIO("sold;area;rooms\n03/02/2024;1.200;2\n"), like=training.choices)
+print(*new.notes, new.frame, sep="\n")

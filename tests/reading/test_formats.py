@@ -16,6 +16,7 @@ from scipy.spatial.distance import squareform
 from table_files import FEATURES, OBJECTS, VALUES, assert_clean, lines, said, write
 
 from priorscope import InputError, discover, read_documents, read_objects, read_records
+from priorscope.tables.objects import as_objects
 
 NAMES = ("lynx", "Pop 2", "ibex", "orca", "tern", "asp")
 PLACES = np.array([0, 0.5, 1.75, 2, 3.25, 6])
@@ -53,9 +54,22 @@ def test_phylip_with_too_few_rows(tmp_path):
         read_objects(write(tmp_path, "4\na 0\nb 1 0\nc 2 1 0\n", "x.phy"))
 
 
-def test_a_count_above_features_is_not_phylip(tmp_path):
-    table = read_objects(write(tmp_path, "3\nant 1 0 4 2 1\nbee 2 1 0 0 3\ncow 5 1 1 2 2\n"))
-    assert (table.kind, table.values.shape) == ("features", (3, 5))
+@pytest.mark.parametrize(
+    ("rows", "shape"),
+    [
+        ("ant 1 0 4 2 1/bee 2 1 0 0 3/cow 5 1 1 2 2/elk 1 1 3 2 0", (4, 5)),
+        ("ant 1 0 4/bee 2 1 0/cow 5 1 1/elk 1 1 3", (4, 3)),
+        ("1 7 4 4/2 1 3 6/5 1 1 2/3 1 3 2", (4, 4)),
+    ],
+)
+def test_a_count_above_features_is_not_phylip(tmp_path, rows, shape):
+    table = read_objects(write(tmp_path, "4\n" + rows.replace("/", "\n")))
+    assert (table.kind, table.values.shape) == ("features", shape)
+
+
+def test_a_count_above_a_triangle_with_no_names(tmp_path):
+    text = "6\n" + lines((row[: at + 1] for at, row in enumerate(DISTANCES)), " ")
+    assert_distances(read_objects(write(tmp_path, text)), tuple("123456"))
 
 
 @pytest.mark.parametrize(
@@ -143,6 +157,12 @@ def test_condensed_raters(tmp_path, turn):
 def test_a_stack_in_python(stack):
     assert_distances(table := read_objects(stack, kind="distance"), tuple("012345"))
     assert_allclose(np.nan_to_num(list(table.raters.values())), RATERS)
+
+
+def test_raters_survive_a_change_of_kind():
+    table = as_objects(read_objects(RATERS), kind="similarity")
+    assert table.kind == "similarity"
+    assert_allclose(list(table.raters.values()), RATERS)
 
 
 def test_raters_follow_the_objects_that_are_kept():

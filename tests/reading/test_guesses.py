@@ -193,6 +193,13 @@ def test_an_accent_far_into_a_windows_file(tmp_path):
     assert "cp1252, which gives 'München'" in said(table)
 
 
+def test_records_are_the_users_own_to_change():
+    array = np.ones((3, 2))
+    frame = read_records(array).frame
+    frame.iloc[0, 0] = 5
+    assert frame.iloc[0, 0] == 5 and (array == 1).all()
+
+
 def test_reading_leaves_the_csv_limit_alone():
     script = (
         "import csv, io; before = csv.field_size_limit(); import priorscope as ps;"

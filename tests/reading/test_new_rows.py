@@ -43,6 +43,10 @@ def test_the_training_file_settles_what_new_rows_leave_open(training, new, expec
     assert new_rows(training, new)["x"].tolist() == expected
 
 
+def test_a_named_separator_carries_over_without_a_header():
+    assert new_rows("5~1\n3~4\n", "2~7\n", separator="~").to_numpy().tolist() == [[2, 7]]
+
+
 def test_flags_carry_over():
     options = {"missing": ["-5", "lost"], "drop": "junk", "separator": "~", "names": "tag"}
     training = "tag~x~junk\nu~1~2\nv~-5~3\n"

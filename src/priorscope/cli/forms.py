@@ -34,7 +34,9 @@ def command(
     bootstrap: Annotated[int, typer.Option(help="Resamples of the features, for support.")] = 0,
     hypothesis: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="Score your own Newick tree, edge list or GraphML."),
+        typer.Option(
+            metavar="FILE", help="Score your own Newick or NEXUS tree, edge list or GraphML."
+        ),
     ] = None,
     labels: Annotated[
         list[str] | None,
@@ -65,9 +67,7 @@ def command(
 
     columns = list(dict.fromkeys(filter(None, [color_by, *(labels or ())])))
     table = load_table(file, reading, labels=columns)
-    hypotheses = {
-        str(path): read_hypothesis(path, encoding=reading["encoding"]) for path in hypothesis or ()
-    }
+    hypotheses = {str(path): read_hypothesis(path) for path in hypothesis or ()}
     with progress_bars() as progress:
         result = discover(
             table,

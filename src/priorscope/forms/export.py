@@ -9,7 +9,7 @@ from priorscope.errors import InputError
 from priorscope.forms.structure import Structure
 
 _BARE_NEWICK_NAME = re.compile(r"[A-Za-z0-9.]+")
-_NOT_IN_ID = re.compile(r"[^-.:\w]|[ª²³µ¹º¼-¾]")
+_NOT_IN_ID = re.compile(r"[^-.:\w\x00-\x08]|[ª²³µ¹º¼-¾]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

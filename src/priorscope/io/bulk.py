@@ -28,6 +28,7 @@ def read_in_bulk(file: File, separator: str, choices: Choices) -> Sheet | None:
     """The table, unless it is anything but one full row to a line."""
     data = file.utf8
     count, head = _count(data, "\n"), leading_lines(data)
+    # The last lines are the leading ones of the text reversed.
     tail = data[max(len(head), len(data) - len(leading_lines(data[: -8 * len(head) : -1], 4))) :]
     tail = tail.partition(b"\n")[2] if len(head) + len(tail) < len(data) else tail
     try:
@@ -72,8 +73,7 @@ def read_in_bulk(file: File, separator: str, choices: Choices) -> Sheet | None:
 def _sorted_columns(
     layout: Layout, tall: bool, data: bytes, choices: Choices
 ) -> tuple[str, list[int], list[int]]:
-    """The decimal mark, and the columns whose first cells pandas would rightly see as numbers,
-    and as words."""
+    """The decimal mark, and the columns that pandas will rightly take for numbers and for words."""
     titles, separator = layout.titles(), layout.separator
     rows = list(layout.body.values())[: max(2, 1_000 // len(titles))]
     mark = choices.decimal or proven_marks(quantity(cell) for row in rows for cell in row[:1_000])

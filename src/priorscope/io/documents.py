@@ -69,8 +69,8 @@ def read_documents(
         corpus = _read_folder(path, encoding)
     else:
         file, choices = open_file(path, encoding), replace(choices, like=like)
-        is_table = _is_table(file, choices) or layout or for_tables
-        corpus = _read_table(file, choices) if is_table and not as_lines else _read_lines(file)
+        is_table = not as_lines and (layout or for_tables or _is_table(file, choices))
+        corpus = _read_table(file, choices) if is_table else _read_lines(file)
     if transpose:
         corpus = _transposed(corpus)
     content = (
@@ -148,7 +148,12 @@ def _lacks_header(frame: pd.DataFrame) -> bool:
 
 def _is_table(file: File, choices: Choices) -> bool:
     """By its format or suffix, or by lines that are numbers or are under a `text` header."""
-    if format_of(file) not in (delimited, phylip) or file.suffix in (".csv", ".tsv", ".tab"):
+    if format_of(file) not in (delimited, phylip) or file.suffix in (
+        ".csv",
+        ".tsv",
+        ".tab",
+        ".xls",
+    ):
         return True
     lines = [line.strip() for line in file.opening.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
     lines = [line for line in lines if line]

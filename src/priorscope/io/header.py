@@ -57,6 +57,12 @@ class Sample:
 
     def find_header(self, choices: Choices) -> tuple[int | None, int]:
         """The row of names, if there is one, and the first row of data."""
+        if choices.header:
+            return 0, self.after_header(0)
+        row, start = self.likeliest_header(choices)
+        return (None, row) if row is not None and choices.header == 0 else (row, start)
+
+    def likeliest_header(self, choices: Choices) -> tuple[int | None, int]:
         searched = range(min(len(self.rows) - 1, _MOST_SKIPPED))
         # New rows have the training file's names, unless it had none.
         if (like := choices.like) and (like.header or not "".join(like.columns).isdecimal()):

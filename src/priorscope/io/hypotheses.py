@@ -18,9 +18,9 @@ _HEADER = re.compile(
 )
 
 
-def read_hypothesis(path: Path, *, encoding: str | None = None) -> Any:
+def read_hypothesis(path: Path) -> Any:
     """What `discover` takes as a hypothesis. Columns after an edge's two ends are passed over."""
-    file = open_file(path, encoding)
+    file = open_file(path)
     with undamaged(file.name):
         if workbook.recognises(file):
             return _edges(workbook.read_rows(file)[0], file)

@@ -43,7 +43,13 @@ class Layout:
             require_cells(len(self.body) * len(titles), self.name)
             cells = [row + [""] * (len(titles) - len(row)) for row in self.body.values()]
             frame = pd.DataFrame(np.array(cells, object), list(self.body), dtype=object)
-        kept = [at for at, title in enumerate(titles) if title or any(map(is_filled, frame[at]))]
+        kept = [
+            at
+            for at, title in enumerate(titles)
+            if title
+            or any(extent(row[at : at + 1]) for row in self.body.values())
+            or any(map(is_filled, frame[at]))
+        ]
         numbered = "column {}" if headed else "{}"
         columns = [titles[at] or numbered.format(place) for place, at in enumerate(kept, 1)]
         columns = numbered_apart(columns, notes)
@@ -78,10 +84,7 @@ def find_layout(
     footer = _footer(rows, lines)
     lines = lines[: len(lines) - len(footer)]
     sample = Sample(rows, lines, name, delimited=bool(separator))
-    row: int | None
-    row, start = (0, sample.after_header(0)) if asked else sample.find_header(choices)
-    if row is not None and asked == 0:
-        row, start = None, row
+    row, start = sample.find_header(choices)
     if start >= len(lines):
         raise InputError(
             f"{name} has a header but no rows of data. If its one row is data, use --header 0."

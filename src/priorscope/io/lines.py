@@ -43,7 +43,8 @@ def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -
     if (like := choices.like) and like.separator:
         # New rows are split as the training file was, if that gives its columns' names.
         heads = (choices.trained(_cells(line, like.separator)) for line in sample[:10])
-        if any(len(head) > (len(like.columns) > 1) for head in heads):
+        unusual = like.separator not in _CANDIDATES and like.separator in text
+        if unusual or any(len(head) > (len(like.columns) > 1) for head in heads):
             return like.separator
     if _is_one_column(sample, choices.decimal):
         return NO_SEPARATOR

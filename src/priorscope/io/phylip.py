@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -47,31 +48,39 @@ def _parsed(file: File) -> tuple[list[str], list[str], Flags] | None:
     """The names, the cells, and the shape that they fill; None if they fill none."""
     first, *lines = (line for line in file.text.split("\n") if line.strip())
     count = int(first)
-    records: list[list[str]] = []
-    # A long row is wrapped onto lines with no name. If names are numbers, those lines are indented.
-    named = [not all(map(_NUMBER.fullmatch, line.split()[:4])) for line in lines]
-    flush = [not line[0].isspace() for line in lines]
-    starts = next((s for s in ([True] * len(lines), named, flush) if sum(s) == count and s[0]), [])
-    for line, is_start in zip(lines, starts, strict=False):
-        records += [[]] if is_start else []
-        records[-1] += line.split()
-    if len(records) < 2 or len(records[0]) + len(records[-1]) <= count:
+    rows = _unwrapped(lines, count)
+    if len(rows) < 2 or len(rows[0]) + len(rows[-1]) <= count:
         return None
     require_pairable(count, file.name)
+    # A triangle with no names ends each row in its diagonal.
+    if all(_NUMBER.fullmatch(row[0]) and row[-1] == rows[0][0] for row in rows):
+        return None
     lower, strict = (np.tri(count, k=k, dtype=bool) for k in (0, -1))
     for given in (lower | lower.T, lower, strict, lower.T, strict.T):
-        cuts = [len(record) - size for record, size in zip(records, given.sum(axis=1), strict=True)]
-        heads = [record[:cut] for record, cut in zip(records, cuts, strict=True)]
-        names = [" ".join(head).strip("'\"") for head in heads]
-        # A name may end in a number, as "Pop 1" does, if it needs that to differ from the others.
-        spilt = any(len(head) > 1 and _NUMBER.fullmatch(head[-1]) for head in heads)
-        spilt &= len({tuple(head[:1]) for head in heads}) == count and min(cuts) > 1
-        if min(cuts) > 0 and not spilt and len(set(names)) > count / 2:
-            cells = [cell for r, cut in zip(records, cuts, strict=True) for cell in r[cut:]]
-            if all(map(_NUMBER.fullmatch, cells)) and not any(map(_ends_in_distance, heads)):
-                return names, cells, given
+        cuts = [max(len(row) - size, 0) for row, size in zip(rows, given.sum(axis=1), strict=True)]
+        heads = [row[:cut] for row, cut in zip(rows, cuts, strict=True)]
+        if _are_names(heads):
+            cells = [cell for row, cut in zip(rows, cuts, strict=True) for cell in row[cut:]]
+            if all(map(_NUMBER.fullmatch, cells)):
+                return [" ".join(head).strip("'\"") for head in heads], cells, given
     return None
 
 
-def _ends_in_distance(head: list[str]) -> bool:
-    return len(head) > 1 and "." in head[-1] and bool(_NUMBER.fullmatch(head[-1]))
+def _unwrapped(lines: list[str], count: int) -> list[list[str]]:
+    """The words of each row. It runs on in lines with no name, or else in indented ones."""
+    named = [not all(map(_NUMBER.fullmatch, line.split()[:4])) for line in lines]
+    flush = [not line[0].isspace() for line in lines]
+    starts = next((s for s in ([True] * len(lines), named, flush) if sum(s) == count and s[0]), [])
+    bounds = pairwise([*np.flatnonzero(starts), len(lines)])
+    return [" ".join(lines[start:stop]).split() for start, stop in bounds]
+
+
+def _are_names(heads: list[list[str]]) -> bool:
+    """A name may end in one whole number, as "Pop 1" does, but not in a distance."""
+    if not all(heads) or len(set(map(tuple, heads))) <= len(heads) / 2:
+        return False
+    numbered = [head for head in heads if len(head) > 1 and _NUMBER.fullmatch(head[-1])]
+    needless = len(numbered) == len(heads) == len({head[0] for head in heads})
+    return not needless and all(
+        h[-1].isdecimal() and not _NUMBER.fullmatch(h[-2]) for h in numbered
+    )

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Flags, Floats
+from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError
 from priorscope.names import counted, listing, tidy
 from priorscope.tables import cells as spelling
@@ -28,7 +29,8 @@ def type_columns(sheet: Sheet, choices: Choices, *, records: bool = False) -> No
     frame = sheet.frame
     known = choices.trained(sheet.columns) | dict.fromkeys(sheet.labels, TEXT)
     special = {name for name, own in known.items() if own.unit or own.kind not in ("number", "")}
-    stored = [n for n, dtype in frame.dtypes.items() if dtype.kind in "biuf" and n not in special]
+    dtypes = zip(sheet.columns, frame.dtypes.tolist(), strict=True)
+    stored = [name for name, dtype in dtypes if dtype.kind in "biuf" and name not in special]
     sheet.types = dict.fromkeys(stored, ColumnType(decimal="," * (sheet.decimal == ",")))
     sheet.slips, read = {}, {}
     others = [name for name in sheet.columns if name not in sheet.types]
@@ -41,7 +43,9 @@ def type_columns(sheet: Sheet, choices: Choices, *, records: bool = False) -> No
         if values is not None:
             read[name] = values
     numeric = pd.Index([name for name in sheet.columns if sheet.types[name].kind != "text"])
-    numbers = frame[stored].to_numpy(np.float64, na_value=np.nan, copy=not read)
+    numbers = (frame[stored] if others else frame).to_numpy(
+        np.float64, na_value=np.nan, copy=not read
+    )
     if read:
         order = pd.Index([*stored, *read]).get_indexer(numeric)
         numbers = np.vstack([numbers.T, *read.values()])[order].T
@@ -104,31 +108,30 @@ def _read_column(
     if trained.kind == "text" if trained else _is_plainly_text(column, missing):
         return trained or TEXT, None
     codes, found = pd.factorize(column.to_numpy(object), use_na_sentinel=False)
-    cells: list[Cell] = [*map(spelling.as_cell, found)]
-    given = np.array([keyword(cell) not in missing for cell in cells])
-    cells = [cell for cell, is_given in zip(cells, given, strict=True) if is_given]
-    values, why = np.full(len(given), np.nan), ""
+    keys = np.array([keyword(cell) for cell in found], object)
+    given = np.array([key not in missing for key in keys])
+    cells, values = [*map(spelling.as_cell, found[given])], np.full(len(found), np.nan)
     if trained.kind == "date" if trained else records and _are_dates(cells):
         own, values[given] = _dates(cells, trained)
         if not trained and (unread := np.isnan(values[given])).any():
             sheet.notes.append(_date_note(written(cells[unread.argmax()]), name, own))
             return TEXT, None
-    elif answers := _answers(cells, trained):
+    elif answers := _answers(cells, keys[given].tolist(), trained):
         own, values[given] = answers
-        if own.kind == "tick":
-            values[[keyword(cell) == "" for cell in map(spelling.as_cell, found)]] = 0
+        values[(keys == "") & (own.kind == "tick")] = 0
     else:
-        own, values[given], why = _numbers(sheet, name, cells, trained, choices)
-    words = given & np.isnan(values)
-    if words.any() and not trained and _is_text(values, words, codes, found, own, records):
-        if why or (own.kind == "number" and np.mean(~np.isnan(values[codes])) >= 0.1):
-            why = why or f"numbers with words such as {listing(found[words][:1])}"
-            cure = "Write them alike" if "units" in why else "If those mean missing, use --missing"
-            sheet.notes.append(f"Column {name!r} mixes {why}, so it was read as text. {cure}.")
-        return TEXT, None
-    if words.any():
+        own, values[given] = _numbers(sheet, name, cells, trained, choices)
+    if not (words := given & np.isnan(values)).any():
+        return own, values[codes]
+    if trained or not _is_text(values, words, np.bincount(codes), found[words], own, records):
         sheet.slips[name] = column[words[codes]]
-    return own, values[codes]
+        return own, values[codes]
+    if own.kind == "number" and np.mean(~np.isnan(values[codes])) >= 0.1:
+        sheet.notes.append(
+            f"Column {name!r} mixes numbers with words such as {listing(found[words][:1])}, so it "
+            "was read as text. If the words mean missing, use --missing."
+        )
+    return TEXT, None
 
 
 def _is_plainly_text(column: pd.Series, missing: frozenset[str]) -> bool:
@@ -140,17 +143,17 @@ def _is_plainly_text(column: pd.Series, missing: frozenset[str]) -> bool:
 
 
 def _is_text(
-    values: Floats, is_word: Flags, codes: Floats, cells: Floats, own: ColumnType, records: bool
+    values: Floats, is_word: Flags, uses: Integers, cells: Any, own: ColumnType, records: bool
 ) -> bool:
     """Whether a column's words are meant, and not slips among its numbers."""
-    uses, is_number = np.bincount(codes), ~np.isnan(values)
+    is_number = ~np.isnan(values)
     words, numbers = uses[is_word].sum(), uses[is_number].sum()
     different = len(np.unique(values[is_number]))
     if not numbers or (words > numbers and different <= 3 * is_word.sum()):
         return True
     common = words >= max(5, numbers / 9)
     # Categories: yes, no and maybe; 2, 4 and "more"; 1, 2 and 2a.
-    coded = all(_CODE.fullmatch(written(cell).strip()) for cell in cells[is_word])
+    coded = all(_CODE.fullmatch(written(cell).strip()) for cell in cells)
     categories = own.kind == "answer" or (different <= 10 and (common or coded))
     return (records and categories) or (common and is_word.sum() >= 5)
 
@@ -176,9 +179,10 @@ def _date_note(cell: str, name: str, own: ColumnType) -> str:
     )
 
 
-def _answers(cells: list[Cell], trained: ColumnType | None) -> tuple[ColumnType, Floats] | None:
+def _answers(
+    cells: list[Cell], keys: list[str], trained: ColumnType | None
+) -> tuple[ColumnType, Floats] | None:
     """A column of yes and no, or of ticks, in which 1 and 0 may stand for them."""
-    keys = [keyword(cell) for cell in cells]
     said, kind = set(keys), "answer"
     meanings = {key: float(key in spelling.YES) for key in said & (spelling.YES | spelling.NO)}
     for no, yes in spelling.LETTER_PAIRS:
@@ -193,21 +197,20 @@ def _answers(cells: list[Cell], trained: ColumnType | None) -> tuple[ColumnType,
     other = ~np.isin(values, (0, 1))
     if not expected and not np.isnan(values[other]).all():
         return None
-    own = {
-        meanings[k]: tidy(c) for k, c in zip(keys[::-1], cells[::-1], strict=True) if k in meanings
-    }
+    own = {meanings[k]: tidy(c) for k, c in [*zip(keys, cells, strict=True)][::-1] if k in meanings}
     words = (own.get(0, "no"), own.get(1, "yes"))
     return ColumnType(kind, words=words), np.where(other, np.nan, values)
 
 
 def _numbers(
     sheet: Sheet, name: str, cells: list[Cell], trained: ColumnType | None, choices: Choices
-) -> tuple[ColumnType, Floats, str]:
-    """The cells as numbers in one unit, and what is wrong with their units if they have several."""
+) -> tuple[ColumnType, Floats]:
+    """The cells as numbers in one unit."""
     found = [quantity(cell) for cell in cells]
     units = Counter(number.unit for number in found if number and number.point != 0)
     if not trained and len(units) > 1 and all(unit.isalpha() for unit in units):
-        return TEXT, np.full(len(cells), np.nan), f"the units {listing(units)}"
+        sheet.notes.append(f"Column {name!r} mixes the units {listing(units)}, so it is text.")
+        return TEXT, np.full(len(cells), np.nan)
     unit = trained.unit if trained else max(units, key=units.__getitem__, default="")
 
     def fits(number: Quantity) -> bool:
@@ -222,28 +225,29 @@ def _numbers(
     marks = proven_marks(number for number in found if number and fits(number))
     own = ColumnType(unit=unit, decimal=marks if len(marks) == 1 else "")
     if (unclear := (point != comma) & ~np.isnan(readings).any(axis=1)).any():
-        example = str(cells[unclear.argmax()])
-        mark = choices.decimal or _mark(
-            sheet, example, marks, (point == comma).any(), choices, name
-        )
+        example, whole = str(cells[unclear.argmax()]), bool((point == comma).any())
+        mark = choices.decimal or _mark(sheet, name, example, marks, whole, choices)
         values[unclear] = (comma if mark == "," else point)[unclear]
         own = replace(own, decimal=mark, thousands=mark not in spelling.plain(example))
-    return own, values, ""
+    return own, values
 
 
-def _mark(sheet: Sheet, cell: str, marks: str, whole: bool, choices: Choices, name: str) -> str:
-    """The decimal mark for a cell such as 1,234. `whole` says that its column has whole numbers."""
-    mark, like, own = marks or sheet.decimal, choices.like, "," if "," in cell else "."
+def _mark(sheet: Sheet, name: str, cell: str, proven: str, whole: bool, choices: Choices) -> str:
+    """The decimal mark for a cell such as 1,234: as its column proves, or else as its table does.
+
+    `whole` says that the column has whole numbers too, so that 1.234 may be one.
+    """
+    mark, like = proven or sheet.decimal, choices.like
     # Semicolons separate cells in the countries where the comma is the decimal mark.
     european = sheet.separator == ";"
-    usual = own if (european if own == "," else not (european and whole)) else ""
+    usual = ("," if european else "") if "," in cell else ("" if european and whole else ".")
     trained = like and (choices.trained([name]).get(name, _NUMBERS).decimal or like.decimal)
     if like and trained:
-        alike = {sheet.separator, like.separator} & {None, NO_SEPARATOR} or (
-            sheet.separator == like.separator
-        )
-        if alike or not mark:
-            mark = trained if (mark or (trained if alike else usual)) == trained else ".,"
+        # New rows must agree with the training file, unless they are plainly in another dialect.
+        if len({sheet.separator, like.separator} - {None, NO_SEPARATOR}) < 2:
+            mark = trained if mark in ("", trained) else ".,"
+        elif not mark:
+            mark = trained if usual == trained else ".,"
     if len(mark := mark or usual) == 1:
         return mark
     line = sheet.frame.index[sheet.frame[name] == cell][0]

@@ -56,11 +56,11 @@ def records_of(sheet: Sheet, choices: Choices) -> Records:
     require_numbers(sheet, choices)
 
     numeric, texts = sheet.numbers.columns.tolist(), sheet.text_columns
-    values = without_infinities(sheet.numbers.to_numpy(), sheet.notes)
-    sheet.notes += missing_code_notes(values, numeric, alike=False) + serial_date_notes(
-        values, numeric
-    )
-    frame = pd.DataFrame(values, columns=numeric, copy=False)
+    frame, values = sheet.numbers.reset_index(drop=True), sheet.numbers.to_numpy()
+    if (finite := without_infinities(values, sheet.notes)) is not values:
+        frame, values = pd.DataFrame(finite, columns=numeric), finite
+    sheet.notes += missing_code_notes(values, numeric, alike=False)
+    sheet.notes += serial_date_notes(values, numeric)
     missing = np.count_nonzero(np.isnan(values))
     if texts:
         text = pd.DataFrame({name: _categories(sheet, name, choices) for name in texts})

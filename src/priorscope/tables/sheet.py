@@ -195,5 +195,7 @@ def cell_column(cells: Iterable[Any], lines: pd.Index) -> pd.Series:
 
 
 def _labels(index: pd.Index) -> list[str]:
+    if index.dtype.kind in "iu":
+        return list(map(str, index.tolist()))
     parts = (label if isinstance(label, tuple) else (label,) for label in index.tolist())
     return [tidy(" ".join(map(written, part))) for part in parts]
