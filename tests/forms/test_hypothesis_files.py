@@ -83,6 +83,11 @@ def test_our_graphml_has_legal_ids_and_can_be_read_back(tmp_path):
     assert again.log_score == pytest.approx(own.log_score)
 
 
+def test_a_header_finds_the_ends_of_an_edge_among_other_columns(tmp_path):
+    path = write(tmp_path, ",,Ends,\n,weight,Source,Target\n0,1.5,a,b\n1,2,b,c\n")
+    assert read_hypothesis(path) == [["a", "b"], ["b", "c"]]
+
+
 def test_edges_in_a_workbook(tmp_path):
     pd.DataFrame({"from": ["a", 7], "to": [7, "c"]}).to_excel(tmp_path / "x.xlsx", index=False)
     assert read_hypothesis(tmp_path / "x.xlsx") == [["a", "7"], ["7", "c"]]

@@ -1,6 +1,7 @@
 """Reading a user's own structure: a Newick or NEXUS tree, GraphML, or a list of edges."""
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,12 @@ from priorscope.names import fold, tidy
 from priorscope.tables.cells import written
 from priorscope.tables.choices import Choices
 
-_HEADER = re.compile(
-    r"source,target|from,to|parent,child|child,parent|node1,node2|object,(label|cluster|category)"
-)
+_HEADERS = [("source", "target"), ("from", "to"), ("parent", "child"), ("node1", "node2")]
+_HEADERS += [("object", group) for group in ("label", "cluster", "category")]
 
 
 def read_hypothesis(path: Path) -> Any:
-    """What `discover` takes as a hypothesis. Columns after an edge's two ends are passed over."""
+    """What `discover` takes as a hypothesis. Columns beside an edge's two ends are passed over."""
     file = open_file(path)
     with undamaged(file.name):
         if workbook.recognises(file):
@@ -37,12 +37,16 @@ def read_hypothesis(path: Path) -> Any:
 
 
 def _edges(rows: dict[int, list[Any]], file: File) -> list[list[str]]:
-    cells = ([name for name in map(tidy, map(written, row)) if name] for row in rows.values())
-    edges = dict(zip(rows, (row[:2] for row in cells), strict=True))
-    # Lone cells above a header are titles.
-    first = next((line for line, edge in edges.items() if len(edge) > 1), 0)
-    if first and _HEADER.fullmatch(",".join(map(fold, edges[first]))):
-        edges = {line: edge for line, edge in edges.items() if line > first}
+    cells = {line: [tidy(written(cell)) for cell in row] for line, row in rows.items()}
+    # A header says which columns are the two ends, and what is above it is a title.
+    for line, row in islice(cells.items(), 10):
+        titles = list(map(fold, row))
+        if ends := next((pair for pair in _HEADERS if set(pair) <= set(titles)), None):
+            places = sorted(map(titles.index, ends))
+            below = ((at, own + [""] * len(row)) for at, own in cells.items() if at > line)
+            cells = {at: [own[place] for place in places] for at, own in below}
+            break
+    edges = {line: [name for name in row if name][:2] for line, row in cells.items()}
     for line, edge in edges.items():
         if len(edge) < 2:
             raise InputError(f"Each line of {file.name} must name two nodes; line {line} does not.")
