@@ -7,18 +7,12 @@ from typing import Any
 from numba import types
 from numba.extending import overload_method
 
-from priorscope.numerics.jit import ARITHMETIC, F, kernel
-
-# Counting references to a component's seven arrays at every call would halve the speed. Without
-# Numba's runtime there is no counting, and no allocating either.
-_NO_RUNTIME = {"_nrt": False}
+from priorscope.numerics.jit import ARITHMETIC, NO_RUNTIME, F, kernel
 
 
 def lean_kernel(function: F) -> F:
-    """A kernel that allocates no arrays."""
-    compiled = kernel(function)
-    getattr(compiled, "targetoptions", {}).update(_NO_RUNTIME)
-    return compiled
+    """A kernel that allocates no arrays, and so need not count references to a component's."""
+    return kernel(function, **NO_RUNTIME)
 
 
 def kernel_method(method: F) -> F:
@@ -29,6 +23,6 @@ def kernel_method(method: F) -> F:
         return getattr(self.instance_class, method.__name__, None)
 
     options = ARITHMETIC | {"forceinline": True}
-    how: dict[str, Any] = {"strict": False, "jit_options": options | _NO_RUNTIME}
+    how: dict[str, Any] = {"strict": False, "jit_options": options | NO_RUNTIME}
     overload_method(types.NamedTuple, method.__name__, **how)(pick)
     return method

@@ -1,61 +1,105 @@
-"""The one way that kernels are compiled."""
+"""The one way that kernels are compiled.
+
+Two things here are not in Numba's documentation: the `_nrt` option, and wrapping a dispatcher's
+`compile`. They are the reason for the upper bound on Numba's version.
+"""
 
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from filelock import FileLock
 from numba.core import event
-from numba.core.caching import NullCache
-from numba.core.compiler_lock import global_compiler_lock
+
+from priorscope.numerics.sources import sources_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered and so vectorised; NaN and infinity keep their meaning.
 ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
+# No counting of references to arrays, and so no allocating. GAIN
+NO_RUNTIME: dict[str, Any] = {"_nrt": False}
+
 # How long to wait for another process to compile a kernel, before doing it here too.
 _PATIENCE_SECONDS = 60
 
+_thread_lock = threading.RLock()
+_held_locks: set[Path] = set()
 
-def kernel(function: F) -> F:
-    """Compile on first use, and keep the machine code for later runs.
+
+def kernel(function: F, **options: Any) -> F:
+    """Compile on first use, and keep the machine code until a source that it depends on changes.
 
     Division by zero gives infinity or NaN, as in NumPy. `function.py_func` is the plain version.
+    `options` go to `numba.njit`.
     """
-    options: dict[str, Any] = ARITHMETIC | {"nogil": True}
-    try:
-        dispatcher = numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        # Neither the package's folder nor the user's cache folder can be written.
+    options = ARITHMETIC | {"nogil": True} | options
+    source, name = Path(function.__code__.co_filename), function.__qualname__
+    if numba.config.DISABLE_JIT or not source.is_file():  # type: ignore[attr-defined]
         return cast(F, numba.njit(**options)(function))
-    if dispatcher is not function:  # They are the same under NUMBA_DISABLE_JIT.
-        _compile_in_turn(dispatcher)
+    try:
+        # Numba names cache files after the function, and watches only the function's own file.
+        digest = sources_digest(source.parent)
+        function.__qualname__ = f"{name}@{digest}"
+        dispatcher: Any = numba.njit(cache=True, **options)(function)
+    except (RuntimeError, OSError):
+        # Neither the package's folder nor the user's cache folder can be written.
+        function.__qualname__ = name
+        return cast(F, numba.njit(**options)(function))
+    function.__qualname__ = dispatcher.__qualname__ = name
+    folder = Path(dispatcher.stats.cache_path)
+    _delete_outdated(folder, digest)
+    dispatcher.compile = _guarded(dispatcher.compile, folder, f"{source.stem}.{name}")
     return cast(F, dispatcher)
 
 
-def _compile_in_turn(dispatcher: Any) -> None:
-    """Let one process compile a kernel while the others wait, and then load it from the cache."""
-    compile_or_load = dispatcher.compile
-    name = f"{dispatcher.py_func.__module__}.{dispatcher.py_func.__name__}"
-    lock_path = Path(dispatcher.stats.cache_path, f"{name}.lock")
+def _guarded(compile_or_load: Callable[[Any], Any], folder: Path, name: str) -> Callable[..., Any]:
+    """One process compiles while the others wait to load, and a bad cache costs only time."""
+    name = name.replace("<locals>", "locals")  # As in the names of the cache files.
 
     def compile_in_turn(signature: Any) -> Any:
-        # Locks are taken in one order (Numba's, a caller's, its callees'), so none can deadlock.
-        with global_compiler_lock, ExitStack() as held:
-            if not dispatcher.is_compiling:
-                with suppress(OSError):
-                    held.enter_context(FileLock(lock_path, timeout=_PATIENCE_SECONDS))
+        with _locked(folder / f"{name}.lock"):
             try:
                 return compile_or_load(signature)
-            except OSError:  # A full disk should cost only the cache.
-                dispatcher._cache = NullCache()
+            except numba.NumbaError:
+                raise
+            except Exception:  # A full disk, or a damaged pickle, which can raise anything.
+                _delete(folder.glob(f"{name}@*"))
+            with suppress(OSError):
                 return compile_or_load(signature)
+            return compile_or_load(signature)  # Only saving failed, so this finds it in memory.
 
-    dispatcher.compile = compile_in_turn
+    return compile_in_turn
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    # Locks are taken in one order (the thread's, a caller's, its callees'), so none can deadlock.
+    with _thread_lock, ExitStack() as held:
+        if path not in _held_locks:  # A recursive kernel comes here twice.
+            _held_locks.add(path)
+            held.callback(_held_locks.remove, path)
+            with suppress(OSError):
+                held.enter_context(FileLock(path, timeout=_PATIENCE_SECONDS))
+        yield
+
+
+@cache
+def _delete_outdated(folder: Path, digest: str) -> None:
+    """Numba gives each source folder its own cache folder, so other installs are left alone."""
+    _delete(path for path in folder.glob("*@*.nb[ic]*") if f"@{digest}" not in path.name)
+
+
+def _delete(paths: Iterable[Path]) -> None:
+    for path in list(paths):
+        with suppress(OSError):
+            path.unlink()
 
 
 class _Announcer(event.Listener):
