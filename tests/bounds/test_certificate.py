@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, make_circles
 
 import priorscope as ps
@@ -17,6 +18,16 @@ def cancer():
 def test_breast_cancer(cancer):
     found = certify(*cancer)
     assert found.sample_error < found.seeger_maurer < 0.25
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+def test_the_first_guess_has_the_same_penalty_in_any_scikit_learn():
+    inputs, signs = make_circles(60, random_state=0)
+    inputs += signs[:, None] / 2
+    weights = certificate._logistic_regression().set_params(tol=1e-10).fit(inputs, signs).coef_[0]
+    # At the optimum, the pull of the data balances that of the penalty.
+    pull = (signs - expit(inputs @ weights)) @ inputs
+    np.testing.assert_allclose(pull, 0.1 * weights, atol=1e-5)
 
 
 def test_nothing_in_the_prior_depends_on_the_scored_rows(cancer, monkeypatch):

@@ -155,8 +155,14 @@ def _first_guesses(
         layers.append(np.vstack([network.coefs_[0], network.intercepts_[0]]))
     for layer in layers:
         features = directions(encoded, layer)
-        weights = LogisticRegression(C=10, fit_intercept=False).fit(features, signs).coef_[0]
+        weights = _logistic_regression().fit(features, signs).coef_[0]
         yield layer, weights / (np.linalg.norm(weights) or 1)
+
+
+def _logistic_regression() -> LogisticRegression:
+    """Lightly penalised. scikit-learn 1.10 replaces `C` with its inverse, `alpha`."""
+    model = LogisticRegression(fit_intercept=False)
+    return model.set_params(**({"alpha": 0.1} if "alpha" in model.get_params() else {"C": 10}))
 
 
 def _fit(towards_label: Floats, prior_mean: Floats, choices: int, delta: float) -> _Posterior:
