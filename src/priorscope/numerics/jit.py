@@ -23,7 +23,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Sums may be reordered and so vectorised; NaN and infinity keep their meaning.
 ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
-# No counting of references to arrays, and so no allocating. GAIN
+# No counting of references to arrays, and so no allocating. Gibbs sweeps are 1.3 to 2 times as
+# fast with it (`benchmarks/mixtures.py sweep`).
 NO_RUNTIME: dict[str, Any] = {"_nrt": False}
 
 # How long to wait for another process to compile a kernel, before doing it here too.
