@@ -1,15 +1,19 @@
 """Saving and loading for scikit-learn estimators, without pickles."""
 
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from priorscope.errors import InputError, require_count
 from priorscope.results import Result
+from priorscope.tasks.progress import Progress
+from priorscope.tasks.runner import Runner
 
 
 class SavedEstimator(BaseEstimator):
@@ -20,6 +24,7 @@ class SavedEstimator(BaseEstimator):
 
     result_type: ClassVar[type[Result]]
     random_state: Any
+    n_jobs: int | None
     result_: Any
 
     def _seed(self) -> int:
@@ -29,6 +34,14 @@ class SavedEstimator(BaseEstimator):
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
             return int(check_random_state(self.random_state).randint(2**31))
         return require_count("random_state", self.random_state, 0)
+
+    def _runner(self, progress: Progress) -> Runner:
+        """`n_jobs` as in scikit-learn: None is 1 outside `parallel_config`; -2 spares a core."""
+        jobs = self.n_jobs
+        whole = isinstance(jobs, Integral) and not isinstance(jobs, bool)
+        if jobs is not None and (not whole or jobs == 0):
+            raise InputError(f"n_jobs must be None or a whole number other than 0, not {jobs!r}.")
+        return Runner(jobs=effective_n_jobs(jobs), progress=progress)
 
     def _adopt(self, result: Any) -> Self:
         """Take `result` as the fitted state. Subclasses also set their fitted attributes here."""

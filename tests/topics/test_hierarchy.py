@@ -102,6 +102,15 @@ def test_held_out_documents_stay_out_of_the_fit(library):
     np.testing.assert_array_equal(tree.paths[~tree.fitted], tree.test.paths)
 
 
+def test_the_output_columns_are_named_after_the_nodes(fitted, unseen):
+    names = [f"topichierarchy{node}" for node in range(len(fitted.components_))]
+    assert list(fitted.get_feature_names_out()) == names
+    reopened = TopicHierarchy.from_result(fitted.result_).set_output(transform="pandas")
+    shares = reopened.transform(unseen[0])
+    assert list(shares.columns) == names
+    np.testing.assert_array_equal(shares, fitted.transform(unseen[0]))
+
+
 def test_the_seed_alone_decides(library):
     model = TopicHierarchy(n_chains=2, n_sweeps=4)
     scores = model.fit(library[0]).result_.scores

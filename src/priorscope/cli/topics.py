@@ -113,7 +113,7 @@ def command(
             max_words=max_words,
             count_repeats=count_repeats,
             random_state=seed,
-            n_jobs=jobs,
+            n_jobs=jobs or -1,
         )
         with progress_bars() as progress:
             tree = hierarchy.fit(corpus, progress=progress).result_

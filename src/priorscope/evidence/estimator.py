@@ -15,7 +15,6 @@ from priorscope.evidence.members import fit_member
 from priorscope.evidence.problem import hidden_sizes, prepare
 from priorscope.evidence.result import EvidenceResult
 from priorscope.tasks.progress import Progress, silent
-from priorscope.tasks.runner import Runner
 
 
 class EvidenceNetwork(SavedEstimator):
@@ -25,7 +24,6 @@ class EvidenceNetwork(SavedEstimator):
     task: ClassVar[str]
     result_: EvidenceResult
     committee: int
-    n_jobs: int | None
 
     def fit(self, X: Any, y: Any, *, progress: Progress = silent) -> Self:
         """Fit to a table or an array. Text columns are categories, and NaN is a missing cell."""
@@ -37,7 +35,7 @@ class EvidenceNetwork(SavedEstimator):
         target, seed = describe_target(cells, self.task), self._seed()
         prepared = prepare(frame, cells, target, settings := self.get_params())
         tasks = restart_tasks(prepared.problem, self.committee, seed)
-        runner = Runner(jobs=1 if self.n_jobs is None else self.n_jobs, progress=progress)
+        runner = self._runner(progress)
         restarts = list(runner.map("Fitting networks", fit_member, tasks).values())
 
         # What is saved must be plain data, and the same for any number of workers.

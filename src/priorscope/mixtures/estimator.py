@@ -31,11 +31,10 @@ class Mixture(ClusterMixin, SavedEstimator):
 
     component: str
     random_state: Any
-    n_jobs: int | None
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
         """Cluster the rows of X, which may have NaN for missing cells. `y` is ignored."""
-        runner = Runner(jobs=1 if self.n_jobs is None else self.n_jobs, progress=progress)
+        runner = self._runner(progress)
         seed = self._seed()
         table, read = _numeric_part(X) if isinstance(X, Records) else (as_pandas(X), ())
         values = self._checked(table, reset=True)

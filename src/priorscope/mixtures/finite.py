@@ -34,7 +34,7 @@ class FiniteMixture(Mixture):
         n_restarts: Runs of EM at each size, from different starts.
         n_folds: Folds of cross-validation, which runs only if it is the criterion.
         random_state: The same seed gives the same result, whatever `n_jobs` is.
-        n_jobs: Worker processes; -1 uses every core.
+        n_jobs: Worker processes, counted as in scikit-learn.
 
     Attributes:
         labels_: Each row's likeliest cluster, numbered from 0 with the heaviest first.

@@ -40,7 +40,7 @@ class InfiniteMixture(Mixture):
         initial_clusters: Start from this many clusters. None seats the rows one by one.
         sensitivity: Also rerun under other priors, for `result_.sensitivity()`.
         random_state: The same seed gives the same result, whatever `n_jobs` is.
-        n_jobs: Worker processes; -1 uses every core.
+        n_jobs: Worker processes, counted as in scikit-learn.
 
     Attributes:
         labels_: The summary partition, numbered from 0 with the largest cluster first.

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from priorscope.arrays import Floats, Integers
@@ -14,7 +14,6 @@ from priorscope.errors import PriorscopeWarning, require_count, require_positive
 from priorscope.estimators import SavedEstimator
 from priorscope.tables.corpus import as_corpus, require_few_tokens
 from priorscope.tasks.progress import Progress, silent
-from priorscope.tasks.runner import Runner
 from priorscope.topics.agreement import doubts
 from priorscope.topics.fit import fit_tree
 from priorscope.topics.model import Model
@@ -26,7 +25,7 @@ MAX_CHAINS = 64
 MAX_SWEEPS = 1_000_000
 
 
-class TopicHierarchy(TransformerMixin, SavedEstimator):
+class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEstimator):
     """A tree of topics, general at the root and specific at the leaves, of unbounded width.
 
     Each document takes a path through a nested Chinese restaurant process, and each of its tokens
@@ -46,6 +45,7 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
     max_words : keep at most this many of the commonest words.
     count_repeats : whether a word counts more than once in a document. None counts repeats
         unless they come in bursts, as in most natural text.
+    n_jobs : worker processes, counted as in scikit-learn.
 
     Attributes
     ----------
@@ -119,7 +119,7 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
             sweeps=self.n_sweeps,
             holdout=holdout,
             seed=seed,
-            runner=Runner(jobs=self.n_jobs, progress=progress),
+            runner=self._runner(progress),
         )
         cautions = doubts(tree.agreement, tree.r_hat)
         for caution in cautions:
@@ -166,4 +166,5 @@ class TopicHierarchy(TransformerMixin, SavedEstimator):
     def _adopt(self, result: TopicTree) -> Self:
         self.paths_, self.components_ = result.paths, result.topics
         self.vocabulary_ = result.vocabulary
+        self._n_features_out = len(result.topics)
         return super()._adopt(result)
