@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import threading
 import time
@@ -47,6 +48,13 @@ def test_workers_start_only_when_they_can_help():
     assert os.getpid() not in pids(4)
     nested = Runner(jobs=2).map("", lambda _: pids(4) == {os.getpid()}, {(0,): (0,), (1,): (1,)})
     assert all(nested.values())
+
+
+@pytest.mark.parametrize("jobs", [None, 2])
+def test_a_daemon_process_does_the_work_itself(jobs):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pids = pool.apply(Runner(jobs=jobs).map, ("", os.getpid, {(0,): (), (1,): ()}))
+        assert set(pids.values()) == {pool.apply(os.getpid)}
 
 
 def test_arguments_are_fetched_as_workers_need_them():

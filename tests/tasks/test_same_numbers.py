@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, chdir, contextmanager, redirect_stdout, suppress
 from io import StringIO
 
@@ -27,6 +28,7 @@ STUDY = (
     "--prior wishart --prior chain --prior erdos-renyi-0.5 "
     "--learner linear --learner mine:learn --json"
 )
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 NUM_DATASETS = 12
 PROBE_CALLS = 3 * NUM_PROBES
 
@@ -138,7 +140,6 @@ def expected(tmp_path_factory):
 @contextmanager
 def dask_cluster(folder, workers):
     """A scheduler and workers on loopback, in a folder that has none of the user's code."""
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     contact = folder / "scheduler.json"
 
     def address():
@@ -150,9 +151,9 @@ def dask_cluster(folder, workers):
         def start(*arguments):
             return stack.enter_context(running(["dask", *arguments], folder, subprocess.DEVNULL))
 
-        scheduler = start("scheduler", *local, "--port", 0, "--scheduler-file", contact)
+        scheduler = start("scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", contact)
         for _ in range(workers):
-            start("worker", until(address), *local, "--nthreads", 1, "--no-nanny")
+            start("worker", until(address), *LOOPBACK, "--nthreads", 1, "--no-nanny")
         yield until(address), scheduler
 
 
@@ -251,6 +252,67 @@ def test_a_scheduler_with_no_workers(tmp_path):
         connect(address, timeout=120, patience=0.2),
     ):
         pass
+
+
+def test_a_run_waits_for_the_first_worker(bench, expected, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    with (
+        dask_cluster(folder, workers=0) as (address, _),
+        connect(address, timeout=120) as client,
+        bench.start("--scheduler", address) as process,
+    ):
+        assert "Waiting for a Dask worker" in process.stderr.readline()
+        # An adaptive cluster starts its first worker only once there are tasks.
+        until(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+        worker = ["dask", "worker", address, *LOOPBACK, "--nthreads", 1, "--no-nanny"]
+        with running(worker, folder, subprocess.DEVNULL):
+            assert numbers(process) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "found"),
+    [("__version__ = '0.0.1'", "priorscope 0.0.1"), ("raise ImportError", "no priorscope")],
+)
+def test_a_worker_that_joins_late_must_have_our_version(tmp_path, source, found):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / "priorscope.py").write_text(source)
+    with (
+        ThreadPoolExecutor(1) as thread,
+        dask_cluster(tmp_path, workers=0) as (address, _),
+        connect(address, timeout=120) as client,
+    ):
+        run = thread.submit(Runner(client=client).map, "", abs, {(0,): (0,)})
+        until(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+        worker = ["dask", "worker", address, *LOOPBACK, "--nthreads", 1, "--no-nanny"]
+        with (
+            running(worker, tmp_path / "other", subprocess.DEVNULL),
+            pytest.raises(InputError, match=f"worker at .* has {found}. Install"),
+        ):
+            run.result(timeout=120)
+
+
+def test_an_adaptive_cluster_grows(tmp_path):
+    from distributed import Client, LocalCluster
+
+    def wait_for_release(index):
+        while not (tmp_path / "released").exists():
+            time.sleep(0.05)
+        return index
+
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
+    tasks = {(index,): (index,) for index in range(100)}
+    with (
+        ThreadPoolExecutor(1) as thread,
+        LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **local) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=4, interval="100ms")
+        run = thread.submit(Runner(client=client).map, "", wait_for_release, tasks)
+        try:
+            until(lambda: len(client.nthreads()) == 4, seconds=60)
+        finally:
+            (tmp_path / "released").touch()
+        assert list(run.result(timeout=120).values()) == list(range(100))
 
 
 def test_a_scheduler_that_is_not_there():

@@ -1,6 +1,8 @@
 """Options shared by the commands that set learners against priors."""
 
-from contextlib import AbstractContextManager, nullcontext
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
@@ -41,11 +43,17 @@ Scheduler = Annotated[
 ]
 
 
-def client_for(scheduler: str | None) -> AbstractContextManager[Any]:
+@contextmanager
+def client_for(scheduler: str | None) -> Iterator[Any]:
     """A client of the Dask scheduler at this address, or None to work on this machine."""
     if scheduler is None:
-        return nullcontext()
+        yield None
+        return
 
     from priorscope.tasks.cluster import connect
 
-    return connect(scheduler)
+    with connect(scheduler) as client:
+        if not client.nthreads():
+            start = f"dask worker {scheduler} --nthreads 1"
+            print(f"Waiting for a Dask worker. To start one: {start}", file=sys.stderr)
+        yield client

@@ -30,7 +30,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch:
-    """Calls of one function. Dask would look inside plain tuples and lists for tasks of its own."""
+    """Calls of one function."""
 
     function: Callable[..., Any]
     arguments: list[tuple[Any, ...]]

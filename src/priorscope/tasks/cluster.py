@@ -3,10 +3,14 @@
 import logging
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import closing, contextmanager
+from functools import partial
+from pickle import PicklingError
 from typing import Any
+
+import cloudpickle
 
 from priorscope.errors import InputError
 from priorscope.tasks.batches import Batch, Outcome, run_batch
@@ -16,10 +20,11 @@ _RECOUNT_SECONDS = 2.0
 
 
 @contextmanager
-def connect(address: str, *, timeout: float = 5.0, patience: float = 15.0) -> Iterator[Any]:
+def connect(address: str, *, timeout: float = 5.0, patience: float | None = None) -> Iterator[Any]:
     """A client of the scheduler at `address`, such as "tcp://127.0.0.1:8786".
 
-    Waits `timeout` seconds for the scheduler to answer, and `patience` for its first worker.
+    Waits `timeout` seconds for the scheduler to answer. Given `patience`, it must have a worker
+    within that many seconds. Otherwise tasks queue there, which makes an adaptive cluster grow.
     """
     try:
         from distributed import Client
@@ -40,7 +45,8 @@ def connect(address: str, *, timeout: float = 5.0, patience: float = 15.0) -> It
             ) from error
         with closing(client):
             try:
-                client.wait_for_workers(1, timeout=patience)
+                if patience is not None:
+                    client.wait_for_workers(1, timeout=patience)
             except TimeoutError:
                 raise InputError(
                     f"The Dask scheduler at {address} has no workers. "
@@ -52,6 +58,10 @@ def connect(address: str, *, timeout: float = 5.0, patience: float = 15.0) -> It
 class Cluster:
     """The workers behind a Dask client. The scheduler reruns the tasks of one that dies."""
 
+    # An adaptive cluster grows only while each thread has over 5 s of work waiting, and quick
+    # tasks are batched to last 0.05 s.
+    backlog = 128
+
     def __init__(self, client: Any) -> None:
         if not hasattr(client, "get_executor"):
             raise InputError(f"client must be a dask.distributed.Client, not {client!r}.")
@@ -59,9 +69,9 @@ class Cluster:
 
         self.lost_worker: type[Exception] = KilledWorker
         self._client = client
+        self._run = _requiring(__version__)
         self._threads, self._counted_at = 1, -math.inf
         with self._connected():
-            self._require_same_version()
             self._executor = client.get_executor(pure=False)
 
     def count(self) -> int:
@@ -73,8 +83,12 @@ class Cluster:
         return self._threads
 
     def submit(self, batch: Batch) -> Future[Outcome]:
+        try:
+            work = cloudpickle.dumps(partial(run_batch, batch))
+        except Exception as error:
+            raise PicklingError(str(error)) from error
         with self._connected():
-            return self._executor.submit(run_batch, batch)
+            return self._executor.submit(self._run, work)
 
     def release(self) -> None:
         """The client is the caller's to close."""
@@ -94,19 +108,27 @@ class Cluster:
                 "The connection to the Dask scheduler is closed. Connect again and repeat the run."
             ) from error
 
-    def _require_same_version(self) -> None:
-        def installed() -> str:  # Nested, so that it is sent whole to workers that lack us.
-            try:
-                return f"priorscope {__import__('priorscope').__version__}"
-            except ImportError:
-                return "no priorscope"
 
-        for worker, found in self._client.run(installed, on_error="ignore").items():
-            if found != f"priorscope {__version__}":
-                raise InputError(
-                    f"The Dask worker at {worker} has {found}. "
-                    f"Install priorscope {__version__} on every worker."
-                )
+def _requiring(version: str) -> Callable[[bytes], Outcome]:
+    """Runs pickled work after checking the worker's version, as a worker can join at any time."""
+
+    # Nested, so that it is sent whole to workers that lack priorscope.
+    def priorscope_batch(work: bytes) -> Any:
+        from distributed import get_worker
+
+        try:
+            found = f"priorscope {__import__('priorscope').__version__}"
+        except (ImportError, AttributeError):
+            found = "no priorscope"
+        if found != f"priorscope {version}":
+            raise ImportError(
+                f"The Dask worker at {get_worker().address} has {found}. "
+                f"Install priorscope {version} on every worker.",
+                name="priorscope",
+            )
+        return cloudpickle.loads(work)()
+
+    return priorscope_batch
 
 
 @contextmanager

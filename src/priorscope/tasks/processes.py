@@ -27,6 +27,7 @@ class Processes:
     """A pool of `count` workers."""
 
     lost_worker: ClassVar[type[Exception]] = TerminatedWorkerError
+    backlog: ClassVar[int] = 2
     inside_worker: ClassVar[bool] = False
     _spare: ClassVar[list["Processes"]] = []
 

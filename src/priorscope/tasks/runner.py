@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from dataclasses import dataclass
+from multiprocessing import current_process
 from numbers import Integral
 from pickle import PicklingError
 from typing import Any, Protocol, TypeVar
@@ -78,10 +79,10 @@ class Runner:
         return {key: done[key] for key in tasks}
 
     def _workers(self, num_tasks: int) -> "Workers | None":
-        """None if this process should do the work itself."""
+        """None if this process should do the work itself. A daemon may not start processes."""
         if self.client is not None:
             return Cluster(self.client) if num_tasks else None
-        if num_tasks < 2 or self.jobs == 1:
+        if num_tasks < 2 or self.jobs == 1 or current_process().daemon:
             return None
         # Imported late, so that a short run on one core doesn't wait for joblib.
         from joblib import cpu_count
@@ -100,6 +101,10 @@ class Workers(Protocol):
     @property
     def lost_worker(self) -> type[Exception]: ...
 
+    @property
+    def backlog(self) -> int:
+        """How many batches to keep in flight for each worker."""
+
     def count(self) -> int: ...
 
     def submit(self, batch: Batch) -> Future[Outcome]: ...
@@ -111,7 +116,7 @@ class Workers(Protocol):
 
 @dataclass
 class _Dispatch:
-    """Keeps two batches in flight for each worker, so memory does not grow with the tasks."""
+    """Limits the batches in flight, so memory does not grow with the tasks."""
 
     workers: Workers
     function: Callable[..., Any]
@@ -138,9 +143,9 @@ class _Dispatch:
         self.workers.release()
 
     def _fill(self, running: dict[Future[Outcome], list[Key]]) -> None:
-        slots = 2 * self.workers.count()
-        while self.waiting and len(running) < slots:
-            size = max(1, min(self.batch_size, len(self.waiting) // slots))
+        count = self.workers.count()
+        while self.waiting and len(running) < self.workers.backlog * count:
+            size = max(1, min(self.batch_size, len(self.waiting) // (2 * count)))
             keys = [self.waiting.popleft() for _ in range(size)]
             batch = Batch(self.function, [self.tasks[key] for key in keys])
             running[self.workers.submit(batch)] = keys
@@ -169,6 +174,8 @@ class _Dispatch:
                 "The work can't be sent to other processes, as it holds something that can't be "
                 "pickled or imported there. Give a learner as module:function, or use one job."
             )
+        if isinstance(error, ImportError) and error.name == "priorscope":
+            return str(error)
         if isinstance(error, CancelledError):
             return "The Dask scheduler stopped or cancelled the work. Connect and repeat the run."
         return None
