@@ -71,6 +71,30 @@ def test_arguments_are_fetched_as_workers_need_them():
     assert max(ahead) <= 4
 
 
+def test_slow_tasks_after_quick_ones_are_not_held_back_in_a_batch(tmp_path):
+    def work(index):
+        if index >= 2000:
+            time.sleep(0.15)
+            (tmp_path / str(index)).touch()
+
+    class Watching:
+        """Counts the slow tasks that have ended, but that a kill would lose."""
+
+        stored = most_at_risk = 0
+
+        def get(self, key):
+            return None
+
+        def put(self, key, value):
+            ended = len(os.listdir(tmp_path))
+            self.most_at_risk = max(self.most_at_risk, ended - self.stored)
+            self.stored += key[1] >= 2000
+
+    store = Watching()
+    Runner(jobs=2, store=store).map("", work, numbered(2016))
+    assert 1 <= store.most_at_risk <= 4
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_failure_keeps_finished_work(tmp_path, jobs):
     with open_store(tmp_path, {}) as store:

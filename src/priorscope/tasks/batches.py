@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 from priorscope.errors import InputError
 
 # A batch hands back what it has after this long, so little is lost if the run is stopped.
+# The batches of `joblib.Parallel` have no such limit when slow tasks follow quick ones.
 BATCH_SECONDS = 0.1
 
 
