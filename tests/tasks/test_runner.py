@@ -3,12 +3,15 @@ import os
 import threading
 import time
 from collections import UserDict
+from concurrent.futures import Future
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from priorscope.errors import InputError
 from priorscope.storage.store import open_store
+from priorscope.tasks.batches import Outcome
+from priorscope.tasks.cluster import Cluster
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
 
@@ -69,6 +72,23 @@ def test_arguments_are_fetched_as_workers_need_them():
     runner = Runner(jobs=2, progress=lambda stage, done, total: ahead.append(tasks.fetched - done))
     runner.map("", lambda _: time.sleep(0.06), tasks)
     assert max(ahead) <= 4
+
+
+def test_quick_tasks_do_not_fill_a_clusters_backlog_one_by_one(monkeypatch):
+    sizes = []
+
+    def submit(self, batch):
+        sizes.append(len(batch.arguments))
+        future = Future()
+        future.set_result(Outcome([0] * sizes[-1], seconds=1e-3 * sizes[-1]))
+        return future
+
+    monkeypatch.setattr(Cluster, "__init__", lambda self, client: None)
+    monkeypatch.setattr(Cluster, "count", lambda self: 8)
+    monkeypatch.setattr(Cluster, "submit", submit)
+    Runner(client="eight threads").map("", abs, numbered(20_000))
+    assert sum(sizes) == 20_000
+    assert len(sizes) < 600  # About 400 would do, at 50 tasks each.
 
 
 def test_slow_tasks_after_quick_ones_are_not_held_back_in_a_batch(tmp_path):

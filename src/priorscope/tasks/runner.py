@@ -124,6 +124,7 @@ class _Dispatch:
     waiting: deque[Key]
     finish: Callable[[Key, Any], None]
     batch_size: int = 1
+    sized: bool = False  # Whether batches already last long enough to be worth sending.
 
     def run(self) -> None:
         running: dict[Future[Outcome], list[Key]] = {}
@@ -131,6 +132,7 @@ class _Dispatch:
             while self.waiting or running:
                 self._fill(running)
                 ended = wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done
+                self.sized |= not ended
                 errors = [self._collect(future, running.pop(future)) for future in ended]
                 for error in errors:
                     if error is not None:
@@ -144,7 +146,8 @@ class _Dispatch:
 
     def _fill(self, running: dict[Future[Outcome], list[Key]]) -> None:
         count = self.workers.count()
-        while self.waiting and len(running) < self.workers.backlog * count:
+        slots = count * (self.workers.backlog if self.sized else 2)
+        while self.waiting and len(running) < slots:
             size = max(1, min(self.batch_size, len(self.waiting) // (2 * count)))
             keys = [self.waiting.popleft() for _ in range(size)]
             batch = Batch(self.function, [self.tasks[key] for key in keys])
@@ -160,6 +163,7 @@ class _Dispatch:
             self.finish(key, value)
         self.waiting.extendleft(reversed(keys[len(outcome.values) :]))
         half_full = int(len(outcome.values) * BATCH_SECONDS / 2 / max(outcome.seconds, 1e-6))
+        self.sized = half_full <= 2 * self.batch_size
         self.batch_size = max(1, min(half_full, 2 * self.batch_size, _LARGEST_BATCH))
         return outcome.error
 
