@@ -1,1 +1,1 @@
-"""Reading users' files, and saving and loading results."""
+"""Reading users' files."""
