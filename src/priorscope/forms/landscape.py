@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -87,17 +87,22 @@ class Scored:
 
     def nearest(self, group: Sequence[int], count: int) -> list[int]:
         """The cluster nodes whose features are most like the group's, nearest first."""
+        distances = self._distances
+        own = distances[group[0]] if len(group) == 1 else distances.take(group, 0).sum(axis=0)
+        return list((own.argsort(kind="stable")[:count] + self.skeleton.nodes.start).tolist())
+
+    @cached_property
+    def _distances(self) -> Floats:
+        """From each node to each cluster node, squared, less a term that is the same in a row."""
         scatter, first = self.surroundings.means, self.skeleton.nodes.start
-        shared = scatter[group[0]] if len(group) == 1 else scatter[group].mean(axis=0)
-        ranked = np.argsort((scatter.diagonal() - 2 * shared)[first:], kind="stable")
-        return list((ranked[:count] + first).tolist())
+        return scatter.diagonal()[first:] - 2 * scatter[:, first:]
 
     def estimate(self, moves: list[Move], *, wide: bool) -> tuple[Floats, Floats]:
         """Each move's estimated gain, and the log weights that `after` starts from."""
         changes, stops = encoded(moves)
-        sizes = stops[1:] - stops[:-1] + 12 * wide
+        extent = sum((stop - start + 12 * wide) ** 2 for start, stop in pairwise(stops.tolist()))
         per_move = _WORK_PER_MOVE * self.landscape.form.difficulty
-        self.landscape.work += per_move * (2 + len(moves)) + 50 * int(sizes @ sizes)
+        self.landscape.work += per_move * (2 + len(moves)) + 50 * extent
         log_priors = self.landscape.log_priors(2 * self.fit.num_nodes + 2)
         return screen(self.surroundings, changes, stops, log_priors, wide)
 

@@ -4,6 +4,7 @@ A large table is searched by sweeps instead, if the form is sparse.
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -37,8 +38,9 @@ class Effort:
 
     def shared_by(self, searches: int) -> "Effort":
         """The part of a small table's budget that each of several independent searches gets."""
-        restarts, patience = (-(-count // searches) for count in (self.restarts, self.patience))
-        return replace(self, work=self.work / searches, restarts=restarts, patience=patience)
+        counts = ("restarts", "agreement", "patience")
+        shares: dict[str, Any] = {name: -(-getattr(self, name) // searches) for name in counts}
+        return replace(self, work=self.work / searches, **shares)
 
 
 FINE_TOLERANCE = 1e-10
@@ -48,7 +50,7 @@ LEAST_FOR_SWEEPS = 150
 EFFORTS = {
     "quick": Effort(work=4e7, restarts=5, agreement=6, patience=4, temperatures=(0,), swept=0),
     "default": Effort(
-        work=3e8, restarts=20, agreement=6, patience=20, temperatures=(3, 1.5, 0, 0), swept=1000
+        work=3e8, restarts=20, agreement=6, patience=20, temperatures=(3, 2, 1, 0, 0), swept=1000
     ),
     "thorough": Effort(
         work=3e9,
