@@ -29,6 +29,16 @@ def command(
     name: Annotated[
         str | None, typer.Option(help="What to call the model.", show_default="after its files")
     ] = None,
+    control: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE",
+            help="The same layers of a control, such as the untrained network; repeat it.",
+        ),
+    ] = None,
+    control_name: Annotated[
+        str | None, typer.Option(help="What to call the control.", show_default="after its files")
+    ] = None,
     form: Annotated[
         list[str] | None, typer.Option(help="A form to try; repeat it.", show_default="all seven")
     ] = None,
@@ -53,22 +63,27 @@ def command(
     """Measure the prior of a trained model, in each layer or checkpoint.
 
     Each file, or each array of an npz file, is one layer: embeddings (objects by units) or a
-    covariance. It finds each layer's best form, and its distance from each prior.
+    covariance. It finds each layer's best form, its distance from each prior, and how the layers
+    resemble each other.
 
-    Example: priorscope layers conv5.csv fc6.csv fc7.csv --data animals.csv --out results
+    Example: priorscope layers trained.npz --control untrained.npz --out results
     """
-    begin(out, jobs, *files, data)
+    begin(out, jobs, *files, *(control or ()), data)
 
-    from priorscope.errors import choose
+    from priorscope.errors import InputError, choose
     from priorscope.io.layers import model_name, read_layers
     from priorscope.measure.layer_tables import TABLE_KINDS
     from priorscope.measure.layers import measure_layers
     from priorscope.priors.table import DEFAULT_PRIORS
 
+    if control_name and not control:
+        raise InputError("--control-name needs a control. Give its layers with --control FILE.")
     objects = reading.pop("objects")
-    layers = read_layers(files, kind=kind and choose("kind", kind, TABLE_KINDS), **reading)
+    table_kind = kind and choose("kind", kind, TABLE_KINDS)
+    layers = read_layers(files, kind=table_kind, **reading)
+    controls = read_layers(control or (), kind=table_kind, **reading)
     spelling = only(reading, "missing", "separator", "decimal", "encoding")
-    for layer in layers.values():
+    for layer in (*layers.values(), *controls.values()):
         announced(layer)
     table = data and load_objects(data, transpose=data_transpose, **spelling)
     with progress_bars() as progress:
@@ -76,6 +91,8 @@ def command(
             layers,
             data=table,
             name=name or model_name(files),
+            control=controls or None,
+            control_name=control_name or (model_name(control) if control else ""),
             kind=kind,
             objects=objects,
             forms=form or None,
@@ -88,5 +105,7 @@ def command(
             progress=progress,
         )
     sources = {"files": list(map(str, files)), "data": data and str(data)}
+    if control:
+        sources["control"] = list(map(str, control))
     settings = {**sources, "data_transpose": data_transpose, **reading, **result.settings}
     finish(replace(result, settings=settings), out, as_json)

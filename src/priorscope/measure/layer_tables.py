@@ -8,7 +8,7 @@ import numpy as np
 from priorscope.errors import InputError, choose, naming
 from priorscope.learners.custom import require_covariances
 from priorscope.measure.training_table import MOST_OBJECTS
-from priorscope.names import counted, locate
+from priorscope.names import counted, distinct, locate
 from priorscope.tables.objects import ObjectTable, as_objects
 
 MOST_LAYERS = 500
@@ -22,13 +22,31 @@ TABLE_KINDS = {
 }
 
 
-def gather(
-    layers: Any, data: Any, kind: str | None, objects: Sequence[str]
-) -> tuple[dict[str, ObjectTable], ObjectTable | None, list[str]]:
-    """The layers by name, the data if any, and notes on what was read and left out."""
+def with_control(layers: Any, control: Any) -> tuple[dict[str, Any], list[str]]:
+    """The model's layers and then their counterparts, by name, and the counterparts' own names.
+
+    Layers are paired by name if the two models have the same names, and otherwise in order.
+    """
     named = _by_name(layers)
     if not 1 <= len(named) <= MOST_LAYERS:
         raise InputError(f"Give from 1 to {MOST_LAYERS} layers, not {len(named):,}.")
+    if control is None:
+        return named, []
+    others = _by_name(control)
+    if len(others) != len(named):
+        raise InputError(
+            f"The model has {counted(len(named), 'layer')}, but the control has {len(others):,}. "
+            "Give the control one layer for each of the model's."
+        )
+    paired = list(named if set(others) == set(named) else others)
+    labels = distinct([*named, *(f"control {name}" for name in paired)])
+    return dict(zip(labels, [*named.values(), *map(others.get, paired)], strict=True)), paired
+
+
+def gather(
+    named: dict[str, Any], data: Any, kind: str | None, objects: Sequence[str]
+) -> tuple[dict[str, ObjectTable], ObjectTable | None, list[str]]:
+    """The layers' tables, the data if any, and notes on what was read and left out."""
     tables = {}
     for name, source in named.items():
         with naming(f"Layer {name!r}"):

@@ -5,6 +5,7 @@ weights, its covariance is proportional to EEᵀ. That is the paper's Equation 3
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
-from priorscope.measure.layer_tables import gather
+from priorscope.measure.layer_resemblance import Counterpart
+from priorscope.measure.layer_tables import gather, with_control
 from priorscope.measure.layers_result import Layer, Layers
 from priorscope.measure.table_priors import fit_prior, table_prior
 from priorscope.names import listing
@@ -30,6 +32,7 @@ from priorscope.priors.wishart import implied_wishart
 from priorscope.tables.objects import ObjectTable
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner
+from priorscope.tasks.seeds import task_rng
 
 
 def measure_layers(
@@ -37,6 +40,8 @@ def measure_layers(
     *,
     data: Any = None,
     name: str = "the model",
+    control: Any = None,
+    control_name: str = "the control",
     kind: str | None = None,
     objects: Sequence[str] = (),
     forms: Iterable[str] | None = None,
@@ -48,25 +53,42 @@ def measure_layers(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Layers:
-    """Find each layer's best form, and its shape distance to each prior's estimate.
+    """Find each layer's best form, its distance from each prior, and how the layers are related.
 
-    Args:
-        layers: One table, or a list, dict or 3-D array of them. Each is embeddings (objects by
-            units) or a covariance. Rows are matched by name, or by position if they have none.
-        data: Objects by features for the priors to be fitted to, such as what the model learned
-            from. Without it they are fitted to each layer itself.
-        name: What reports call the model.
-        kind: "embeddings", "covariance", "similarity" or "distance". By default a symmetric
-            table is a covariance, and any other is embeddings.
-        objects: Keep only these objects.
-        forms, effort: As in `discover`.
-        priors, dof, ridge: As in `compare`.
+    Parameters
+    ----------
+    layers : table, or a list, dict or 3-D array of tables
+        Each is embeddings (objects by units) or a covariance. Rows are matched by name, or by
+        position if they have none.
+    data : table, optional
+        Objects by features for the priors to be fitted to, such as what the model learned from.
+        Without it they are fitted to each layer itself.
+    name, control_name : str
+        What reports call the model and its control.
+    control : as `layers`, optional
+        As many layers of another model, such as the same network before training. They are
+        measured in the same way, and paired by name if the names are the same, or else in order.
+    kind : {"embeddings", "covariance", "similarity", "distance"}, optional
+        By default a symmetric table is a covariance, and any other is embeddings.
+    objects : sequence of str
+        Keep only these objects.
+    forms, effort
+        As in `discover`.
+    priors, dof, ridge
+        As in `compare`.
+
+    Returns
+    -------
+    Layers
+        Its `control` holds the control's own result.
     """
     seed = require_count("seed", seed, 0)
     ridge = None if ridge is None else require_positive("ridge", ridge)
     runner = Runner(jobs=jobs, progress=progress)
     forms = None if forms is None else [forms] if isinstance(forms, str) else list(forms)
-    tables, reference, notes = gather(layers, data, kind, objects)
+    # The control goes through every step with the model, so that the two share objects and ridge.
+    named, paired = with_control(layers, control)
+    tables, reference, notes = gather(named, data, kind, objects)
     names = next(iter(tables.values())).objects
     chosen = {one: table_prior(one, dof, effort, len(names)) for one in prior_names(priors)}
     scatters = {}
@@ -117,7 +139,7 @@ def measure_layers(
             "well a prior can imitate it, which favours flexible priors. Log scores do not."
         )
     settings = {"name": name, "kind": kind, "objects": list(objects), "forms": forms, "dof": dof}
-    return Layers(
+    whole = Layers(
         seed=seed,
         settings={**settings, "priors": list(chosen), "effort": effort, "ridge": ridge},
         notes=tuple(notes),
@@ -127,6 +149,21 @@ def measure_layers(
         on_data=shared is not None,
         ridge=ridge,
     )
+    return _beside(whole, paired, str(control_name)) if paired else whole
+
+
+def _beside(whole: Layers, paired: list[str], control_name: str) -> Layers:
+    """Part the model's layers from the control's, which follow them and are called `paired`."""
+    every = list(whole.layers.items())
+    controls = dict(zip(paired, (layer for _, layer in every[len(paired) :]), strict=True))
+    own: dict[str, Layer] = {}
+    for (name, layer), other in zip(every[: len(paired)], paired, strict=True):
+        rng = task_rng(whole.seed, "control", len(own))
+        pair = Counterpart.of(other, layer.covariance, controls[other].covariance, whole.ridge, rng)
+        own[name] = replace(layer, counterpart=pair)
+    control = replace(whole, model=control_name, layers=controls)
+    settings = {**whole.settings, "control_name": control_name}
+    return replace(whole, layers=own, control=control, settings=settings)
 
 
 def _search(

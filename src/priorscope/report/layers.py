@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from priorscope.measure.layers_result import Layers
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.report.cells import to_csv
+from priorscope.report.layer_resemblance import against_control, between_layers
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.structure import draw_structure
 from priorscope.report.study_figures import prior_styles
@@ -42,11 +43,17 @@ def page(result: Layers) -> Page:
             "layers",
             result.to_frame(),
             "The lead is the best form's log score less the next one's. A wider layer counts as "
-            "more evidence, so leads grow with width. The other numbers are shape distances.",
+            "more evidence, so leads grow with width. Under each prior is its shape distance.",
         ),
         Table("log_scores", _log_scores(result), "Compare these within a row only."),
     ]
     sections = [Section("Forms and distances", overview)]
+    if control := result.control:
+        caption = f"The forms and distances of the control, {control.model}, drawn as above."
+        own = Picture("control_layers", plot(control), caption)
+        sections.append(Section("Beside the control", [*against_control(result), own]))
+    if len(result.layers) > 1:
+        sections.append(Section("How the layers resemble each other", between_layers(result)))
     if result.on_data:
         sections.append(_implied(result))
     sections.append(_structures(result))
@@ -56,6 +63,11 @@ def page(result: Layers) -> Page:
         )
         for number, layer in enumerate(result.layers.values(), 1)
     }
+    if len(result.layers) > 1:
+        files |= {
+            "cka.csv": to_csv(result.cka),
+            "shape_distance.csv": to_csv(result.shape_distance),
+        }
     return Page(f"The prior of {result.model}", sections, files)
 
 
