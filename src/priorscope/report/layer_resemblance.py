@@ -1,5 +1,7 @@
 """Figures and tables of how layers resemble each other, and a control's."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
@@ -83,7 +85,7 @@ def _draw_matrix(
         dark = np.mean(shades(image.norm(value))[:3]) < 0.5
         text = "–" if np.isnan(value) else f"{value:.{2 if value < 10 else 0}f}"
         axes.text(column, row, text, color="w" if dark else INK, ha="center", va="center", size=7.5)
-    ticks = evenly_spaced(len(frame), _MOST_LABELS)
+    ticks = range(0, len(frame), math.ceil(len(frame) / _MOST_LABELS))
     labels = [shortened(frame.index[tick], 16) for tick in ticks]
     axes.set_xticks(ticks, labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(ticks, labels)
