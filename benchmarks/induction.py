@@ -1,4 +1,4 @@
-"""Agreement with Osherson's ratings, and the accuracy of the probabilities."""
+"""Agreement with people's ratings, its tests' error rates, and the probabilities' accuracy."""
 
 import argparse
 import math
@@ -11,7 +11,12 @@ from scipy.special import log_ndtr, ndtr
 
 import priorscope as ps
 from priorscope.induction import score_arguments
+from priorscope.induction.comparison import compare_models
+from priorscope.induction.groups import Subset
+from priorscope.io.arguments import read_aliases
 from priorscope.numerics.orthant import log_orthant
+
+COVERAGE = "similarity-coverage"
 
 
 def osherson(data: Path) -> None:
@@ -20,11 +25,52 @@ def osherson(data: Path) -> None:
     print(f"Correlation with people (target for the tree: 0.88). Best form: {forms.best.form}.")
     for name in ("horses", "mammals"):
         arguments = ps.read_records(data / f"induction/osherson_{name}.csv")
-        for model in ("tree", "best", "raw", "wishart", "linear"):
+        for model in ("tree", "best", "raw", "correlation", COVERAGE, "wishart", "linear"):
             source = forms if model in ("tree", "best") else mammals
             found = score_arguments(source, arguments, model=model)
             low, high = found.interval
-            print(f"  {name:8} {model:8} {found.correlation:.3f} ({low:.2f} to {high:.2f})")
+            print(f"  {name:8} {model:20} {found.correlation:.3f} ({low:.2f} to {high:.2f})")
+
+
+def leuven(data: Path) -> None:
+    """Han et al.'s (2023) arguments about mammals, with one premise and with two."""
+    for general in ("every", "share"):
+        found = score_arguments(
+            ps.read_objects(data / "leuven/mammals.csv"),
+            ps.read_records(data / "leuven/mammal_arguments.csv"),
+            aliases=read_aliases(data / "leuven/mammal_aliases.csv"),
+            model=["correlation", "raw", "tree", COVERAGE],
+            predictions="gpt4_rating",
+            group_by="is_single_premise",
+            general=general,
+            jobs=1,
+        )
+        print(f"With --general {general}: {found.summary()}")
+        print(found.by_group().pivot(index="group", columns="model", values="spearman").round(3))
+
+
+def error_rates(data: Path, runs: int = 400) -> None:
+    """How often the bootstrap finds what is not there, and what is."""
+    print("Groups × arguments: equal models differ; random ratings are predicted; 0.8 beats 0.6")
+    for groups, size in ((1, 10), (1, 30), (1, 100), (5, 10)):
+        subsets = [Subset(str(g), "specific", g * size + np.arange(size)) for g in range(groups)]
+        rates = np.zeros(3)
+        for seed in range(runs):
+            ratings, *noise = np.random.default_rng(seed).normal(size=(3, groups * size))
+            equal, unrelated, unequal = (
+                compare_models(
+                    {
+                        name: (r * ratings + math.sqrt(1 - r**2) * own, np.zeros_like(own))
+                        for name, r, own in zip("ab", pair, noise, strict=True)
+                    },
+                    ratings,
+                    subsets,
+                    seed,
+                )[0]
+                for pair in ((0.6, 0.6), (0, 0), (0.8, 0.6))
+            )
+            rates += len(equal.leaders) == 1, bool(unrelated.above_zero), unequal.leaders == ["a"]
+        print(f"  {groups} × {size:3}: " + "; ".join(f"{rate / runs:.1%}" for rate in rates))
 
 
 def simulation(data: Path, draws: int = 4_000_000) -> None:
@@ -79,7 +125,10 @@ def tails(data: Path) -> None:
         )
 
 
-PARTS = {part.__name__: part for part in (osherson, simulation, many_premises, tails)}
+PARTS = {
+    part.__name__: part
+    for part in (osherson, leuven, error_rates, simulation, many_premises, tails)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

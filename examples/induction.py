@@ -1,5 +1,8 @@
-"""Predict a new property from a tree, score a few arguments, and export the tree."""
+"""Predict a new property from a tree, score arguments, and compare models on ratings."""
 
+from itertools import combinations
+
+import numpy as np
 import pandas as pd
 
 import priorscope as ps
@@ -19,4 +22,13 @@ animals = [
 arguments = pd.DataFrame(
     {"premises": ["cow + horse", "cow + robin", "cow + trout"], "conclusion": "animals"}
 )
-print(score_arguments(tree, arguments, categories={"animals": animals}))
+print(
+    score_arguments(tree, arguments, categories={"animals": animals}, general="share"), end="\n\n"
+)
+
+# Which model is behind these ratings? They are made up: the tree's strengths, with noise.
+pairs = pd.DataFrame(combinations(things.objects, 2), columns=["premises", "conclusion"])
+noise = np.random.default_rng(0).normal(0, 0.01, len(pairs))
+pairs["rating"] = score_arguments(tree, pairs).predictions + noise
+models = ["tree", "correlation", "similarity-coverage"]
+print(score_arguments(things, pairs, model=models, effort="quick", jobs=1))

@@ -45,6 +45,10 @@ class Result(ABC):
     def to_dict(self) -> dict[str, Any]:
         """The keys that this result adds to `result.json`."""
 
+    def overview(self) -> pd.DataFrame:
+        """The table that is shown under the summary: by default, the main one."""
+        return self.to_frame()
+
     def plot(self) -> Figure:
         """The main figure."""
         from priorscope.report.folder import drawing_module
@@ -59,11 +63,11 @@ class Result(ABC):
         return Path(folder)
 
     def __repr__(self) -> str:
-        return "\n".join([self.summary(), self.to_frame().to_string(max_rows=30), *self.notes])
+        return "\n".join([self.summary(), self.overview().to_string(max_rows=30), *self.notes])
 
     def _repr_html_(self) -> str:
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
-        table = self.to_frame().to_html(max_rows=30)
+        table = self.overview().to_html(max_rows=30)
         return f"<p><strong>{escape(self.summary())}</strong></p>{table}<ul>{notes}</ul>"
 
 

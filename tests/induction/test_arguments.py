@@ -27,6 +27,35 @@ def test_strengths_match_simulation():
     assert found.correlation is None
 
 
+def test_the_expected_share_matches_simulation():
+    has = np.random.default_rng(0).multivariate_normal(np.zeros(6), TREE.covariance, 300_000) > 0
+    arguments = table(("cow", "all"), ("cow", "seal"), ("cow + not horse", "pets"))
+    pets = {"pets": ["horse", "cat, wild"]}
+    found = score_arguments(TREE, arguments, categories=pets, general="share")
+    given_cow = has[has[:, 0]]
+    expected = [given_cow, given_cow[:, 2], given_cow[~given_cow[:, 1]][:, [1, 3]]]
+    assert found.predictions == pytest.approx([draws.mean() for draws in expected], abs=0.005)
+    assert found.group_of == ("general", "specific", "general")
+
+
+@pytest.mark.parametrize(
+    ("headings", "chosen"),
+    [
+        (["n_ratings", "llm_rating", "average_rating"], "average_rating"),
+        (["Human SD", "Human mean", "Mean LLM rating"], "Human mean"),
+        (["llm_rating_mean", "subject_rating"], None),
+        (["mean_rating", "mean_strength"], None),
+    ],
+)
+def test_peoples_mean_is_told_from_other_ratings_or_else_asked_for(headings, chosen):
+    arguments = table(("cow", "seal")).assign(**dict.fromkeys(headings, 1))
+    if chosen:
+        assert score_arguments(TREE, arguments).settings["rating"] == chosen
+    else:
+        with pytest.raises(ps.InputError, match="--rating"):
+            score_arguments(TREE, arguments)
+
+
 def test_wording_does_not_change_a_prediction():
     cells = ["cow+cat, wild", "Cat, wild; COW", "cattle | cat, wild", ["cow", "cat, wild"]]
     arguments = table(*((cell, "seal") for cell in cells))
@@ -105,6 +134,18 @@ def test_the_tree_predicts_oshersons_ratings(cli, reference_data, name):
     folder = reference_data / "induction"
     flags = ("--arguments", folder / f"osherson_{name}.csv", "--model", "tree", "--jobs", 1)
     assert cli("induce", folder / "mammals10.csv", *flags, "--json").json["correlation"] >= 0.88
+
+
+def test_correlation_predicts_the_leuven_mammals_specific_arguments(cli, reference_data):
+    folder = reference_data / "leuven"
+    found = cli(
+        *("induce", folder / "mammals.csv", "--arguments", folder / "mammal_arguments.csv"),
+        *("--aliases", folder / "mammal_aliases.csv", "--model", "correlation"),
+        *("--general", "share", "--group-by", "is_single_premise", "--json"),
+    ).json
+    specific = [group for group in found["groups"] if group["kind"] == "specific"]
+    assert [group["size"] for group in specific] == [159, 100]
+    assert np.mean([group["spearman"] for group in specific]) >= 0.70
 
 
 @pytest.mark.parametrize("cell", ["('Dog', 'Cow')", '["Dog", "Cow"]', "{'Cow', 'Dog'}"])

@@ -71,12 +71,24 @@ def test_every_kind_of_model_generalises_within_a_category(example, model):
     assert sum("model-labelled" in note for note in found.notes) == 1
 
 
+def test_several_models_each_predict_as_they_do_alone(cli, example, tmp_path):
+    flags = ("--has", "cow", "--model", "raw", "--model", "correlation", "--out", tmp_path)
+    found = cli("induce", *flags, "--json").json
+    assert found["probabilities"] == found["models"]["raw"]["probabilities"]
+    for model in ("raw", "correlation"):
+        alone = ps.induce(example, has=["cow"], model=model).probabilities
+        assert found["models"][model]["probabilities"] == alone
+    assert ps.load(tmp_path).to_frame()["correlation"].to_dict() == alone
+
+
 def test_a_forms_result_offers_each_of_its_structures(example):
     forms = ps.discover(example, forms=["tree", "partition"], effort="quick", holdout=False, jobs=1)
     assert ps.induce(forms, has=["cow"]).model == forms.best.form == "tree"
     assert ps.induce(forms, has=["cow"], model="partition").model == "partition"
     with pytest.raises(ps.InputError, match="ring"):
         ps.induce(forms, has=["cow"], model="ring")
+    with pytest.raises(ps.InputError, match="needs the table itself"):
+        ps.induce(forms, has=["cow"], model="correlation")
 
 
 def test_identical_objects_go_together_unless_there_is_noise(example):
@@ -101,6 +113,8 @@ def test_identical_objects_go_together_unless_there_is_noise(example):
         ({"values": [1]}, "by name"),
         ({"has": ["cow"], "model": "tre"}, "Did you mean 'tree'"),
         ({"has": ["cow"], "noise": -1}, "noise"),
+        ({"has": ["cow"], "model": []}, "at least one model"),
+        ({"has": ["cow"], "model": "similarity-coverage"}, "no probabilities"),
     ],
 )
 def test_bad_input_is_refused(example, options, message):
@@ -155,6 +169,7 @@ def test_the_command_takes_a_saved_forms_folder(cli, tmp_path):
         ((), "--has"),
         (("--has", "cow", "--arguments", "x.csv"), "either"),
         (("--has", "cow", "--rating", "x"), "need --arguments"),
+        (("--has", "cow", "--general", "share"), "need --arguments"),
         (("--has", "cow", "--transpose"), "--transpose"),
         (("--value", "cow"), "NAME="),
         (("--value", "cow=big"), "finite number"),

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli.models import Effort, Model, Noise, load_source
+from priorscope.cli.models import Effort, Models, Noise, load_source
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_records, reading_options
@@ -39,9 +39,17 @@ def command(
     premises: Annotated[list[str] | None, _argued("Premises, as in cow+seal. Repeat.")] = None,
     conclusion: Annotated[str | None, _argued("An object, a category, or all.")] = None,
     rating: Annotated[str | None, _argued("People's ratings.")] = None,
+    predictions: Annotated[
+        list[str] | None, _argued("Outside predictions, such as a language model's. Repeat.")
+    ] = None,
+    group_by: Annotated[list[str] | None, _argued("Give figures for each value. Repeat.")] = None,
+    general: Annotated[
+        str | None,
+        _argued("A category as conclusion: every member (default), or their share.", "every|share"),
+    ] = None,
     category: Annotated[list[str] | None, _argued("Define a category. Repeat.", "NAME=A+B")] = None,
     aliases: Annotated[Path | None, _argued("Two columns: alias, and name.", "FILE")] = None,
-    model: Model = None,
+    model: Models = None,
     noise: Noise = 0.0,
     effort: Effort = "default",
     *,
@@ -61,16 +69,23 @@ def command(
             "Give either what was observed (--has, --lacks or --value) or a table of --arguments. "
             "For example: priorscope induce --has dog cow --lacks salmon"
         )
-    if not arguments and (premises or conclusion or rating or category or aliases):
+    columns = premises or conclusion or rating or predictions or group_by
+    if not arguments and (columns or general or category or aliases):
         raise InputError(
-            "--premises, --conclusion, --rating, --category and --aliases need --arguments."
+            "--premises, --conclusion, --rating, --predictions, --group-by, --general, --category "
+            "and --aliases need --arguments."
         )
     from priorscope.induction import induce, score_arguments
     from priorscope.io.arguments import read_aliases
 
     source = load_source(file, reading)
     table = load_records(arguments, encoding=reading["encoding"]) if arguments else None
-    shared: dict[str, Any] = {"model": model, "noise": noise, "effort": effort, "seed": seed}
+    shared: dict[str, Any] = {
+        "model": model or None,
+        "noise": noise,
+        "effort": effort,
+        "seed": seed,
+    }
     result: Any
     with progress_bars() as progress:
         if table is None:
@@ -90,6 +105,9 @@ def command(
                 premises=premises,
                 conclusion=conclusion,
                 rating=rating,
+                predictions=predictions or (),
+                group_by=group_by or (),
+                general="every" if general is None else general,
                 categories=_assignments("--category", category),
                 aliases=read_aliases(aliases, encoding=reading["encoding"]) if aliases else None,
                 **shared,

@@ -18,6 +18,15 @@ Model = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Models = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="A form, a prior (prior:tree), a learner, raw, correlation or similarity-coverage. "
+        "Repeat it to compare models.",
+        show_default="the best-scoring form",
+        rich_help_panel=_PANEL,
+    ),
+]
 Noise = Annotated[
     float,
     typer.Option(help="Independent noise, as a share of each variance.", rich_help_panel=_PANEL),

@@ -113,7 +113,7 @@ def _finding(result: Result) -> str:
 
     from priorscope.report.cells import flat, show
 
-    frame = flat(result.to_frame())
+    frame = flat(result.overview())
     table = Table(box=box.SIMPLE_HEAD)
     for name, dtype in frame.dtypes.items():
         table.add_column(

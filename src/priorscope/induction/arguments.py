@@ -1,76 +1,23 @@
 """The strength of inductive arguments, set against people's ratings."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.stats import pearsonr, spearmanr
 
 from priorscope.arrays import Floats
-from priorscope.errors import naming
-from priorscope.induction.columns import argument_columns
-from priorscope.induction.gaussian import accuracy_notes, given_signs
-from priorscope.induction.models import recipe
-from priorscope.induction.wording import Argument, Vocabulary
-from priorscope.names import counted
-from priorscope.results import Result
+from priorscope.errors import choose
+from priorscope.induction.columns import ArgumentColumns, argument_columns
+from priorscope.induction.comparison import FEWEST_RESAMPLED, compare_models
+from priorscope.induction.gaussian import accuracy_notes
+from priorscope.induction.groups import GENERAL, Group, Subset, agreement, split
+from priorscope.induction.lineup import fit_models, gathered_notes, recipes
+from priorscope.induction.scores import ArgumentScores
+from priorscope.induction.strengths import READINGS, strengths
+from priorscope.induction.wording import Vocabulary
+from priorscope.names import counted, distinct, listing
 from priorscope.tasks.progress import Progress, silent
-from priorscope.tasks.seeds import task_rng
-
-_FEWEST_RATED = 3
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ArgumentScores(Result):
-    """P(conclusion | premises) for each argument, in the table's order.
-
-    `correlation` is Pearson's, over the rated arguments, and `interval` its 95% interval by
-    Fisher's transformation. They are None if there is nothing to correlate.
-    """
-
-    kind = "arguments"
-
-    model: str
-    description: str
-    premises: tuple[str, ...]
-    conclusions: tuple[str, ...]
-    predictions: Floats
-    standard_errors: Floats
-    ratings: Floats
-    correlation: float | None = None
-    interval: tuple[float, float] | None = None
-    spearman: float | None = None
-
-    def summary(self) -> str:
-        if self.correlation is None or self.interval is None:
-            return (
-                f"According to {self.description}, the strength of "
-                f"{counted(len(self.predictions), 'argument')} runs from "
-                f"{self.predictions.min():.2f} to {self.predictions.max():.2f}."
-            )
-        return (
-            f"Over {np.isfinite(self.ratings).sum():,} arguments, the predictions of "
-            f"{self.description} correlate {self.correlation:.2f} with the ratings "
-            f"(95% interval {self.interval[0]:.2f} to {self.interval[1]:.2f})."
-        )
-
-    def to_frame(self) -> pd.DataFrame:
-        frame = pd.DataFrame(
-            {
-                "premises": self.premises,
-                "conclusion": self.conclusions,
-                "prediction": self.predictions,
-                "rating": self.ratings,
-            }
-        )
-        return frame.dropna(axis="columns", how="all")
-
-    def to_dict(self) -> dict[str, Any]:
-        keys = ("model", "predictions", "correlation", "interval", "spearman", "standard_errors")
-        return {key: getattr(self, key) for key in (*keys, "premises", "conclusions", "ratings")}
 
 
 def score_arguments(
@@ -80,8 +27,11 @@ def score_arguments(
     premises: str | Sequence[str] | None = None,
     conclusion: str | None = None,
     rating: str | None = None,
+    predictions: str | Sequence[str] = (),
+    group_by: str | Sequence[str] = (),
     categories: Mapping[str, Iterable[str]] | None = None,
     aliases: Mapping[str, str] | None = None,
+    general: str = "every",
     model: Any = None,
     noise: float = 0.0,
     effort: str = "default",
@@ -91,35 +41,72 @@ def score_arguments(
 ) -> ArgumentScores:
     """Score arguments such as "cows and seals have it, so horses do", and compare with ratings.
 
-    Args:
-        source: As for `induce`, like `model`, `noise` and `effort`.
-        arguments: A DataFrame, or the result of `read_records`, with one argument in each row.
-        premises: The column or columns of premises, as in "cow + seal + not mouse".
-        conclusion: The column of conclusions. A category means every one of its members.
-        rating: The column of people's ratings, if there is one.
-        categories: Each category's members. "all" and the table's text labels are known already.
-        aliases: For a name in the arguments, the name of the object or category that it means.
+    Parameters
+    ----------
+    source, model, noise, effort
+        As for `induce`. A model may also be "similarity-coverage".
+    arguments : DataFrame or Records
+        One argument in each row.
+    premises : str or sequence of str, optional
+        The columns of premises, as in "cow + seal + not mouse".
+    conclusion, rating : str, optional
+        The columns of conclusions and of people's ratings. Like `premises`, they are otherwise
+        found by their headings.
+    predictions : str or sequence of str
+        Columns of outside predictions, such as a language model's, to set beside the models.
+    group_by : str or sequence of str
+        Columns whose values divide the arguments further than into general and specific.
+    categories : mapping, optional
+        Each category's members. "all" and the table's text labels are known already.
+    aliases : mapping, optional
+        For a name in the arguments, the name of the object or category that it means.
+    general : {"every", "share"}
+        A conclusion about several objects is as strong as the chance that every one has the
+        property, or as the expected share that do.
+
+    Returns
+    -------
+    ArgumentScores
+        The first model's scores. Its `models` has them all, and `comparisons` the tests.
     """
-    table = argument_columns(arguments, premises, conclusion, rating)
-    plan = recipe(
-        source, model, noise=noise, effort=effort, seed=seed, jobs=jobs, progress=progress
-    )
-    parsed = Vocabulary(plan.objects, plan.text, categories or {}, aliases or {}).parse(table.rows)
-    fitted = plan.fit()
-    predictions, errors = _strengths(fitted.covariance, plan.objects, parsed, seed, progress)
-    agreement, caveats = _agreement(predictions, errors, table.ratings)
-    return ArgumentScores(
-        model=fitted.name,
-        description=fitted.description,
-        premises=tuple(" + ".join(cells) for cells, _ in table.rows.values()),
-        conclusions=tuple(cell for _, cell in table.rows.values()),
-        predictions=predictions,
-        standard_errors=errors,
-        ratings=table.ratings,
-        **agreement,
-        seed=seed,
+    reading = choose("reading of general conclusions:", general, READINGS)
+    general = general.strip().lower()
+    table = argument_columns(arguments, premises, conclusion, rating, predictions, group_by)
+    fitting: dict[str, Any] = {"noise": noise, "effort": effort, "seed": seed, "jobs": jobs}
+    plans = recipes(source, model, **fitting, progress=progress, rules=True)
+    objects, text = plans[0].objects, plans[0].text
+    parsed = Vocabulary(objects, text, categories or {}, aliases or {}).parse(table.rows)
+    subsets = split(parsed, table.grouping)
+    fitted = fit_models(plans)
+
+    scored = []
+    for own in fitted.values():
+        found = strengths(own, objects, parsed, reading, seed, progress)
+        scored.append(_scored(own.name, own.description, *found, table, subsets))
+    for name, values in table.predictions.items():
+        exact = np.where(np.isnan(values), np.nan, 0)
+        scored.append(_scored(name, f"the column {name!r}", values, exact, table, subsets))
+    models = {
+        label: replace(own, label=label, general=general, seed=seed)
+        for label, own in zip(distinct([*fitted, *table.predictions]), scored, strict=True)
+    }
+
+    notes = [*gathered_notes({label: own.notes for label, own in fitted.items()}), *table.notes]
+    kinds = {subset.kind for subset in subsets}
+    if GENERAL in kinds and any(own.rule is None for own in fitted.values()):
+        notes.append(reading.note)
+    first, *others = models.values()
+    if np.isfinite(table.ratings).any() and (others or len(subsets) > len(kinds)):
+        numbers = {label: (own.predictions, own.standard_errors) for label, own in models.items()}
+        first = replace(first, comparisons=compare_models(numbers, table.ratings, subsets, seed))
+        notes += _untested(first)
+    return replace(
+        first,
+        others={own.label: own for own in others},
         settings={
-            "model": fitted.name,
+            "model": first.model,
+            "models": list(fitted),
+            "general": general,
             "noise": noise,
             "effort": effort,
             **table.chosen,
@@ -129,49 +116,52 @@ def score_arguments(
             },
             "aliases": dict(aliases or {}),
         },
-        notes=(*fitted.notes, *table.notes, *accuracy_notes(errors), *caveats),
+        notes=(*notes, *gathered_notes({label: own.notes for label, own in models.items()})),
     )
 
 
-def _strengths(
-    covariance: Floats,
-    objects: Sequence[str],
-    arguments: list[Argument],
-    seed: int,
-    progress: Progress,
-) -> tuple[Floats, Floats]:
-    """Arguments with the same premises share their draws."""
-    rows_with = defaultdict(list)
-    for row, argument in enumerate(arguments):
-        rows_with[argument.has, argument.lacks].append(row)
-    predictions, errors = np.zeros((2, len(arguments)))
-    for done, ((has, lacks), rows) in enumerate(rows_with.items(), start=1):
-        rng = task_rng(seed, "argument", *has, "not", *lacks)
-        conclusions = [arguments[row].conclusion for row in rows]
-        with naming(f"Argument {rows[0] + 1}"):
-            found = given_signs(covariance, objects, has, lacks, conclusions, rng)
-        predictions[rows], errors[rows] = found.probabilities, found.errors
-        progress("Scoring arguments", done, len(rows_with))
-    return predictions, errors
+def _scored(
+    name: str,
+    description: str,
+    predictions: Floats,
+    errors: Floats,
+    table: ArgumentColumns,
+    subsets: list[Subset],
+) -> ArgumentScores:
+    """One model's result."""
+    pooled, why_not = agreement(predictions, errors, table.ratings)
+    notes = accuracy_notes(np.nan_to_num(errors))
+    if blank := int(np.isnan(predictions).sum()):
+        notes.append(
+            f"There is no prediction for {counted(blank, 'argument')}. Tests between models use "
+            "only the arguments that all of them predict."
+        )
+    unrated = int(np.isnan(table.ratings).sum())
+    if why_not and unrated < len(predictions):
+        notes.append(why_not)
+    elif unrated and not why_not:
+        notes.append(f"Left out of the correlation: {counted(unrated, 'argument')} with no rating.")
+    group_of = {row: subset.name for subset in subsets for row in subset.rows}
+    return ArgumentScores(
+        model=name,
+        description=description,
+        premises=tuple(" + ".join(cells) for cells, _ in table.rows.values()),
+        conclusions=tuple(cell for _, cell in table.rows.values()),
+        predictions=predictions,
+        standard_errors=errors,
+        ratings=table.ratings,
+        **pooled,
+        groups=tuple(Group.of(subset, predictions, errors, table.ratings) for subset in subsets),
+        group_of=tuple(group_of[row] for row in range(len(predictions))),
+        notes=tuple(notes),
+    )
 
 
-def _agreement(
-    predictions: Floats, errors: Floats, ratings: Floats
-) -> tuple[dict[str, Any], list[str]]:
-    rated = np.isfinite(ratings)
-    if not rated.any():
-        return {}, []
-    if rated.sum() < _FEWEST_RATED:
-        return {}, [f"A correlation takes at least {_FEWEST_RATED} rated arguments."]
-    model, people = predictions[rated], ratings[rated]
-    if np.ptp(people) == 0 or model.std() <= 2 * errors.mean() + 1e-12:
-        same = "rating" if np.ptp(people) == 0 else "prediction"
-        return {}, [f"There is no correlation, because every argument has the same {same}."]
-    pearson = pearsonr(model, people)
-    statistics = {
-        "correlation": float(pearson.statistic),
-        "interval": tuple(map(float, pearson.confidence_interval())),
-        "spearman": float(spearmanr(model, people).statistic),
-    }
-    unrated = f"Left out of the correlation: {counted((~rated).sum(), 'argument')} with no rating."
-    return statistics, [] if rated.all() else [unrated]
+def _untested(result: ArgumentScores) -> list[str]:
+    tested = {name for comparison in result.comparisons for name in comparison.groups}
+    if small := [group.name for group in result.groups if group.name not in tested]:
+        return [
+            f"Left out of the means and tests, which take {FEWEST_RESAMPLED} varied ratings in a "
+            f"group: {listing(small)}."
+        ]
+    return []

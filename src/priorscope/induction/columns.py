@@ -1,4 +1,4 @@
-"""Finding the premises, conclusions and ratings in a table of arguments."""
+"""Finding the premises, conclusions, ratings and other columns in a table of arguments."""
 
 import re
 from ast import literal_eval
@@ -19,20 +19,32 @@ from priorscope.tables.sheet import as_pandas
 MAX_ARGUMENTS = 100_000
 
 _RATING_WORDS = ("strength", "rating", "human", "people", "judg")
+# A heading made only of these is people's mean, and not a model's ratings or a count of raters.
+_PEOPLES_MEAN = re.compile(r"(mean|average|avg|human|people|strength|rating|judge?ment|s|\W)+")
 
 
 @dataclass(frozen=True, eq=False)
 class ArgumentColumns:
-    """Each row's cells of premises and its conclusion, by its number, and the columns `chosen`."""
+    """Each row's cells of premises and its conclusion, by its number, and the columns `chosen`.
+
+    `predictions` are the columns of outside predictions, and `grouping` those to group by.
+    """
 
     rows: dict[str, tuple[Sequence[str], str]]
     ratings: Floats
+    predictions: dict[str, Floats]
+    grouping: dict[str, list[str]]
     chosen: dict[str, Any]
     notes: tuple[str, ...]
 
 
 def argument_columns(
-    table: Any, premises: str | Sequence[str] | None, conclusion: str | None, rating: str | None
+    table: Any,
+    premises: str | Sequence[str] | None,
+    conclusion: str | None,
+    rating: str | None,
+    predictions: str | Sequence[str],
+    group_by: str | Sequence[str],
 ) -> ArgumentColumns:
     """Columns that are not named are found by words in their headings."""
     frame = _as_frame(table)
@@ -46,7 +58,12 @@ def argument_columns(
                 f"from: {listing(headings, most=20)}."
             )
     others = [name for name in headings if name not in premise_columns + conclusion_columns]
-    rating_column = next(iter(_find(others, rating, _RATING_WORDS, "--rating")), None)
+    outside = _find(others, predictions, (), "--predictions", several=True)
+    grouping = _find(headings, group_by, (), "--group-by", several=True)
+    unused = [name for name in others if rating or name not in outside + grouping]
+    rating_column, passed_over = _rating_column(unused, rating)
+    if rating_column in outside:
+        raise InputError(f"{rating_column!r} can't be both the ratings and --predictions.")
 
     cells = (
         frame[premise_columns + conclusion_columns].astype(object).map(_text).to_numpy().tolist()
@@ -60,10 +77,23 @@ def argument_columns(
         f"conclusions from {listing(conclusion_columns)} and "
         + (f"ratings from {rating_column!r}." if rating_column else "no ratings (see --rating).")
     )
+    if passed_over:
+        note += f" Not used: {listing(passed_over)} (see --rating and --predictions)."
+    numbers = {name: _numbers(frame[name], f"prediction in {name!r}") for name in outside}
+    if empty := [name for name, values in numbers.items() if np.isnan(values).all()]:
+        raise InputError(f"There are no predictions in {listing(empty)}.")
     return ArgumentColumns(
         rows,
-        _ratings(frame[rating_column]) if rating_column else np.full(len(rows), np.nan),
-        {"premises": premise_columns, "conclusion": conclusion_columns[0], "rating": rating_column},
+        _numbers(frame[rating_column], "rating") if rating_column else np.full(len(rows), np.nan),
+        numbers,
+        {name: list(map(_text, frame[name])) for name in grouping},
+        {
+            "premises": premise_columns,
+            "conclusion": conclusion_columns[0],
+            "rating": rating_column,
+            "predictions": list(numbers),
+            "group_by": grouping,
+        },
         (*table.notes, note) if isinstance(table, Records) else (note,),
     )
 
@@ -97,6 +127,17 @@ def _find(
     return found
 
 
+def _rating_column(headings: list[str], typed: str | None) -> tuple[str | None, list[str]]:
+    """The column of ratings, and any others that are headed like one."""
+    found = _find(headings, typed, _RATING_WORDS, "--rating", several=True)
+    if len(found) <= 1:
+        return next(iter(found), None), []
+    means = [name for name in found if _PEOPLES_MEAN.fullmatch(fold(name))]
+    if len(means) != 1:
+        raise InputError(f"Choose one of the columns {listing(found)} with --rating.")
+    return means[0], [name for name in found if name not in means]
+
+
 def _text(cell: Any) -> str:
     # pandas saves a cell that holds several names as Python writes them: ('Cats', 'Dogs').
     if isinstance(cell, str) and re.fullmatch(r"""\s*[(\[{]\s*['"].*[)\]}]\s*""", cell):
@@ -109,11 +150,11 @@ def _text(cell: Any) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
 
 
-def _ratings(column: pd.Series) -> Floats:
+def _numbers(column: pd.Series, what: str) -> Floats:
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     if len(bad := np.flatnonzero(column.notna().to_numpy() & ~np.isfinite(numbers))):
         raise InputError(
-            f"The rating of argument {bad[0] + 1} is {column.iloc[bad[0]]!r}, which is not a "
+            f"The {what} of argument {bad[0] + 1} is {column.iloc[bad[0]]!r}, which is not a "
             "number. Correct it, or leave the cell empty."
         )
     return numbers

@@ -1,6 +1,6 @@
 """The covariance that predictions come from, however the user gives it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Real
@@ -17,6 +17,9 @@ from priorscope.forms.form import MOST_DENSE_OBJECTS
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
+from priorscope.induction.correlation import object_correlations
+from priorscope.induction.coverage import similarity_coverage
+from priorscope.induction.wording import Argument
 from priorscope.learners.custom import require_covariances
 from priorscope.learners.learner import Learner
 from priorscope.learners.table import NAMED_LEARNERS, for_objects, make_learner
@@ -33,13 +36,27 @@ BEST, RAW, PRIOR_PREFIX = "best", "raw", "prior:"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Model:
-    """A covariance over objects. `description` completes the words "according to"."""
+    """A covariance over objects. `description` completes the words "according to".
+
+    A model with a `rule` gives arguments their strengths by that, and has no probabilities.
+    """
 
     name: str
     description: str
     covariance: Floats
     structure: Structure | None = None
     notes: tuple[str, ...] = ()
+    rule: Callable[[Sequence[Argument]], Floats] | None = None
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """The settings that a model may need in order to be fitted."""
+
+    effort: str
+    seed: int
+    jobs: int | None
+    progress: Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +66,7 @@ class Recipe:
     objects: tuple[str, ...]
     fit: Callable[[], Model]
     text: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    label: str = ""
 
 
 def recipe(
@@ -60,25 +78,38 @@ def recipe(
     seed: int,
     jobs: int | None,
     progress: Progress,
+    rules: bool = False,
 ) -> Recipe:
-    """How to get a covariance from `source`, with `noise` times each object's variance added."""
+    """How to get a covariance from `source`, with `noise` times each object's variance added.
+
+    `rules` says that the caller can use a model that only scores arguments.
+    """
     if not isinstance(noise, Real) or not 0 <= float(noise) < np.inf:
         raise InputError(f"noise must be zero or a positive number, not {noise!r}.")
     if (ready := _ready_made(source, model)) is not None:
         objects, fitted = ready
         return Recipe(objects, partial(_with_noise, fitted, noise), _saved_labels(source))
     table = as_objects(source)
-    search = partial(
-        discover, effort=effort, holdout=False, seed=seed, jobs=jobs, progress=progress
-    )
-    fit = _fitter(table, BEST if model is None else model, search, seed)
-    return Recipe(table.objects, lambda: _with_noise(fit(), noise), table.text or {})
+    fit = _fitter(table, BEST if model is None else model, Fitting(effort, seed, jobs, progress))
+
+    def fitted_model() -> Model:
+        found = fit()
+        if found.rule is not None and not rules:
+            raise InputError(
+                f"The model {found.name!r} gives no probabilities. It only scores a table of "
+                "arguments, as in priorscope induce --arguments FILE."
+            )
+        return _with_noise(found, noise)
+
+    return Recipe(table.objects, fitted_model, table.text or {})
 
 
 def _ready_made(source: Any, model: Any) -> tuple[tuple[str, ...], Model] | None:
     if isinstance(source, Discovery):
         options = {BEST: source.best, **source.structures, **source.hypotheses}
         exact = options.get(model) if isinstance(model, str) else None
+        if not exact and str(model).strip().lower() in MODELS.keys() - {BEST, *FORMS}:
+            raise InputError(f"The model {model!r} needs the table itself, not a forms result.")
         structure = exact or choose("structure in this result:", model or BEST, options)
         return structure.objects, _of_structure(structure)
     if isinstance(source, Structure):
@@ -124,24 +155,17 @@ def _names_if_covariance(source: Any) -> tuple[str, ...]:
     return distinct(list(map(str, names)))
 
 
-def _fitter(
-    table: ObjectTable, model: Any, search: Callable[..., Discovery], seed: int
-) -> Callable[[], Model]:
+def _fitter(table: ObjectTable, model: Any, fitting: Fitting) -> Callable[[], Model]:
+    seed = fitting.seed
     if hasattr(model, "estimate"):
         return partial(_of_prior, table, model, seed)
     name = model.strip().lower() if isinstance(model, str) else ""
-    if name == RAW:
-        return partial(_of_raw, table)
-    if name == BEST or name in FORMS:
-        return lambda: _of_discovery(search(table, forms=None if name == BEST else [name]))
+    if name in MODELS:
+        return partial(MODELS[name], table, fitting)
     if name in PRIOR_NAMES or name.startswith((PRIOR_PREFIX, "erdos-renyi-")):
         return partial(_of_prior, table, make_prior(name.removeprefix(PRIOR_PREFIX)), seed)
     if isinstance(model, str) and ":" not in name:
-        choose(
-            "model",
-            name.split(",")[0],
-            dict.fromkeys([BEST, RAW, *FORMS, *PRIOR_NAMES, *NAMED_LEARNERS]),
-        )
+        choose("model", name.split(",")[0], dict.fromkeys([*MODELS, *PRIOR_NAMES, *NAMED_LEARNERS]))
     return partial(_of_learner, table, for_objects(make_learner(model), table.objects), seed)
 
 
@@ -155,18 +179,39 @@ def _of_structure(structure: Structure, notes: tuple[str, ...] = ()) -> Model:
     )
 
 
-def _of_discovery(found: Discovery) -> Model:
+def _of_search(table: ObjectTable, fitting: Fitting, forms: list[str] | None = None) -> Model:
+    found = discover(table, forms=forms, holdout=False, **vars(fitting))
     choice = [found.summary()] if len(found) > 1 else []
     return _of_structure(found.best, (*found.notes, *choice))
 
 
-def _of_raw(table: ObjectTable) -> Model:
+def _of_raw(table: ObjectTable, _: Fitting) -> Model:
     data = prepare(table, most_objects=np.inf)
     return Model(
         name=RAW,
         description="the raw covariance",
         covariance=data.distinct.raw_covariance()[np.ix_(data.rows, data.rows)],
         notes=table.notes,
+    )
+
+
+def _of_correlation(table: ObjectTable, _: Fitting) -> Model:
+    correlations, notes = object_correlations(table)
+    return Model(
+        name="correlation",
+        description="the correlation model",
+        covariance=correlations,
+        notes=(*table.notes, *notes),
+    )
+
+
+def _of_coverage(table: ObjectTable, fitting: Fitting) -> Model:
+    similarity = _of_correlation(table, fitting)
+    return replace(
+        similarity,
+        name="similarity-coverage",
+        description="the similarity-coverage model",
+        rule=partial(similarity_coverage, similarity.covariance),
     )
 
 
@@ -204,3 +249,13 @@ def _with_noise(model: Model, noise: float) -> Model:
     return replace(
         model, covariance=model.covariance + noise * np.diag(model.covariance.diagonal())
     )
+
+
+# Priors and learners come from their own tables.
+MODELS: dict[str, Callable[[ObjectTable, Fitting], Model]] = {
+    BEST: _of_search,
+    RAW: _of_raw,
+    "correlation": _of_correlation,
+    "similarity-coverage": _of_coverage,
+    **{form: partial(_of_search, forms=[form]) for form in FORMS},
+}

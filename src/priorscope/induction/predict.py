@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError
+from priorscope.errors import InputError, require_count
 from priorscope.induction.gaussian import accuracy_notes, given_signs, given_values
-from priorscope.induction.models import recipe
+from priorscope.induction.lineup import fit_models, gathered_notes, recipes
+from priorscope.induction.models import Model
 from priorscope.induction.result import Induction
 from priorscope.names import listing, locate, split_lists
 from priorscope.tasks.progress import Progress, silent
@@ -36,30 +38,63 @@ def induce(
 
     The property is a draw from N(0, covariance), and an object has it where the draw is positive.
 
-    Args:
-        source: A structure, a forms result, a covariance, or a table to fit `model` to. A symmetric
-            array or DataFrame is taken as a covariance unless `model` is given.
-        has: Objects that have the property.
-        lacks: Objects that lack it.
-        values: Measured values by object, on a scale whose zero divides having from lacking.
-        model: "best" (the default), a form, a prior, a learner or "raw". Write "prior:tree" for
-            the prior that shares a form's name.
-        noise: The share of each object's variance to add as independent noise.
-        effort: How hard to search for a form.
+    Parameters
+    ----------
+    source : Structure, Discovery, covariance or table
+        A table has `model` fitted to it. A symmetric array or DataFrame is taken as a covariance
+        unless `model` is given.
+    has, lacks : iterable of str
+        Objects that have the property, and that lack it.
+    values : mapping, optional
+        Measured values by object, on a scale whose zero divides having from lacking.
+    model : optional
+        "best" (the default), a form, a prior, a learner, "raw" or "correlation". Write
+        "prior:tree" for the prior that shares a form's name. For several, give a list, or a
+        mapping from labels to them.
+    noise : float
+        The share of each object's variance to add as independent noise.
+    effort : str
+        How hard to search for a form.
+
+    Returns
+    -------
+    Induction
+        The first model's predictions. Its `models` has them all.
     """
-    rng = task_rng(seed, "induce")
-    plan = recipe(
+    seed = require_count("seed", seed, 0)
+    plans = recipes(
         source, model, noise=noise, effort=effort, seed=seed, jobs=jobs, progress=progress
     )
-    objects = plan.objects
+    objects = plans[0].objects
     measurements = _measurements(values)
     yes, no, measured = locate_observed(objects, has, lacks, list(measurements))
-    numbers = np.array(list(measurements.values()))
+    numbers = dict(zip(measured, measurements.values(), strict=True))
 
-    fitted = plan.fit()
-    mean, covariance = given_values(fitted.covariance, np.array(measured, dtype=int), numbers)
+    models = {
+        label: replace(_predict(fitted, objects, yes, no, numbers, seed), label=label)
+        for label, fitted in fit_models(plans).items()
+    }
+    first, *others = models.values()
+    return replace(
+        first,
+        others={own.label: own for own in others},
+        settings={"model": first.model, "models": list(models), "noise": noise, "effort": effort},
+        notes=tuple(gathered_notes({label: own.notes for label, own in models.items()})),
+    )
+
+
+def _predict(
+    fitted: Model,
+    objects: tuple[str, ...],
+    yes: list[int],
+    no: list[int],
+    values: dict[int, float],
+    seed: int,
+) -> Induction:
+    measured, numbers = np.array(list(values), dtype=int), np.array(list(values.values()))
+    mean, covariance = given_values(fitted.covariance, measured, numbers)
     each = [[index] for index in range(len(objects))]
-    found = given_signs(covariance, objects, yes, no, each, rng, mean)
+    found = given_signs(covariance, objects, yes, no, each, task_rng(seed, "induce"), mean)
     only_values = not yes and not no
     return Induction(
         model=fitted.name,
@@ -68,13 +103,12 @@ def induce(
         objects=objects,
         has=tuple(objects[index] for index in yes),
         lacks=tuple(objects[index] for index in no),
-        values={objects[i]: value for i, value in zip(measured, numbers.tolist(), strict=True)},
+        values={objects[index]: value for index, value in values.items()},
         probability=found.probabilities,
         standard_error=found.errors,
         mean=mean if only_values else None,
         sd=np.sqrt(covariance.diagonal()) if only_values else None,
         seed=seed,
-        settings={"model": fitted.name, "noise": noise, "effort": effort},
         notes=(
             *fitted.notes,
             *accuracy_notes(found.errors),

@@ -1,13 +1,13 @@
 """Predictions for one new property."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.forms.structure import Structure
-from priorscope.names import counted
+from priorscope.names import counted, distinct
 from priorscope.results import Result
 
 HAS, LACKS, MEASURED = "has", "lacks", "measured"
@@ -20,6 +20,7 @@ class Induction(Result):
     """Each object's probability of having the property, in the order of `objects`.
 
     If only measured values were given, `mean` and `sd` describe each object's own value.
+    These are the first model's, which was asked for as `label`. `others` has the rest, by label.
     """
 
     kind = "induction"
@@ -35,6 +36,18 @@ class Induction(Result):
     mean: Floats | None = None
     sd: Floats | None = None
     structure: Structure | None = None
+    label: str = ""
+    others: "dict[str, Induction]" = field(default_factory=dict)
+
+    @property
+    def models(self) -> "dict[str, Induction]":
+        """Each model's own result, by label, starting with this one's."""
+        return {self.label or self.model: replace(self, others={}), **self.others}
+
+    @property
+    def prediction(self) -> Floats:
+        """Each object's mean if there is one, and otherwise its probability."""
+        return self.probability if self.mean is None else self.mean
 
     @property
     def probabilities(self) -> dict[str, float]:
@@ -57,16 +70,22 @@ class Induction(Result):
         return f"{opening} gives the highest {what} to {first} and the lowest to {last}."
 
     def to_frame(self) -> pd.DataFrame:
-        """Highest first."""
+        """Highest first. Each other model has a column of its means or probabilities."""
         observed = dict.fromkeys(self.has, HAS) | dict.fromkeys(self.lacks, LACKS)
         observed |= dict.fromkeys(self.values, MEASURED)
         columns: dict[str, Any] = {} if self.mean is None else {"mean": self.mean, "sd": self.sd}
         columns["probability"] = self.probability
         columns["observed"] = [observed.get(name, "") for name in self.objects]
+        headings = distinct([*columns, *self.others])[len(columns) :]
+        columns |= zip(headings, (own.prediction for own in self.others.values()), strict=True)
         frame = pd.DataFrame(columns, index=pd.Index(self.objects, name="object"))
         return frame.sort_values(frame.columns[0], ascending=False, kind="stable")
 
     def to_dict(self) -> dict[str, Any]:
+        models = {label: own._own_keys() for label, own in self.models.items()}
+        return {**self._own_keys(), "models": models}
+
+    def _own_keys(self) -> dict[str, Any]:
         return {
             "model": self.model,
             "has": self.has,

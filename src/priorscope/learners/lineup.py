@@ -21,13 +21,18 @@ def line_up(
     if isinstance(asked, Mapping):
         names, learners = [str(name) for name in asked], [make(spec) for spec in asked.values()]
     else:
-        several = isinstance(asked, list | tuple) and not (asked and _is_row(asked[0]))
-        learners = [make(spec) for spec in (asked if several else [asked])]
+        learners = [make(spec) for spec in listed(asked)]
         names = [learner.name for learner in learners]
     if not learners:
         raise InputError("Name at least one learner, such as 'linear'.")
     names = [f"{name} (learner)" if name in taken else name for name in names]
     return dict(zip(distinct(names), learners, strict=True))
+
+
+def listed(asked: Any) -> list[Any]:
+    """One thing or several, as a list. A covariance written as nested lists is one thing."""
+    several = isinstance(asked, list | tuple) and not (asked and _is_row(asked[0]))
+    return list(asked) if several else [asked]
 
 
 def pick(named: Mapping[str, T], name: str | None, what: str = "learner") -> T:

@@ -1,6 +1,10 @@
 """The report of predictions for a new property."""
 
+from itertools import cycle
+
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from priorscope.induction.result import Induction
@@ -20,7 +24,7 @@ def plot(result: Induction) -> Figure:
         frame = frame.iloc[np.r_[: _MOST_SHOWN // 2, -_MOST_SHOWN // 2 : 0]]
     rows = np.arange(len(frame))
     colours = [MUTED if how else PALETTE[0] for how in frame["observed"]]
-    figure = new_figure(6.0, 0.9 + 0.2 * len(frame))
+    figure = new_figure(6.0, 0.9 + 0.2 * len(frame) + 0.3 * bool(result.others))
     axes = figure.subplots()
     if result.mean is None:
         spots, middle = frame["probability"], 0.5
@@ -32,6 +36,8 @@ def plot(result: Induction) -> Figure:
         axes.set(xlabel="Value, with its 95% interval")
     axes.axvline(middle, color=MUTED, lw=0.6, zorder=0)
     axes.scatter(spots, rows, c=colours, s=26, zorder=3)
+    if result.others:
+        _add_other_models(axes, result, frame.index)
     names = [
         one_line(name) + (f" ({how})" if how else "") for name, how in frame["observed"].items()
     ]
@@ -43,6 +49,16 @@ def plot(result: Induction) -> Figure:
     return figure
 
 
+def _add_other_models(axes: Axes, result: Induction, shown: pd.Index) -> None:
+    places = pd.Index(result.objects).get_indexer(shown)
+    marks = [axes.scatter([], [], c=PALETTE[0], s=26)]
+    for other, colour, shape in zip(result.others.values(), cycle(PALETTE[1:]), cycle("sD^vP")):
+        spots = other.prediction[places], np.arange(len(places))
+        marks.append(axes.scatter(*spots, s=22, marker=shape, fc="none", ec=colour, zorder=4))
+    labels = list(map(one_line, result.models))
+    axes.figure.legend(marks, labels, loc="outside upper center", ncols=3)
+
+
 def page(result: Induction) -> Page:
     predictions: list[Picture | Table] = [
         Picture("predictions", plot(result), "Observed objects are grey."),
@@ -51,8 +67,7 @@ def page(result: Induction) -> Page:
     sections = [Section("Predictions", predictions)]
     if result.structure is not None:
         what = "probability" if result.mean is None else "value"
-        shades = result.probability if result.mean is None else result.mean
-        figure = draw_structure(result.structure, labels=shades)
+        figure = draw_structure(result.structure, labels=result.prediction)
         caption = f"The model is {result.description}. Colour shows each object’s {what}."
         sections.append(Section("The structure", [Picture("structure", figure, caption)]))
     return Page("Property induction", sections)

@@ -26,7 +26,7 @@ KINDS = {
     "layers": "measure.layers_result",
     "forms": "forms.result",
     "induction": "induction.result",
-    "arguments": "induction.arguments",
+    "arguments": "induction.scores",
     "evidence": "evidence.result",
     "architectures": "evidence.architectures",
     "rivals": "evidence.rivals",

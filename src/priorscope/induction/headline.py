@@ -1,0 +1,67 @@
+"""The sentences that say how models agree with ratings. None pools the two kinds of argument."""
+
+from collections.abc import Sequence
+
+from priorscope.induction.comparison import FEWEST_RESAMPLED, Comparison
+from priorscope.induction.groups import Group
+from priorscope.names import counted
+
+
+def with_interval(interval: tuple[float, float]) -> str:
+    """As in "(95% interval 0.10 to 0.50)"."""
+    return f"(95% interval {interval[0]:.2f} to {interval[1]:.2f})"
+
+
+def by_kind(description: str, groups: Sequence[Group]) -> str:
+    """One model's correlation with the ratings, where each kind is one group."""
+    sentences = []
+    for group in sorted(groups, key=lambda group: group.correlation is None):
+        arguments = counted(group.rated, f"{group.kind} argument")
+        if group.correlation is None or group.interval is None:
+            sentences.append(f"The {group.kind} arguments are too few or too alike to correlate.")
+        else:
+            subject = "they" if sentences else f"the predictions of {description}"
+            sentences.append(
+                f"Over {arguments}, {subject} correlate {group.correlation:.2f} with the ratings "
+                f"{with_interval(group.interval)}."
+            )
+    return " ".join(sentences)
+
+
+def compared(description: str, groups: Sequence[Group], comparisons: Sequence[Comparison]) -> str:
+    """Each kind's mean rank correlation, and which models lead in it."""
+    means = {found.kind: found for found in reversed(comparisons)}
+    kinds = sorted(dict.fromkeys(group.kind for group in groups), key=lambda k: k not in means)
+    return " ".join(
+        _standing(description, means[kind])
+        if kind in means
+        else f"No group of {kind} arguments has the {FEWEST_RESAMPLED} varied ratings that a "
+        "test takes."
+        for kind in kinds
+    )
+
+
+def _standing(description: str, found: Comparison) -> str:
+    several = len(found.groups) > 1
+    where = f"Over {counted(found.size, f'{found.kind} argument')}"
+    where += f" in {len(found.groups)} groups" * several
+    measure = f"{'mean ' * several}rank correlation with the ratings"
+    best, *tied = found.leaders
+    top = f"{found.spearman[best]:.2f}"
+    if len(found.spearman) == 1:
+        interval = with_interval(found.intervals[best])
+        return f"{where}, the predictions of {description} have a {measure} of {top} {interval}."
+    if not found.above_zero:
+        return f"{where}, no model’s {measure} is clearly above zero: the highest is {top}."
+    behind = _scores(found, [model for model in found.spearman if model not in found.leaders])
+    text = f"{where}, “{best}” has the highest {measure} ({top})"
+    if not tied:
+        return f"{text}, clearly above {behind}."
+    text += f", but can’t be told from {_scores(found, tied)}"
+    return f"{text}; it is clearly above {behind}." if behind else f"{text}."
+
+
+def _scores(found: Comparison, models: list[str]) -> str:
+    ranked = sorted(models, key=lambda model: -found.spearman[model])
+    parts = [f"“{model}” ({found.spearman[model]:.2f})" for model in ranked]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
