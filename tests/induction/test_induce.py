@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from planted_structures import planted
 
 import priorscope as ps
+from priorscope.priors import make_prior
 
 TREE = planted("tree", 6, 4, names=list("abcdef"))
 
@@ -62,12 +63,25 @@ def test_a_covariance_is_taken_as_it_stands():
 
 
 @pytest.mark.parametrize(
-    "model",
-    [None, "tree", "raw", "wishart", "prior:partition", "linear", lambda X, rng: X @ X.T],
+    ("model", "least", "most"),
+    [
+        # These keep the table's strong likeness within a category.
+        *((name, 0.8, 0.9) for name in (None, "tree", "prior:partition", "raw", "correlation")),
+        (lambda X, rng: X @ X.T, 0.8, 0.9),
+        (make_prior("wishart", dof=20), 0.7, 0.9),
+        # A linear network's covariance is the square root of the data's, and so is flatter.
+        ("linear", 0.65, 0.75),
+        # A thousand degrees of freedom outweigh a few dozen features, and must keep it near ½.
+        ("wishart", 0.51, 0.55),
+    ],
 )
-def test_every_kind_of_model_generalises_within_a_category(example, model):
+def test_every_kind_of_model_generalises_within_a_category(example, model, least, most):
     found = ps.induce(example, has=["cow"], lacks=["oak"], model=model, effort="quick", jobs=1)
-    assert found.probabilities["Horse"] > 0.51 > 0.49 > found.probabilities["Pine"]
+    assert least < found.probabilities["Horse"] < most
+    assert least < 1 - found.probabilities["Pine"] < most
+    category = pd.Series(example.text["category"], example.objects)
+    ranked = category[found.to_frame().index].tolist()
+    assert (ranked[:4], ranked[-4:]) == (["mammal"] * 4, ["plant"] * 4)
     assert sum("model-labelled" in note for note in found.notes) == 1
 
 
