@@ -65,6 +65,16 @@ def test_wording_does_not_change_a_prediction():
     assert found.predictions == pytest.approx(spread_out.predictions[0], abs=1e-12)
 
 
+def test_aliases_of_objects_and_categories_can_be_written_either_way_round():
+    arguments, pets = table(("cows", "all beasts"), ("cows", "tame ones")), {"pets": "cow+horse"}
+    forward = {"cows": "cow", "all beasts": "all", "tame ones": "pets"}
+    one, other = (
+        score_arguments(TREE, arguments, aliases=aliases, categories=pets).predictions.tolist()
+        for aliases in (forward, {name: alias for alias, name in forward.items()})
+    )
+    assert one == other
+
+
 def test_an_objects_own_name_is_never_taken_apart():
     found = score_arguments(TREE, table(("C++", "not me"), ("not me", "C++")))
     expected = ps.induce(TREE, has=["C++"]).probabilities["not me"]

@@ -37,16 +37,22 @@ class Vocabulary:
         aliases: Mapping[str, str],
     ) -> None:
         self._objects = objects
-        pairs = [(str(alias), str(name)) for alias, name in aliases.items()]
-        # A pair written the other way round is just as clear.
-        self._aliases = {fold(name): alias for alias, name in pairs if matches([alias], objects)[0]}
-        self._aliases |= {fold(alias): name for alias, name in pairs}
         self._categories: dict[str, set[tuple[int, ...]]] = defaultdict(set)
         self._categories[EVERYTHING].add(tuple(range(len(objects))))
         for labels in text.values():
             for label in dict.fromkeys(filter(None, labels)):
                 members = tuple(index for index, own in enumerate(labels) if own == label)
                 self._categories[label].add(members)
+
+        known = [*objects, *self._categories, *map(str, categories)]
+        self._aliases: dict[str, str] = {}
+        for alias, name in ((str(alias), str(name)) for alias, name in aliases.items()):
+            # A pair written the other way round is just as clear.
+            first_known, second_known = matches([alias, name], known)
+            if matches([alias], objects)[0] or (first_known and not second_known):
+                self._aliases.setdefault(fold(name), alias)
+            if second_known or not first_known:
+                self._aliases[fold(alias)] = name
 
         listed = {str(name): self._members(names) for name, names in categories.items()}
         locate([member for names in listed.values() for member in names], objects)
