@@ -41,7 +41,7 @@ def leuven(data: Path) -> None:
             aliases=read_aliases(data / "leuven/mammal_aliases.csv"),
             model=["correlation", "raw", "tree", COVERAGE],
             predictions="gpt4_rating",
-            group_by="is_single_premise",
+            group_by="premise_count",
             general=general,
             jobs=1,
         )

@@ -72,6 +72,17 @@ def test_groups_cross_the_columns_and_never_mix_kinds(arguments, columns, names)
         assert f"mean rank correlation with the ratings of {mean:.2f}" in found.summary()
 
 
+def test_ratings_that_follow_the_number_of_premises_get_a_warning_and_a_cure(arguments):
+    mixed = arguments.assign(conclusion="all", rating=np.random.default_rng(0).normal(size=60))
+    assert not any("number of premises" in note for note in scored(mixed).notes)
+    mixed["rating"] += 3 * (mixed["count"] == "two")
+    assert "--group-by premise_count" in scored(mixed).notes[-1]
+    cured = scored(mixed, group_by="premise_count")
+    assert [group.name for group in cured.groups] == ["premise_count=1", "premise_count=2"]
+    assert not any("number of premises" in note for note in cured.notes)
+    assert scored(mixed).spearman > 0.5 > 0.25 > abs(cured.comparisons[0].spearman[COVERAGE])
+
+
 @given(st.integers(0, 10**6), st.integers(10, 30))
 def test_resampled_coefficients_are_spearmans_even_with_ties(seed, size):
     table = np.random.default_rng(seed).integers(8, size=(3, size)).astype(float)

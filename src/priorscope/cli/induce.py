@@ -42,7 +42,9 @@ def command(
     predictions: Annotated[
         list[str] | None, _argued("Outside predictions, such as a language model's. Repeat.")
     ] = None,
-    group_by: Annotated[list[str] | None, _argued("Give figures for each value. Repeat.")] = None,
+    group_by: Annotated[
+        list[str] | None, _argued("Figures for each value, or by premise_count. Repeat.")
+    ] = None,
     general: Annotated[
         str | None,
         _argued("A category as conclusion: every member (default), or their share.", "every|share"),

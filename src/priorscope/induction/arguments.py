@@ -11,7 +11,14 @@ from priorscope.errors import choose
 from priorscope.induction.columns import ArgumentColumns, argument_columns
 from priorscope.induction.comparison import FEWEST_RESAMPLED, compare_models
 from priorscope.induction.gaussian import accuracy_notes
-from priorscope.induction.groups import GENERAL, Group, Subset, agreement, split
+from priorscope.induction.groups import (
+    GENERAL,
+    Group,
+    Subset,
+    agreement,
+    premise_count_notes,
+    split,
+)
 from priorscope.induction.lineup import fit_models, gathered_notes, recipes
 from priorscope.induction.scores import ArgumentScores
 from priorscope.induction.strengths import READINGS, strengths
@@ -56,6 +63,7 @@ def score_arguments(
         Columns of outside predictions, such as a language model's, to set beside the models.
     group_by : str or sequence of str
         Columns whose values divide the arguments further than into general and specific.
+        "premise_count" needs no column.
     categories : mapping, optional
         Each category's members. "all" and the table's text labels are known already.
     aliases : mapping, optional
@@ -95,6 +103,7 @@ def score_arguments(
     kinds = {subset.kind for subset in subsets}
     if GENERAL in kinds and any(own.rule is None for own in fitted.values()):
         notes.append(reading.note)
+    notes += premise_count_notes(parsed, subsets, table.ratings)
     first, *others = models.values()
     if np.isfinite(table.ratings).any() and (others or len(subsets) > len(kinds)):
         numbers = {label: (own.predictions, own.standard_errors) for label, own in models.items()}

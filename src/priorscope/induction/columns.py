@@ -12,11 +12,12 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
-from priorscope.names import counted, distinct, fold, listing, locate
+from priorscope.names import counted, distinct, fold, listing, locate, matches
 from priorscope.tables.records import Records
 from priorscope.tables.sheet import as_pandas
 
 MAX_ARGUMENTS = 100_000
+PREMISE_COUNT = "premise_count"
 
 _RATING_WORDS = ("strength", "rating", "human", "people", "judg")
 # A heading made only of these is people's mean, and not a model's ratings or a count of raters.
@@ -27,13 +28,14 @@ _PEOPLES_MEAN = re.compile(r"(mean|average|avg|human|people|strength|rating|judg
 class ArgumentColumns:
     """Each row's cells of premises and its conclusion, by its number, and the columns `chosen`.
 
-    `predictions` are the columns of outside predictions, and `grouping` those to group by.
+    `predictions` are the columns of outside predictions, and `grouping` those to group by. It
+    has None for `PREMISE_COUNT`, which is known only once the premises are read.
     """
 
     rows: dict[str, tuple[Sequence[str], str]]
     ratings: Floats
     predictions: dict[str, Floats]
-    grouping: dict[str, list[str]]
+    grouping: dict[str, list[str] | None]
     chosen: dict[str, Any]
     notes: tuple[str, ...]
 
@@ -59,7 +61,8 @@ def argument_columns(
             )
     others = [name for name in headings if name not in premise_columns + conclusion_columns]
     outside = _find(others, predictions, (), "--predictions", several=True)
-    grouping = _find(headings, group_by, (), "--group-by", several=True)
+    groupable = headings if matches([PREMISE_COUNT], headings)[0] else [*headings, PREMISE_COUNT]
+    grouping = _find(groupable, group_by, (), "--group-by", several=True)
     unused = [name for name in others if rating or name not in outside + grouping]
     rating_column, passed_over = _rating_column(unused, rating)
     if rating_column in outside:
@@ -86,7 +89,7 @@ def argument_columns(
         rows,
         _numbers(frame[rating_column], "rating") if rating_column else np.full(len(rows), np.nan),
         numbers,
-        {name: list(map(_text, frame[name])) for name in grouping},
+        {name: list(map(_text, frame[name])) if name in frame else None for name in grouping},
         {
             "premises": premise_columns,
             "conclusion": conclusion_columns[0],

@@ -10,8 +10,10 @@ from scipy.stats import pearsonr, spearmanr
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
+from priorscope.induction.columns import PREMISE_COUNT
 from priorscope.induction.wording import Argument
 from priorscope.names import distinct, listing
+from priorscope.numerics.statistics import ALPHA, correlations
 
 SPECIFIC, GENERAL = "specific", "general"
 FEWEST_RATED = 3
@@ -62,12 +64,14 @@ class Group:
         return cls(name=subset.name, kind=subset.kind, size=len(own[0]), rated=rated, **figures)
 
 
-def split(arguments: Sequence[Argument], columns: Mapping[str, Sequence[str]]) -> list[Subset]:
+def split(arguments: Sequence[Argument], columns: Mapping[str, list[str] | None]) -> list[Subset]:
     """A group for each kind and each combination of the columns' values, specific ones first.
 
     People and models put the two kinds on different scales, so pooling can reverse a correlation.
     """
-    labels = [", ".join(parts) for parts in zip(*_labels(columns), strict=True)]
+    counts = [str(argument.premise_count) for argument in arguments]
+    filled = {heading: values or counts for heading, values in columns.items()}
+    labels = [", ".join(parts) for parts in zip(*_labels(filled), strict=True)]
     rows_of: dict[tuple[str, str], list[int]] = {}
     for row, argument in enumerate(arguments):
         kind = GENERAL if len(argument.conclusion) > 1 else SPECIFIC
@@ -104,6 +108,25 @@ def agreement(predictions: Floats, errors: Floats, ratings: Floats) -> tuple[dic
         "interval": tuple(map(float, pearson.confidence_interval())),
         "spearman": float(spearmanr(model, people).statistic),
     }, ""
+
+
+def premise_count_notes(
+    arguments: Sequence[Argument], subsets: Sequence[Subset], ratings: Floats
+) -> list[str]:
+    """Warn where counting premises predicts the ratings, as it then does for almost any model."""
+    counts = np.array([argument.premise_count for argument in arguments], dtype=float)
+    found = {
+        subset.name: correlations(counts[subset.rows], ratings[subset.rows]) for subset in subsets
+    }
+    clear = {name: own["pearson"] for name, own in found.items() if own["pearson_p"] < ALPHA}
+    name = max(clear, key=clear.__getitem__, default="")
+    if clear.get(name, 0) <= 0:
+        return []
+    return [
+        f"Warning: in the group {name!r}, the number of premises alone correlates "
+        f"{clear[name]:.2f} with the ratings, which flatters any model. To hold it fixed, use "
+        f"--group-by {PREMISE_COUNT}."
+    ]
 
 
 def is_constant(predictions: Floats, errors: Floats) -> bool:

@@ -22,6 +22,11 @@ class Argument:
     lacks: tuple[int, ...]
     conclusion: tuple[int, ...]
 
+    @property
+    def premise_count(self) -> int:
+        """The number of objects that the premises are about."""
+        return len(self.has) + len(self.lacks)
+
 
 class Vocabulary:
     """Names of objects, of categories of objects, and other names for either.
