@@ -46,7 +46,8 @@ def leuven(data: Path) -> None:
             jobs=1,
         )
         print(f"With --general {general}: {found.summary()}")
-        print(found.by_group().pivot(index="group", columns="model", values="spearman").round(3))
+        table = found.by_group().pivot(index="group", columns="model", values="spearman")
+        print(table.round(2).to_string())
 
 
 def error_rates(data: Path, runs: int = 400) -> None:

@@ -116,9 +116,19 @@ def test_the_headline_names_a_planted_winner_and_none_for_random_ratings(argumen
     assert planted.summary().count(f"“{COVERAGE}” has the highest") == 2
     assert planted.summary().count("clearly above “=<i>$x$”") == 2
     random = arguments.assign(rating=np.random.default_rng(1).normal(size=60))
-    assert scored(random, predictions="=<i>$x$").summary().count("no model’s rank") == 2
+    assert scored(random, predictions="=<i>$x$").summary().count("is not clearly above zero") == 2
     twice = scored(arguments, model={"mine": COVERAGE, "yours": COVERAGE})
     assert "but can’t be told from “yours”" in twice.summary()
+
+
+def test_a_group_whose_predictions_do_not_vary_is_explained():
+    # P(all | one) is P(all) / ½, whichever the one is.
+    rows = [(name, end) for name in THINGS.objects for end in ("all", "Dog")]
+    frame = pd.DataFrame(rows, columns=["premises", "conclusion"]).assign(rating=range(28))
+    found = scored(frame, model="correlation")
+    assert [group.correlation is None for group in found.groups] == [False, True]
+    assert "no correlation in 'general'" in found.notes[-1]
+    assert scored(frame, model="correlation", general="share").groups[1].correlation is not None
 
 
 def test_tests_use_the_arguments_that_every_model_predicts(arguments):

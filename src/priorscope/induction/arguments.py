@@ -12,6 +12,7 @@ from priorscope.induction.columns import ArgumentColumns, argument_columns
 from priorscope.induction.comparison import FEWEST_RESAMPLED, compare_models
 from priorscope.induction.gaussian import accuracy_notes
 from priorscope.induction.groups import (
+    FEWEST_RATED,
     GENERAL,
     Group,
     Subset,
@@ -150,6 +151,13 @@ def _scored(
         notes.append(why_not)
     elif unrated and not why_not:
         notes.append(f"Left out of the correlation: {counted(unrated, 'argument')} with no rating.")
+    groups = tuple(Group.of(subset, predictions, errors, table.ratings) for subset in subsets)
+    flat = [g.name for g in groups if g.correlation is None and g.rated >= FEWEST_RATED]
+    if flat and not why_not:
+        notes.append(
+            f"There is no correlation in {listing(flat)}, where the predictions or the ratings "
+            "don't vary. In a mean or a test, predictions that don't vary count as 0."
+        )
     group_of = {row: subset.name for subset in subsets for row in subset.rows}
     return ArgumentScores(
         model=name,
@@ -160,7 +168,7 @@ def _scored(
         standard_errors=errors,
         ratings=table.ratings,
         **pooled,
-        groups=tuple(Group.of(subset, predictions, errors, table.ratings) for subset in subsets),
+        groups=groups,
         group_of=tuple(group_of[row] for row in range(len(predictions))),
         notes=tuple(notes),
     )

@@ -82,11 +82,9 @@ def split(arguments: Sequence[Argument], columns: Mapping[str, list[str] | None]
             f"{MOST_GROUPS}. Group by columns with fewer values."
         )
     keys = sorted(rows_of, key=lambda key: (key[0] == GENERAL, rows_of[key][0]))
-    uses = Counter(label for _, label in keys)
-    names = [
-        label if label and uses[label] == 1 else ", ".join(filter(None, (kind, label)))
-        for kind, label in keys
-    ]
+    # Where the columns already tell the kinds apart, their labels are enough.
+    enough = len({label for _, label in keys if label}) == len(keys)
+    names = [label if enough else ", ".join(filter(None, (kind, label))) for kind, label in keys]
     return [
         Subset(name, key[0], np.array(rows_of[key]))
         for name, key in zip(distinct(names), keys, strict=True)

@@ -51,8 +51,8 @@ def _standing(description: str, found: Comparison) -> str:
     if len(found.spearman) == 1:
         interval = with_interval(found.intervals[best])
         return f"{where}, the predictions of {description} have a {measure} of {top} {interval}."
-    if not found.above_zero:
-        return f"{where}, no model’s {measure} is clearly above zero: the highest is {top}."
+    if best not in found.above_zero:
+        return f"{where}, the highest {measure} ({top}) is not clearly above zero."
     behind = _scores(found, [model for model in found.spearman if model not in found.leaders])
     text = f"{where}, “{best}” has the highest {measure} ({top})"
     if not tied:
