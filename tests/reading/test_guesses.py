@@ -235,3 +235,20 @@ def test_a_mark_between_thousands_deep_in_a_long_file():
     rows = [f"{row % 9};{row % 900},5" for row in range(20_000)]
     rows[7_000] = "1.200;2.500,5"
     assert records("a;b\n" + "\n".join(rows)).frame.iloc[7_000].tolist() == [1200, 2500.5]
+
+
+def test_symbols_that_look_like_powers_of_ten_name_the_rows():
+    table = objects("gene,a,b\n1E5,1,2\n2E3,3,1\nSEPT2,2,2\n")
+    assert (table.objects, table.features) == (("1E5", "2E3", "SEPT2"), ("a", "b"))
+
+
+@pytest.mark.parametrize("header", [[], [["", 1990, 2000, 2010]]])
+def test_details_above_numbers_are_no_header(header):
+    rows = [["wren", 7, 2, 5], ["toad", 3, 8, 1], ["pike", 4, 4, 2], ["newt", 1, 6, 2]]
+    table = objects(lines([["Site:", "North"], ["Date:", "2024-03-01"], *header, *rows]))
+    assert table.values.tolist() == [row[1:] for row in rows]
+
+
+def test_the_first_row_of_a_chains_upper_triangle_is_no_header():
+    table = objects(lines(range(9 - row) for row in range(9)))
+    assert_array_equal(table.values, abs(np.subtract.outer(range(9), range(9))))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from io import StringIO
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from table_files import lines, write
@@ -147,3 +148,32 @@ def test_counts_of_the_wrong_width_are_refused():
     for width in (7, 9):
         with pytest.raises(InputError, match=f"{width} unnamed columns"):
             model.predict(np.ones((2, width), int))
+
+
+@pytest.mark.parametrize("new", ["case,c\nx,5\ny,6\n", "x,y\n5,6\n"])
+def test_new_rows_are_turned_if_they_need_it(new):
+    frame = new_rows("case,a,b\nx,1,2\ny,3,4\n", new, transpose=True)
+    assert frame.to_dict("list") == {"x": [5], "y": [6]}
+
+
+def test_having_no_header_carries_over():
+    frame = new_rows("ant,red\nbee,tan\n", "cow,dun\nelk,grey\n", header=0)
+    assert frame["1"].tolist() == ["cow", "elk"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-8", "utf-16"])
+def test_a_named_encoding_carries_over_unless_new_rows_are_unicode(tmp_path, encoding):
+    training = write(tmp_path, "город,x\nТула,1\nОмск,2\n".encode("cp1251"))
+    like = read_records(training, encoding="cp1251").choices.to_dict()
+    new = write(tmp_path, "город,x\nОмск,3\n".encode(encoding))
+    assert read_records(new, like=like).frame["город"].tolist() == ["Омск"]
+
+
+def test_a_named_sheet_carries_over_where_there_is_one(tmp_path):
+    np.savez(path := tmp_path / "x.npz", data=np.zeros((3, 2)), late=np.ones((3, 2)))
+    with pd.ExcelWriter(book := tmp_path / "x.xlsx") as writer:
+        for title, value in (("data", 0), ("late", 1)):
+            pd.DataFrame({"f1": [value] * 3}).to_excel(writer, sheet_name=title, index=False)
+    like = read_records(path, sheet="late").choices.to_dict()
+    for new in (path, book, StringIO("f1,f2\n1,1\n")):
+        assert (read_records(new, like=like).frame["f1"] == 1).all()

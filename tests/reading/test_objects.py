@@ -193,3 +193,14 @@ def test_locate():
         locate(["Ab"], known)
     with pytest.raises(InputError, match=r"'bear' \(did you mean 'Grizzly Bear'\?\), 'yeti'"):
         locate(["bear", "a", "yeti"], known)
+
+
+@pytest.mark.parametrize("kind", [None, "features", "distance"])
+def test_a_numeric_array_gives_what_its_lists_give(kind):
+    square = np.abs(np.subtract.outer([0, 1, 3, 7, 8.5], [0, 1, 3, 7, 8.5]))
+    arrays = [square, np.triu(square), square.astype(np.float32)]
+    for array in arrays + ([] if kind == "distance" else [np.nan_to_num(VALUES, nan=np.inf)]):
+        quick, plain = (as_objects(data, kind=kind) for data in (array, array.tolist()))
+        assert (quick.kind, quick.notes) == (plain.kind, plain.notes)
+        assert quick.to_frame().equals(plain.to_frame())
+        assert not np.shares_memory(quick.values, array)

@@ -232,3 +232,15 @@ def test_raters_who_differ_in_kind(raters):
 def test_a_stack_of_raters(tmp_path, axis):
     np.savez(tmp_path / "x.npz", data=np.stack([SIMILAR + 0.01, SIMILAR - 0.01], axis), names=NAMES)
     assert_square(read_objects(tmp_path / "x.npz"))
+
+
+def test_ones_that_go_one_way_are_links():
+    parents = np.zeros((8, 8))
+    parents[[0, 0, 1, 1, 2, 2, 3], range(1, 8)] = 1
+    assert_square(read_objects(frame(parents)), parents, kind="links")
+
+
+def test_edges_with_no_repeated_end_are_known_by_their_titles(tmp_path):
+    rows = [["source", "target", "distance"], *pairs(DISTANCES, lambda i, j: j == i + 1)]
+    table = read_objects(write(tmp_path, lines([*rows, ["Total", "", 9]])))
+    assert (table.kind, table.objects) == ("distance", NAMES)

@@ -27,7 +27,7 @@ def _option(kind: Any, help_text: str, *flags: str, metavar: str | None = None) 
 
 
 _OPTIONS = {
-    "kind": _option(str, "features, similarity or distance, where it is unclear."),
+    "kind": _option(str, "features, similarity, distance or confusion, where it is unclear."),
     "transpose": _option(bool, "The objects are in columns.", "--transpose"),
     "sheet": _option(str, "The sheet of a workbook, or the array in an archive."),
     "names": _option(str, "The column that names the rows, or 'none'.", metavar="COLUMN"),

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorscope.errors import InputError
-from priorscope.io.layout import Layout, find_layout
-from priorscope.io.lines import SPACES, split_rows
-from priorscope.io.text import File, as_text, leading_lines
+from priorscope.io.layout import Layout
+from priorscope.io.lines import SPACES
+from priorscope.io.text import as_text, leading_lines
 from priorscope.names import matches
 from priorscope.tables.cells import proven_marks, quantity, sort_of
 from priorscope.tables.choices import NO_SEPARATOR, Choices
@@ -24,31 +23,30 @@ _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACTLY = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
-def read_in_bulk(file: File, separator: str, choices: Choices) -> Sheet | None:
-    """The table, unless it is anything but one full row to a line."""
-    data = file.utf8
-    count, head = _count(data, "\n"), leading_lines(data)
-    # The last lines are the leading ones of the text reversed.
-    tail = data[max(len(head), len(data) - len(leading_lines(data[: -8 * len(head) : -1], 4))) :]
-    tail = tail.partition(b"\n")[2] if len(head) + len(tail) < len(data) else tail
-    try:
-        rows, notes = split_rows(file.opening, separator, file.name, header=choices.header)
-        if tail.strip():
-            first = count - tail.count(b"\n") + 1
-            rows |= split_rows(as_text(tail), separator, file.name, first, header=0)[0]
-        layout = find_layout(rows, file.name, choices, notes, separator)
-    except InputError:
-        return None
+def ends_of(data: bytes) -> dict[int, str]:
+    """The first lines of a text and its last, each keyed by the number of the line it starts on."""
+    head, start = leading_lines(data), len(data) - 2**12
+    for _ in range(4):
+        start = data.rfind(b"\n", 0, max(start, 0))
+    tail = data[max(start + 1, len(head)) :]
+    first = _count(data, "\n") - tail.count(b"\n") + 1
+    return {1: as_text(head)} | ({first: as_text(tail)} if tail.strip() else {})
+
+
+def read_in_bulk(data: bytes, layout: Layout, choices: Choices) -> Sheet | None:
+    """The table whose two ends are in `layout`, if all of it is one full row to a line."""
     lines = pd.RangeIndex(min(layout.body), max(layout.body) + 1)
-    width = len(layout.body[lines[0]])
-    require_cells(len(lines) * width, file.name)
+    width, separator = len(layout.body[lines[0]]), str(layout.separator)
+    require_cells(len(lines) * width, layout.name)
     mark, numeric, wordy = _sorted_columns(layout, len(lines) > _TALL, data, choices)
     if not numeric or len(layout.header) not in (0, width):
         return None
-    start = sum(len(line) + 1 for line in head.split(b"\n")[: lines[0] - 1])
-    below = (head + tail).split(b"\n")[::-1][: count + 1 - lines[-1]]
-    if below not in ([], [b""]):
-        data = data[: len(data) - sum(len(line) + 1 for line in below)]
+    stream = BytesIO(data)
+    start = sum(len(stream.readline()) for _ in range(lines[0] - 1))
+    stop = len(data)
+    for _ in range(_count(data, "\n") + 1 - lines[-1]):
+        stop = data.rfind(b"\n", 0, stop)
+    data = data if len(data) - stop < 2 else data[:stop]
     verbatim = sorted(set(range(width)).difference(numeric, wordy))
     frame = None
     if len(lines) <= _TALL:
@@ -59,7 +57,7 @@ def read_in_bulk(file: File, separator: str, choices: Choices) -> Sheet | None:
     if frame is None or frame.reindex(columns=verbatim).isna().any(axis=None):
         blanks = dict.fromkeys(numeric, _BLANKS)
         frame = _parsed(
-            data, start, separator, mark, dtype=dict.fromkeys(verbatim, object), na_values=blanks
+            data, start, separator, mark, dtype=dict.fromkeys(verbatim, str), na_values=blanks
         )
     if frame is None or frame.shape != (len(lines), width):
         return None

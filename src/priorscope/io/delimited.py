@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 
 from priorscope.errors import InputError
-from priorscope.io.bulk import read_in_bulk
+from priorscope.io.bulk import ends_of, read_in_bulk
 from priorscope.io.header import extent
 from priorscope.io.layout import Layout, find_layout
 from priorscope.io.lines import SPACES, find_separator, split_rows
@@ -23,16 +24,27 @@ def recognises(file: File) -> bool:
     return True
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
+def read(file: File, choices: Choices) -> Sheet:
     separator = find_separator(file.opening, choices)
-    if len(file.content) >= _BULK_FROM and (sheet := read_in_bulk(file, separator, choices)):
-        return [sheet]
-    rows, notes = split_rows(file.text, separator, file.name, header=choices.header)
-    layout = find_layout(rows, file.name, choices, notes, separator)
+    if len(file.content) >= _BULK_FROM:
+        # A long text's two ends show its layout. Whatever they don't explain is read line by line.
+        with suppress(InputError):
+            layout = _layout(ends_of(file.utf8), file.name, separator, choices)
+            if sheet := read_in_bulk(file.utf8, layout, choices):
+                return sheet
+    layout = _layout({1: file.text}, file.name, separator, choices)
     _require_even(layout)
     if separator == NO_SEPARATOR and re.search(r"\n[ \t]*\n", file.text.strip()):
-        notes.append('Empty lines are not rows. Write NA or "" for a missing cell.')
-    return [layout.sheet()]
+        layout.notes.append('Empty lines are not rows. Write NA or "" for a missing cell.')
+    return layout.sheet()
+
+
+def _layout(pieces: dict[int, str], name: str, separator: str, choices: Choices) -> Layout:
+    """The layout of pieces of a text, which are keyed by the numbers of their first lines."""
+    rows, notes = split_rows(pieces.pop(1), separator, name, header=choices.header)
+    for first, text in pieces.items():
+        rows |= split_rows(text, separator, name, first, header=0)[0]
+    return find_layout(rows, name, choices, notes, separator)
 
 
 def _require_even(layout: Layout) -> None:

@@ -12,15 +12,16 @@ from scipy import sparse
 
 from priorscope.errors import InputError, choose
 from priorscope.io import delimited, phylip
-from priorscope.io.formats import format_of, read_sheets, undamaged
+from priorscope.io.formats import format_of, parse, sheets_in, undamaged
 from priorscope.io.text import File, open_file, require_small, suffix_of
 from priorscope.names import counted, listing, matches
 from priorscope.tables.choices import Choices
 from priorscope.tables.corpus import Corpus, as_corpus, from_counts, from_items, from_table
-from priorscope.tables.records import Records, records_of
+from priorscope.tables.records import records_of
 from priorscope.tables.sheet import as_pandas
 
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md", ".rst", ".tex"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xls"}
 _SAMPLE_LINES = 50
 
 
@@ -68,11 +69,15 @@ def read_documents(
     if path.is_dir():
         corpus = _read_folder(path, encoding)
     else:
-        file, choices = open_file(path, encoding), replace(choices, like=like)
+        choices = replace(choices, like=like)
+        file = open_file(path, encoding, choices.like.encoding if choices.like else None)
         is_table = not as_lines and (layout or for_tables or _is_table(file, choices))
         corpus = _read_table(file, choices) if is_table else _read_lines(file)
-    if transpose:
+    if transpose or (choices.like and choices.like.transpose and corpus.counts is not None):
         corpus = _transposed(corpus)
+    if corpus.choices:
+        made = replace(corpus.choices, encoding=encoding, transpose=transpose)
+        corpus = replace(corpus, choices=made)
     content = (
         "text" if corpus.counts is None else f"counts of {counted(corpus.counts.shape[1], 'word')}"
     )
@@ -115,28 +120,22 @@ def _read_lines(file: File) -> Corpus:
 
 
 def _read_table(file: File, choices: Choices) -> Corpus:
-    with undamaged(file.name):
-        arrays = [*getattr(format_of(file), "variables", lambda _: {})(file).values()]
+    content = parse(file, choices)
+    arrays = [*content.values()] if isinstance(content, dict) else []
     if len(arrays) == 1 and sparse.issparse(arrays[0]):
         return from_counts(arrays[0], range(1, arrays[0].shape[0] + 1))
-    records, notes = _records(file, choices), []
+    records, notes = records_of(sheets_in(file, content, choices), choices), []
     headings, trained = records.frame.columns.tolist(), choices.like.labels if choices.like else ()
     column = next(iter([*choices.labels, *(c for c in trained if matches([c], headings)[0])]), None)
     if column is None and choices.header is None and _lacks_header(records.frame):
-        records = _records(file, replace(choices, header=0))
+        choices = replace(choices, header=0)
+        records = records_of(sheets_in(file, parse(file, choices), choices), choices)
         notes.append("The first row was read as a document; --header 1 says otherwise.")
     corpus = from_table(records.frame, column)
     # Words that are counted need no types of their own, and there may be 100,000.
     types = {name: own for name, own in records.choices.columns.items() if own.kind != "number"}
     made = replace(records.choices, labels=[column] if column else (), columns=types)
     return replace(corpus, notes=(*records.notes, *notes, *corpus.notes), choices=made)
-
-
-def _records(file: File, choices: Choices) -> Records:
-    sheet, *others = read_sheets(file, choices)
-    if others:
-        raise InputError(f"{file.name} holds a stack of matrices. Save one table of documents.")
-    return records_of(sheet, choices)
 
 
 def _lacks_header(frame: pd.DataFrame) -> bool:
@@ -148,13 +147,9 @@ def _lacks_header(frame: pd.DataFrame) -> bool:
 
 def _is_table(file: File, choices: Choices) -> bool:
     """By its format or suffix, or by lines that are numbers or are under a `text` header."""
-    if format_of(file) not in (delimited, phylip) or file.suffix in (
-        ".csv",
-        ".tsv",
-        ".tab",
-        ".xls",
-    ):
-        return True
+    with undamaged(file.name):
+        if format_of(file) not in (delimited, phylip) or file.suffix in _TABLE_SUFFIXES:
+            return True
     lines = [line.strip() for line in file.opening.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
     lines = [line for line in lines if line]
     if len(lines) < 2:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from types import ModuleType
 from typing import Any
 
@@ -18,7 +19,8 @@ from priorscope.io import (
     phylip,
     workbook,
 )
-from priorscope.io.text import File, is_file, open_file
+from priorscope.io.text import File, open_file
+from priorscope.io.variables import Variables, sheets_among
 from priorscope.tables.choices import Choices
 from priorscope.tables.objects import sheets_of
 from priorscope.tables.sheet import Sheet
@@ -49,29 +51,36 @@ _FOREIGN = {
 
 def open_sheets(source: Any, choices: Choices) -> list[Sheet]:
     """The table in a file, DataFrame or array. A stack of matrices gives one for each rater."""
-    if not is_file(source):
+    if not isinstance(source, str | PathLike) and not hasattr(type(source), "read"):
         return sheets_of(source, choices)
-    return read_sheets(open_file(source, choices.encoding), choices)
+    file = open_file(source, choices.encoding, choices.like.encoding if choices.like else None)
+    return sheets_in(file, parse(file, choices), choices)
 
 
-def read_sheets(file: File, choices: Choices) -> list[Sheet]:
-    module = format_of(file)
-    if choices.sheet is not None and not getattr(module, "HAS_PARTS", False):
-        raise InputError(f"--sheet is for workbooks and archives, and {file.name} has one table.")
+def parse(file: File, choices: Choices) -> Sheet | Variables:
+    """What the file's format gives: a table, or named arrays."""
     with undamaged(file.name):
-        sheets = module.read(file, choices)
+        module = format_of(file)
+        content = module.read(file, choices)
+    if choices.sheet is not None and isinstance(content, Sheet) and module is not workbook:
+        raise InputError(f"--sheet is for workbooks and archives, and {file.name} has one table.")
+    return content
+
+
+def sheets_in(file: File, content: Sheet | Variables, choices: Choices) -> list[Sheet]:
+    with undamaged(file.name):
+        sheets = (
+            sheets_among(content, file.name, choices) if isinstance(content, dict) else [content]
+        )
     for sheet in sheets:
         sheet.notes[:0] = file.notes
     return sheets
 
 
 def format_of(file: File) -> ModuleType:
-    with undamaged(file.name):
-        foreign = next(
-            (what for mark, what in _FOREIGN.items() if file.content.startswith(mark)), ""
-        )
-        if file.members and not (workbook.recognises(file) or npy.recognises(file)):
-            foreign = "an OpenDocument file" if "mimetype" in file.members else "a zip archive"
+    foreign = next((what for mark, what in _FOREIGN.items() if file.content.startswith(mark)), "")
+    if file.members and not (workbook.recognises(file) or npy.recognises(file)):
+        foreign = "an OpenDocument file" if "mimetype" in file.members else "a zip archive"
     if foreign:
         raise InputError(f"{file.name} is {foreign}. Save the table as CSV, .xlsx, .mat or .npz.")
     return next(module for module in FORMATS if module.recognises(file))

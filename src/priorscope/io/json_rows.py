@@ -17,7 +17,7 @@ def recognises(file: File) -> bool:
     return bool(opens) or file.suffix in (".json", ".jsonl", ".ndjson")
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
+def read(file: File, choices: Choices) -> Sheet:
     try:
         content = json.loads(file.text)
     except (ValueError, RecursionError):
@@ -26,11 +26,12 @@ def read(file: File, choices: Choices) -> list[Sheet]:
     if isinstance(content, dict) and not any(isinstance(v, list | dict) for v in content.values()):
         content = [content]
     try:
-        return [as_sheet(pd.DataFrame(content), file.name, first=1)]
-    except InputError:
-        raise
+        # This is what pandas writes with orient="split".
+        split = isinstance(content, dict) and content.keys() - {"index"} == {"columns", "data"}
+        frame = pd.DataFrame(**content) if split else pd.DataFrame(content)
     except (ValueError, TypeError) as error:
         raise InputError(f"{file.name} does not hold a list of rows ({error}).") from None
+    return as_sheet(frame, file.name, first=1)
 
 
 def _row(line: str, place: str) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from priorscope.errors import InputError
 from priorscope.io import npy
-from priorscope.io.formats import format_of, read_sheets, undamaged
+from priorscope.io.formats import parse, sheets_in
 from priorscope.io.objects import read_objects
 from priorscope.io.text import open_file
 from priorscope.io.variables import sheets_among
@@ -18,20 +18,17 @@ from priorscope.tables.objects import ObjectTable, objects_of
 
 def read_layers(files: Sequence[Path], **options: Any) -> dict[str, ObjectTable]:
     """The layers in order, named after their files or arrays. `options` are `read_objects`'s."""
-    names, tables = [], []
+    names, tables = list[str](), list[ObjectTable]()
     for file in files:
         repeated = sum(other.stem == file.stem for other in files) > 1
         title = f"{file.resolve().parent.name}/{file.stem}" if repeated else file.stem
-        found = dict(
-            [("", read_objects(file, **options))]
-            if file.is_dir()
-            else _layers(file, Choices(**options))
-        )
-        for part, table in found.items():
-            names.append(
-                title if len(found) == 1 else part if len(files) == 1 else f"{title} {part}"
-            )
-            tables.append(table)
+        if file.is_dir():
+            found = {"": read_objects(file, **options)}
+        else:
+            found = dict(_layers(file, Choices(**options)))
+        prefix = f"{title} " if len(files) > 1 else ""
+        names += [title] if len(found) == 1 else [prefix + part for part in found]
+        tables += found.values()
     return dict(zip(distinct(names), tables, strict=True))
 
 
@@ -45,14 +42,14 @@ def model_name(files: Sequence[Path]) -> str:
 def _layers(path: Path, choices: Choices) -> Iterator[tuple[str, ObjectTable]]:
     """Each matrix of a NumPy file, or the one table in any other."""
     file = open_file(path, choices.encoding)
-    with undamaged(file.name):
-        arrays = npy.variables(file) if format_of(file) is npy else {}
+    content = parse(file, choices)
+    arrays = content if isinstance(content, dict) and npy.recognises(file) else {}
     stacks = {
         key: a for key, a in arrays.items() if a is not None and sum(n > 1 for n in a.shape) > 1
     }
     labels = {key: array for key, array in arrays.items() if key not in stacks}
     if not stacks:
-        yield "", objects_of(read_sheets(file, choices), choices, file.name)
+        yield "", objects_of(sheets_in(file, content, choices), choices, file.name)
     elif choices.sheet is not None:
         key = [*stacks][locate([choices.sheet], [*stacks], "array in --sheet")[0]]
         stacks = {key: stacks[key]}
@@ -65,9 +62,5 @@ def _layers(path: Path, choices: Choices) -> Iterator[tuple[str, ObjectTable]]:
         for number, matrix in enumerate(stack if stack.ndim == 3 else [stack], 1):
             part = key if stack.ndim == 2 else f"{key if len(stacks) > 1 else 'layer'} {number}"
             own = replace(choices, sheet=key)
-            yield (
-                part,
-                objects_of(
-                    sheets_among({key: matrix, **labels}, f"{part} in {file.name}", own), own
-                ),
-            )
+            sheets = sheets_among({key: matrix, **labels}, f"{part} in {file.name}", own)
+            yield part, objects_of(sheets, own)

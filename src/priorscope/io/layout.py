@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from priorscope.errors import InputError
-from priorscope.io.header import Rows, Sample, extent, is_filled
+from priorscope.io.header import Rows, extent, find_header, is_filled
 from priorscope.names import listing, tidy
 from priorscope.tables.cells import sort_of, written
 from priorscope.tables.choices import Choices
-from priorscope.tables.naming import titles_names
 from priorscope.tables.sheet import Sheet, numbered_apart, require_cells
 
 _REMARK = re.compile(
@@ -75,44 +74,36 @@ def find_layout(
             f"--header {asked} points to no row of the table: {word} {asked} of {name} is empty, "
             "a comment or past its end."
         )
-
-    def where(lines: Sequence[int]) -> str:
-        span = f" {lines[0]}" if len(lines) == 1 else f"s {lines[0]} to {lines[-1]}"
-        return f"{word}{span} ({listing([_opening(rows[lines[0]])])})"
-
     lines = [line for line in rows if line >= (asked or 0)]
     footer = _footer(rows, lines)
     lines = lines[: len(lines) - len(footer)]
-    sample = Sample(rows, lines, name, delimited=bool(separator))
-    row, start = sample.find_header(choices)
-    if start >= len(lines):
+    header = find_header({line: rows[line] for line in lines}, name, choices, bool(separator))
+    if header.start >= len(lines):
         raise InputError(
             f"{name} has a header but no rows of data. If its one row is data, use --header 0."
         )
-    if above := lines[: start if row is None else row]:
-        notes.append(f"Skipped {where(above)} above the table.")
-    if row is None and asked is None:
-        notes.append(
-            f"Found no header, so the data begin at {where([lines[start]])}; see --header."
-        )
-    if row is not None:
-        if between := lines[row + 1 : start]:
-            notes.append(f"Skipped {where(between)} below the names; --header chooses others.")
-        announced = sample.rows[row][0] and titles_names(sample.rows[row][0])
-        if sample.typed and not (asked or announced or sample.is_wordy(row)):
-            notes.append(f"The numbers in {where([lines[row]])} were read as names; see --header.")
-        if sample.lacks_corner(row):
-            notes.append("The header is one cell short, so the first column names the rows.")
+    top, *between = lines[header.row : max(header.start, header.row + 1)]
+    below = lines[header.start :]
     # Files that were joined end to end repeat their header.
-    again = rows[lines[row]] if row is not None and sample.is_wordy(row) else None
-    body = {
-        line: rows[line] for line in lines[start:] if rows[line] != again or line == lines[start]
+    repeats = [line for line in below[1:] if header.wordy and rows[line] == rows[top]]
+    remarks = {
+        "Skipped {} above the table.": lines[: header.row],
+        "Found no header, so the data begin at {}; see --header.": (
+            [] if header.names or asked is not None else [top]
+        ),
+        "The numbers in {} were read as names; see --header.": [top] if header.numbered else [],
+        "Skipped {} below the names; --header chooses others.": between,
+        "Skipped the repeated header in {}.": repeats[:1],
+        "Skipped {} below the table.": footer,
     }
-    if repeats := [line for line in lines[start:] if line not in body]:
-        notes.append(f"Skipped the repeated header in {where(repeats[:1])}.")
-    if footer:
-        notes.append(f"Skipped {where(footer)} below the table.")
-    return Layout(name, [] if row is None else sample.names(row, start), body, notes, separator)
+    for remark, own in remarks.items():
+        if own:
+            span = f" {own[0]}" if len(own) == 1 else f"s {own[0]} to {own[-1]}"
+            notes.append(remark.format(f"{word}{span} ({listing([_opening(rows[own[0]])])})"))
+    if header.lacks_corner:
+        notes.append("The header is one cell short, so the first column names the rows.")
+    body = {line: rows[line] for line in sorted({*below}.difference(repeats))}
+    return Layout(name, [*header.names], body, notes, separator)
 
 
 def _opening(row: Sequence[Any]) -> str:

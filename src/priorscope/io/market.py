@@ -4,20 +4,16 @@ from io import BytesIO
 
 from priorscope.errors import InputError
 from priorscope.io.text import File
-from priorscope.io.variables import Variables, sheets_among
+from priorscope.io.variables import Variables
 from priorscope.tables.choices import Choices
-from priorscope.tables.sheet import Sheet, require_cells
+from priorscope.tables.sheet import require_cells
 
 
 def recognises(file: File) -> bool:
     return file.opening[:14].casefold() == "%%matrixmarket" or file.suffix == ".mtx"
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
-    return sheets_among(variables(file), file.name, choices)
-
-
-def variables(file: File) -> Variables:
+def read(file: File, choices: Choices) -> Variables:
     from scipy.io import mminfo, mmread
 
     content = file.text.encode() + b"\n"

@@ -10,11 +10,9 @@ from scipy import sparse
 
 from priorscope.errors import InputError
 from priorscope.io.text import File
-from priorscope.io.variables import Variables, sheets_among
+from priorscope.io.variables import Variables
 from priorscope.tables.choices import Choices
-from priorscope.tables.sheet import Sheet, require_cells
-
-HAS_PARTS = True
+from priorscope.tables.sheet import require_cells
 
 
 def recognises(file: File) -> bool:
@@ -23,11 +21,7 @@ def recognises(file: File) -> bool:
     return oldest or file.content[124:128] in (b"\0\1IM", b"\1\0MI", b"\0\2IM")
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
-    return sheets_among(variables(file), file.name, choices)
-
-
-def variables(file: File) -> Variables:
+def read(file: File, choices: Choices) -> Variables:
     stored = _load_hdf5(file) if file.content.startswith(b"MATLAB 7.3") else _load(file)
     return _flattened(stored)
 

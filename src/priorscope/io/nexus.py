@@ -19,7 +19,7 @@ def recognises(file: File) -> bool:
     return bool(re.match(r"\s*#NEXUS\b", file.opening, re.IGNORECASE))
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
+def read(file: File, choices: Choices) -> Sheet:
     commands = dict(_commands(file, "taxa") + _commands(file, "distances"))
     if not (tokens := dict(_commands(file, "distances")).get("matrix")):
         raise InputError(
@@ -45,7 +45,7 @@ def read(file: File, choices: Choices) -> list[Sheet]:
     if labelled:
         starts = np.cumsum([0, *(given.sum(axis=1) + 1)])[:-1]
         taxa, tokens = [tokens[start] for start in starts], np.delete(tokens, starts).tolist()
-    return [distance_sheet(list(map(unquoted, taxa)), tokens, given, file.name, "NEXUS")]
+    return distance_sheet(list(map(unquoted, taxa)), tokens, given, file.name, "NEXUS")
 
 
 def read_tree(file: File) -> str:

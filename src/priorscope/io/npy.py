@@ -9,22 +9,16 @@ import numpy as np
 from scipy import sparse
 
 from priorscope.io.text import File, require_small
-from priorscope.io.variables import Variables, sheets_among
+from priorscope.io.variables import Variables
 from priorscope.tables.choices import Choices
-from priorscope.tables.sheet import Sheet, require_cells
-
-HAS_PARTS = True
+from priorscope.tables.sheet import require_cells
 
 
 def recognises(file: File) -> bool:
     return file.content.startswith(b"\x93NUMPY") or any(m.endswith(".npy") for m in file.members)
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
-    return sheets_among(variables(file), file.name, choices)
-
-
-def variables(file: File) -> Variables:
+def read(file: File, choices: Choices) -> Variables:
     """The arrays by name; None for one that is a pickle."""
     if not file.members:
         return {"data": _array(file.content, file.name)}

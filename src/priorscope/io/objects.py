@@ -9,8 +9,9 @@ from typing import Any
 from priorscope.errors import InputError
 from priorscope.io.formats import open_sheets
 from priorscope.io.text import suffix_of
-from priorscope.names import listing, matches
+from priorscope.names import fold, listing
 from priorscope.tables.choices import Choices
+from priorscope.tables.naming import to_drop
 from priorscope.tables.objects import ObjectTable, objects_of
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".mat", ".npy", ".npz"}
@@ -40,7 +41,8 @@ def read_objects(
     `source` is a file, a folder with one file per rater, a DataFrame, an array or a stack of
     raters' arrays. The result's `notes` say what was read. The keywords settle the rest:
 
-    kind: "features", "similarity" or "distance"; or "counts" or "links", which are directed.
+    kind: "features", "similarity" or "distance"; "counts" or "links", which are directed; or
+        "confusion", for counts of responses to stimuli, which are turned into similarities.
     transpose: the objects are in columns.
     sheet: the sheet of a workbook, or the array in a .mat or .npz file.
     names: the column that names the rows, or "none".
@@ -92,14 +94,14 @@ def _raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str]
         for path in entries
         if suffix_of(path.name) in _TABLE_SUFFIXES and path.stem.lower() not in _NOT_RATERS
     ]
-    found = matches(choices.drop, [path.name for path in tables] + [path.stem for path in tables])
-    dropped = sorted({tables[place % len(tables)] for places in found for place in places})
-    notes = [f"Left out, as asked: {listing(path.name for path in dropped)}."] if dropped else []
+    # A file may be named without its suffix.
+    by_stem = {fold(path.stem): path.name for path in tables}
+    typed, notes = [by_stem.get(fold(name), name) for name in choices.drop], list[str]()
+    gone, rest = to_drop(typed, [path.name for path in tables], notes)
     if skipped := [path.name for path in entries if path not in tables]:
         notes.append(f"Skipped what is not a rater's table: {listing(skipped)}.")
-    if not (kept := [path for path in tables if path not in dropped]):
+    if not (kept := [path for at, path in enumerate(tables) if at not in gone]):
         raise InputError(
             f"There are no tables in {folder}. Give a file, or a folder of raters' files."
         )
-    rest = [name for name, places in zip(choices.drop, found, strict=True) if not places]
     return kept, notes, replace(choices, drop=rest)

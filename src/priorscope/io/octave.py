@@ -7,11 +7,8 @@ import numpy as np
 
 from priorscope.errors import InputError
 from priorscope.io.text import File
-from priorscope.io.variables import Variables, sheets_among
+from priorscope.io.variables import Variables
 from priorscope.tables.choices import Choices
-from priorscope.tables.sheet import Sheet
-
-HAS_PARTS = True
 
 _VARIABLE = re.compile(r"^# name: (?!<cell-element>)(.*)\n# type: (?:global )?(.*)\n", re.MULTILINE)
 _WORD = re.compile(r"^# length: \d+\n(.*)", re.MULTILINE)
@@ -21,7 +18,7 @@ def recognises(file: File) -> bool:
     return bool(re.match(r"(# Created by .*\n)?# name: .*\n# type: ", file.opening))
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
+def read(file: File, choices: Choices) -> Variables:
     parts = _VARIABLE.split(file.text)[1:]
     variables: Variables = {}
     for key, kind, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
@@ -34,4 +31,4 @@ def read(file: File, choices: Choices) -> list[Sheet]:
                 f"{file.name} is in Octave's text format, and {key!r} is of the type {kind!r}, "
                 "which is not read from it. Save it with `save -v7`."
             )
-    return sheets_among(variables, file.name, choices)
+    return variables

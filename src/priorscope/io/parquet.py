@@ -15,7 +15,7 @@ def recognises(file: File) -> bool:
     )
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
+def read(file: File, choices: Choices) -> Sheet:
     try:
         from pyarrow.parquet import ParquetFile
     except ImportError:
@@ -24,4 +24,4 @@ def read(file: File, choices: Choices) -> list[Sheet]:
         ) from None
     stored = ParquetFile(BytesIO(file.content))
     require_cells(stored.metadata.num_rows * stored.metadata.num_columns, file.name)
-    return [as_sheet(stored.read(), file.name, first=1)]
+    return as_sheet(stored.read(), file.name, first=1)

@@ -23,13 +23,13 @@ def recognises(file: File) -> bool:
     return bool(opening and (file.suffix in (".phy", ".phylip") or _parsed(file)))
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
+def read(file: File, choices: Choices) -> Sheet:
     if not (found := _parsed(file)):
         raise InputError(
             f"{file.name} starts as a PHYLIP distance matrix does, but its rows are not a square "
             f"or a triangle for {file.text.split(maxsplit=1)[0]} objects."
         )
-    return [distance_sheet(*found, file.name, "PHYLIP")]
+    return distance_sheet(*found, file.name, "PHYLIP")
 
 
 def distance_sheet(

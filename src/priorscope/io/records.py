@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from priorscope.errors import InputError
 from priorscope.io.formats import open_sheets
 from priorscope.tables.choices import Choices
 from priorscope.tables.records import Records, records_of
@@ -44,7 +43,4 @@ def read_records(
         encoding=encoding,
         like=like,
     )
-    table, *others = open_sheets(source, choices)
-    if others:
-        raise InputError("That is a stack of matrices. Give one table, with a row per case.")
-    return records_of(table, choices)
+    return records_of(open_sheets(source, choices), choices)

@@ -1,14 +1,13 @@
 """A user's file as bytes, and as text whatever its encoding and line ends."""
 
 import bz2
-import codecs
 import gzip
 import lzma
 import re
 import zlib
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -16,51 +15,46 @@ from typing import Any
 from zipfile import ZipFile
 
 import chardet
-import numpy as np
 
 from priorscope.errors import InputError
 
 MAX_BYTES = 2**30
 
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\x00": lzma}
-_UNICODE = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "utf-32-le",
-    "utf-32-be",
-)
-_WESTERN = ("cp1252", "mac_roman")
+_UNICODE = ["ascii", "utf-8", "utf-8-sig"]
+_UNICODE += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+_WESTERN = ["cp1252", "mac_roman"]
+# Examining all of a million rows would take half as long as parsing them.
+_detect = partial(chardet.detect, max_bytes=2**24, compat_names=False, no_match_encoding=None)
 
 
 @dataclass(eq=False)
 class File:
-    """`encoding` is the user's, if any. `notes` say which was used instead."""
+    """`encoding` is the user's for this file, and `trained_encoding` for the training file."""
 
     name: str
     content: bytes
     encoding: str | None = None
+    trained_encoding: str | None = None
     notes: list[str] = field(default_factory=list)
 
     @cached_property
     def utf8(self) -> bytes:
         """The content as UTF-8, in which every line ends with "\\n" or "\\r\\n"."""
-        encoding = (
-            self.encoding
-            or chardet.detect(_past_ascii(self.content), include_encodings=_UNICODE + _WESTERN)[
-                "encoding"
-            ]
-        )
+        among = _UNICODE + ([self.trained_encoding] if self.trained_encoding else _WESTERN)
+        encoding = self.encoding or _detect(self.content, include_encodings=among)["encoding"]
         if encoding is None:
             raise InputError(f"{self.name} is not a text file. If it is one, name its --encoding.")
+        data = self._recoded(encoding).replace(b"\0", b"").removesuffix(b"\x1a")
+        stray = re.search(rb"\r(?!\n)", data[: 2**22].removesuffix(b"\r"))
+        return re.sub(rb"\r\r?\n|\r", b"\n", data) if stray else data
+
+    def _recoded(self, encoding: str) -> bytes:
+        # ASCII is UTF-8 as it stands, and copying a long file is slow.
+        if encoding == "ascii" and self.content.isascii():
+            return self.content
         try:
-            encoding = codecs.lookup(encoding).name
-            # Decoding a million rows would take as long as parsing them.
-            plain = encoding == "utf-8" and self.content.isascii()
-            text = None if plain else self.content.decode(encoding)
+            text = self.content.decode("utf-8" if encoding == "ascii" else encoding)
         except LookupError:
             raise InputError(f"Unknown --encoding {encoding!r}. Try utf-8 or cp1252.") from None
         except UnicodeError as error:
@@ -69,16 +63,13 @@ class File:
                 f"Line {line} of {self.name} is not valid {encoding}. Name its encoding with "
                 "--encoding."
             ) from None
-        if text and not self.encoding and not encoding.startswith("utf-8"):
+        if not self.encoding and not encoding.startswith(("ascii", "utf-8")):
             word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text[: 2**20]) or [text[:20]]
             self.notes.append(
                 f"{self.name} is not UTF-8, so it was read as {encoding}, which gives "
                 f"{word[0]!r}. If that is wrong, use --encoding."
             )
-        data = self.content if text is None else text.replace("\ufeff", "").encode()
-        data = (data.replace(b"\0", b"") if b"\0" in data else data).removesuffix(b"\x1a")
-        stray = re.search(rb"\r(?!\n)", data[: 2**22].removesuffix(b"\r"))
-        return re.sub(rb"\r\r?\n|\r", b"\n", data) if stray else data
+        return text.replace("\ufeff", "").encode()
 
     @cached_property
     def text(self) -> str:
@@ -104,7 +95,7 @@ class File:
         return suffix_of(self.name)
 
 
-def open_file(source: Any, encoding: str | None = None) -> File:
+def open_file(source: Any, encoding: str | None = None, trained: str | None = None) -> File:
     """A path or an open file, unpacked if it was compressed with gzip, bzip2 or xz."""
     if isinstance(source, str | PathLike):
         name, content = Path(source).name, _read_path(source)
@@ -119,7 +110,7 @@ def open_file(source: Any, encoding: str | None = None) -> File:
             except (OSError, EOFError, zlib.error, lzma.LZMAError):
                 raise InputError(f"{name} is damaged: it can't be unpacked.") from None
     require_small(len(content), name)
-    return File(name, content, encoding)
+    return File(name, content, encoding, trained)
 
 
 def as_text(utf8: bytes) -> str:
@@ -132,10 +123,6 @@ def leading_lines(data: bytes, more: int = 12) -> bytes:
     for _ in range(more):
         stop = data.find(b"\n", stop) + 1 or len(data)
     return data[:stop]
-
-
-def is_file(source: Any) -> bool:
-    return isinstance(source, str | PathLike) or hasattr(type(source), "read")
 
 
 def read_text(path: str | PathLike[str], *, encoding: str | None = None) -> str:
@@ -170,16 +157,3 @@ def _read_path(path: str | PathLike[str]) -> bytes:
         raise InputError(f"{path} is a folder. Give one of the files in it.") from None
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
-
-
-def _past_ascii(content: bytes) -> bytes:
-    """The part to show chardet, from a little before the first byte that is not plain ASCII.
-
-    It weighs only the start of what it is shown, and takes a leading "BMI" for a bitmap's mark.
-    """
-    signed = np.frombuffer(content, np.int8)
-    if signed.min(initial=1) > 0:
-        return b""
-    first = int(np.argmax(signed <= 0))
-    gap = re.compile(rb"[\n,;\t ]").search(content, max(first - 200, 0), first)
-    return content[gap.start() if gap else first & ~3 :]

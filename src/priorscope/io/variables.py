@@ -12,8 +12,7 @@ from priorscope.io.layout import find_layout
 from priorscope.names import distinct, fold, listing, locate, tidy
 from priorscope.tables.cells import as_cell, written
 from priorscope.tables.choices import Choices
-from priorscope.tables.matrix import from_condensed
-from priorscope.tables.raters import unstacked
+from priorscope.tables.matrix import from_condensed, unstacked
 from priorscope.tables.sheet import Sheet, as_array, as_sheet, cell_column, numbered_apart
 
 # Arrays by name, with a struct's fields as "struct.field"; None for one that can't be read.
@@ -34,7 +33,7 @@ _UNREADABLE = (
 
 def sheets_among(variables: Variables, name: str, choices: Choices) -> list[Sheet]:
     """One sheet, or one for each rater if the table is a stack of matrices."""
-    key = _choose(variables, name, choices.sheet)
+    key = _choose(variables, name, choices.sheet_among(list(variables)))
     array = as_array(variables[key], name)
     if array.dtype.kind in "OUS" and array.ndim == 2:
         cells = {line: list(map(as_cell, row)) for line, row in enumerate(array.tolist(), 1)}

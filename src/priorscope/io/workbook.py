@@ -18,7 +18,6 @@ from priorscope.tables.cells import as_cell, sort_of
 from priorscope.tables.choices import Choices
 from priorscope.tables.sheet import Sheet, require_cells
 
-HAS_PARTS = True
 MAX_WORKBOOK_CELLS = 20_000_000
 
 # openpyxl gives merged cells, hidden rows and formulas only by loading every cell as an object.
@@ -31,12 +30,12 @@ def recognises(file: File) -> bool:
     return "xl/workbook.xml" in file.members
 
 
-def read(file: File, choices: Choices) -> list[Sheet]:
-    rows, notes = read_rows(file, choices.sheet)
-    return [find_layout(rows, file.name, choices, notes).sheet()]
+def read(file: File, choices: Choices) -> Sheet:
+    rows, notes = read_rows(file, choices)
+    return find_layout(rows, file.name, choices, notes).sheet()
 
 
-def read_rows(file: File, wanted: str | None = None) -> tuple[Rows, list[str]]:
+def read_rows(file: File, choices: Choices | None = None) -> tuple[Rows, list[str]]:
     """The sheet asked for, or else the first with a table. Formulas give their saved values."""
     from openpyxl import load_workbook
 
@@ -44,6 +43,7 @@ def read_rows(file: File, wanted: str | None = None) -> tuple[Rows, list[str]]:
         # openpyxl warns of styles and extensions, which don't bear on values.
         warnings.simplefilter("ignore")
         book = load_workbook(BytesIO(file.content), read_only=True, data_only=True)
+        wanted = (choices or Choices()).sheet_among(book.sheetnames)
         chosen, notes = _choose(book.worksheets, wanted, file.name)
         markup = _markup(file, chosen.title)
         require_cells(markup.count("<c "), file.name, MAX_WORKBOOK_CELLS)

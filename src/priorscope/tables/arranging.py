@@ -1,5 +1,6 @@
 """From a sheet to labelled numbers whose rows are objects."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -19,16 +20,17 @@ from priorscope.tables.sheet import Sheet, numbered_apart
 from priorscope.tables.totals import drop_total_columns, drop_total_rows
 
 
-@dataclass(eq=False)
+@dataclass(kw_only=True, eq=False)
 class Arranged:
-    """If `paired`, the columns of `frame` are the objects again. `drop` is what --drop has left."""
+    """A sheet's numbers, with a row for each object."""
 
     frame: pd.DataFrame
     sheet: Sheet
-    paired: bool
-    drop: list[str]
-    text: pd.DataFrame = field(default_factory=pd.DataFrame)
+    paired: bool  # Whether the columns are the objects again.
+    drop: Sequence[str] = ()  # What --drop names that has not been found yet.
+    text: pd.DataFrame | None = None
     raters: dict[str, Floats] = field(default_factory=dict)
+    directed: Floats | None = None  # The raters' mean before their triangles were mirrored.
 
 
 def arrange(sheet: Sheet, choices: Choices) -> Arranged:
@@ -46,10 +48,10 @@ def arrange(sheet: Sheet, choices: Choices) -> Arranged:
     if drop_total_rows(sheet):
         type_columns(sheet, choices)
     if ends := pair_columns(sheet, choices.kind):
-        square, raters = of_pairs(sheet, ends)
+        pairs, raters = of_pairs(sheet, ends, choices.kind)
         require_numbers(sheet, choices)
-        return Arranged(square, sheet, True, drop, raters=raters)
-    frame, text = of_features(sheet, choices), pd.DataFrame()
+        return Arranged(frame=pairs, sheet=sheet, paired=True, drop=drop, raters=raters)
+    frame, text = of_features(sheet, choices), None
     if frame is None:
         name_objects(sheet, choices)
         # A name on both sides leaves both.
@@ -64,7 +66,8 @@ def arrange(sheet: Sheet, choices: Choices) -> Arranged:
         sheet.headed = True
     require_numbers(sheet, choices)
     square = as_square(frame, sheet, choices.kind or sheet.kind)
-    return Arranged(frame if square is None else square, sheet, square is not None, drop, text)
+    frame = frame if square is None else square
+    return Arranged(frame=frame, sheet=sheet, paired=square is not None, drop=drop, text=text)
 
 
 def _turned(sheet: Sheet, choices: Choices) -> Sheet:
@@ -79,7 +82,7 @@ def _turned(sheet: Sheet, choices: Choices) -> Sheet:
     return turned
 
 
-def _numbers_and_text(sheet: Sheet) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _numbers_and_text(sheet: Sheet) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     texts = sheet.text_columns
     if not sheet.columns:
         raise InputError(f"{sheet.name} has no column of numbers beside its names.")
@@ -93,7 +96,6 @@ def _numbers_and_text(sheet: Sheet) -> tuple[pd.DataFrame, pd.DataFrame]:
         sheet.notes.append(f"Not read as data, being text or labels: {listing(texts)}.")
     names = numbered_apart(sheet.row_names(), sheet.notes)
     values = without_infinities(sheet.numbers.to_numpy(), sheet.notes)
-    text = pd.DataFrame(
-        {column: sheet.text(column).tolist() for column in texts}, names, dtype=object
-    )
+    words = {column: sheet.text(column).tolist() for column in texts}
+    text = pd.DataFrame(words, names, dtype=object) if texts else None
     return pd.DataFrame(values, names, sheet.numbers.columns, copy=False), text

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import NamedTuple
 
@@ -31,6 +32,8 @@ LETTER_PAIRS = (("n", "y"), ("f", "t"))
 TICKS = frozenset("x✓✔")
 
 _DASHES = str.maketrans("−–—‐’", "----'")
+# Most numbers are written so, and then a point can't be a mark between thousands.
+_SIMPLE = re.compile(r"-?[0-9]+(?P<fraction>\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _QUANTITY = re.compile(
     r"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?P<inner_sign>-?)"
     r"(?P<digits>\d[\d.,]*(?:[ ']\d{3}(?!\d)[\d.,]*)*|[.,]\d+)"
@@ -98,6 +101,8 @@ def quantity(cell: Cell) -> Quantity | None:
         return Quantity(cell, cell)
     if len(cell) > _LONGEST_NUMBER:
         return None
+    if simple := _SIMPLE.fullmatch(cell):
+        return Quantity(float(cell), math.nan if simple["fraction"] else float(cell))
     text = plain(cell).removeprefix("'")
     if text.lstrip("+-").casefold() in ("inf", "infinity", "∞"):
         return Quantity(math.inf, math.inf)
@@ -140,6 +145,7 @@ def proven_marks(numbers: Iterable[Quantity | None]) -> str:
     return "." * point + "," * any(math.isnan(number.point) for number in found)
 
 
+@lru_cache(maxsize=2**12)
 def sort_of(cell: Cell) -> str:
     """A cell's sort: blank, number, answer, letter, measure (with a unit, or a date) or word."""
     key = keyword(cell)

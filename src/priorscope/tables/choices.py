@@ -8,7 +8,9 @@ from priorscope.errors import InputError, choose, require_count
 from priorscope.names import matches
 from priorscope.tables.cells import written
 
-KINDS = ("features", "similarity", "distance", "counts", "links")
+# In these, a pair's two orders are different facts.
+DIRECTED = ("counts", "links", "confusion")
+KINDS = ("features", "similarity", "distance", *DIRECTED)
 # No text holds this, so a line that is split by it is one cell.
 NO_SEPARATOR = "\0"
 
@@ -83,12 +85,25 @@ class Choices:
         if self.like is not None:
             self.like = _restored(self.like)
             self.missing = tuple(dict.fromkeys([*self.like.missing, *self.missing]))
+            if self.header is None and self.like.header == 0:
+                self.header = 0
 
     def trained(self, columns: Sequence[str]) -> dict[str, ColumnType]:
         """The types that these columns had in the table that this one is `like`."""
         known = self.like.columns if self.like else {}
         pairs = zip(known.values(), matches(list(known), columns), strict=True)
         return {columns[places[0]]: own for own, places in pairs if places}
+
+    def heads(self, cells: Sequence[str]) -> bool:
+        """Whether a row has most of the names of the columns of the table that this is `like`."""
+        if self.like is None or ("".join(self.like.columns).isdecimal() and not self.like.header):
+            return False
+        return len(self.trained(cells)) > len(self.like.columns) / 2
+
+    def sheet_among(self, titles: Sequence[str]) -> str | None:
+        """The sheet asked for, or else the training file's if there is one of that name."""
+        trained = self.like and self.like.sheet
+        return self.sheet or (trained if trained and matches([trained], titles)[0] else None)
 
     def to_dict(self) -> dict[str, Any]:
         """What differs from the defaults, as plain data to save with a model."""

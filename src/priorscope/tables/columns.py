@@ -123,7 +123,7 @@ def _read_column(
         own, values[given] = _numbers(sheet, name, cells, trained, choices)
     if not (words := given & np.isnan(values)).any():
         return own, values[codes]
-    if trained or not _is_text(values, words, np.bincount(codes), found[words], own, records):
+    if trained or not _is_text(values, words, np.bincount(codes), found, own, records):
         sheet.slips[name] = column[words[codes]]
         return own, values[codes]
     if own.kind == "number" and np.mean(~np.isnan(values[codes])) >= 0.1:
@@ -151,9 +151,12 @@ def _is_text(
     different = len(np.unique(values[is_number]))
     if not numbers or (words > numbers and different <= 3 * is_word.sum()):
         return True
+    # Beside a word such as SEPT2, 1E5 and 2E3 are symbols too.
+    if all(re.fullmatch(r"\d+E\d+", written(cell).strip()) for cell in cells[is_number]):
+        return True
     common = words >= max(5, numbers / 9)
     # Categories: yes, no and maybe; 2, 4 and "more"; 1, 2 and 2a.
-    coded = all(_CODE.fullmatch(written(cell).strip()) for cell in cells)
+    coded = all(_CODE.fullmatch(written(cell).strip()) for cell in cells[is_word])
     categories = own.kind == "answer" or (different <= 10 and (common or coded))
     return (records and categories) or (common and is_word.sum() >= 5)
 

@@ -7,6 +7,7 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.names import fold
+from priorscope.tables.matrix import mirrored
 from priorscope.tables.sheet import Sheet
 
 _SAMPLED_OBJECTS = 80
@@ -17,7 +18,7 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
     if sheet.kind in ("counts", "links"):
         return sheet.kind, "the file says so"
     sample = np.unique(np.linspace(0, len(square) - 1, _SAMPLED_OBJECTS).astype(int))
-    values = given = square[np.ix_(sample, sample)]
+    values = given = mirrored(square)[np.ix_(sample, sample)]
     values = values / (np.nanmax(np.abs(values), initial=0) or 1)
     diagonal = values.diagonal()[~np.isnan(values.diagonal())]
     others = np.where(np.eye(len(values), dtype=bool), np.nan, (values + values.T) / 2)
@@ -52,11 +53,15 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
         return kind, f"pairs with {size} values relate alike to the other objects"
     if sheet.kind:
         return sheet.kind, "the format is for them"
+    links = np.nan_to_num(square)
+    if hollow and np.isin(links, (0, 1)).all() and (square == 1 - square.T).any():
+        return "links", "they are 0 and 1, and differ between the two orders of a pair"
     state = "empty" if not len(diagonal) else "zero" if hollow else "not above the other values"
     raise InputError(
         f"{sheet.name} compares objects with each other, but its diagonal is {state}, and the "
         "numbers don't show whether larger means closer. Use --kind similarity if it does, "
-        "--kind distance if it doesn't, or --kind features if the columns are not the objects."
+        "--kind distance if it doesn't, --kind confusion if they count responses to stimuli, or "
+        "--kind features if the columns are not the objects."
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,32 @@ def from_condensed(pairs: Floats) -> Floats:
     values = np.full((*pairs.shape[:-1], count, count), np.nan)
     values[..., *np.triu_indices(count, 1)] = pairs
     return values
+
+
+def unstacked(array: Any, name: str, *, paired: bool) -> Any:
+    """(raters, N, N) from a stack of squares or, if `paired`, from a condensed vector for each."""
+    if array.ndim == 3 and array.size:
+        first, second, third = array.shape
+        if first != second != third:
+            raise InputError(
+                f"{name} has the shape {array.shape}. Give one matrix, a stack of square "
+                "matrices, or a folder with a file for each rater."
+            )
+        # In a cube, the raters' axis is the one across which the numbers are not symmetric.
+        last = second != third or (first == second and _skew(array, 0, 1) < _skew(array, 1, 2))
+        return np.moveaxis(array, 2, 0) if last else array
+    if paired and array.ndim == 2 and array.dtype.kind in "biuf":
+        vectors = array if array.shape[1] > len(array) else array.T
+        raters, count = len(vectors), objects_for(vectors.shape[1])
+        # Three columns are a list of pairs, and a near square is a triangle.
+        if count > 2 and 1 < raters < vectors.shape[1] - 1 and array.shape[1] != 3:
+            require_pairable(count, name)
+            return from_condensed(vectors)
+    return None
+
+
+def _skew(array: Any, first: int, second: int) -> float:
+    return float(np.nansum(np.abs(np.subtract(array, array.swapaxes(first, second), dtype=float))))
 
 
 def mirrored(values: Floats) -> Floats:

@@ -25,35 +25,43 @@ def titles_names(title: str) -> bool:
     return bool(_NAME_TITLES.fullmatch(fold(title)) or _ID_TITLES.fullmatch(title))
 
 
+def to_drop(
+    typed: Sequence[str], known: Sequence[str], notes: list[str]
+) -> tuple[list[int], list[str]]:
+    """The positions of the `known` names that --drop means, and what it names besides."""
+    typed = split_lists(typed, known)
+    found = matches(typed, known)
+    if places := sorted(set().union(*found)):
+        notes.append(f"Left out, as asked: {listing(known[place] for place in places)}.")
+    return places, [name for name, own in zip(typed, found, strict=True) if not own]
+
+
 def set_aside(sheet: Sheet, choices: Choices) -> list[str]:
     """Apply --names, --drop and `labels` to the columns. Returns what --drop may mean of rows."""
     like, columns = choices.like or Choices(), sheet.columns
     sheet.labels = [*sheet.labels, *_columns_named(choices.labels, columns)]
-    typed = split_lists(choices.drop, [*columns, *(() if sheet.names is None else sheet.names)])
-    found = matches([*typed, *split_lists(like.drop, columns)], columns)
     names = choices.names
     if names is None and like.names and matches([like.names], columns)[0]:
         names = like.names
     settled = names is None or fold(names) in ("none", fold(sheet.title))
+    rows = sheet.row_names() if choices.drop else []
+    typed = split_lists(choices.drop, [*columns, *rows])
+    rest = [name for name, own in zip(typed, matches(typed, columns), strict=True) if not own]
     if names is not None and (matches([names], columns)[0] or not settled):
         sheet.name_rows_by(*_columns_named([names], columns))
-    dropped = [columns[place] for place in sorted(set().union(*found))]
-    if dropped := [name for name in dropped if name in sheet.frame]:
-        sheet.notes.append(f"Left out, as asked: {listing(dropped)}.")
-        sheet.drop_columns(dropped)
-    return [name for name, places in zip(typed, found, strict=False) if not places]
+    places, _ = to_drop([*typed, *like.drop], sheet.columns, sheet.notes)
+    sheet.drop_columns(sheet.frame.columns[places])
+    return rest
 
 
 def drop_named_rows(sheet: Sheet, typed: Sequence[str]) -> list[str]:
     """Apply --drop to the rows. Returns the names that match none."""
     names = sheet.row_names() if typed else []
-    typed = split_lists(typed, names)
-    found = matches(typed, names)
-    if rows := sorted(set().union(*found)):
-        sheet.notes.append(f"Left out, as asked: {listing(names[row] for row in rows)}.")
+    rows, rest = to_drop(typed, names, sheet.notes)
+    if rows:
         sheet.name_rows(names, sheet.title)
         sheet.drop_rows(sheet.frame.index[rows])
-    return [name for name, places in zip(typed, found, strict=True) if not places]
+    return rest
 
 
 def name_objects(sheet: Sheet, choices: Choices) -> None:

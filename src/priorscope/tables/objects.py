@@ -11,17 +11,18 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
-from priorscope.names import counted, listing, locate, matches, split_lists
-from priorscope.tables import raters as rating
+from priorscope.names import counted, listing, locate, split_lists
 from priorscope.tables.arranging import Arranged, arrange
-from priorscope.tables.choices import Choices
+from priorscope.tables.choices import DIRECTED, Choices
+from priorscope.tables.confusions import could_be_confusions, require_confusions, similarities
 from priorscope.tables.kinds import kind_of
-from priorscope.tables.matrix import mirrored
-from priorscope.tables.oddities import dominance_notes, missing_code_notes
+from priorscope.tables.matrix import as_square, mirrored, unstacked
+from priorscope.tables.naming import to_drop
+from priorscope.tables.oddities import dominance_notes, missing_code_notes, without_infinities
+from priorscope.tables.raters import averaged
 from priorscope.tables.sheet import Sheet, as_array, as_pandas, as_sheet
 
-_DIRECTED = ("counts", "links")
-_PLURALS = {"similarity": "similarities", "distance": "distances"} | {k: k for k in _DIRECTED}
+_PLURALS = {"similarity": "similarities", "distance": "distances"} | {k: k for k in DIRECTED}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -74,20 +75,26 @@ class ObjectTable:
 def as_objects(data: Any, *, kind: str | None = None) -> ObjectTable:
     """An `ObjectTable` from a table, DataFrame or array, cleaned by the same rules as a file.
 
-    Directed counts or links are refused unless `kind` asks for them.
+    Directed counts or links are refused unless `kind` asks for them. Confusions are turned into
+    similarities.
     """
     choices = Choices(kind=kind)
     if isinstance(data, str | PathLike):
         raise InputError(f"Read the file first: priorscope.read_objects({str(data)!r}).")
-    ready = isinstance(data, ObjectTable) and choices.kind in (None, data.kind)
-    table = data if ready else objects_of(sheets_of(data, choices), choices)
-    if isinstance(data, ObjectTable) and not ready and table.objects == data.objects:
-        table = replace(table, text=data.text)
-    if table.kind in _DIRECTED and choices.kind is None:
+    if isinstance(data, ObjectTable) and choices.kind in (None, data.kind):
+        table = data
+    elif type(data) is np.ndarray and _is_matrix(data, choices.kind):
+        table = _of_matrix(data, choices)
+    else:
+        table = objects_of(sheets_of(data, choices), choices)
+        if isinstance(data, ObjectTable) and table.objects == data.objects:
+            table = replace(table, text=data.text)
+    if table.kind in DIRECTED and choices.kind is None:
         raise InputError(
             f"The table holds {table.kind} between objects, which have a direction, and this model "
             "takes features, similarities or distances. To average each pair's two directions, "
-            "use --kind similarity if more means closer, or --kind distance if it doesn't."
+            "use --kind similarity if more means closer, or --kind distance if it doesn't. For "
+            "responses to stimuli, with the right answers on the diagonal, use --kind confusion."
         )
     return table
 
@@ -95,11 +102,13 @@ def as_objects(data: Any, *, kind: str | None = None) -> ObjectTable:
 def sheets_of(data: Any, choices: Choices) -> list[Sheet]:
     """A DataFrame or an array as a sheet, or a stack as one for each rater."""
     if isinstance(data, ObjectTable):
-        if data.raters and (choices.kind or data.kind) != "features":
+        kind = choices.kind or data.kind
+        if kind in DIRECTED and data.directed is not None and data.kind not in DIRECTED:
+            data = replace(data, values=data.directed, raters=None)
+        if data.raters and kind != "features":
             frames = {n: replace(data, values=v).to_frame() for n, v in data.raters.items()}
             return [as_sheet(frame, name) for name, frame in frames.items()]
-        given = data.directed if choices.kind in _DIRECTED else None
-        data = (data if given is None else replace(data, values=given)).to_frame()
+        data = data.to_frame()
     data = as_pandas(data)
     if isinstance(data, pd.DataFrame | pd.Series | dict):
         return [as_sheet(data)]
@@ -107,7 +116,7 @@ def sheets_of(data: Any, choices: Choices) -> list[Sheet]:
         stack = data
     else:
         data = as_array(data, "the array")
-        stack = rating.unstacked(data, "The array", paired=choices.kind not in (None, "features"))
+        stack = unstacked(data, "The array", paired=choices.kind not in (None, "features"))
     if stack is None:
         return [as_sheet(data)]
     return [as_sheet(own, f"rater {number}") for number, own in enumerate(stack, 1)]
@@ -118,69 +127,76 @@ def objects_of(
 ) -> ObjectTable:
     """The table in one sheet, or the mean of several raters' sheets, which `name` is for."""
     notes = [*notes]
-    if len(sheets) > 1:
-        found = matches(choices.drop, [sheet.name for sheet in sheets])
-        if gone := set().union(*found):
-            notes.append(f"Left out, as asked: {listing(sheets[at].name for at in sorted(gone))}.")
-        rest = [typed for typed, places in zip(choices.drop, found, strict=True) if not places]
-        kept = [sheet for at, sheet in enumerate(sheets) if at not in gone]
-        parts = [arrange(sheet, replace(choices, drop=rest)) for sheet in kept]
-    else:
-        parts, name = [arrange(sheet, choices) for sheet in sheets], sheets[0].name
-    if not parts:
+    if len(sheets) == 1:
+        return _validated(arrange(sheets[0], choices), choices, sheets[0].name, notes)
+    gone, rest = to_drop(choices.drop, [sheet.name for sheet in sheets], notes)
+    own = replace(choices, drop=rest)
+    raters = [arrange(sheet, own) for at, sheet in enumerate(sheets) if at not in gone]
+    if not raters:
         raise InputError(f"No rater of {name} is left to read.")
-    table = _combined(parts, choices.kind, notes)
-    drop = [typed for typed in parts[0].drop if all(typed in part.drop for part in parts)]
-    table = _without_empty(_as_asked(table, drop, choices.objects, notes), name, notes)
-    table = _checked(table, choices.standardize, name, notes)
+    mean = averaged(raters, choices.kind) if len(raters) > 1 else raters[0]
+    return _validated(mean, choices, name, notes)
+
+
+def _is_matrix(array: Any, kind: str | None) -> bool:
+    """Whether an array holds numbers, and can't be a list of pairs or a stack of raters."""
+    if array.ndim != 2 or not array.size or array.dtype.kind not in "biuf":
+        return False
+    return kind in (None, "features") or len(array) == array.shape[1] > 3
+
+
+def _of_matrix(array: Any, choices: Choices) -> ObjectTable:
+    """A matrix of numbers has no header, names or types to find."""
+    name, notes = "the array", list[str]()
+    values = without_infinities(np.asarray(as_array(array, name), np.float64), notes)
+    rows, columns = (pd.Index(list(map(str, range(size))), object) for size in values.shape)
+    frame = pd.DataFrame(values, rows, columns, copy=False)
+    sheet = Sheet(name=name, frame=frame, numbers=frame, notes=notes, headed=False)
+    square = as_square(frame, sheet, choices.kind)
+    paired = square is not None
+    arranged = Arranged(frame=square if paired else frame, sheet=sheet, paired=paired)
+    return _validated(arranged, choices, name, [])
+
+
+def _validated(arranged: Arranged, choices: Choices, name: str, notes: list[str]) -> ObjectTable:
+    notes += arranged.sheet.notes
+    table = _as_table(arranged, choices.kind, notes)
+    table = _as_asked(table, arranged.drop, choices.objects, notes)
+    if table.kind == "confusion":
+        table = _from_confusions(table, name, notes)
+    table = _checked(_without_empty(table, name, notes), choices.standardize, name, notes)
     return replace(table, notes=(f"Read {name}: {_described(table)}.", *dict.fromkeys(notes)))
 
 
-def _combined(parts: list[Arranged], kind: str | None, notes: list[str]) -> ObjectTable:
-    """Average the raters, and settle the kind."""
-    first, sheets = parts[0], [part.sheet for part in parts]
-    if len({part.paired for part in parts}) > 1:
-        square, other = (next(p.sheet for p in parts if p.paired == is_so) for is_so in (1, 0))
-        rating.refuse(f"{square.name} compares objects with each other and {other.name} doesn't")
-    values, (rows, columns), raters = first.frame.to_numpy(), first.frame.axes, first.raters
-    directed = values
-    if len(parts) > 1:
-        stack, rows, columns = rating.aligned([part.frame for part in parts], sheets)
-        directed = rating.mean_of(stack)
-        if first.paired and (kind or first.sheet.kind) not in _DIRECTED:
-            # A triangle is only a triangle in its rater's own order.
-            own = [pd.DataFrame(mirrored(p.frame.to_numpy()), *p.frame.axes) for p in parts]
-            stack = rating.aligned(own, sheets)[0]
-        values, raters = (
-            rating.mean_of(stack),
-            dict(zip((s.name for s in sheets), stack, strict=True)),
-        )
-        notes += rating.rater_notes(stack, rows, sheets)
-    else:
-        notes += first.sheet.notes
-    if first.paired and not kind:
-        kind, reason = kind_of(mirrored(values), first.sheet)
+def _as_table(arranged: Arranged, kind: str | None, notes: list[str]) -> ObjectTable:
+    """Settle the kind, and complete a triangle of similarities or distances."""
+    values, (rows, columns) = arranged.frame.to_numpy(), arranged.frame.axes
+    directed = values if arranged.directed is None else arranged.directed
+    raters, text = arranged.raters, {} if arranged.text is None else arranged.text
+    if arranged.paired and not kind:
+        kind, reason = kind_of(values, arranged.sheet)
         notes.append(f"Taken as {_PLURALS[kind]} because {reason}; --kind says otherwise.")
-    if kind in _DIRECTED:
+        if kind == "similarity" and could_be_confusions(values):
+            notes.append("If these count the responses to each stimulus, use --kind confusion.")
+    if kind in DIRECTED:
         values = directed
-    elif first.paired:
+    elif arranged.paired:
         values, raters = mirrored(values), {name: mirrored(own) for name, own in raters.items()}
         if not np.array_equal(values, directed, equal_nan=True):
             notes.append("Pairs given on one side of the diagonal were copied to the other.")
-    text = pd.concat([part.text for part in parts]).replace("", None).groupby(level=0).first()
     return ObjectTable(
         values=values,
-        objects=tuple(rows),
-        features=tuple(columns),
+        objects=tuple(rows.tolist()),
+        features=tuple(columns.tolist()),
         kind=kind or "features",
         text={c: tuple(text[c].reindex(rows).fillna("")) for c in text} or None,
         raters=raters or None,
-        directed=directed if first.paired else None,
+        directed=directed if arranged.paired else None,
     )
 
 
 def _as_asked(
-    table: ObjectTable, drop: list[str], objects: Sequence[str], notes: list[str]
+    table: ObjectTable, drop: Sequence[str], objects: Sequence[str], notes: list[str]
 ) -> ObjectTable:
     """Apply what is left of --drop, and --objects."""
     if drop:
@@ -194,6 +210,14 @@ def _as_asked(
         notes.append(f"Kept {len(kept):,} of {counted(len(table.objects), 'object')}, as asked.")
         table = table.take(kept)
     return table
+
+
+def _from_confusions(table: ObjectTable, name: str, notes: list[str]) -> ObjectTable:
+    """The similarities of all the trials together, and of each rater's own."""
+    pooled = np.nansum([*table.raters.values()], axis=0) if table.raters else table.values
+    require_confusions(pooled, table.objects, name)
+    raters = table.raters and {who: similarities(own, []) for who, own in table.raters.items()}
+    return replace(table, values=similarities(pooled, notes), kind="similarity", raters=raters)
 
 
 def _without_empty(table: ObjectTable, name: str, notes: list[str]) -> ObjectTable:

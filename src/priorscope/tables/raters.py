@@ -1,8 +1,8 @@
-"""One matrix for each rater: unstacking them, matching them by name, and averaging them."""
+"""Matching raters' matrices by name, and averaging them."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,68 +10,63 @@ import pandas as pd
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.names import distinct, fold, listing
-from priorscope.tables.matrix import from_condensed, objects_for, require_pairable
+from priorscope.tables.arranging import Arranged
+from priorscope.tables.choices import DIRECTED
+from priorscope.tables.matrix import mirrored
 from priorscope.tables.sheet import Sheet, require_cells
 
 
-def unstacked(array: Any, name: str, *, paired: bool) -> Any:
-    """(raters, N, N) from a stack of squares or, if `paired`, from a condensed vector for each."""
-    if array.ndim == 3 and array.size:
-        first, second, third = array.shape
-        if first != second != third:
-            raise InputError(
-                f"{name} has the shape {array.shape}. Give one matrix, a stack of square "
-                "matrices, or a folder with a file for each rater."
-            )
-        # In a cube, the raters' axis is the one across which the numbers are not symmetric.
-        last = second != third or (first == second and _skew(array, 0, 1) < _skew(array, 1, 2))
-        return np.moveaxis(array, 2, 0) if last else array
-    if paired and array.ndim == 2 and array.dtype.kind in "biuf":
-        vectors = array if array.shape[1] > len(array) else array.T
-        raters, count = len(vectors), objects_for(vectors.shape[1])
-        # Three columns are a list of pairs, and a near square is a triangle.
-        if count > 2 and 1 < raters < vectors.shape[1] - 1 and array.shape[1] != 3:
-            require_pairable(count, name)
-            return from_condensed(vectors)
-    return None
-
-
-def aligned(frames: Sequence[pd.DataFrame], sheets: Sequence[Sheet]) -> tuple[Floats, Any, Any]:
-    """(raters, rows, columns) with rows and columns matched by name, and those names."""
-    for frame, sheet in zip(frames[1:], sheets[1:], strict=True):
-        nameless = any(own.names is None and not own.headed for own in (sheets[0], sheet))
-        if nameless and frame.shape != frames[0].shape:
-            refuse(
-                f"{sheets[0].name} and {sheet.name} differ in size and have no names to match by"
-            )
-        for mine, theirs in zip(frames[0].axes, frame.axes, strict=True):
-            if set(map(fold, mine)).isdisjoint(map(fold, theirs)):
-                refuse(f"{sheets[0].name} and {sheet.name} name different rows or columns")
+def averaged(raters: Sequence[Arranged], kind: str | None) -> Arranged:
+    """Each cell's mean over the raters who gave it, with rows and columns matched by name."""
+    first, sheets = raters[0], [rater.sheet for rater in raters]
+    for other in raters[1:]:
+        _require_alike(first, other)
     (rows, row_places), (columns, column_places) = (
-        _union([frame.axes[axis].tolist() for frame in frames]) for axis in (0, 1)
+        _union([rater.frame.axes[axis].tolist() for rater in raters]) for axis in (0, 1)
     )
-    require_cells(len(frames) * len(rows) * len(columns), "The stack of raters")
-    stack = np.full((len(frames), len(rows), len(columns)), np.nan)
-    for layer, frame, *places in zip(stack, frames, row_places, column_places, strict=True):
-        layer[np.ix_(*places)] = frame.to_numpy()
-    return stack, rows, columns
+    require_cells(len(raters) * len(rows) * len(columns), "The stack of raters")
+    given, filled = np.full((2, len(raters), len(rows), len(columns)), np.nan)
+    mirror = first.paired and (kind or first.sheet.kind) not in DIRECTED
+    for at, rater in enumerate(raters):
+        # A triangle is only a triangle in its rater's own order.
+        cells, values = np.ix_(row_places[at], column_places[at]), rater.frame.to_numpy()
+        given[at][cells], filled[at][cells] = values, mirrored(values) if mirror else values
+    texts = [rater.text for rater in raters if rater.text is not None]
+    return Arranged(
+        frame=pd.DataFrame(_mean(filled), rows, columns),
+        sheet=replace(first.sheet, notes=_notes(filled, rows, sheets)),
+        paired=first.paired,
+        drop=[typed for typed in first.drop if all(typed in rater.drop for rater in raters)],
+        text=pd.concat(texts).replace("", None).groupby(level=0).first() if texts else None,
+        raters={sheet.name: own for sheet, own in zip(sheets, filled, strict=True)},
+        directed=_mean(given),
+    )
 
 
-def refuse(problem: str) -> None:
-    raise InputError(f"The raters can't be averaged: {problem}. Leave out a file with --drop.")
+def _require_alike(first: Arranged, other: Arranged) -> None:
+    both = f"{first.sheet.name} and {other.sheet.name}"
+    nameless = any(own.sheet.names is None and not own.sheet.headed for own in (first, other))
+    sides = zip(first.frame.axes, other.frame.axes, strict=True)
+    if first.paired != other.paired:
+        square, table = (first.sheet, other.sheet) if first.paired else (other.sheet, first.sheet)
+        fault = f"{square.name} compares objects with each other and {table.name} doesn't"
+    elif nameless and first.frame.shape != other.frame.shape:
+        fault = f"{both} differ in size and have no names to match by"
+    elif any(set(map(fold, mine)).isdisjoint(map(fold, theirs)) for mine, theirs in sides):
+        fault = f"{both} name different rows or columns"
+    else:
+        return
+    raise InputError(f"The raters can't be averaged: {fault}. Leave out a file with --drop.")
 
 
-def mean_of(stack: Floats) -> Floats:
-    """Each cell's mean over the raters who gave it."""
-    counts = (~np.isnan(stack)).sum(axis=0)
-    return np.nansum(stack, axis=0) / np.where(counts, counts, np.nan)
+def _mean(stack: Floats) -> Floats:
+    return np.ma.masked_invalid(stack).mean(axis=0).filled(np.nan)
 
 
-def rater_notes(stack: Floats, rows: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
+def _notes(stack: Floats, rows: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
     """What looks odd among the raters, and each note of theirs once."""
     notes = [f"Averaged {len(stack):,} raters over the cells that each gave."]
-    lone = (~np.isnan(stack)).any(axis=2).sum(axis=0) == 1
-    if lone.any() and len(stack) > 1:
+    if (lone := (~np.isnan(stack)).any(axis=2).sum(axis=0) == 1).any():
         notes.append(f"Only one rater has {listing(np.array(rows)[lone])}. Check the spelling.")
     notes += _range_notes({s.name: v for s, v in zip(sheets, stack, strict=True)})
     concerned = defaultdict(list)
@@ -82,10 +77,6 @@ def rater_notes(stack: Floats, rows: Sequence[str], sheets: Sequence[Sheet]) -> 
         note if len(names) == len(sheets) else f"In {listing(names, most=3)}: {note}"
         for note, names in concerned.items()
     ]
-
-
-def _skew(array: Any, first: int, second: int) -> float:
-    return float(np.nansum(np.abs(np.subtract(array, array.swapaxes(first, second), dtype=float))))
 
 
 def _union(sides: list[list[str]]) -> tuple[list[str], list[list[int]]]:

@@ -1,5 +1,6 @@
 """A table whose rows are cases and whose columns may hold numbers or categories."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -37,9 +38,14 @@ class Records:
     choices: Choices = field(default_factory=Choices)
 
 
-def records_of(sheet: Sheet, choices: Choices) -> Records:
+def records_of(sheets: Sequence[Sheet], choices: Choices) -> Records:
     """Give each column of a sheet one type. No named column is left out unless the user asks."""
-    if choices.transpose:
+    sheet, *others = sheets
+    if others:
+        raise InputError("That is a stack of matrices. Give one table, with a row per case.")
+    # New rows are turned as the training file was, unless its columns' names head them already.
+    turned = choices.like and choices.like.transpose
+    if choices.transpose or (turned and not (sheet.headed and choices.heads(sheet.columns))):
         if sheet.names is None and sort_of(sheet.frame.iat[0, 0]) in ("word", "letter"):
             sheet.name_rows_by(sheet.columns[0])
         sheet = sheet.transposed()
