@@ -261,3 +261,35 @@ def test_hidden_rows_and_columns_are_mentioned(tmp_path):
     table = read_records(tmp_path / "book.xlsx")
     assert table.frame.shape == (3, 2)
     assert re.search(r"hidden rows .*'3'.*hidden columns .*'B'", said(table))
+
+
+def test_strict_phylip_names_touch_their_distances(tmp_path):
+    names = ("Salamander", *NAMES[1:5], "Rattlesna2")
+    rows = (n.ljust(10) + " ".join(map(str, d)) for n, d in zip(names, DISTANCES, strict=True))
+    text = "6\n" + "\n".join(rows) + "\n"
+    assert_distances(read_objects(write(tmp_path, text)), names)
+    with pytest.raises(InputError, match="several PHYLIP matrices"):
+        read_objects(write(tmp_path, text * 2))
+
+
+def test_the_parts_of_a_sparse_matrix_saved_by_hand(tmp_path):
+    own = sparse.csr_array(COUNTS)
+    parts = {part: getattr(own, part) for part in ("data", "indices", "indptr", "shape")}
+    np.savez(tmp_path / "x.npz", **parts)
+    assert_array_equal(read_objects(tmp_path / "x.npz").values, COUNTS)
+
+
+def test_descriptors_name_conditions_and_raters(tmp_path):
+    stored = {
+        "dissimilarities": [squareform(own) for own in RATERS],
+        "pattern_descriptors": {"index": range(6), "conds": NAMES},
+        "rdm_descriptors": {"index": range(3), "subj": ["al", "bo", "cy"]},
+    }
+    savemat(tmp_path / "x.mat", stored)
+    assert_distances(table := read_objects(tmp_path / "x.mat"))
+    assert list(table.raters) == ["al", "bo", "cy"]
+
+
+def test_the_split_json_of_pandas(tmp_path):
+    text = pd.DataFrame(VALUES, OBJECTS, FEATURES).to_json(orient="split")
+    assert_clean(read_objects(write(tmp_path, text, "x.json")))

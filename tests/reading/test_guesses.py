@@ -252,3 +252,40 @@ def test_details_above_numbers_are_no_header(header):
 def test_the_first_row_of_a_chains_upper_triangle_is_no_header():
     table = objects(lines(range(9 - row) for row in range(9)))
     assert_array_equal(table.values, abs(np.subtract.outer(range(9), range(9))))
+
+
+def test_a_category_called_total_stays_even_if_it_adds_up():
+    like = records("part,x,y\nTotal,4,1\nsome,1,2\nTotal,9,9\n").choices
+    assert len(records("part,x,y\nsome,1,1\nsome,1,2\nTotal,2,3\n", like=like).frame) == 3
+    rows = [["some", 1, 1], ["Total", 2, 2], *[["some", 1, 2]] * 7, ["Total", 10, 17]]
+    assert len(records(lines([["part", "x", "y"], *rows])).frame) == 10
+
+
+def test_alleles_with_a_slash_stay_apart():
+    cells = ["A/a", "A/A", "a/a", "B/b"]
+    assert column(cells).frame["x"].tolist() == cells
+
+
+def test_one_missing_code_does_not_hide_another():
+    assert "--missing=99" in said(column([1, 98, 5, 2, 99]))
+
+
+def test_shuffled_item_numbers_above_answers_are_a_header():
+    table = objects("bird,12,7,31\nwren,1,0,1\ntit,0,0,1\njay,1,1,0\nowl,0,1,1\n")
+    assert table.features == ("12", "7", "31")
+
+
+def test_the_sizes_above_word_vectors_are_skipped():
+    table = objects("2 4\nwren 0.1 0.2 0.3 0.1\ntit 0.5 0.1 0.2 0.9\n")
+    assert table.objects == ("wren", "tit") and table.values.shape == (2, 4)
+
+
+def test_a_second_table_does_not_make_the_first_a_title():
+    with pytest.raises(InputError, match="'c' in line 6"):
+        records("a,b\n1,2\n3,4\n5,7\n\nc,d\n10,20\n30,40\n")
+
+
+def test_a_column_of_texts_keeps_empty_lines_and_marked_ones(tmp_path):
+    texts = ("red fox", "", "# of owls", "% of toads", "old newt")
+    path = write(tmp_path, "\n".join(["# Saved in May", "text", *texts]))
+    assert read_documents(path).texts == texts

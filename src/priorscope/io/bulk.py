@@ -23,17 +23,19 @@ _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACTLY = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
-def ends_of(data: bytes) -> dict[int, str]:
-    """The first lines of a text and its last, each keyed by the number of the line it starts on."""
+def ends_of(data: bytes) -> tuple[dict[int, str], int]:
+    """A text's two ends, each keyed by the line that it starts on, and its number of lines."""
     head, start = leading_lines(data), len(data) - 2**12
     for _ in range(4):
         start = data.rfind(b"\n", 0, max(start, 0))
     tail = data[max(start + 1, len(head)) :]
-    first = _count(data, "\n") - tail.count(b"\n") + 1
-    return {1: as_text(head)} | ({first: as_text(tail)} if tail.strip() else {})
+    count, ends = _count(data, "\n") + 1, {1: as_text(head)}
+    if tail.strip():
+        ends[count - tail.count(b"\n")] = as_text(tail)
+    return ends, count
 
 
-def read_in_bulk(data: bytes, layout: Layout, choices: Choices) -> Sheet | None:
+def read_in_bulk(data: bytes, count: int, layout: Layout, choices: Choices) -> Sheet | None:
     """The table whose two ends are in `layout`, if all of it is one full row to a line."""
     lines = pd.RangeIndex(min(layout.body), max(layout.body) + 1)
     width, separator = len(layout.body[lines[0]]), str(layout.separator)
@@ -44,7 +46,7 @@ def read_in_bulk(data: bytes, layout: Layout, choices: Choices) -> Sheet | None:
     stream = BytesIO(data)
     start = sum(len(stream.readline()) for _ in range(lines[0] - 1))
     stop = len(data)
-    for _ in range(_count(data, "\n") + 1 - lines[-1]):
+    for _ in range(count - lines[-1]):
         stop = data.rfind(b"\n", 0, stop)
     data = data if len(data) - stop < 2 else data[:stop]
     verbatim = sorted(set(range(width)).difference(numeric, wordy))

@@ -1,6 +1,5 @@
 """Text with commas, semicolons, tabs, bars or spaces between its cells."""
 
-import re
 from collections import Counter
 from contextlib import suppress
 
@@ -13,7 +12,7 @@ from priorscope.io.layout import Layout, find_layout
 from priorscope.io.lines import SPACES, find_separator, split_rows
 from priorscope.io.text import File
 from priorscope.names import counted
-from priorscope.tables.choices import NO_SEPARATOR, Choices
+from priorscope.tables.choices import Choices
 from priorscope.tables.sheet import Sheet
 
 _BULK_FROM = 100_000  # Bytes.
@@ -29,13 +28,12 @@ def read(file: File, choices: Choices) -> Sheet:
     if len(file.content) >= _BULK_FROM:
         # A long text's two ends show its layout. Whatever they don't explain is read line by line.
         with suppress(InputError):
-            layout = _layout(ends_of(file.utf8), file.name, separator, choices)
-            if sheet := read_in_bulk(file.utf8, layout, choices):
+            ends, count = ends_of(file.utf8)
+            layout = _layout(ends, file.name, separator, choices)
+            if sheet := read_in_bulk(file.utf8, count, layout, choices):
                 return sheet
     layout = _layout({1: file.text}, file.name, separator, choices)
     _require_even(layout)
-    if separator == NO_SEPARATOR and re.search(r"\n[ \t]*\n", file.text.strip()):
-        layout.notes.append('Empty lines are not rows. Write NA or "" for a missing cell.')
     return layout.sheet()
 
 

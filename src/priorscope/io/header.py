@@ -100,7 +100,8 @@ class _Sample:
         top = 0
         for row in filter(self.follows_gap, self.searched):
             # In a table of two columns, only a header below shows that such a row is a detail.
-            details = max(self.filled[:row]) <= 2 and self.is_wordy(row)
+            keyed = "number" not in (sort_of(cells[0]) for cells in self.rows[:row])
+            details = keyed and max(self.filled[:row]) <= 2 and self.is_wordy(row)
             if details or not any(map(self.belongs, range(top, row))):
                 top = row
         while top < len(self.rows) - 1 and self.is_title(top):
@@ -192,8 +193,11 @@ class _Sample:
         if self.fits(row)[1]:
             unique = len(set(firsts)) == len(firsts)
             return ordered or (whole and unique and sort_of(cells[0]) == "word")
-        if not ordered or not len(seen := others[np.isfinite(others)]):
+        if not len(seen := others[np.isfinite(others)]):
             return False
+        if not ordered:
+            # Items' numbers in any order stand out from answers of 0 and 1.
+            return whole and len(others) > 2 and min(values) > 1 and set(seen) <= {0, 1}
         # The first row of a symmetric matrix repeats the first column.
         if np.array_equal(values[1 : len(others) + 1], others[: len(steps), :1].ravel()):
             return False
@@ -256,7 +260,9 @@ class _Sample:
             return self.span > 2 or not self.is_wordy(row) or self.is_wordy(row + 1)
         if self.starts_triangle(row) or self.lacks_corner(row) or self.is_wordy(row):
             return False
-        return self.is_narrow(row) and (len(cells) == 1 or not self.fits(row)[0])
+        # Files of word vectors open with their numbers of rows and columns.
+        sizes = len(cells) == 2 and all(map(str.isdecimal, cells)) and 0 not in self.typed
+        return self.is_narrow(row) and (len(cells) == 1 or sizes or not self.fits(row)[0])
 
     def is_whole(self, row: int) -> bool:
         return len(self.aligned(row)) in (len(self.rows[-1]), self.width)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -103,7 +104,20 @@ def find_layout(
     if header.lacks_corner:
         notes.append("The header is one cell short, so the first column names the rows.")
     body = {line: rows[line] for line in sorted({*below}.difference(repeats))}
+    if max(map(len, body.values())) == 1:
+        body = _with_empty_cells(body, bool(separator), notes)
     return Layout(name, [*header.names], body, notes, separator)
+
+
+def _with_empty_cells(column: Rows, delimited: bool, notes: list[str]) -> Rows:
+    """A spreadsheet saves an empty cell of its only column as an empty row."""
+    lone = [after - 1 for before, after in pairwise(column) if after - before == 2]
+    if not lone or len(lone) == len(column) - 1:
+        return column
+    if delimited and sort_of(column[max(column)][0]) != "word":
+        notes.append('Empty lines are not rows. Write NA or "" for a missing cell.')
+        return column
+    return dict(sorted((column | {line: [""] for line in lone}).items()))
 
 
 def _opening(row: Sequence[Any]) -> str:

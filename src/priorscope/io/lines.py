@@ -98,16 +98,14 @@ def _continued(line: str, rest: Iterator[tuple[int, str]], separator: str, place
 def _drop_comments(
     rows: Rows, marked: dict[int, re.Match[str]], separator: str, may_head: bool
 ) -> int:
-    """A full row that starts like a comment, as "#1 seed,3,4" does, is data."""
+    """A full row that starts like a comment, as "#1 seed,3,4" does, is data, as is a text."""
     others = list(islice((number for number in rows if number not in marked), 20))
     widths, before = {len(rows[number]) for number in others or rows}, len(rows)
+    texts = widths == {1} and bool(others) and sort_of(rows[others[-1]][0]) == "word"
     for number, comment in marked.items():
         cells = rows[number]
-        if (
-            comment["space"] is None
-            and len(cells) in widths
-            and not extent(cells) == 1 < len(cells)
-        ):
+        full = len(cells) in widths and not extent(cells) == 1 < len(cells)
+        if (full and comment["space"] is None) or (texts and number > others[0]):
             continue
         # NumPy writes a header as a comment, and a header may begin with "% correct".
         own = comment[0] == "% " and separator != SPACES

@@ -22,14 +22,20 @@ def read(file: File, choices: Choices) -> Variables:
     """The arrays by name; None for one that is a pickle."""
     if not file.members:
         return {"data": _array(file.content, file.name)}
-    if {"format.npy", "shape.npy", "data.npy"} <= set(file.members):
-        matrix = sparse.load_npz(BytesIO(file.content))
-        if hasattr(matrix, "check_format"):
-            matrix.check_format()
-        return {"data": matrix}
     with ZipFile(BytesIO(file.content)) as archive:
         members = [member for member in file.members if member.endswith(".npy")]
-        return {member[:-4]: _array(archive.read(member), file.name) for member in members}
+        arrays = {member[:-4]: _array(archive.read(member), file.name) for member in members}
+    if arrays.keys() >= {"format", "shape", "data"}:
+        matrix = sparse.load_npz(BytesIO(file.content))
+    elif arrays.keys() >= {"indptr", "indices", "shape", "data"}:
+        # Before SciPy had save_npz, this is how its rows were saved.
+        parts = (arrays["data"], arrays["indices"], arrays["indptr"])
+        matrix = sparse.csr_array(parts, shape=tuple(arrays["shape"]))
+    else:
+        return arrays
+    if hasattr(matrix, "check_format"):
+        matrix.check_format()
+    return {"data": matrix}
 
 
 def _array(content: bytes, name: str) -> Any:

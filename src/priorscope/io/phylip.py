@@ -16,6 +16,7 @@ from priorscope.tables.sheet import Sheet, as_sheet
 
 _OPENING = re.compile(r"\s*(\d{1,6})[ \t]*\n\s*(\S+\s+)?\S+[ \t]+\S")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\?|NA|nan")
+_TOUCHING = re.compile(r"^[^\W\d].{8}\S(?=\d\.)")
 
 
 def recognises(file: File) -> bool:
@@ -48,10 +49,22 @@ def _parsed(file: File) -> tuple[list[str], list[str], Flags] | None:
     """The names, the cells, and the shape that they fill; None if they fill none."""
     first, *lines = (line for line in file.text.split("\n") if line.strip())
     count = int(first)
+    stop = lines.index(first, count) if first in lines[count:] else len(lines)
+    # In the strict format, a name of ten letters touches its first distance.
+    spaced = [_TOUCHING.sub(r"\g<0> ", line) for line in lines[:stop]]
+    found = _matrix(lines[:stop], count, file.name) or _matrix(spaced, count, file.name)
+    if found and stop < len(lines):
+        raise InputError(
+            f"{file.name} holds several PHYLIP matrices. Save one, or each as a file in a folder."
+        )
+    return found
+
+
+def _matrix(lines: list[str], count: int, name: str) -> tuple[list[str], list[str], Flags] | None:
     rows = _unwrapped(lines, count)
     if len(rows) < 2 or len(rows[0]) + len(rows[-1]) <= count:
         return None
-    require_pairable(count, file.name)
+    require_pairable(count, name)
     # A triangle with no names ends each row in its diagonal.
     if all(_NUMBER.fullmatch(row[0]) and row[-1] == rows[0][0] for row in rows):
         return None

@@ -22,7 +22,7 @@ _DATA = ("data", "x", "rdm", "rdms", "dissimilarities")
 _NAMES_OR_CLASSES = ("stimuli", "conditions", "conds", "labels")
 _ROW_NAMES = ("names", "objects", "objectnames", "rownames", "rows", "items", "index")
 _COLUMN_NAMES = ("features", "featurenames", "columns", "colnames", "columnnames", "variables")
-_RATER_NAMES = ("raters", "subjects", "participants", "name")
+_RATER_NAMES = ("raters", "subjects", "subj", "participants", "name")
 # What Kemp and Tenenbaum's files give as the `type` of a relation.
 _RELATIONS = {"relfreq": "counts", "relbin": "links"}
 _UNREADABLE = (
@@ -46,7 +46,9 @@ def sheets_among(variables: Variables, name: str, choices: Choices) -> list[Shee
     vectors = {
         other: [tidy(written(item)) for item in value.ravel().tolist()]
         for other, value in others.items()
-        if isinstance(value, np.ndarray) and np.squeeze(value).ndim <= 1
+        if isinstance(value, np.ndarray) and (np.squeeze(value).ndim < 2 or _role(other) == "name")
+        # The RSA toolbox numbers its conditions and its raters beside their names.
+        if not other.endswith("_descriptors.index")
     }
     relation = vectors.get(_find(vectors, ("type",)), [""])[:1]
     kind = (

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -57,11 +57,6 @@ def read_rows(file: File, choices: Choices | None = None) -> tuple[Rows, list[st
         rows, markup, bool(book.calculation and book.calculation.fullCalcOnLoad)
     )
     _fill_merged(rows, markup)
-    if width == 1:
-        # Here an empty row between others is a missing cell, unless all are spaced so.
-        lines = list(rows)
-        lone = [b - 1 for a, b in pairwise(lines[1:]) if b - a == 2]
-        rows = dict(sorted((rows | {n: [""] for n in lone if len(lone) < len(lines) - 2}).items()))
     return rows, [*notes, *_hidden_notes(markup, rows, width)]
 
 

@@ -48,8 +48,8 @@ _WITH_MARK = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?"),
 }
-# Letter case is the meaning in genotypes, as AABB and aabb, and in symbols, as BRCA1 and Brca1.
-_CODE = re.compile(r".{0,2}|(?:(.)\1)+|.*[^\W\d]\d.*", re.IGNORECASE)
+# Letter case is the meaning in genotypes, as AABB, aabb and A/a, and in symbols, as BRCA1.
+_CODE = re.compile(r".{0,2}|(?:(.)/?\1\W?)+|.*[^\W\d]\d.*", re.IGNORECASE)
 _LONGEST_NUMBER = 60
 
 
@@ -99,7 +99,8 @@ def quantity(cell: Cell) -> Quantity | None:
     """The number in a cell, allowing for thousands marks, accountants' negatives and a unit."""
     if not isinstance(cell, str):
         return Quantity(cell, cell)
-    if len(cell) > _LONGEST_NUMBER:
+    # No number but infinity starts with a letter.
+    if len(cell) > _LONGEST_NUMBER or (cell[:1].isalpha() and cell[0] not in "iI"):
         return None
     if simple := _SIMPLE.fullmatch(cell):
         return Quantity(float(cell), math.nan if simple["fraction"] else float(cell))

@@ -32,7 +32,9 @@ def missing_code_notes(values: Floats, columns: Sequence[str], *, alike: bool) -
         if not len(places := np.flatnonzero((low if code < 0 else high) == code)):
             continue
         coded = values[:, places] == code
-        rest = np.where(coded, np.nan, values[:, places])
+        # Surveys use several codes side by side, as 98 and 99.
+        others = [other for other in _MISSING_CODES if other * code > 0 and other != -1]
+        rest = np.where(coded | np.isin(values[:, places], others), np.nan, values[:, places])
         least, most = np.fmin.reduce(rest), np.fmax.reduce(rest)
         odd = abs(code) > 5 * np.maximum(-least, most)
         if code < 0 and not (alike and ((values < 0) & (values != code)).any()):

@@ -64,7 +64,8 @@ class Sheet:
     def text(self, column: str) -> pd.Series:
         """A column as tidy text."""
         cells = self.frame[column]
-        if is_string_dtype(cells) and cells.str.fullmatch(_SIMPLE_WORD, na=False).all():
+        words = cells.str if is_string_dtype(cells) and not cells.hasnans else None
+        if words is not None and (words.isalnum().all() or words.fullmatch(_SIMPLE_WORD).all()):
             return cells
         # A column of whole numbers with a gap is often saved as floats.
         texts = (tidy(written(cell)) for cell in cells.tolist())

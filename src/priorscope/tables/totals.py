@@ -32,6 +32,7 @@ def drop_total_rows(sheet: Sheet) -> bool:
     ends = sorted({0, *range(max(len(lines) - _MOST_ROWS, 2), len(lines))})
     labels = {row: _label(sheet, lines[row], texts) for row in ends}
     titled = {row: label for row, label in labels.items() if _statistics(label)}
+    titled = {row: label for row, label in titled.items() if not _is_category(sheet, label)}
     if not labels[len(lines) - 1]:
         titled[len(lines) - 1] = ""
     if not titled:
@@ -39,14 +40,11 @@ def drop_total_rows(sheet: Sheet) -> bool:
     values = sheet.numbers.to_numpy()
     others = np.delete(values, list(titled), axis=0)
     proven = [row for row, label in titled.items() if _sums_up(label, values[row], others)]
-    # A label that several rows share is a category.
-    shared = [*titled.values()].count
-    proven = [row for row in proven if shared(titled[row]) == 1]
-    for row in titled.keys() - proven:
-        if shared(titled[row]) == 1 and re.fullmatch(_TOTAL, _key(titled[row])):
+    for row, label in titled.items():
+        if row not in proven and re.fullmatch(_TOTAL, _key(label)):
             sheet.notes.append(
-                f"Kept {titled[row]!r} in {sheet.row_word} {lines[row]}, which is not the sum of "
-                "the other rows. If it is not data, remove it."
+                f"Kept {label!r} in {sheet.row_word} {lines[row]}, which is not the sum of the "
+                "other rows. If it is not data, remove it."
             )
     if proven:
         places = (f"{sheet.row_word} {lines[row]} ({titled[row] or 'unnamed'!r})" for row in proven)
@@ -75,6 +73,14 @@ def _label(sheet: Sheet, line: int, texts: list[str]) -> str:
     words += [sheet.frame.at[line, column] for column in texts[:_MOST_ROWS]]
     words = [word for word in map(written, words) if word.strip()]
     return next((word for word in words if _statistics(word)), "".join(words[:1]))
+
+
+def _is_category(sheet: Sheet, label: str) -> bool:
+    """Whether other rows have this label too, here or in the training file."""
+    columns = [sheet.frame[column] for column in sheet.text_columns]
+    columns += [] if sheet.names is None else [sheet.names]
+    trained = any(label in own.words for own in sheet.types.values())
+    return trained or any(column.eq(label).sum() > 1 for column in columns)
 
 
 def _key(label: str) -> str:
