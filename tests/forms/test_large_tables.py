@@ -13,9 +13,9 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.forms import form as limits
 from priorscope.forms.landscape import Landscape
 from priorscope.forms.search import EFFORTS, LEAST_FOR_SWEEPS, search
-from priorscope.forms.sparse_landscape import SparseLandscape
-from priorscope.forms.starts import starts
-from priorscope.forms.sweeps import anneal
+from priorscope.forms.search.sparse_landscape import SparseLandscape
+from priorscope.forms.search.starts import starts
+from priorscope.forms.search.sweeps import anneal
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
 

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain_graphs import dense_log_posterior, differences, features_of, planted
+from scipy.spatial.distance import pdist
 
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.landscape import Landscape
-from priorscope.forms.neighbourhood import moves_at
-from priorscope.forms.sparse_landscape import SparseLandscape
+from priorscope.forms.search.neighbourhood import moves_at
+from priorscope.forms.search.sparse_landscape import SparseLandscape
 from priorscope.forms.table import FORMS
 from priorscope.graphs import newton
 from priorscope.graphs.contraction import contract
@@ -56,9 +57,10 @@ def test_moves_are_judged_as_in_the_whole_graph(form, model, wide):
     dense = Landscape(FORMS[form], data, model).score(skeleton, tolerance=1e-12)
     sparse = SparseLandscape(FORMS[form], data, model).score(skeleton, tolerance=1e-12)
     np.testing.assert_allclose(sparse.fit.point, dense.fit.point, atol=1e-4)
+    np.testing.assert_allclose(pdist(sparse.positions), pdist(dense.positions) * 60**0.5, atol=1e-3)
     for node in range(dense.fit.num_nodes):
-        assert sparse.nearest([node], 1) == dense.nearest([node], 1)
-        if moves := moves_at(dense, node):
+        moves = moves_at(dense, np.array([node]))
+        if len(moves.spans):
             gains = sparse.estimate(moves, wide=wide)[0]
             np.testing.assert_allclose(gains, dense.estimate(moves, wide=wide)[0], atol=0.02)
 

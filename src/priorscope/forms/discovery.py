@@ -3,30 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
-from priorscope.arrays import Floats
-from priorscope.covariance.scatter import Scatter
 from priorscope.errors import InputError, choose, require_count
 from priorscope.forms.bootstrap import resample
 from priorscope.forms.data import prepare
 from priorscope.forms.holdout import LEAST_FEATURES, hold_out
 from priorscope.forms.hypotheses import object_labels, score_hypothesis
-from priorscope.forms.landscape import Landscape, Scored
+from priorscope.forms.landscape import Landscape
 from priorscope.forms.result import Discovery
-from priorscope.forms.search import EFFORTS, FINE_TOLERANCE, Effort, ranked, search
-from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.search import EFFORTS
+from priorscope.forms.search.repeats import search_forms
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.tables.objects import as_objects
 from priorscope.tasks.progress import Progress, silent
-from priorscope.tasks.runner import Key, Runner
-from priorscope.tasks.seeds import task_rng
-
-# Independent searches for each form. How far they end apart shows the search's own error.
-_RESTARTS = 2
+from priorscope.tasks.runner import Runner
 
 
 def discover(
@@ -83,7 +75,7 @@ def discover(
     }
     own = {name: structure for name, (structure, _) in scored.items()}
 
-    found, disagreement = _search_forms(names, landscape, level, seed, runner)
+    found, disagreement = search_forms(names, prepared.distinct, level, seed, runner)
     structures = {state.landscape.form.name: prepared.describe(state) for state in found}
     notes = [*table.notes, *prepared.notes, *_floor_notes({**structures, **own})]
     notes += [
@@ -121,34 +113,6 @@ def discover(
             "num_features": prepared.distinct.count,
         },
     )
-
-
-def _search_forms(
-    names: list[str], landscape: Landscape, effort: Effort, seed: int, runner: Runner
-) -> tuple[list[Scored], dict[str, float]]:
-    """Each form's best structure, best first, and the range of its restarts' scores."""
-    share = effort.shared_by(_RESTARTS)
-    # The slowest go first, so that workers finish together.
-    tasks: dict[Key, tuple] = {
-        (name, restart): (name, landscape.data, share, task_rng(seed, "search", name, restart))
-        for name in sorted(names, key=lambda name: -FORMS[name].difficulty)
-        for restart in range(_RESTARTS)
-    }
-    done = runner.map("Searching each form", _search_form, tasks)
-    best, disagreement = [], {}
-    for name in names:
-        restarts = [done[name, restart] for restart in range(_RESTARTS)]
-        _, skeleton, point = max(restarts, key=lambda restart: restart[0])
-        best.append(landscape.of_form(FORMS[name]).score(skeleton, point, FINE_TOLERANCE))
-        disagreement[name] = round(float(np.ptp([restart[0] for restart in restarts])), 3)
-    return ranked(best), disagreement
-
-
-def _search_form(
-    name: str, data: Scatter, effort: Effort, rng: np.random.Generator
-) -> tuple[float, Skeleton, Floats]:
-    found = search(FORMS[name], data, GraphModel(), effort, rng)
-    return found.log_score, found.skeleton, found.fit.point
 
 
 def _floor_notes(structures: dict[str, Structure]) -> Iterator[str]:

@@ -3,15 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import logsumexp
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
+from priorscope.forms.adjacency import Adjacency
 from priorscope.forms.counting import log_stirling
-from priorscope.forms.skeleton import Group, Move, Pair, Skeleton
+from priorscope.forms.moves import Draft, Sites
+from priorscope.forms.skeleton import Pair, Skeleton
+
+Count = TypeVar("Count", int, Integers)
 
 MOST_OBJECTS = 3000
 MOST_DENSE_OBJECTS = 600
@@ -47,7 +51,7 @@ class Form(ABC):
 
     # Counting
 
-    def size(self, num_nodes: int) -> int:
+    def size(self, num_nodes: Count) -> Count:
         return num_nodes
 
     def log_arrangements(self, size: int) -> float:
@@ -60,7 +64,7 @@ class Form(ABC):
             arrangements = self.log_arrangements(size) if size > 2 else 0.0
             yield size, log_stirling(num_objects)[num_objects, size] + arrangements
 
-    def log_prior(self, num_objects: int, num_nodes: int, size_cost: float) -> float:
+    def log_prior(self, num_objects: int, num_nodes: Count, size_cost: float) -> Any:
         return -size_cost * self.size(num_nodes) - _log_normaliser(self, num_objects, size_cost)
 
     # Drawing from the grammar
@@ -90,35 +94,9 @@ class Form(ABC):
         """Roughly what `arrange` spends on one structure, in the units of `Fit.work`."""
         return 2e5
 
-    def vacate(self, move: Move, node: int) -> None:
-        """Remove a node that has lost its last object, and mend the graph."""
-        first, *others = move.remove_node(node) or [node]
-        for other in others:
-            if other not in move.neighbours(first):
-                move.link(first, other)
-
-    def openings(self, move: Move, near: Sequence[int]) -> Iterator[tuple[Move, int]]:
-        """Ways to add a node for objects beside the `near` nodes."""
-        for link in move.links_at(near):
-            opened = move.copy()
-            yield opened, opened.add_node_on(link)
-
-    def relocations(self, skeleton: Skeleton, group: Group, near: Sequence[int]) -> Iterator[Move]:
-        """Ways to move objects that share a node. Merges and splits are cases of this."""
-        home = skeleton.seats[group[0]]
-        lifted = Move(skeleton).lift(group)
-        if len(group) == len(skeleton.members[home]):
-            self.vacate(lifted, home)
-        near = [node for node in near if node not in lifted.spare]
-        for node in near:
-            if node != home and skeleton.members[node]:
-                yield lifted.copy().seat(group, node)
-        for move, node in self.openings(lifted, near):
-            yield move.seat(group, node)
-
-    def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
-        """Ways to change the links around `node`."""
-        return iter(())
+    @abstractmethod
+    def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
+        """Draft the moves at each site that keep the structure in this form."""
 
     def recast(self, skeleton: Skeleton) -> Skeleton | None:
         """Another form's structure as one of this form, if it is one."""
@@ -132,14 +110,6 @@ class Form(ABC):
 def one_each(count: int, links: Sequence[Pair]) -> Skeleton:
     """Item i on cluster node i, where `links` number the cluster nodes from 0."""
     return Skeleton(range(count, 2 * count), [(count + a, count + b) for a, b in links])
-
-
-def exchanges(skeleton: Skeleton, node: int, others: Sequence[int]) -> Iterator[Move]:
-    """Swap the objects of `node` with those of each other occupied node."""
-    ours = skeleton.members[node]
-    for other in others:
-        if ours and other != node and (theirs := skeleton.members[other]):
-            yield Move(skeleton).lift(ours + theirs).seat(ours, other).seat(theirs, node)
 
 
 @cache

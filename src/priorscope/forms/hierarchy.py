@@ -1,15 +1,27 @@
 """Any tree of clusters, with objects at every node."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from priorscope.arrays import Floats
-from priorscope.forms.form import Form, exchanges, one_each
-from priorscope.forms.skeleton import Move, Pair, Skeleton
+from priorscope.arrays import Floats, Integers
+from priorscope.forms.adjacency import Adjacency, members, neighbours, toward
+from priorscope.forms.form import Form, one_each
+from priorscope.forms.moves import (
+    Draft,
+    Sites,
+    carry,
+    link,
+    num_edits,
+    propose,
+    unlink,
+    visit,
+)
+from priorscope.forms.relocations import exchange_members, free_node, insert_on_links, join_clusters
+from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.numerics.jit import kernel, subroutine
 
 _BREAKS_FROM_EACH_END = 5
 
@@ -28,31 +40,61 @@ class Hierarchy(Form):
         starts, ends = minimum_spanning_tree(np.triu(gaps + 1, 1)).nonzero()
         yield one_each(len(gaps), list(zip(starts.tolist(), ends.tolist(), strict=True)))
 
-    def openings(self, move: Move, near: Sequence[int]) -> Iterator[tuple[Move, int]]:
-        yield from super().openings(move, near)
-        for node in near:
-            opened = move.copy()
-            yield opened, opened.add_node_beside(node)
+    def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
+        _propose(graph, sites, draft)
 
     def recast(self, skeleton: Skeleton) -> Skeleton | None:
         return Skeleton(skeleton.seats, skeleton.links) if skeleton.is_path else None
 
-    def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
-        """Link `node` to a near node and break the cycle; or merge or swap it with a neighbour."""
-        for other in near:
-            cycle = [other]
-            while cycle[-1] != node:
-                cycle.append(skeleton.step(cycle[-1], node))
-            links = list(pairwise(cycle)) if len(cycle) > 2 else []
-            del links[_BREAKS_FROM_EACH_END:-_BREAKS_FROM_EACH_END]
-            for link in links:
-                yield Move(skeleton).unlink(*link).link(node, other)
 
-        members, neighbours = skeleton.members[node], skeleton.neighbours[node]
-        yield from exchanges(skeleton, node, neighbours)
-        for heir in neighbours if len(neighbours) > 2 else ():
-            merged = Move(skeleton).lift(members).seat(members, heir)
-            for other in merged.remove_node(node):
-                if other != heir:
-                    merged.link(heir, other)
-            yield merged
+@kernel
+def _propose(graph: Adjacency, sites: Sites, draft: Draft) -> None:
+    for site in range(len(sites.bounds)):
+        node, group, near = visit(sites, site, draft)
+        if len(group):
+            _relocate(graph, draft, group, near)
+        else:
+            _relink(graph, draft, node, near)
+            exchange_members(graph, draft, node, neighbours(graph, node))
+            _merge_fork(graph, draft, node)
+
+
+@subroutine
+def _relocate(graph: Adjacency, draft: Draft, group: Integers, near: Integers) -> None:
+    """Move a group into a near cluster, between two, or to a new leaf beside one."""
+    node = free_node(graph, draft, group)
+    join_clusters(graph, draft, group, near)
+    carry(graph, draft, group, node)
+    insert_on_links(graph, draft, node, near)
+    kept = num_edits(draft)
+    for other in near:
+        if other != node:
+            link(draft, node, other)
+            propose(draft, kept)
+
+
+@subroutine
+def _relink(graph: Adjacency, draft: Draft, node: int, near: Integers) -> None:
+    """Link `node` to a near node, and break the cycle that this closes."""
+    for other in near:
+        for start, goal in ((node, other), (other, node)):
+            for _ in range(_BREAKS_FROM_EACH_END):
+                if start != goal:
+                    following = toward(graph, start, goal)
+                    unlink(draft, start, following)
+                    link(draft, node, other)
+                    propose(draft, 0)
+                    start = following
+
+
+@subroutine
+def _merge_fork(graph: Adjacency, draft: Draft, node: int) -> None:
+    """Hand a fork's objects and branches to one of its neighbours."""
+    around = neighbours(graph, node)
+    for heir in around[: len(around) if len(around) > 2 else 0]:
+        carry(graph, draft, members(graph, node), heir)
+        for other in around:
+            unlink(draft, node, other)
+            if other != heir:
+                link(draft, heir, other)
+        propose(draft, 0)

@@ -1,30 +1,47 @@
 """Scores of one form's structures on one data set: exact, and estimated for nearby structures."""
 
-from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.covariance.scatter import Scatter
+from priorscope.forms.adjacency import Adjacency, adjacency, fingerprint
 from priorscope.forms.form import Form
-from priorscope.forms.skeleton import Move, Skeleton
+from priorscope.forms.layouts import numbered
+from priorscope.forms.moves import Moves, apply_move
+from priorscope.forms.skeleton import Layout, Skeleton
 from priorscope.graphs.fit import Fit, fit_lengths
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.local import screen
 from priorscope.graphs.posterior import expected_scatter, make_problem
+from priorscope.graphs.sparse_fit import scatter_root
 from priorscope.graphs.surroundings import Surroundings, survey
 
-# Making and screening one move, in the units of `Fit.work`.
-_WORK_PER_MOVE = 1.5e4
+# The strongest components are enough to tell which nodes are near.
+NEARNESS_COLUMNS = 100
+# What a step of the search costs outside its kernels, in the units of `Fit.work`.
+WORK_PER_CALL = 2e4
+_ROUGH_ERRORS = 8
+
+
+class Candidate(NamedTuple):
+    """A structure one move away, not yet fitted. The fields are those of `apply_move`."""
+
+    edges: Integers
+    log_weights: Floats
+    numbers: Integers
+    num_nodes: int
+    columns: int
+    fingerprint: int
 
 
 class Landscape:
     """`work` adds up what has been spent, so that a search can stop without reading a clock."""
+
+    tolerance: ClassVar[float] = 1e-5
 
     def __init__(self, form: Form, data: Scatter, model: GraphModel) -> None:
         self.form, self.data, self.model = form, data, model
@@ -41,39 +58,95 @@ class Landscape:
     def log_priors(self, most_nodes: int) -> Floats:
         """The log prior by the number of nodes, objects included, up to at least `most_nodes`."""
         if len(self._log_priors) <= most_nodes:
-            objects, cost = self.data.num_objects, self.model.size_cost
-            counts = range(-objects, 2 * most_nodes - objects)
-            self._log_priors = np.array([self.form.log_prior(objects, k, cost) for k in counts])
+            objects = self.data.num_objects
+            counts = np.arange(-objects, 2 * most_nodes - objects)
+            self._log_priors = self.form.log_prior(objects, counts, self.model.size_cost)
         return self._log_priors
 
+    @cached_property
+    def positions(self) -> Floats:
+        """The objects as points, about as far apart as their features are."""
+        return scatter_root(self.data.pairwise_moments())[:, :NEARNESS_COLUMNS].copy()
+
     def score(
-        self, skeleton: Skeleton, start: Floats | None = None, tolerance: float = 1e-6
+        self, skeleton: Skeleton, start: Floats | None = None, tolerance: float | None = None
     ) -> "Scored":
-        fit = fit_lengths(self.problem, skeleton.edges, start, tolerance=tolerance)
-        self.work += fit.work + 3 * _WORK_PER_MOVE
-        log_prior = self.log_priors(fit.num_nodes)[fit.num_nodes]
-        return Scored(self, skeleton, fit, float(fit.log_evidence + log_prior))
+        """Fit a structure's lengths from `start`: log weights, then log σ if it is inferred."""
+        columns = len(skeleton.layout[0]) if skeleton.layout else 0
+        return self.score_edges(skeleton.edges, skeleton.nodes.stop, columns, start, tolerance)
+
+    def score_edges(
+        self,
+        edges: Integers,
+        size: int,
+        columns: int,
+        start: Floats | None,
+        tolerance: float | None = None,
+        least: float = -np.inf,
+    ) -> "Scored":
+        """As `score`. A score that will not reach `least` is left rough."""
+        tolerance, least = tolerance or self.tolerance, least - self.log_priors(size)[size]
+        fit = fit_lengths(self.problem, edges, start, tolerance=tolerance, size=size, least=least)
+        self.work += fit.work + WORK_PER_CALL
+        return Scored(self, fit, columns)
 
 
-@dataclass(frozen=True, eq=False)
 class Scored:
     """A structure with fitted lengths and its exact log score."""
 
-    landscape: Landscape
-    skeleton: Skeleton
-    fit: Fit
-    log_score: float
+    # The most objects that one move may carry.
+    largest_group: ClassVar[int] = 10**6
 
-    largest_group: ClassVar[float] = np.inf
+    def __init__(self, landscape: Landscape, fit: Fit, columns: int) -> None:
+        self.landscape, self.fit, self.columns = landscape, fit, columns
+        self.log_priors = landscape.log_priors(2 * fit.num_nodes + 2)
+        self.log_score = fit.log_evidence + float(self.log_priors[fit.num_nodes])
 
     @cached_property
-    def surroundings(self) -> Surroundings:
+    def skeleton(self) -> Skeleton:
+        objects, columns, edges = self.landscape.data.num_objects, self.columns, self.fit.edges
+        layout: Layout = ()
+        if columns:
+            layout = numbered((self.fit.num_nodes - objects) // columns, columns, objects)
+        return Skeleton(edges[:objects, 1].tolist(), edges[objects:].tolist(), layout)
+
+    @cached_property
+    def graph(self) -> Adjacency:
+        fit = self.fit
+        return adjacency(fit.edges, self.landscape.data.num_objects, fit.num_nodes, self.columns)
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """The same for two structures that differ only in how their nodes are numbered."""
+        return fingerprint(self.fit.edges, self.landscape.data.num_objects, self.fit.num_nodes)
+
+    @cached_property
+    def _survey(self) -> tuple[Surroundings, Floats]:
         """Missing cells take their expected values here, which keeps the gradient exact."""
         landscape, fit = self.landscape, self.fit
         landscape.work += fit.work / 5
         complete = landscape.data.complete
         problem = fit.problem if complete else make_problem(self.completed_data(), landscape.model)
-        return survey(problem, fit.edges, fit.num_nodes, fit.point)
+        return survey(problem, fit.edges, fit.num_nodes, fit.point, landscape.positions)
+
+    @property
+    def surroundings(self) -> Surroundings:
+        return self._survey[0]
+
+    @property
+    def positions(self) -> Floats:
+        """Each node's conditional mean, as a point."""
+        return self._survey[1]
+
+    @property
+    def doubt(self) -> float:
+        """A close estimate's error. It grows with the data, as all of the likelihood does."""
+        return 1 + self.landscape.data.count / 250
+
+    @property
+    def hopeless(self) -> float:
+        """A move whose rough estimate is below this is not worth a closer look."""
+        return -_ROUGH_ERRORS * self.doubt
 
     def completed_data(self) -> Scatter:
         """The data with missing cells filled in by this structure, uncertainty included."""
@@ -81,43 +154,25 @@ class Scored:
         scatter = expected_scatter(fit.problem, fit.edges, fit.num_nodes, fit.point)
         return Scatter.of_moments(scatter / count, count)
 
-    def scatter_among(self, nodes: Sequence[int]) -> Floats:
-        """The scatter of these nodes' conditional means."""
-        return self.surroundings.means.take(nodes, 0).take(nodes, 1)
+    def estimate(self, moves: Moves, *, wide: bool) -> tuple[Floats, Floats]:
+        """Each move's estimated gain, and the log weights that `moved` takes."""
+        gains, log_weights, work = screen(
+            self.surroundings, *moves, self.log_priors, wide, self.hopeless
+        )
+        self.landscape.work += work + WORK_PER_CALL
+        return gains, log_weights
 
-    def nearest(self, group: Sequence[int], count: int) -> list[int]:
-        """The cluster nodes whose features are most like the group's, nearest first."""
-        distances = self._distances
-        own = distances[group[0]] if len(group) == 1 else distances.take(group, 0).sum(axis=0)
-        return list((own.argsort(kind="stable")[:count] + self.skeleton.nodes.start).tolist())
+    def moved(self, changes: Integers, span: Integers, log_weights: Floats) -> Candidate:
+        objects = self.landscape.data.num_objects
+        return Candidate(
+            *apply_move(self.fit.edges, objects, self.columns, changes, span, log_weights)
+        )
 
-    @cached_property
-    def _distances(self) -> Floats:
-        """From each node to each cluster node, squared, less a term that is the same in a row."""
-        scatter, first = self.surroundings.means, self.skeleton.nodes.start
-        return scatter.diagonal()[first:] - 2 * scatter[:, first:]
-
-    def estimate(self, moves: list[Move], *, wide: bool) -> tuple[Floats, Floats]:
-        """Each move's estimated gain, and the log weights that `after` starts from."""
-        changes, stops = encoded(moves)
-        extent = sum((stop - start + 12 * wide) ** 2 for start, stop in pairwise(stops.tolist()))
-        per_move = _WORK_PER_MOVE * self.landscape.form.difficulty
-        self.landscape.work += per_move * (2 + len(moves)) + 50 * extent
-        log_priors = self.landscape.log_priors(2 * self.fit.num_nodes + 2)
-        return screen(self.surroundings, changes, stops, log_priors, wide)
-
-    def after(self, move: Move, log_weights: Floats) -> tuple["Scored", dict[int, int]]:
-        """Make a move and refit every length. Also gives each surviving node's new number."""
-        skeleton, sources, numbers = move.apply()
-        start = np.concatenate([log_weights[sources], self.fit.point[len(self.fit.edges) :]])
-        return self.landscape.score(skeleton, start), numbers
-
-
-def encoded(moves: list[Move]) -> tuple[Integers, Integers]:
-    """The moves as `screen` takes them."""
-    changes, stops = [], [0]
-    for move in moves:
-        changes.append(len(move.cut))
-        changes.extend(chain(*move.cut, *move.joined))
-        stops.append(len(changes))
-    return np.array(changes, np.int64), np.array(stops, np.int64)
+    def refitted(self, candidate: Candidate, least: float = -np.inf) -> "Scored":
+        start, sigma = candidate.log_weights, self.fit.point[len(self.fit.edges) :]
+        start = np.concatenate((start, sigma)) if len(sigma) else start
+        state = self.landscape.score_edges(
+            candidate.edges, candidate.num_nodes, candidate.columns, start, least=least
+        )
+        state.fingerprint = candidate.fingerprint
+        return state

@@ -21,23 +21,3 @@ def lattice_links(layout: Layout, wraps: bool) -> frozenset[Pair]:
     """Columns are paths. Rows are cycles if the layout `wraps`, and otherwise paths."""
     along = [link for row in layout for link in (cycle_links if wraps else path_links)(row)]
     return frozenset(along + [link for column in turn(layout) for link in path_links(column)])
-
-
-@lru_cache(maxsize=1024)
-def places(layout: Layout) -> dict[int, int]:
-    """Each node's position, counting row by row."""
-    return {node: place for place, node in enumerate(node for row in layout for node in row)}
-
-
-@lru_cache(maxsize=1024)
-def with_line(layout: Layout, turned: bool, position: int) -> Layout:
-    """A layout numbered row by row, with a line of new nodes put in."""
-    lines = turn(layout, turned)
-    fresh = numbered(1, len(lines[0]), layout[-1][-1] + 1)
-    return turn(lines[:position] + fresh + lines[position:], turned)
-
-
-def without_empty_lines(layout: Layout, occupied: set[int]) -> Layout:
-    for _ in range(2):
-        layout = turn(tuple(line for line in layout if not occupied.isdisjoint(line)))
-    return layout

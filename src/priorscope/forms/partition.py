@@ -1,12 +1,22 @@
 """Clusters with no links between them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.forms.adjacency import Adjacency
 from priorscope.forms.form import Form, one_each
-from priorscope.forms.skeleton import Move, Pair, Skeleton
+from priorscope.forms.moves import (
+    Draft,
+    Sites,
+    carry,
+    propose,
+    visit,
+)
+from priorscope.forms.relocations import free_node, join_clusters
+from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.numerics.jit import kernel
 
 
 class Partition(Form):
@@ -18,6 +28,15 @@ class Partition(Form):
     def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
         yield one_each(len(gaps), [])
 
-    def openings(self, move: Move, near: Sequence[int]) -> Iterator[tuple[Move, int]]:
-        opened = move.copy()
-        yield opened, opened.add_node()
+    def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
+        _propose(graph, sites, draft)
+
+
+@kernel
+def _propose(graph: Adjacency, sites: Sites, draft: Draft) -> None:
+    for site in range(len(sites.bounds)):
+        _, group, near = visit(sites, site, draft)
+        if len(group):
+            join_clusters(graph, draft, group, near)
+            carry(graph, draft, group, free_node(graph, draft, group))
+            propose(draft, 0)

@@ -1,14 +1,25 @@
 """Clusters around a circle."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
+from priorscope.forms.adjacency import Adjacency
 from priorscope.forms.form import Form, one_each
-from priorscope.forms.skeleton import Move, Pair, Skeleton
-from priorscope.forms.tours import cycle_links, rerouted, short_cycle
+from priorscope.forms.moves import (
+    Draft,
+    Sites,
+    carry,
+    link,
+    propose,
+    visit,
+)
+from priorscope.forms.relocations import free_node, insert_on_links, join_clusters
+from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.forms.tours import cycle_links, reroute, short_cycle
+from priorscope.numerics.jit import kernel, subroutine
 
 
 class Ring(Form):
@@ -23,19 +34,37 @@ class Ring(Form):
     def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
         yield one_each(len(gaps), cycle_links(short_cycle(gaps, rng)))
 
-    def openings(self, move: Move, near: Sequence[int]) -> Iterator[tuple[Move, int]]:
-        if len(move.before.nodes) - len(move.spare) > 2:
-            yield from super().openings(move, near)
-        else:
-            opened = move.copy()
-            others = (node for node in move.before.nodes if node not in move.spare)
-            yield opened, opened.add_node_beside(*others)
-
-    def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
-        return rerouted(skeleton, skeleton.walk, node, near)
+    def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
+        _propose(graph, sites, draft)
 
     def recast(self, skeleton: Skeleton) -> Skeleton | None:
         return Skeleton(skeleton.seats, skeleton.links) if skeleton.is_cycle else None
 
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
         return skeleton.walk, None
+
+
+@kernel
+def _propose(graph: Adjacency, sites: Sites, draft: Draft) -> None:
+    for site in range(len(sites.bounds)):
+        node, group, near = visit(sites, site, draft)
+        if len(group):
+            _relocate(graph, draft, group, near)
+        else:
+            reroute(graph, draft, node, near, True)
+
+
+@subroutine
+def _relocate(graph: Adjacency, draft: Draft, group: Integers, near: Integers) -> None:
+    """Move a group into a near cluster, or between two."""
+    node = free_node(graph, draft, group)
+    join_clusters(graph, draft, group, near)
+    carry(graph, draft, group, node)
+    if len(graph.walk) - (node < len(graph.bounds)) > 2:
+        insert_on_links(graph, draft, node, near)
+        return
+    # One or two nodes are no true cycle, so no link has to give way.
+    for other in graph.walk:
+        if other != node:
+            link(draft, node, other)
+    propose(draft, 0)

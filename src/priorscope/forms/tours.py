@@ -3,14 +3,16 @@
 A tour is cyclic. A chain is a tour with one `GAP` in it, whose two links don't exist.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.forms.skeleton import Move, Pair, Skeleton, pair
-from priorscope.numerics.jit import kernel
+from priorscope.forms.adjacency import Adjacency
+from priorscope.forms.moves import Draft, link, propose, unlink
+from priorscope.forms.skeleton import Pair, pair
+from priorscope.numerics.jit import kernel, subroutine
 
 GAP = -1
 
@@ -63,32 +65,32 @@ def short_path(gaps: Floats, rng: np.random.Generator) -> list[int]:
     return tour[stop + 1 :] + tour[:stop]
 
 
-def rerouted(skeleton: Skeleton, tour: list[int], node: int, near: Sequence[int]) -> Iterator[Move]:
+@subroutine
+def reroute(graph: Adjacency, draft: Draft, node: int, near: Integers, closed: bool) -> None:
     """Reverse a stretch, or carry a short one elsewhere, so that `node` meets a near node."""
-    start = tour.index(node)
-    forward = tour[start:] + tour[:start]
-    for order in (forward, forward[:1] + forward[:0:-1]):
-        for other in near:
-            at = order.index(other)
-            if not 1 < at < len(order) - 1:
+    walk, start = graph.walk, graph.descent[node, 0]
+    length = len(walk) + (not closed)
+
+    def stop(steps: int) -> int:
+        place = (start + steps) % length
+        return int(walk[place]) if place < len(walk) else GAP
+
+    for way in (1, -1):
+        for index in range(len(near) + (not closed)):
+            place = graph.descent[near[index], 0] if index < len(near) else len(walk)
+            steps = way * (place - start) % length
+            if not 1 < steps < length - 1:
                 continue
-            beyond = order[at + 1]
-            yield relinked(
-                skeleton, [(node, order[1]), (other, beyond)], [(node, other), (order[1], beyond)]
-            )
-            for last in range(1, min(3, at - 1)):
-                end, behind, ahead = order[last], order[-1], order[last + 1]
-                yield relinked(
-                    skeleton,
-                    [(behind, node), (end, ahead), (other, beyond)],
-                    [(behind, ahead), (other, node), (end, beyond)],
-                )
-
-
-def relinked(skeleton: Skeleton, cut: Sequence[Pair], joined: Sequence[Pair]) -> Move:
-    move = Move(skeleton)
-    for edit, links in ((move.unlink, cut), (move.link, joined)):
-        for link in links:
-            if GAP not in link:
-                edit(*link)
-    return move
+            other, beyond = stop(way * steps), stop(way * (steps + 1))
+            for last in range(min(3, steps - 1)):
+                end, ahead = stop(way * last), stop(way * (last + 1))
+                unlink(draft, end, ahead)
+                unlink(draft, other, beyond)
+                link(draft, node, other)
+                if last == 0:
+                    link(draft, ahead, beyond)
+                else:
+                    unlink(draft, stop(-way), node)
+                    link(draft, stop(-way), ahead)
+                    link(draft, end, beyond)
+                propose(draft, 0)

@@ -1,21 +1,33 @@
 """An unrooted binary tree, with objects only at its leaves."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.forms.adjacency import Adjacency, neighbours, occupied, toward
 from priorscope.forms.counting import fill_every_group
-from priorscope.forms.form import Drawn, Form, one_each
-from priorscope.forms.skeleton import Move, Pair, Skeleton
-from priorscope.numerics.jit import kernel
+from priorscope.forms.form import Count, Drawn, Form, one_each
+from priorscope.forms.moves import (
+    Draft,
+    Sites,
+    carry,
+    link,
+    propose,
+    undo_to,
+    unlink,
+    visit,
+)
+from priorscope.forms.relocations import free_node, insert_on_links, join_clusters
+from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.numerics.jit import kernel, subroutine
 
 
 class Tree(Form):
     name = "tree"
 
-    def size(self, num_nodes: int) -> int:
+    def size(self, num_nodes: Count) -> Count:
         return num_nodes // 2 + 1
 
     def log_arrangements(self, size: int) -> float:
@@ -45,32 +57,62 @@ class Tree(Form):
     def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
         yield one_each(len(gaps), _join_neighbours(gaps.copy()).tolist())
 
-    def vacate(self, move: Move, node: int) -> None:
-        for fork in move.remove_node(node):
-            if not move.before.members[fork]:
-                move.link(*move.remove_node(fork))
+    def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
+        _propose(graph, sites, draft)
 
-    def openings(self, move: Move, near: Sequence[int]) -> Iterator[tuple[Move, int]]:
-        for opened, fork in super().openings(move, near):
-            yield opened, opened.add_node_beside(fork)
-        if len(move.before.nodes) - len(move.spare) == 1:
-            opened = move.copy()
-            yield opened, opened.add_node_beside(*near)
 
-    def rewirings(self, skeleton: Skeleton, node: int, near: Sequence[int]) -> Iterator[Move]:
-        """Prune the subtree that `node` heads, and graft it on a link near `node`."""
-        if skeleton.members[node]:
-            return
-        branch = {other: skeleton.step(node, other) for other in near if other != node}
-        for fork in skeleton.neighbours[node]:
-            if not skeleton.members[fork]:
-                pruned = Move(skeleton)
-                rest = [other for other in pruned.remove_node(fork) if other != node]
-                pruned.link(*rest)
-                outside = [other for other in branch if branch[other] == fork and other != fork]
-                for link in pruned.links_at(rest + outside):
-                    move = pruned.copy()
-                    yield move.link(move.add_node_on(link), node)
+@kernel
+def _propose(graph: Adjacency, sites: Sites, draft: Draft) -> None:
+    for site in range(len(sites.bounds)):
+        node, group, near = visit(sites, site, draft)
+        if len(group):
+            _relocate(graph, draft, group, near)
+        elif not occupied(graph, node):
+            _regraft(graph, draft, node, near)
+
+
+@subroutine
+def _relocate(graph: Adjacency, draft: Draft, group: Integers, near: Integers) -> None:
+    """Move a group into a near leaf, or to a leaf of its own on a new fork."""
+    home, leaf = graph.seats[group[0]], free_node(graph, draft, group)
+    fork = leaf + 1
+    if leaf == home and len(graph.walk) > 2:
+        fork = neighbours(graph, home)[0]
+        _bypass(graph, draft, fork, leaf)
+    join_clusters(graph, draft, group, near)
+    carry(graph, draft, group, leaf)
+    if len(graph.walk) == 1 and leaf != home:
+        link(draft, leaf, home)
+        propose(draft, 0)
+    elif leaf != home or len(graph.walk) > 2:
+        link(draft, leaf, fork)
+        insert_on_links(graph, draft, fork, near)
+
+
+@subroutine
+def _regraft(graph: Adjacency, draft: Draft, node: int, near: Integers) -> None:
+    """Prune the subtree that `node` heads, and graft it on a link near `node`."""
+    targets = np.zeros(len(near) + 3, np.int64)
+    for fork in neighbours(graph, node):
+        if not occupied(graph, fork):
+            count = 0
+            for others in (neighbours(graph, fork), near):
+                for other in others:
+                    if other not in (node, fork) and toward(graph, node, other) == fork:
+                        targets[count], count = other, count + 1
+            undo_to(draft, 0)
+            _bypass(graph, draft, fork, node)
+            insert_on_links(graph, draft, fork, targets[:count])
+
+
+@subroutine
+def _bypass(graph: Adjacency, draft: Draft, fork: int, branch: int) -> None:
+    """Cut a fork from its two neighbours other than `branch`, and link those."""
+    around = neighbours(graph, fork)
+    a, b = around[int(around[0] == branch)], around[2 - int(around[2] == branch)]
+    unlink(draft, fork, a)
+    unlink(draft, fork, b)
+    link(draft, a, b)
 
 
 @kernel

@@ -8,7 +8,7 @@ accuracy, and taking the least connected node first keeps trees and chains spars
 import numpy as np
 
 from priorscope.arrays import Flags, Floats, Integers
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, lean_subroutine, subroutine
 
 Factor = tuple[Integers, Floats, Floats]
 
@@ -66,7 +66,7 @@ def eliminate(edges: Integers, weights: Floats, leak: Floats, known: Flags) -> F
     return order, pivots, shares
 
 
-@kernel
+@lean_subroutine
 def solve(factor: Factor, columns: Floats) -> None:
     """Multiply the unknown nodes' rows by the inverse of their precision, in place."""
     order, pivots, shares = factor
@@ -97,7 +97,7 @@ def invert(factor: Factor) -> tuple[Floats, float]:
     return covariance, log_det
 
 
-@kernel
+@subroutine
 def mean_scatter(
     factor: Factor, edges: Integers, weights: Floats, known: Flags, scatter: Floats
 ) -> Floats:
@@ -107,18 +107,19 @@ def mean_scatter(
     for i in range(objects):
         for j in range(objects):
             half[i, j] = scatter[i, j]
-    _interpolate(factor, edges, weights, known, half)
+    interpolate(factor, edges, weights, known, half)
     for i in range(objects):
         for node in range(size):
             whole[i, node] = half[node, i]
-    _interpolate(factor, edges, weights, known, whole)
+    interpolate(factor, edges, weights, known, whole)
     return whole
 
 
-@kernel
-def _interpolate(
+@lean_subroutine
+def interpolate(
     factor: Factor, edges: Integers, weights: Floats, known: Flags, columns: Floats
 ) -> None:
+    """Fill the other nodes' rows, which must be zero, with their means given the known nodes'."""
     for edge in range(len(edges)):
         a, b = edges[edge, 0], edges[edge, 1]
         if known[a] and not known[b]:
@@ -128,7 +129,7 @@ def _interpolate(
     solve(factor, columns)
 
 
-@kernel
+@lean_subroutine
 def add_row(matrix: Floats, target: int, multiple: float, source: int) -> None:
     for column in range(matrix.shape[1]):
         matrix[target, column] += multiple * matrix[source, column]

@@ -1,5 +1,6 @@
 """Fitting a graph's lengths, and integrating over them by Laplace's method."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,20 +49,31 @@ class Fit:
 
 
 def fit_lengths(
-    problem: Problem, edges: Integers, start: Floats | None = None, *, tolerance: float = 1e-6
+    problem: Problem,
+    edges: Integers,
+    start: Floats | None = None,
+    *,
+    tolerance: float = 1e-6,
+    size: int = 0,
+    least: float = -math.inf,
 ) -> Fit:
-    """Climb from `start` (log weights, then log σ if it is inferred) to the posterior's mode."""
-    size = max(int(edges.max()) + 1, problem.observed.shape[1])
+    """Climb from `start` (log weights, then log σ if it is inferred) to the posterior's mode.
+
+    `size` is the number of nodes, if known. A fit that will not reach `least` stops early.
+    """
+    size = size or max(int(edges.max()) + 1, problem.observed.shape[1])
     point = cold_start(problem, edges) if start is None else start
     step_work = (len(problem.counts) + 1) * (5 * size * len(edges) + 2000) + len(edges) ** 3 / 20
     batch = int(min(max(_WORK_PER_CALL / step_work, 2), _MOST_STEPS))
     steps = 0
     while True:
-        point, value, log_volume, taken = _climb(problem, edges, size, point, tolerance, batch)
+        point, value, log_volume, taken = _climb(
+            problem, edges, size, point, tolerance, batch, least
+        )
         steps += taken + 1
         if taken < batch or steps >= _MOST_STEPS:
             break
-    log_evidence = value + log_volume if np.isfinite(value + log_volume) else -np.inf
+    log_evidence = value + log_volume if math.isfinite(value + log_volume) else -np.inf
     return Fit(problem, edges, size, point, value, log_evidence, steps * step_work)
 
 
@@ -74,13 +86,21 @@ def cold_start(problem: Problem, edges: Integers) -> Floats:
 
 @kernel
 def _climb(
-    problem: Problem, edges: Integers, size: int, point: Floats, tolerance: float, most_steps: int
+    problem: Problem,
+    edges: Integers,
+    size: int,
+    point: Floats,
+    tolerance: float,
+    most_steps: int,
+    least: float,
 ) -> tuple[Floats, float, float, int]:
     value, slope, curvature = log_posterior(problem, edges, size, point)
     for taken in range(most_steps):
         step, gain, log_volume = newton_step(point, slope, curvature)
         if np.isnan(gain) or (gain < tolerance and not np.isnan(log_volume)):
             return point, value, log_volume, taken
+        if gain < 1 and value + log_volume + 2 * gain + np.sqrt(gain) < least:
+            return point, value + gain, log_volume, taken
         # Rounding grows with the weights, and must not block the last small steps.
         floor = value - 1e-10 * abs(value)
         if gain < tolerance:
@@ -88,9 +108,9 @@ def _climb(
             floor = -np.inf
             for i in range(len(step)):
                 step[i] = 0.3 * np.sin(1.0 + i * (i + taken))
-        fraction = 1.0
+        fraction, trial = 1.0, np.empty(len(point))
         while True:
-            trial = advance(point, step, fraction)
+            advance(point, step, fraction, trial)
             value, slope, curvature = log_posterior(problem, edges, size, trial)
             if value >= floor or fraction < 1e-4:
                 break

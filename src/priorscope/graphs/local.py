@@ -9,83 +9,95 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.graphs.newton import LENGTH_FLOOR
-from priorscope.graphs.patch import cut_out, fit_patch
-from priorscope.graphs.posterior import (
-    across,
-)
+from priorscope.graphs.patch import cut_out, empty_patch, fit_patch
+from priorscope.graphs.posterior import across
 from priorscope.graphs.surroundings import Surroundings
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, lean_subroutine
 
 WIDEST_NODE = 6
 
 
 @kernel
 def screen(
-    around: Surroundings, changes: Integers, stops: Integers, log_priors: Floats, wide: bool
-) -> tuple[Floats, Floats]:
-    """Each change's gain in log score, and the log weights after it: old edges', then new ones'.
+    around: Surroundings,
+    changes: Integers,
+    spans: Integers,
+    log_priors: Floats,
+    wide: bool,
+    least: float,
+) -> tuple[Floats, Floats, float]:
+    """Each change's gain in log score, the log weights after it, and the work done.
 
-    Change i is `changes[stops[i]:stops[i + 1]]`. `log_priors` is indexed by the number of nodes.
-    New edges are fitted, and if `wide` is set so are the old edges that meet them.
+    Change i is `changes[spans[i, 0]:spans[i, 1]]`. `log_priors` is indexed by the number of nodes.
+    New edges are fitted, and if `wide` is set so are the old edges that meet them. The log weights
+    are the old edges', and then the new ones'. Gains well below `least` are left rough.
     """
-    most_new = 0
-    for index in range(len(stops) - 1):
-        most_new = max(most_new, (stops[index + 1] - stops[index]) // 2)
-    old = len(around.edges)
-    gains, points = np.empty(len(stops) - 1), np.empty((len(stops) - 1, old + most_new))
-    best = -np.inf
-    for index in range(len(gains)):
-        change = changes[stops[index] : stops[index + 1]]
-        released, pairs = _edges_to_fit(around, change, wide)
-        patch, offset, num_nodes = cut_out(around, released, pairs)
-        offset += log_priors[num_nodes] - log_priors[len(around.degree)]
-        start = _first_guess(around, released, pairs)
-        # A move this far behind the best so far, or behind staying put, is not worth refining.
-        point, gain = fit_patch(around, patch, start, min(best, 0.0) - offset - 10)
-        gains[index] = -np.inf if np.isnan(gain + offset) else gain + offset
-        best = max(best, gains[index])
+    most_listed, old, size = 0, len(around.edges), len(around.degree)
+    for index in range(len(spans)):
+        most_listed = max(most_listed, (spans[index, 1] - spans[index, 0]) // 2)
+    most_edges = most_listed + wide * min(2 * most_listed * WIDEST_NODE, old)
+    patch = empty_patch(size, min(2 * most_edges, size + most_listed), most_edges)
+    released, pairs = np.zeros(most_edges, np.int64), np.zeros((most_edges, 2), np.int64)
+    gains, points = np.empty(len(spans)), np.empty((len(spans), old + most_listed))
+    fitted, work = np.empty(most_edges), 0.0
+    for index in range(len(spans)):
+        change = changes[spans[index, 0] : spans[index, 1]]
+        num_released, num_pairs = _edges_to_fit(around, change, wide, released, pairs)
+        taken, ends, point = released[:num_released], pairs[:num_pairs], fitted[:num_pairs]
+        count, latent, offset, num_nodes = cut_out(around, taken, ends, patch)
+        offset += log_priors[num_nodes] - log_priors[size]
+        _first_guess(around, taken, ends, point)
+        hopeless, tolerance = least - offset, 0.05 if wide else 0.5
+        gain = offset + fit_patch(around, patch, count, latent, point, tolerance, hopeless)
+        gains[index] = -np.inf if np.isnan(gain) else gain
+        work += 1000 + (40 + 2 * count) * count * count
 
-        kept = len(released) - change[0]
+        kept = num_released - change[0]
         for edge in range(old):
             points[index, edge] = around.point[edge]
-        for i in range(len(point)):
+        for i in range(num_pairs):
             points[index, released[change[0] + i] if i < kept else old + i - kept] = point[i]
-    return gains, points
+    return gains, points, work
 
 
-@kernel
-def _edges_to_fit(around: Surroundings, change: Integers, wide: bool) -> tuple[Integers, Integers]:
-    """The old edges that are cut or refitted, and the ends of those refitted or new."""
+@lean_subroutine
+def _edges_to_fit(
+    around: Surroundings, change: Integers, wide: bool, released: Integers, pairs: Integers
+) -> tuple[int, int]:
+    """List the old edges that are cut or refitted, and the ends of those refitted or new."""
     size, cuts, listed = len(around.degree), change[0], len(change) // 2
-    released = np.zeros(len(around.edges), np.int64)
-    taken = np.zeros(len(around.edges), np.bool_)
     for i in range(cuts):
         released[i] = around.edge_between[change[1 + 2 * i], change[2 + 2 * i]]
-        taken[released[i]] = True
     count = cuts
     for i in range(1, len(change) if wide else 1):
         if change[i] < size and around.degree[change[i]] <= WIDEST_NODE:
-            for other in range(size):
-                edge = around.edge_between[change[i], other]
-                if edge >= 0 and not taken[edge]:
-                    released[count], taken[edge] = edge, True
+            for edge in around.edge_between[change[i]]:
+                if edge >= 0 and position(released[:count], edge) < 0:
+                    released[count] = edge
                     count += 1
-    pairs = np.zeros((count - 2 * cuts + listed, 2), np.int64)
     for side in range(2):
         for i in range(cuts, count):
             pairs[i - cuts, side] = around.edges[released[i], side]
         for i in range(cuts, listed):
             pairs[count - 2 * cuts + i, side] = change[1 + 2 * i + side]
-    return released[:count], pairs
+    return count, count - 2 * cuts + listed
 
 
-@kernel
-def _first_guess(around: Surroundings, released: Integers, pairs: Integers) -> Floats:
+@lean_subroutine
+def position(items: Integers, item: int) -> int:
+    """Where `item` first is, or −1."""
+    for index in range(len(items)):
+        if items[index] == item:
+            return index
+    return -1
+
+
+@lean_subroutine
+def _first_guess(around: Surroundings, released: Integers, pairs: Integers, point: Floats) -> None:
     size = len(around.degree)
     typical = 0.0 if len(released) else -np.log(around.mean_length)
     for edge in released:
         typical += around.point[edge] / len(released)
-    point = np.empty(len(pairs))
     for i in range(len(pairs)):
         a, b = pairs[i, 0], pairs[i, 1]
         if b >= size:
@@ -96,4 +108,3 @@ def _first_guess(around: Surroundings, released: Integers, pairs: Integers) -> F
         else:
             gap = across(around.means, a, b) / around.num_features + across(around.given, a, b)
             point[i] = -np.log(max(gap, LENGTH_FLOOR))
-    return point

@@ -5,44 +5,54 @@ import math
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import lean_subroutine, subroutine
 
 LENGTH_FLOOR = 1e-6
 CEILING = -math.log(LENGTH_FLOOR)
 _LONGEST_STEP = 2.0
+_MOST_DAMPING = 1e12
 _LEAST_FOR_LAPACK = 200
 
 
-@kernel
-def cholesky(matrix: Floats) -> float:
-    """Factor the lower triangle in place. Returns half the log determinant, NaN if indefinite."""
-    half_log_det = 0.0
-    for j in range(len(matrix)):
+@lean_subroutine
+def cholesky(matrix: Floats, size: int) -> float:
+    """Factor the first `size` rows' lower triangle in place.
+
+    Returns half the log determinant, which is NaN if the matrix is indefinite.
+    """
+    log_det, product = 0.0, 1.0
+    for j in range(size):
         pivot = matrix[j, j]
         for k in range(j):
             pivot -= matrix[j, k] * matrix[j, k]
         if not pivot > 0:
             return np.nan
+        log_det, product = _multiplied(log_det, product, pivot)
         matrix[j, j] = np.sqrt(pivot)
-        half_log_det += np.log(matrix[j, j])
         scale = 1 / matrix[j, j]
-        for i in range(j + 1, len(matrix)):
+        for i in range(j + 1, size):
             rest = matrix[i, j]
             for k in range(j):
                 rest -= matrix[i, k] * matrix[j, k]
             matrix[i, j] = rest * scale
-    return half_log_det
+    return float(log_det + np.log(product)) / 2
 
 
-@kernel
-def _blocked_cholesky(matrix: Floats) -> float:
+@lean_subroutine
+def _multiplied(log_part: float, product: float, factor: float) -> tuple[float, float]:
+    """A running product, moved into its log only when it might overflow, since logs are slow."""
+    product *= factor
+    return (log_part, product) if 1e-100 < product < 1e100 else (log_part + np.log(product), 1.0)
+
+
+@subroutine
+def _blocked_cholesky(matrix: Floats, size: int) -> float:
     """As `cholesky`, by LAPACK, which is far quicker once the matrix outgrows the cache."""
-    size = len(matrix)
     for i in range(size):
         for j in range(i):
             matrix[j, i] = matrix[i, j]
     try:
-        root = np.linalg.cholesky(matrix)
+        root = np.linalg.cholesky(matrix[:size, :size])
     except Exception:
         return np.nan
     half_log_det = 0.0
@@ -53,33 +63,31 @@ def _blocked_cholesky(matrix: Floats) -> float:
     return half_log_det
 
 
-@kernel
-def invert_definite(matrix: Floats) -> float:
-    """Invert in place from the lower triangle. Returns half the log determinant beforehand."""
-    half_log_det = cholesky(matrix)
-    size = len(matrix)
-    # Row j of the upper triangle becomes column j of the factor's inverse.
-    for j in range(size):
-        matrix[j, j] = 1 / matrix[j, j]
-    for j in range(size):
-        for i in range(j + 1, size):
-            total = 0.0
-            for k in range(j, i):
-                total -= matrix[i, k] * matrix[j, k]
-            matrix[j, i] = total * matrix[i, i]
-    for i in range(size):
-        for j in range(i + 1):
-            total = 0.0
-            for k in range(i, size):
-                total += matrix[i, k] * matrix[j, k]
-            matrix[i, j] = total
-    for i in range(size):
-        for j in range(i):
-            matrix[j, i] = matrix[i, j]
-    return half_log_det
+@lean_subroutine
+def invert_definite(matrix: Floats, size: int) -> float:
+    """Invert the first `size` rows and columns in place, by Gauss–Jordan elimination.
+
+    Returns half the log determinant beforehand, which is NaN if the matrix is indefinite.
+    """
+    log_det, product = 0.0, 1.0
+    for k in range(size):
+        pivot = matrix[k, k]
+        if not pivot > 0:
+            return np.nan
+        log_det, product = _multiplied(log_det, product, pivot)
+        matrix[k, k], scale = 1.0, 1 / pivot
+        for j in range(size):
+            matrix[k, j] *= scale
+        for i in range(size):
+            multiple = matrix[i, k]
+            if i != k and multiple != 0:
+                matrix[i, k] = 0.0
+                for j in range(size):
+                    matrix[i, j] -= multiple * matrix[k, j]
+    return float(log_det + np.log(product)) / 2
 
 
-@kernel
+@subroutine
 def newton_step(point: Floats, slope: Floats, curvature: Floats) -> tuple[Floats, float, float]:
     """An uphill step, the gain that it promises, and the log of Laplace's volume.
 
@@ -88,27 +96,63 @@ def newton_step(point: Floats, slope: Floats, curvature: Floats) -> tuple[Floats
     """
     size = len(point)
     root, step = np.empty((size, size)), np.empty(size)
-    damping, half_log_det = 0.0, np.nan
-    while np.isnan(half_log_det):
-        if damping > 1e12:
-            return step, np.nan, np.nan
-        for i in range(size):
-            for j in range(i):
-                root[i, j] = curvature[i, j]
-            # Both safeguards vanish with the slope, so convergence stays quadratic.
-            root[i, i] = max(curvature[i, i], abs(slope[i]) / _LONGEST_STEP)
-            root[i, i] += damping * (abs(slope[i]) + 0.05)
-            step[i] = slope[i]
-        for i in range(size):
-            if point[i] >= CEILING and slope[i] > 0:
-                for j in range(size):
-                    root[i, j] = root[j, i] = 0.0
-                root[i, i], step[i] = 2 * np.pi, 0.0
-        half_log_det = cholesky(root) if size < _LEAST_FOR_LAPACK else _blocked_cholesky(root)
-        if np.isnan(half_log_det):
-            damping = max(4 * damping, 1.0)
+    damping = 0.0
+    while size >= _LEAST_FOR_LAPACK and damping < _MOST_DAMPING:
+        _safeguard(point, slope, curvature, damping, root, step)
+        half_log_det = _blocked_cholesky(root, size)
+        if not np.isnan(half_log_det):
+            gain, log_volume = _substitute(point, curvature, damping, half_log_det, root, step)
+            return step, gain, log_volume
+        damping = max(4 * damping, 1.0)
+    gain, log_volume = small_newton_step(point, slope, curvature, root, step)
+    return step, gain, log_volume
 
-    gain = 0.0
+
+@lean_subroutine
+def small_newton_step(
+    point: Floats, slope: Floats, curvature: Floats, root: Floats, step: Floats
+) -> tuple[float, float]:
+    """As `newton_step`, written into `step`. Arrays may be larger than `point` needs."""
+    damping = 0.0
+    while damping < _MOST_DAMPING:
+        _safeguard(point, slope, curvature, damping, root, step)
+        half_log_det = cholesky(root, len(point))
+        if not np.isnan(half_log_det):
+            return _substitute(point, curvature, damping, half_log_det, root, step)
+        damping = max(4 * damping, 1.0)
+    return np.nan, np.nan
+
+
+@lean_subroutine
+def _safeguard(
+    point: Floats, slope: Floats, curvature: Floats, damping: float, root: Floats, step: Floats
+) -> None:
+    """Write the system to solve into `root` and `step`."""
+    for i in range(len(point)):
+        for j in range(i):
+            root[i, j] = curvature[i, j]
+        # Both safeguards vanish with the slope, so convergence stays quadratic.
+        root[i, i] = max(curvature[i, i], abs(slope[i]) / _LONGEST_STEP)
+        root[i, i] += damping * (abs(slope[i]) + 0.05)
+        step[i] = slope[i]
+    for i in range(len(point)):
+        if point[i] >= CEILING and slope[i] > 0:
+            for j in range(len(point)):
+                root[i, j] = root[j, i] = 0.0
+            root[i, i], step[i] = 2 * np.pi, 0.0
+
+
+@lean_subroutine
+def _substitute(
+    point: Floats,
+    curvature: Floats,
+    damping: float,
+    half_log_det: float,
+    root: Floats,
+    step: Floats,
+) -> tuple[float, float]:
+    """Solve with the Cholesky factor in `root`, and shorten the step if it is too long."""
+    size, gain = len(point), 0.0
     for i in range(size):
         rest = step[i]
         for j in range(i):
@@ -117,20 +161,18 @@ def newton_step(point: Floats, slope: Floats, curvature: Floats) -> tuple[Floats
         gain += step[i] * step[i] / 2
     longest = _LONGEST_STEP
     for i in range(size - 1, -1, -1):
-        step[i] /= root[i, i]
+        step[i] = solved = step[i] / root[i, i]
         for j in range(i):
-            step[j] -= root[i, j] * step[i]
-        longest = max(longest, abs(step[i]))
+            step[j] -= root[i, j] * solved
+        longest = max(longest, abs(solved))
     for i in range(size):
         step[i] *= _LONGEST_STEP / longest
         if curvature[i, i] <= 0 and point[i] < CEILING:
             damping = 1.0
-    return step, gain, np.nan if damping else size * np.log(2 * np.pi) / 2 - half_log_det
+    return gain, np.nan if damping else size * np.log(2 * np.pi) / 2 - half_log_det
 
 
-@kernel
-def advance(point: Floats, step: Floats, fraction: float) -> Floats:
-    moved = np.empty(len(point))
+@lean_subroutine
+def advance(point: Floats, step: Floats, fraction: float, moved: Floats) -> None:
     for i in range(len(point)):
         moved[i] = min(point[i] + fraction * step[i], CEILING)
-    return moved

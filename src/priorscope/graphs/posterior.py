@@ -17,7 +17,7 @@ from priorscope.arrays import Flags, Floats, Integers
 from priorscope.covariance.scatter import Scatter
 from priorscope.graphs.elimination import eliminate, invert, mean_scatter
 from priorscope.graphs.graph import GraphModel
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, lean_subroutine, subroutine
 
 
 class Problem(NamedTuple):
@@ -54,7 +54,7 @@ def unpack(problem: Problem, edges: Integers, size: int, point: Floats) -> tuple
     return weights, leak
 
 
-@kernel
+@subroutine
 def log_posterior(
     problem: Problem, edges: Integers, size: int, point: Floats
 ) -> tuple[float, Floats, Floats]:
@@ -98,7 +98,7 @@ def expected_scatter(problem: Problem, edges: Integers, size: int, point: Floats
     return total
 
 
-@kernel
+@lean_subroutine
 def _energy(edges: Integers, weights: Floats, leak: Floats, scatter: Floats) -> float:
     total = 0.0
     for edge in range(len(edges)):
@@ -108,13 +108,13 @@ def _energy(edges: Integers, weights: Floats, leak: Floats, scatter: Floats) -> 
     return total
 
 
-@kernel
+@lean_subroutine
 def across(matrix: Floats, a: int, b: int) -> float:
     """The variance of the difference between two nodes."""
     return (matrix[a, a] - matrix[a, b]) + (matrix[b, b] - matrix[b, a])
 
 
-@kernel
+@subroutine
 def add_derivatives(
     edges: Integers,
     leak: Floats,
@@ -154,7 +154,7 @@ def add_derivatives(
             curvature[last, last] -= leak[a] * mixed
 
 
-@kernel
+@lean_subroutine
 def to_log_scale(
     point: Floats, weights: Floats, mean_length: float, slope: Floats, curvature: Floats
 ) -> float:

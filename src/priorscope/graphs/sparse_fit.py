@@ -47,11 +47,13 @@ class SparseFit(Fit):
         return self._solved[2]
 
     def surroundings(
-        self, changes: Integers, stops: Integers, wide: bool
-    ) -> tuple[Surroundings, Integers]:
-        """What `screen` needs for these changes, and the edges in it. It renumbers `changes`."""
+        self, changes: Integers, spans: Integers, wide: bool
+    ) -> tuple[Surroundings, Integers, Integers]:
+        """What `screen` needs for these changes, the edges in it, and the changes renumbered."""
         prior, given, means, leak = self._solved
-        nodes, edges, ends, degree = _extract(self.edges, *self._incidence, changes, stops, wide)
+        nodes, edges, ends, degree, local = _extract(
+            self.edges, *self._incidence, changes, spans, wide
+        )
         rows, objects = means[nodes], int(nodes.searchsorted(len(self.root)))
         point, count, length = self.point[edges], self.problem.counts[0], self.problem.mean_length
         matrices = (
@@ -63,7 +65,7 @@ class SparseFit(Fit):
         around = Surroundings(
             *matrices, curvature, point, ends, between, degree, objects, count, length, leak[-1]
         )
-        return around, edges
+        return around, edges, local
 
     @cached_property
     def _incidence(self) -> tuple[Integers, Integers]:
@@ -171,15 +173,15 @@ def _extract(
     starts: Integers,
     incident: Integers,
     changes: Integers,
-    stops: Integers,
+    spans: Integers,
     wide: bool,
-) -> tuple[Integers, Integers, Integers, Integers]:
-    """The nodes and edges that changes may refit, those edges' ends, and the nodes' degrees."""
+) -> tuple[Integers, Integers, Integers, Integers, Integers]:
+    """The nodes and edges that changes may refit; and in those, the ends, degrees and changes."""
     size = len(starts) - 1
     has_node, has_edge = np.zeros(size, np.bool_), np.zeros(len(edges), np.bool_)
-    for index in range(len(stops) - 1):
-        start = stops[index] + 1
-        for place in range(start, stops[index + 1]):
+    for index in range(len(spans)):
+        start = spans[index, 0] + 1
+        for place in range(start, spans[index, 1]):
             node = changes[place]
             if node >= size:
                 continue
@@ -194,14 +196,16 @@ def _extract(
     number, degree = np.empty(size, np.int64), np.zeros(len(nodes), np.int64)
     for i, node in enumerate(nodes):
         number[node], degree[i] = i, starts[node + 1] - starts[node]
-    for index in range(len(stops) - 1):
-        for place in range(stops[index] + 1, stops[index + 1]):
+    local = np.empty(len(changes), np.int64)
+    for index in range(len(spans)):
+        local[spans[index, 0]] = changes[spans[index, 0]]
+        for place in range(spans[index, 0] + 1, spans[index, 1]):
             node = changes[place]
-            changes[place] = number[node] if node < size else len(nodes) + node - size
+            local[place] = number[node] if node < size else len(nodes) + node - size
     ends = np.zeros((len(kept), 2), np.int64)
     for i, edge in enumerate(kept):
         ends[i, 0], ends[i, 1] = number[edges[edge, 0]], number[edges[edge, 1]]
-    return nodes, kept, ends, degree
+    return nodes, kept, ends, degree, local
 
 
 @kernel

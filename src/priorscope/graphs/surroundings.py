@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.graphs.elimination import eliminate, invert, mean_scatter
+from priorscope.graphs.elimination import eliminate, interpolate, invert, mean_scatter
 from priorscope.graphs.posterior import (
     Problem,
     log_posterior,
@@ -15,12 +15,12 @@ from priorscope.numerics.jit import kernel
 
 
 class Surroundings(NamedTuple):
-    """A fitted graph, as a change to it sees it."""
+    """The matrices of a fitted graph from which a change's gain is worked out."""
 
-    prior: Floats
-    given: Floats
-    means: Floats
-    curvature: Floats
+    prior: Floats  # G of `posterior`
+    given: Floats  # C
+    means: Floats  # B
+    curvature: Floats  # The negative Hessian's lower triangle.
     point: Floats
     edges: Integers
     edge_between: Integers  # (nodes, nodes), −1 where there is none
@@ -32,8 +32,13 @@ class Surroundings(NamedTuple):
 
 
 @kernel
-def survey(problem: Problem, edges: Integers, size: int, point: Floats) -> Surroundings:
-    """Prepare to screen changes. `problem` must have no missing cells."""
+def survey(
+    problem: Problem, edges: Integers, size: int, point: Floats, positions: Floats
+) -> tuple[Surroundings, Floats]:
+    """Prepare to screen changes, and place every node, given the objects' `positions`.
+
+    `problem` must have no missing cells.
+    """
     weights, leak = unpack(problem, edges, size, point)
     objects = problem.observed.shape[1]
     known = np.zeros(size, np.bool_)
@@ -47,7 +52,12 @@ def survey(problem: Problem, edges: Integers, size: int, point: Floats) -> Surro
         edge_between[a, b] = edge_between[b, a] = edge
         degree[a] += 1
         degree[b] += 1
-    return Surroundings(
+    placed = np.zeros((size, positions.shape[1]))
+    for node in range(objects):
+        for axis in range(positions.shape[1]):
+            placed[node, axis] = positions[node, axis]
+    interpolate(factor, edges, weights, known, placed)
+    around = Surroundings(
         prior,
         invert(factor)[0],
         mean_scatter(factor, edges, weights, known, problem.scatters[0]),
@@ -61,3 +71,4 @@ def survey(problem: Problem, edges: Integers, size: int, point: Floats) -> Surro
         problem.mean_length,
         leak[size - 1],
     )
+    return around, placed

@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from filelock import FileLock
 from numba.core import event
+from numba.extending import register_jitable
 
 from priorscope.numerics.sources import sources_digest
 
@@ -58,6 +59,16 @@ def kernel(function: F, **options: Any) -> F:
     _delete_outdated(folder, digest)
     dispatcher.compile = _guarded(dispatcher.compile, folder, f"{source.stem}.{name}")
     return cast(F, dispatcher)
+
+
+def subroutine(function: F) -> F:
+    """For code that only kernels call. With no entry from Python, it compiles much sooner."""
+    return register_jitable(**ARITHMETIC)(function)
+
+
+def lean_subroutine(function: F) -> F:
+    """A `subroutine` that allocates no arrays."""
+    return register_jitable(**ARITHMETIC, **NO_RUNTIME)(function)
 
 
 def _guarded(compile_or_load: Callable[[Any], Any], folder: Path, name: str) -> Callable[..., Any]:

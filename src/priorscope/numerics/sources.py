@@ -11,12 +11,18 @@ _IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)", re.MULTILINE)
 
 @cache
 def sources_digest(folder: Path) -> str:
-    """A hash of the modules in `folder`, and of all that they import from their own package."""
+    """A hash of the compiled modules in `folder`, and of all they import from their package."""
     package = folder
     while (package.parent / "__init__.py").exists():
         package = package.parent
-    # The whole folder counts, because a kernel's arguments can bring methods from its neighbours.
-    waiting = _modules(folder)
+    texts = {path: path.read_bytes() for path in _modules(folder)}
+    # Where kernels call their arguments' methods, any module of the folder may supply one.
+    whole = any(b"overload_method" in text for text in texts.values())
+    waiting = [
+        path
+        for path, text in texts.items()
+        if whole or (path.parent == folder and b"numerics.jit" in text)
+    ]
     found: dict[Path, bytes] = {}
     while waiting:
         path = waiting.pop()

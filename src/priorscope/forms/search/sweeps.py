@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Integers
-from priorscope.forms.climbing import shortlist
 from priorscope.forms.landscape import Scored
-from priorscope.forms.neighbourhood import moves_at
-from priorscope.forms.skeleton import Move, Pair, Skeleton
-from priorscope.forms.sparse_landscape import SparseScored
+from priorscope.forms.moves import START, STOP, Moves
+from priorscope.forms.search.climbing import shortlist
+from priorscope.forms.search.neighbourhood import moves_at
+from priorscope.forms.search.sparse_landscape import SparseScored
+from priorscope.forms.skeleton import Pair, Skeleton
 from priorscope.numerics.jit import kernel
 
 _LEAST_GAIN = 0.02
@@ -27,8 +28,9 @@ _SWEEPS_WHEN_WARM = 2
 class _Proposal(NamedTuple):
     gain: float
     node: int
-    move: Move
-    log_weights: dict[Pair, float]
+    cut: set[Pair]
+    joined: dict[Pair, float]  # With their log weights.
+    refitted: dict[int, float]  # The log weights of old edges.
 
 
 def anneal(state: Scored, temperatures: Iterable[float], rng: np.random.Generator) -> SparseScored:
@@ -45,10 +47,10 @@ def anneal(state: Scored, temperatures: Iterable[float], rng: np.random.Generato
             proposals = [*filter(None, map(partial(_best_at, state), waiting, hurdles))]
             if not proposals:
                 break
-            batch = _Batch(state.skeleton)
+            batch = _Batch(state)
             proposals.sort(key=lambda proposal: -proposal.gain)
             put_off = [p.node for p in proposals if not batch.add(p) and p.gain > 0]
-            state, numbers = state.after_all(batch.move, batch.log_weights)
+            state, numbers = batch.make()
             # Estimates can favour both a move and its undoing, and so go round for ever.
             scores.append(state.log_score)
             if len(scores) > 3 and scores[-1] < max(scores[:-2]) + _LEAST_GAIN:
@@ -58,35 +60,46 @@ def anneal(state: Scored, temperatures: Iterable[float], rng: np.random.Generato
 
 
 def _best_at(state: SparseScored, node: int, hurdle: float) -> _Proposal | None:
-    moves = shortlist(state, moves_at(state, node))
-    if not moves:
+    changes, spans = moves = moves_at(state, np.array([node]))
+    if len(spans):
+        gains, log_weights = state.estimate(moves, wide=False)
+        spans, _ = shortlist(spans, log_weights, gains, state.hopeless)
+    if not len(spans):
         return None
-    gains, log_weights = state.estimate_with_weights(moves)
+    gains, log_weights, edges = state.estimate_nearby(Moves(changes, spans), True)
     best = int(gains.argmax())
     if not gains[best] > hurdle:
         return None
-    return _Proposal(float(gains[best]), node, moves[best], log_weights(best))
+    cuts, *ends = changes[spans[best, START] : spans[best, STOP]].tolist()
+    pairs = list(zip(ends[::2], ends[1::2], strict=True))
+    old, new = np.split(log_weights[best], [len(edges)])
+    refitted = {edges[i]: old[i] for i in np.flatnonzero(old != state.fit.point[edges])}
+    joined = dict(zip(pairs[cuts:], new, strict=False))
+    return _Proposal(float(gains[best]), node, set(pairs[:cuts]), joined, refitted)
 
 
 def _disturbed(
-    skeleton: Skeleton, touched: Iterable[int], put_off: list[int], numbers: dict[int, int]
+    skeleton: Skeleton, touched: Iterable[int], put_off: list[int], numbers: list[int]
 ) -> list[int]:
-    nodes = {numbers[node] for node in touched if node in numbers}
+    nodes = {numbers[node] for node in touched}
     clusters = {node for node in nodes if node in skeleton.nodes}
     clusters.update(other for node in list(clusters) for other in skeleton.neighbours[node])
     members = (member for node in clusters for member in skeleton.members[node])
-    return sorted(nodes.union(clusters, members, (numbers[n] for n in put_off if n in numbers)))
+    return sorted(nodes.union(clusters, members, (numbers[node] for node in put_off)) - {-1})
 
 
 class _Batch:
-    """Moves that can be made together, as one `move`.
+    """Moves that can be made together.
 
     No two touch the same node, except that many objects may come to or leave one cluster.
     """
 
-    def __init__(self, skeleton: Skeleton) -> None:
-        self.skeleton, self.move = skeleton, Move(skeleton)
-        self.log_weights: dict[Pair, float] = {}
+    def __init__(self, state: SparseScored) -> None:
+        self.state, self.skeleton = state, (skeleton := state.skeleton)
+        self._cut: list[Pair] = []
+        self._joined: dict[Pair, float] = {}
+        self._log_weights = state.fit.point[: len(state.fit.edges)].copy()
+        self._next_node = skeleton.nodes.stop
         self.touched: set[int] = set()
         self._locked: set[int] = set()
         self._departures: Counter[int] = Counter()
@@ -96,35 +109,44 @@ class _Batch:
 
     def add(self, proposal: _Proposal) -> bool:
         """False if it clashes with those added so far."""
-        move, first = proposal.move, self.skeleton.nodes.start
-        old = self.skeleton.nodes.stop
-        nodes = {node for edge in move.cut | move.joined for node in edge if node < old}
-        shift = self.move.next_node - old
+        cut, first, old = proposal.cut, self.skeleton.nodes.start, self.skeleton.nodes.stop
+        nodes = {node for edge in (*cut, *proposal.joined) for node in edge if node < old}
+        shift = self._next_node - old
 
         def renumbered(edge: Pair) -> Pair:
             return edge[0] + shift * (edge[0] >= old), edge[1] + shift * (edge[1] >= old)
 
-        joined = set(map(renumbered, move.joined))
-        if len(move.cut) == len(joined) == 1 and min(nodes) < first and len(nodes) == 3:
-            ((member, home),) = move.cut
+        joined = {renumbered(edge): value for edge, value in proposal.joined.items()}
+        if len(cut) == len(joined) == 1 and min(nodes) < first and len(nodes) == 3:
+            ((member, home),) = cut
             # Estimates hold only while most of a cluster stays.
             crowded = 3 * (self._departures[home] + 1) > len(self.skeleton.members[home])
             if nodes & self._locked or (home in self.touched and crowded):
                 return False
             self._departures[home] += 1
             self._locked |= {member, home} if crowded else {member}
-        elif nodes & self.touched or not self._keeps_the_form(move.cut, joined):
+        elif nodes & self.touched or not self._keeps_the_form(cut, joined):
             return False
         else:
             self._locked |= nodes
         self.touched |= nodes | {node for edge in joined for node in edge}
-        self.move.cut |= move.cut
-        self.move.joined |= joined
-        self.move.next_node = move.next_node + shift
-        self.log_weights |= {renumbered(edge): x for edge, x in proposal.log_weights.items()}
+        self._cut += cut
+        self._joined |= joined
+        self._next_node = max(self._next_node, *(b + 1 for _, b in joined), 0)
+        self._log_weights[list(proposal.refitted)] = list(proposal.refitted.values())
         return True
 
-    def _keeps_the_form(self, cut: set[Pair], joined: set[Pair]) -> bool:
+    def make(self) -> tuple[SparseScored, list[int]]:
+        """The structure after all the moves, refitted, and each node's new number or −1."""
+        changes = np.append(len(self._cut), [*self._cut, *self._joined])
+        span = np.array([0, len(changes), len(changes)])
+        log_weights = np.append(self._log_weights, list(self._joined.values()))
+        candidate = self.state.moved(changes, span, log_weights)
+        state = self.state.refitted(candidate)
+        assert isinstance(state, SparseScored)
+        return state, candidate.numbers.tolist()
+
+    def _keeps_the_form(self, cut: set[Pair], joined: Iterable[Pair]) -> bool:
         """Two regrafts, each sound alone, can together close a cycle and cut it loose."""
         new = [edge for edge in joined if edge[0] >= self.skeleton.nodes.start]
         links = np.concatenate([self._links, np.array(new, np.int64).reshape(-1, 2)])

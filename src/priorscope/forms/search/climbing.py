@@ -1,0 +1,164 @@
+"""Local search over structures, and perturbing a local optimum."""
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.forms.adjacency import Adjacency, members, neighbours
+from priorscope.forms.landscape import WORK_PER_CALL, Scored
+from priorscope.forms.moves import NODE, START, STOP
+from priorscope.forms.search.neighbourhood import moves_at
+from priorscope.graphs.local import position, screen
+from priorscope.graphs.surroundings import Surroundings
+from priorscope.numerics.jit import kernel
+
+LEAST_GAIN = 2e-3
+SHORTLIST = 3
+# Past this much work for one fit, only moves that are expected to gain are worth refitting.
+_COSTLY_FIT = 1e7
+_NODES_AT_ONCE = 12
+_NO_NODES = np.empty(0, np.int64)
+
+
+class LocalSearch:
+    """Remembers each structure's score, and where a climb from it ended, to repeat neither."""
+
+    def __init__(self, rng: np.random.Generator, most_work: float = np.inf) -> None:
+        self.rng, self.most_work = rng, most_work
+        self._scores: dict[int, float] = {}
+        self._optima: dict[int, Scored] = {}
+
+    def climb(self, state: Scored, waiting: Integers | None = None) -> Scored:
+        """Improve at each node in turn, going back to those that a move disturbs."""
+        waiting = self.rng.permutation(state.fit.num_nodes) if waiting is None else waiting
+        path = [state.fingerprint]
+        while len(waiting) and state.landscape.work <= self.most_work:
+            if known := self._optima.get(state.fingerprint):
+                state = known
+                break
+            state, waiting = self._improved(state, waiting)
+            path.append(state.fingerprint)
+        self._optima.update(dict.fromkeys(path, state))
+        return state
+
+    def perturb_and_climb(self, state: Scored) -> Scored:
+        """Make a few moves in one region, the better ones more often, and climb from there."""
+        disturbed: Integers = _NO_NODES
+        chances = self.rng.random(7).tolist()
+        for _ in range(1 + int(3 * chances.pop())):
+            nodes = disturbed if len(disturbed) else np.arange(state.fit.num_nodes)
+            place = int(len(nodes) * chances.pop())
+            changes, spans = moves = moves_at(state, nodes[place : place + 1])
+            if len(spans):
+                gains, log_weights = state.estimate(moves, wide=False)
+                index = (-gains).argsort(kind="stable")[int(len(spans) * chances.pop() ** 2)]
+                candidate = state.moved(changes, spans[index], log_weights[index])
+                after = state.refitted(candidate)
+                if after.log_score > -np.inf:
+                    state = after
+                    disturbed = _following(
+                        after.graph, changes, spans[index], candidate.numbers, disturbed
+                    )
+        return self.climb(state, disturbed)
+
+    def _improved(self, state: Scored, waiting: Integers) -> tuple[Scored, Integers]:
+        """Take the first move that gains at the next few nodes. Also gives those left to try."""
+        changes, spans = moves_at(state, waiting[:_NODES_AT_ONCE])
+        landscape, least = state.landscape, state.log_score + LEAST_GAIN
+        hurdle = -state.doubt if state.fit.work < _COSTLY_FIT else 0.0
+        while len(spans):
+            spans, chosen, log_weights, work = _promising(
+                state.surroundings, changes, spans, state.log_priors, state.hopeless, hurdle
+            )
+            landscape.work += work + WORK_PER_CALL
+            for span, start in zip(chosen, log_weights, strict=True):
+                candidate = state.moved(changes, span, start)
+                if self._scores.get(candidate.fingerprint, np.inf) <= least:
+                    continue
+                known = self._optima.get(candidate.fingerprint)
+                if known and known.log_score > least:
+                    return known, _NO_NODES
+                after = state.refitted(candidate, least)
+                self._scores[candidate.fingerprint] = after.log_score
+                if after.log_score > least:
+                    rest = waiting[position(waiting, span[NODE]) + 1 :]
+                    return after, _following(after.graph, changes, span, candidate.numbers, rest)
+        return state, waiting[_NODES_AT_ONCE:]
+
+
+@kernel
+def _promising(
+    around: Surroundings,
+    changes: Integers,
+    spans: Integers,
+    log_priors: Floats,
+    hopeless: float,
+    hurdle: float,
+) -> tuple[Integers, Integers, Floats, float]:
+    """Screen node after node's moves roughly, and the best of them closely, until some survive.
+
+    Returns the moves not yet screened, the survivors, their log weights, and the work done.
+    """
+    work, chosen, log_weights = 0.0, spans[:0], np.empty((0, 0))
+    while len(spans) and not len(chosen):
+        count = 1
+        while count < len(spans) and spans[count, NODE] == spans[0, NODE]:
+            count += 1
+        chosen, spans = spans[:count], spans[count:]
+        for wide, least in ((False, hopeless), (True, hurdle)):
+            if len(chosen):
+                gains, points, spent = screen(around, changes, chosen, log_priors, wide, least)
+                chosen, log_weights = shortlist(chosen, points, gains, least)
+                work += spent
+    return spans, chosen, log_weights, work
+
+
+@kernel
+def shortlist(
+    spans: Integers, log_weights: Floats, gains: Floats, least: float
+) -> tuple[Integers, Floats]:
+    """The few best moves that gain more than `least`, best first. It overwrites `gains`."""
+    kept = np.zeros((SHORTLIST, spans.shape[1]), np.int64)
+    weights, count = np.empty((SHORTLIST, log_weights.shape[1])), 0
+    for _ in range(SHORTLIST):
+        best = 0
+        for index in range(len(gains)):
+            best = index if gains[index] > gains[best] else best
+        if gains[best] > least:
+            for column in range(spans.shape[1]):
+                kept[count, column] = spans[best, column]
+            for column in range(weights.shape[1]):
+                weights[count, column] = log_weights[best, column]
+            gains[best], count = -np.inf, count + 1
+    return kept[:count], weights[:count]
+
+
+@kernel
+def _following(
+    graph: Adjacency, changes: Integers, span: Integers, numbers: Integers, waiting: Integers
+) -> Integers:
+    """The waiting nodes, renumbered, and then those at and beside a move that led to `graph`.
+
+    Its neighbours come before its own nodes, so that they adapt before it can be undone.
+    """
+    size = len(graph.bounds)
+    turns = np.full(size, 4)
+    for node in changes[span[START] + 1 : span[STOP]]:
+        if numbers[node] >= 0:
+            turns[numbers[node]] = 3
+    for node in range(len(graph.seats), size):
+        if turns[node] == 3:
+            for other in neighbours(graph, node):
+                turns[other] = 3 if turns[other] == 3 else 2
+    for node in range(len(graph.seats), size):
+        if turns[node] < 4:
+            for member in members(graph, node):
+                turns[member] = 3 if turns[member] == 3 else 1
+    order, count = np.zeros(size, np.int64), 0
+    for node in waiting:
+        if numbers[node] >= 0:
+            order[count], turns[numbers[node]], count = numbers[node], 0, count + 1
+    for turn in range(1, 4):
+        for node in range(size):
+            if turns[node] == turn:
+                order[count], count = node, count + 1
+    return order[:count]

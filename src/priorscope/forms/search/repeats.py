@@ -1,0 +1,69 @@
+"""Independent searches for each form, whose disagreement shows the search's own error."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.covariance.scatter import Scatter
+from priorscope.forms.landscape import Landscape, Scored
+from priorscope.forms.search.effort import Effort
+from priorscope.forms.search.strategy import FINE_TOLERANCE, ranked, search, uses_sweeps
+from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.table import FORMS
+from priorscope.graphs.graph import GraphModel
+from priorscope.tasks.runner import Key, Runner
+from priorscope.tasks.seeds import task_rng
+
+# Searches are made in pairs, until the best two end within this many nats.
+_AGREEMENT = 0.5
+
+
+class _Found(NamedTuple):
+    log_score: float
+    work: float
+    skeleton: Skeleton
+    point: Floats
+
+
+def search_forms(
+    names: list[str], data: Scatter, effort: Effort, seed: int, runner: Runner
+) -> tuple[list[Scored], dict[str, float]]:
+    """Each form's best structure, best first, and how far its second-best search fell short."""
+    found: dict[str, list[_Found]] = {name: [] for name in names}
+    # The slowest go first, so that workers finish together.
+    unsettled = sorted(names, key=lambda name: -FORMS[name].difficulty)
+    for first in range(0, effort.searches, 2):
+        tasks: dict[Key, tuple] = {
+            (name, index): (name, data, effort, task_rng(seed, "search", name, index))
+            for name in unsettled
+            for index in (first, first + 1)
+        }
+        stage = "Searching again where searches differ" if first else "Searching each form"
+        done = runner.map(stage, _search_form, tasks)
+        for name in unsettled:
+            found[name] += done[name, first], done[name, first + 1]
+            found[name].sort(key=lambda each: -each.log_score)
+        unsettled = [name for name in unsettled if _worth_more(name, found[name], data, effort)]
+        if not unsettled:
+            break
+    landscape = Landscape(FORMS[names[0]], data, GraphModel())
+    best = [
+        landscape.of_form(FORMS[name]).score(each[0].skeleton, each[0].point, FINE_TOLERANCE)
+        for name, each in found.items()
+    ]
+    gaps = {name: round(each[0].log_score - each[1].log_score, 3) for name, each in found.items()}
+    return ranked(best), gaps
+
+
+def _worth_more(name: str, found: list[_Found], data: Scatter, effort: Effort) -> bool:
+    """Searches that run out of budget, or that sweep a large table, will never agree."""
+    form, size = FORMS[name], data.num_objects
+    has_room = sum(each.work for each in found) < 0.95 * len(found) * effort.budget(form, size)
+    differ = found[0].log_score - found[1].log_score > _AGREEMENT
+    return differ and has_room and not uses_sweeps(form, size)
+
+
+def _search_form(name: str, data: Scatter, effort: Effort, rng: np.random.Generator) -> _Found:
+    best = search(FORMS[name], data, GraphModel(), effort, rng)
+    return _Found(best.log_score, best.landscape.work, best.skeleton, best.fit.point)
