@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from priorscope.cli.hypotheses import Cycle, Hypothesis, Order, Scale, load_hypotheses
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_table, reading_options
@@ -31,16 +32,13 @@ def command(
     ] = None,
     effort: Annotated[str, typer.Option(help="quick, default or thorough.")] = "default",
     holdout: Annotated[bool, typer.Option(help="Check whether any form fits at all.")] = True,
-    bootstrap: Annotated[int, typer.Option(help="Resamples of the features, for support.")] = 0,
-    hypothesis: Annotated[
-        list[Path] | None,
-        typer.Option(
-            metavar="FILE", help="Score your own Newick or NEXUS tree, edge list or GraphML."
-        ),
-    ] = None,
+    bootstrap: Annotated[int, typer.Option(help="Resamples of the features or raters.")] = 0,
+    hypothesis: Hypothesis = None,
+    order: Order = None,
+    cycle: Cycle = None,
     labels: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Score a column of labels as a partition."),
+        typer.Option(metavar="COLUMN", help="Test a column of labels as a partition."),
     ] = None,
     color_by: Annotated[
         str | None,
@@ -48,8 +46,12 @@ def command(
     ] = None,
     num_features: Annotated[
         float | None,
-        typer.Option(help="How many features a similarity matrix is worth.", show_default="1000"),
+        typer.Option(
+            help="How many features a similarity matrix is worth.",
+            show_default="from the raters' disagreement, or else 1000",
+        ),
     ] = None,
+    scale: Scale = False,
     *,
     reading: Reading,
     seed: Seed = 0,
@@ -63,11 +65,10 @@ def command(
     """
     begin(out, jobs, file, *(hypothesis or ()))
     from priorscope.forms.discovery import discover
-    from priorscope.io.hypotheses import read_hypothesis
 
     columns = list(dict.fromkeys(filter(None, [color_by, *(labels or ())])))
     table = load_table(file, reading, labels=columns)
-    hypotheses = {str(path): read_hypothesis(path) for path in hypothesis or ()}
+    hypotheses = load_hypotheses(hypothesis, order, cycle)
     with progress_bars() as progress:
         result = discover(
             table,
@@ -78,6 +79,7 @@ def command(
             hypotheses=hypotheses | {column: column for column in labels or ()},
             labels=color_by or next(iter(labels or ()), None),
             num_features=num_features,
+            scale=scale,
             seed=seed,
             jobs=jobs,
             progress=progress,

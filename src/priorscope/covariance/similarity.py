@@ -35,6 +35,23 @@ def as_moments(table: ObjectTable) -> tuple[Floats, tuple[str, ...]]:
     return repaired[np.ix_(twin_of, twin_of)], tuple(notes)
 
 
+def rating_stack(table: ObjectTable, moments: Floats) -> Floats:
+    """Each rater's matrix, or else the table's own, as similarities, (R, N, N).
+
+    One linear map serves all raters: the one that gives their mean the centre and spread of
+    `moments`, whose diagonal they take. Missing pairs stay missing.
+    """
+    given = list(table.raters.values()) if table.raters else [table.values]
+    stack = np.array([_symmetric(own, []) for own in given])
+    mean, apart = _symmetric(table.values, []), ~np.eye(len(moments), dtype=bool)
+    pairs = apart & ~np.isnan(mean)
+    if not pairs.any():
+        return moments[None]
+    sign = -1 if table.kind == "distance" else 1
+    slope = sign * moments[pairs].std() / (mean[pairs].std() or 1)
+    return np.where(apart, (stack - mean[pairs].mean()) * slope + moments[pairs].mean(), moments)
+
+
 def _symmetric(values: Floats, notes: list[str]) -> Floats:
     values = np.where(np.isnan(values), values.T, values)
     gap = np.nanmax(np.abs(values - values.T), initial=0)

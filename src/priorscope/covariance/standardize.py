@@ -24,3 +24,15 @@ def standardize(values: Floats) -> Floats:
     if most < data.count / 4 or largest <= 1e-24:
         largest = data.pairwise_moments().diagonal().max()
     return centred / np.sqrt(largest)
+
+
+def scale_features(values: Floats) -> Floats:
+    """Divide each column by its root mean square, so that none dominates.
+
+    Centring them as well would force negative covariance between the objects.
+    """
+    largest = np.fmax.reduce(np.abs(values))
+    values = values / np.where(largest > 0, largest, 1)
+    counts = np.maximum((~np.isnan(values)).sum(axis=0), 1)
+    sizes = np.sqrt(np.nansum(values**2, axis=0) / counts)
+    return values / np.where(sizes > 0, sizes, 1)

@@ -1,15 +1,19 @@
-"""How often a form, and each group in the best structure, survives resampling the features."""
+"""How often a form, and each group in the best structure, survives resampling the data."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from priorscope.arrays import Floats
+import numpy as np
+
 from priorscope.covariance.folds import padded_scatter
+from priorscope.covariance.scatter import Scatter
+from priorscope.covariance.similarity import as_moments
 from priorscope.forms.data import Prepared
 from priorscope.forms.search import EFFORTS, ranked, search
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
+from priorscope.tables.raters import mean_of
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 
@@ -22,23 +26,29 @@ class GroupSupport:
 
 @dataclass(frozen=True, kw_only=True)
 class Bootstrap:
-    """The share of resamples that each form wins, and in which the best form keeps each group."""
+    """The share of resamples that each form wins, and in which the best form keeps each group.
+
+    `unit` is what was resampled: "features" or "raters".
+    """
 
     resamples: int
     forms: dict[str, float]
     groups: tuple[GroupSupport, ...]
+    unit: str = "features"
 
 
 def resample(
     data: Prepared, forms: list[str], best: Skeleton, resamples: int, seed: int, runner: Runner
 ) -> Bootstrap:
-    """`forms` are best first, and `best` is the first one's structure."""
-    tasks: dict[Key, tuple] = {(i,): (data.values, forms, seed, i) for i in range(resamples)}
-    done = runner.map("Resampling the features", _search_resample, tasks).values()
+    """Resample the features, or else the raters. `best` is the first of `forms`' structure."""
+    unit = "raters" if data.has_raters else "features"
+    tasks: dict[Key, tuple] = {(i,): (data, forms, seed, i) for i in range(resamples)}
+    done = runner.map(f"Resampling the {unit}", _search_resample, tasks).values()
     wins = Counter(winner for winner, _ in done)
     kept = Counter(group for _, found in done for group in found)
     return Bootstrap(
         resamples=resamples,
+        unit=unit,
         forms={name: wins[name] / resamples for name in forms},
         groups=tuple(
             GroupSupport(
@@ -70,14 +80,24 @@ def groups(skeleton: Skeleton) -> set[tuple[int, ...]]:
     return {tuple(sorted(group)) for group in found if 1 < len(group) < count}
 
 
+def _resampled(data: Prepared, rng: np.random.Generator) -> Scatter:
+    if data.values is not None:
+        return padded_scatter(rng.choice(data.values, data.values.shape[1], axis=1))
+    stack = np.array(list((data.table.raters or {}).values()))
+    mean = mean_of(rng.choice(stack, len(stack)))
+    # Where no drawn rater gave a pair, it keeps its value.
+    table = replace(data.table, values=np.where(np.isnan(mean), data.table.values, mean))
+    return Scatter.of_moments(as_moments(table)[0], data.distinct.count)
+
+
 def _search_resample(
-    values: Floats, forms: list[str], seed: int, index: int
+    data: Prepared, forms: list[str], seed: int, index: int
 ) -> tuple[str, set[tuple[int, ...]]]:
     """The winning form, and the groups of the first form's structure."""
     rng = task_rng(seed, "resample", index)
-    data = padded_scatter(rng.choice(values, values.shape[1], axis=1))
+    scatter = _resampled(data, rng)
     found = ranked(
-        [search(FORMS[name], data, GraphModel(), EFFORTS["quick"], rng) for name in forms]
+        [search(FORMS[name], scatter, GraphModel(), EFFORTS["quick"], rng) for name in forms]
     )
     skeletons = {state.landscape.form.name: state.skeleton for state in found}
     return next(iter(skeletons)), groups(skeletons[forms[0]])

@@ -1,19 +1,25 @@
 """A user's table, made ready for the graph model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.covariance.folds import in_canonical_order
+from priorscope.covariance.replicates import equivalent_features
 from priorscope.covariance.scatter import Scatter
-from priorscope.covariance.similarity import as_moments
-from priorscope.covariance.standardize import standardize
+from priorscope.covariance.similarity import as_moments, rating_stack
+from priorscope.covariance.standardize import scale_features, standardize
 from priorscope.errors import InputError, require_positive
 from priorscope.forms.form import MOST_OBJECTS
-from priorscope.forms.landscape import Scored
+from priorscope.forms.landscape import Landscape, Scored
+from priorscope.forms.search import FINE_TOLERANCE
+from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.structure import Structure
+from priorscope.forms.table import FORMS
 from priorscope.forms.twins import merge_twins
+from priorscope.graphs.graph import GraphModel
 from priorscope.names import listing
 from priorscope.tables.objects import ObjectTable
 
@@ -25,9 +31,11 @@ class Prepared:
     """Standardised data, in which identical objects count once.
 
     Object i is row `rows[i]` of `distinct` and of `values`. Similarities have no `values`.
+    `table` has the distinct objects as they were given.
     """
 
     objects: tuple[str, ...]
+    table: ObjectTable
     rows: Integers
     distinct: Scatter
     values: Floats | None
@@ -41,9 +49,23 @@ class Prepared:
         moments = self.distinct.pairwise_moments()[np.ix_(self.rows, self.rows)]
         return Scatter.of_moments(moments, self.distinct.count)
 
+    @cached_property
+    def ratings(self) -> Floats:
+        """Each rater's matrix, or else the only one, (R, N, N), on the scale of `distinct`."""
+        return rating_stack(self.table, self.distinct.pairwise_moments())
+
+    @property
+    def has_raters(self) -> bool:
+        return _has_raters(self.table)
+
     @property
     def identical(self) -> tuple[tuple[int, ...], ...]:
         return _repeats(self.rows)
+
+    def scored(self, form: str, skeleton: Skeleton) -> Scored:
+        """A graph of the distinct objects, with its lengths fitted and its score."""
+        landscape = Landscape(FORMS[form], self.distinct, GraphModel())
+        return landscape.score(skeleton, tolerance=FINE_TOLERANCE)
 
     def describe(self, state: Scored) -> Structure:
         """A fitted structure of the distinct objects, as a structure of them all."""
@@ -73,28 +95,49 @@ class Prepared:
 
 
 def prepare(
-    table: ObjectTable, *, num_features: float | None = None, most_objects: float = MOST_OBJECTS
+    table: ObjectTable,
+    *,
+    num_features: float | None = None,
+    scale: bool = False,
+    most_objects: float = MOST_OBJECTS,
 ) -> Prepared:
-    """Check and standardise a table. `num_features` is the weight given to similarities."""
+    """Check and standardise a table.
+
+    Parameters
+    ----------
+    table : ObjectTable
+    num_features : float, optional
+        The weight given to similarities. By default raters' disagreement sets it, and a single
+        matrix has 1,000.
+    scale : bool
+        First divide each feature by its root mean square.
+    most_objects : float
+        The size past which a table is refused.
+    """
     _require_workable_size(table, most_objects)
     notes: list[str] = []
     values = None
+    if scale:
+        if table.kind != "features":
+            raise InputError(f"Only features can be scaled, and this is a {table.kind} matrix.")
+        table = replace(table, values=scale_features(table.values))
+        notes.append("Each feature was divided by its root mean square, and not centred.")
     if table.kind == "features":
         if num_features is not None:
             raise InputError(
                 "The number of features can be set only for similarities or distances."
             )
         _, rows = merge_twins(Scatter.of_features(standardize(table.values)))
-        values = standardize(
-            in_canonical_order(table.values[np.unique(rows, return_index=True)[1]])
-        )
+        once = _once_each(table, rows)
+        values = standardize(in_canonical_order(once.values))
         distinct = Scatter.of_features(values)
     else:
-        count = SIMILARITY_FEATURES if num_features is None else num_features
         moments, conversion = as_moments(table)
-        data = Scatter.of_moments(moments, require_positive("The number of features", count))
-        distinct, rows = merge_twins(data)
-        notes += [*conversion, f"The matrix is given the weight of {count:,g} features."]
+        distinct, rows = merge_twins(Scatter.of_moments(moments, 1))
+        once, moments = _once_each(table, rows), distinct.pairwise_moments()
+        count, why = _weight(once, moments, num_features)
+        distinct = Scatter.of_moments(moments, count)
+        notes += [*conversion, f"The matrix is given the weight of {count:,g} features{why}."]
 
     if distinct.num_objects == 1:
         raise InputError("All the objects are identical, so there is no structure to look for.")
@@ -106,8 +149,36 @@ def prepare(
         )
     notes += _negative_covariance(distinct)
     return Prepared(
-        objects=table.objects, rows=rows, distinct=distinct, values=values, notes=tuple(notes)
+        objects=table.objects,
+        table=once,
+        rows=rows,
+        distinct=distinct,
+        values=values,
+        notes=tuple(notes),
     )
+
+
+def _once_each(table: ObjectTable, rows: Integers) -> ObjectTable:
+    kept = np.unique(rows, return_index=True)[1]
+    return table if len(kept) == len(rows) else table.take(kept)
+
+
+def _has_raters(table: ObjectTable) -> bool:
+    """Whether some pair was rated twice, so that disagreement can be measured."""
+    if table.kind == "features" or not table.raters:
+        return False
+    counts = sum((~np.isnan(own)).astype(int) for own in table.raters.values())
+    return bool(np.triu(counts, 1).max() > 1)
+
+
+def _weight(table: ObjectTable, moments: Floats, given: float | None) -> tuple[float, str]:
+    """How many features a matrix is worth, and the reason if it isn't plain."""
+    if given is not None:
+        return require_positive("The number of features", given), ""
+    if not _has_raters(table):
+        return SIMILARITY_FEATURES, ""
+    count = equivalent_features(rating_stack(table, moments), moments)
+    return max(round(count), 1), ", from how far its raters disagree"
 
 
 def _require_workable_size(table: ObjectTable, most: float) -> None:

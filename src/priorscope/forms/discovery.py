@@ -1,24 +1,29 @@
 """Which form do these data have?"""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from priorscope.errors import InputError, choose, require_count
 from priorscope.forms.bootstrap import resample
 from priorscope.forms.data import prepare
-from priorscope.forms.holdout import LEAST_FEATURES, hold_out
 from priorscope.forms.hypotheses import object_labels, score_hypothesis
-from priorscope.forms.landscape import Landscape
 from priorscope.forms.result import Discovery
-from priorscope.forms.search import EFFORTS
+from priorscope.forms.search import EFFORTS, Effort
 from priorscope.forms.search.repeats import search_forms
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.graphs.graph import GraphModel
+from priorscope.forms.verdict.findings import Findings
+from priorscope.forms.verdict.holdout import LEAST_FEATURES, HeldOut
+from priorscope.forms.verdict.judge import Judge
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.tables.objects import as_objects
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
+from priorscope.tasks.seeds import task_rng
+
+# The rivals have dense covariances, so the verdict on a larger table rests on a sample of it.
+MOST_CHECKED = 150
 
 
 def discover(
@@ -32,23 +37,43 @@ def discover(
     hypotheses: Mapping[str, Any] | None = None,
     labels: Any = None,
     num_features: float | None = None,
+    scale: bool = False,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Discovery:
-    """Find the best structure of each form, and rank the forms (Kemp and Tenenbaum, 2008).
+    """Find the best structure of each form (Kemp and Tenenbaum, 2008), and whether any fits.
 
-    Args:
-        data: Objects by features, or similarities or distances: a table, DataFrame or array.
-        forms: The forms to try; all seven by default.
-        kind: "features", "similarity" or "distance", where the table leaves it open.
-        effort: "quick", "default" or "thorough".
-        holdout: Also check on held-out features whether any form fits.
-        bootstrap: How many resamples of the features to search, for support values.
-        hypotheses: Your own structures by name, each as Newick text, pairs of names, a NetworkX
-            graph, or labels.
-        labels: What to colour pictures by: a text column's name, a mapping, or one per object.
-        num_features: How many features a similarity matrix is worth; 1,000 by default.
+    Parameters
+    ----------
+    data : table, DataFrame or array
+        Objects by features, or similarities or distances, or a stack of them for several raters.
+    forms : iterable of str, optional
+        The forms to try; all seven by default.
+    kind : {"features", "similarity", "distance"}, optional
+        For a table that leaves it open.
+    effort : {"quick", "default", "thorough"}
+    holdout : bool
+        Check whether there is structure, which forms fit, and how much they explain.
+    bootstrap : int
+        How many resamples of the features or raters to search, for support values.
+    hypotheses : mapping, optional
+        Your own structures by name, each as Newick text, pairs of names, a NetworkX graph,
+        labels, ``{"order": names}`` or ``{"cycle": names}``. Each gets a permutation test.
+    labels : str, mapping or sequence, optional
+        What to colour pictures by: a text column's name, or a label for each object.
+    num_features : float, optional
+        How many features a matrix is worth. By default raters' disagreement sets it, and a single
+        matrix has 1,000.
+    scale : bool
+        Divide each feature by its root mean square, without centring it.
+    seed, jobs, progress
+        The random seed, the number of workers, and a function to report progress to.
+
+    Returns
+    -------
+    Discovery
+        The ranked structures, with the `verdict` and the `supported` forms.
     """
     asked = [forms] if isinstance(forms, str) else list(forms or FORMS)
     names = list(dict.fromkeys(choose("form", name, FORMS).name for name in asked))
@@ -58,22 +83,23 @@ def discover(
         raise InputError("Give hypotheses by name, as in hypotheses={'mine': ...}.")
     runner = Runner(jobs=jobs, progress=progress)
     table = as_objects(data, kind=kind)
-    prepared = prepare(table, num_features=num_features)
+    prepared = prepare(table, num_features=num_features, scale=scale)
     size, left_out = prepared.distinct.num_objects, []
     if not forms:
         left_out = [name for name in names if size > FORMS[name].most_objects]
         names = [name for name in names if name not in left_out]
     for name in names:
         FORMS[name].require_room(size)
-    if bootstrap and prepared.values is None:
-        raise InputError(f"The bootstrap resamples features, and a {table.kind} matrix has none.")
+    if bootstrap and prepared.values is None and not prepared.has_raters:
+        raise InputError(
+            f"The bootstrap resamples features or raters, and one {table.kind} matrix has none."
+        )
     colours = None if labels is None else tuple(object_labels(labels, table))
-    landscape = Landscape(FORMS[names[0]], prepared.distinct, GraphModel())
     scored = {
-        str(name): score_hypothesis(name, hypothesis, table, prepared, landscape)
+        str(name): score_hypothesis(name, hypothesis, table, prepared, seed)
         for name, hypothesis in (hypotheses or {}).items()
     }
-    own = {name: structure for name, (structure, _) in scored.items()}
+    own = {name: structure for name, (structure, _, _) in scored.items()}
 
     found, disagreement = search_forms(names, prepared.distinct, level, seed, runner)
     structures = {state.landscape.form.name: prepared.describe(state) for state in found}
@@ -82,23 +108,31 @@ def discover(
         f"The {name} was left out: it takes up to {FORMS[name].most_objects:,} objects."
         for name in left_out
     ]
-    notes += [note for _, pruning in scored.values() for note in pruning]
+    notes += [note for _, _, pruning in scored.values() for note in pruning]
 
-    held_out = support = None
-    if holdout and prepared.values is None:
-        notes.append("Whether any form fits was not checked: that takes features to hold out.")
-    elif holdout and prepared.distinct.count < LEAST_FEATURES:
+    findings = held_out = support = None
+    if holdout and prepared.values is not None and prepared.distinct.count < LEAST_FEATURES:
         notes.append(
             f"Whether any form fits was not checked: that takes {LEAST_FEATURES} features."
         )
-    elif holdout and prepared.values is not None:
-        held_out = hold_out(prepared.values, list(structures), seed, runner)
+    elif holdout:
+        judge = Judge(
+            data=prepared,
+            found=found,
+            disagreement=disagreement,
+            count_given=num_features is not None,
+            seed=seed,
+            runner=runner,
+        )
+        findings, held_out = judge.findings() if size <= MOST_CHECKED else _on_sample(judge, level)
     if bootstrap:
         support = resample(prepared, list(structures), found[0].skeleton, bootstrap, seed, runner)
     return Discovery(
         structures=structures,
         disagreement=disagreement,
         hypotheses=own,
+        tests={name: test for name, (_, test, _) in scored.items()},
+        findings=findings,
         held_out=held_out,
         bootstrap=support,
         labels=colours,
@@ -111,8 +145,21 @@ def discover(
             "holdout": holdout,
             "bootstrap": bootstrap,
             "num_features": prepared.distinct.count,
+            "scale": scale,
         },
     )
+
+
+def _on_sample(judge: Judge, effort: Effort) -> tuple[Findings, HeldOut | None]:
+    """The verdict on a random sample of the objects, which is searched afresh."""
+    whole, forms, seed = judge.data, list(judge.graphs), judge.seed
+    rows = task_rng(seed, "sample").permutation(len(whole.table.objects))[:MOST_CHECKED]
+    count = whole.distinct.count if whole.values is None else None
+    sample = prepare(whole.table.take(sorted(rows)), num_features=count)
+    found, disagreement = search_forms(forms, sample.distinct, effort, seed, judge.runner)
+    judge = replace(judge, data=sample, found=found, disagreement=disagreement)
+    findings, held_out = judge.findings()
+    return replace(findings, sampled=True), held_out
 
 
 def _floor_notes(structures: dict[str, Structure]) -> Iterator[str]:

@@ -3,51 +3,54 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
 from priorscope.errors import InputError, naming
 from priorscope.forms.data import Prepared
-from priorscope.forms.landscape import Landscape
 from priorscope.forms.newick import newick_edges
-from priorscope.forms.search import FINE_TOLERANCE
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.names import listing, locate, matches
+from priorscope.forms.verdict.permutation import HypothesisTest, objective_of, weigh_hypothesis
+from priorscope.graphs.graph import GraphModel
+from priorscope.names import listing, locate, matches, split_lists
 from priorscope.tables.objects import ObjectTable
 from priorscope.tables.sheet import as_pandas
+from priorscope.tasks.batches import one_thread
+from priorscope.tasks.seeds import task_rng
 
 _NAME_KEYS = ("name", "label")
 
 
 def score_hypothesis(
-    name: str, hypothesis: Any, table: ObjectTable, data: Prepared, landscape: Landscape
-) -> tuple[Structure, list[str]]:
-    """The best-scoring way to read a hypothesis, and a note on any tips that it lost."""
+    name: str, hypothesis: Any, table: ObjectTable, data: Prepared, seed: int
+) -> tuple[Structure, HypothesisTest, list[str]]:
+    """The best-scoring way to read a hypothesis, its test, and a note on any tips that it lost."""
     # NetworkX is slow to import, and most runs have no hypothesis.
     from priorscope.forms.recognition import pruned, readings
 
     with naming(f"Hypothesis {name!r}"):
         edges, lost = pruned(_edges(hypothesis, table), data.objects)
         options = readings(edges, data)
-        scored = [_scored(form, skeleton, data, landscape) for form, skeleton in options]
+        scored = [_scored(form, skeleton, data) for form, skeleton in options]
+    # The test takes the first reading: to let the data choose one would favour it over shuffles.
+    with one_thread():
+        test = weigh_hypothesis(objective_of(data), options[0][1], task_rng(seed, "shuffles"))
     note = f"Hypothesis {name!r} was pruned of tips that are not in the table: {listing(lost)}."
-    return max(scored, key=lambda structure: structure.log_score), [note] if lost else []
+    return max(scored, key=lambda structure: structure.log_score), test, [note] if lost else []
 
 
-def _scored(form: str, skeleton: Skeleton, data: Prepared, landscape: Landscape) -> Structure:
-    landscape = landscape.of_form(FORMS.get(form, FORMS["hierarchy"]))
-    state = landscape.score(skeleton, tolerance=FINE_TOLERANCE)
+def _scored(form: str, skeleton: Skeleton, data: Prepared) -> Structure:
+    state = data.scored(form if form in FORMS else "hierarchy", skeleton)
     structure = replace(data.describe(state), form=form)
     if form != "tree":
         return structure
     # Wider forks leave a tree fewer nodes than a binary one with as many leaves.
     leaves = len(set(skeleton.seats))
-    log_prior = landscape.form.log_prior(
-        len(skeleton.seats), 2 * leaves - 2, landscape.model.size_cost
-    )
+    log_prior = FORMS[form].log_prior(len(skeleton.seats), 2 * leaves - 2, GraphModel().size_cost)
     return replace(structure, size=leaves, log_score=state.fit.log_evidence + log_prior)
 
 
@@ -81,10 +84,30 @@ def _node_names(graph: Any, objects: tuple[str, ...]) -> dict[Hashable, Hashable
     return {node: names[node] if uses[names.get(node, "")] == 1 else (node,) for node in graph}
 
 
+def _in_sequence(
+    names: Any, objects: tuple[str, ...], *, closed: bool
+) -> list[tuple[Hashable, Hashable]]:
+    """Each object on a node of its own, along a chain or around a ring."""
+    if not isinstance(names, str) and not pd.api.types.is_list_like(names):
+        raise InputError("An order or a cycle is a list of names.")
+    typed = [names] if isinstance(names, str) else [str(name) for name in names]
+    places = locate(split_lists(typed, objects), objects)
+    if closed and places[:1] == places[-1:]:
+        places = places[:-1]
+    if repeated := [objects[place] for place, uses in Counter(places).items() if uses > 1]:
+        raise InputError(f"It names {listing(repeated)} more than once.")
+    nodes = [(place,) for place in places]
+    links = pairwise(nodes + nodes[:1] if closed else nodes)
+    return [*((objects[place], (place,)) for place in places), *links]
+
+
 def _edges(hypothesis: Any, table: ObjectTable) -> list[tuple[Hashable, Hashable]]:
     """Pairs of nodes, in which only a string can name an object."""
     if isinstance(hypothesis, str) and hypothesis.lstrip().startswith(("(", "[")):
         return list(newick_edges(hypothesis))
+    if isinstance(hypothesis, Mapping) and [*hypothesis] in (["order"], ["cycle"]):
+        ((shape, names),) = hypothesis.items()
+        return _in_sequence(names, table.objects, closed=shape == "cycle")
     if hasattr(hypothesis, "adjacency"):
         names = _node_names(hypothesis, table.objects)
         return [(names[a], names[b]) for a, b in [*hypothesis.edges(), *((n, n) for n in names)]]

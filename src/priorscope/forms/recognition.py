@@ -32,6 +32,21 @@ def readings(edges: Edges, data: Prepared) -> list[tuple[str, Skeleton]]:
     return found
 
 
+def simplest(form: str, skeleton: Skeleton) -> tuple[str, Skeleton]:
+    """A structure of some form as the simplest form that it is, as a one-row grid is a chain.
+
+    Given a shared baseline, a partition can set three clusters at any distances from each other,
+    so three or fewer are a partition however they are linked.
+    """
+    count, occupied = len(skeleton.seats), sorted(set(skeleton.seats))
+    if len(occupied) <= 3 or not skeleton.links:
+        return "partition", Skeleton([count + occupied.index(node) for node in skeleton.seats], [])
+    graph = nx.Graph(skeleton.links)
+    nx.set_node_attributes(graph, skeleton.members, "members")
+    graph = _without_idle_nodes(graph)
+    return (form, skeleton) if _simple_form(graph) == OTHER_GRAPH else _classified(graph)
+
+
 def pruned(edges: Edges, objects: tuple[str, ...]) -> tuple[Edges, list[str]]:
     """A tree as it would be without its named tips that are not objects, and those tips."""
     graph = nx.Graph((a, b) for a, b in edges if a != b)

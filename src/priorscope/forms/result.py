@@ -1,26 +1,36 @@
 """The forms of one data set, ranked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from priorscope.errors import choose
 from priorscope.forms.bootstrap import Bootstrap
-from priorscope.forms.holdout import NO_FORM_FITS, NO_STRUCTURE, HeldOut
 from priorscope.forms.structure import Structure
+from priorscope.forms.verdict.findings import NO_STRUCTURE, Findings
+from priorscope.forms.verdict.holdout import HeldOut
+from priorscope.forms.verdict.permutation import HypothesisTest
+from priorscope.forms.verdict.support import DECISIVE_NATS
+from priorscope.forms.verdict.wording import and_the, headline, hypothesis_words
 from priorscope.results import Result
-
-# Odds of 20 to 1. Laplace's method and the search can each be out by a nat or two.
-DECISIVE_NATS = 3.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Discovery(Result):
     """The best structure of each form, best first. `result["ring"]` picks one.
 
-    `disagreement` is how far independent searches for each form ended apart, in nats.
+    Attributes
+    ----------
+    structures, hypotheses : dict of Structure
+        By form, and by the user's names.
+    findings : Findings or None
+        The verdict and its evidence, unless fit was not checked.
+    tests : dict of HypothesisTest
+        Each hypothesis against the same graph with the objects shuffled.
+    disagreement : dict
+        How far independent searches for each form ended apart, in nats.
     """
 
     kind = "forms"
@@ -31,6 +41,8 @@ class Discovery(Result):
     bootstrap: Bootstrap | None = None
     labels: tuple[str, ...] | None = None
     disagreement: dict[str, float] = field(default_factory=dict)
+    findings: Findings | None = None
+    tests: dict[str, HypothesisTest] = field(default_factory=dict)
 
     def __getitem__(self, form: str) -> Structure:
         return choose("form", form, self.structures)
@@ -63,11 +75,32 @@ class Discovery(Result):
     @property
     def verdict(self) -> str | None:
         """One of "a form fits", "no form fits" and "no structure", or None if not checked."""
-        if self.held_out is not None:
-            return self.held_out.verdict
+        if checked := self.findings or self.held_out:
+            return checked.verdict
         distinct = len(self.objects) - sum(len(group) - 1 for group in self.best.identical)
         apart = self.best.form == "partition" and self.best.size == distinct
         return NO_STRUCTURE if apart or self.best.size == 1 else None
+
+    @property
+    def supported(self) -> tuple[str, ...]:
+        """The forms that fit and can't be told from the best. Empty if fit was not checked."""
+        return self.findings.supported if self.findings else ()
+
+    @property
+    def explained(self) -> float | None:
+        """The answer's share of the variance in similarity, beyond the baseline."""
+        return self.findings.explained if self.findings else None
+
+    @property
+    def noise_ceiling(self) -> dict[str, float] | None:
+        """Raters' mean correlation with the others' mean ("lower"), and with all's ("upper")."""
+        raters = self.findings and self.findings.raters
+        return raters.noise_ceiling if raters else None
+
+    @property
+    def num_features(self) -> float | None:
+        """How many features the data have, or are taken to be worth."""
+        return self.settings.get("num_features")
 
     def summary(self) -> str:
         return " ".join([self._finding(), *map(self._standing, self.hypotheses)])
@@ -82,6 +115,8 @@ class Discovery(Result):
             }
             for name, found in {**self.structures, **own}.items()
         }
+        for name, test in self.tests.items():
+            rows[f"yours: {name}"] |= {"p": test.p_value, "gain over one cluster": test.gain}
         for name, nats in self.disagreement.items():
             rows[name]["restarts differ by"] = nats
         for name, value in self.held_out.log_likelihood.items() if self.held_out else ():
@@ -97,8 +132,9 @@ class Discovery(Result):
             "too_close": self.too_close,
             "disagreement": self.disagreement,
             "verdict": self.verdict,
+            **verdict_keys(self.findings, self.num_features),
             "forms": {name: found.to_dict() for name, found in self.structures.items()},
-            "hypotheses": {name: found.to_dict() for name, found in self.hypotheses.items()},
+            "hypotheses": hypothesis_keys(self.hypotheses, self.tests),
             "identical": [[self.objects[i] for i in group] for group in self.best.identical],
             "held_out": self.held_out,
             "bootstrap": self.bootstrap,
@@ -116,21 +152,23 @@ class Discovery(Result):
         return found.description + ("" if first is found else f", the same as the {first.form}")
 
     def _finding(self) -> str:
-        best, others = self.best, self._rivals()
+        if self.findings:
+            return headline(self.findings, len(self.objects))
+        if self.held_out:  # Saved before the verdict had findings.
+            return f"{self._ranking()} The verdict on held-out features: {self.verdict}."
         if self.verdict == NO_STRUCTURE:
-            why = (
-                "nothing predicts held-out features clearly better than unrelated objects do"
-                if self.held_out
-                else f"they are best left {'in one cluster' if best.size == 1 else 'unlinked'}"
-            )
-            return f"These {len(self.objects)} objects show no structure: {why}."
-        if self.verdict == NO_FORM_FITS:
+            left = "in one cluster" if self.best.size == 1 else "unlinked"
             return (
-                f"These {len(self.objects)} objects are related, but no form fits: a shrinkage "
-                "covariance predicts held-out features clearly better than every form tried. "
-                f"The nearest is {best.description}."
+                f"Fit was not checked, but by score these {len(self.objects)} objects show no "
+                f"structure: they are best left {left}."
             )
-        opening = f"The best structure for these {len(self.objects)} objects is {best.description}"
+        return self._ranking("Fit was not checked, and even noise has a winner: the")
+
+    def _ranking(self, start: str = "The") -> str:
+        best, others = self.best, self._rivals()
+        opening = (
+            f"{start} best structure for these {len(self.objects)} objects is {best.description}"
+        )
         if not others:
             why = "gave another graph" if len(self) > 1 else "was tried"
             return f"{opening}. No other form {why}."
@@ -140,12 +178,14 @@ class Discovery(Result):
             why = ", which is how far repeated searches differ," if margin > DECISIVE_NATS else ""
             return (
                 f"{opening}, but the form is too close to call: within {round(margin, 1):,g} nats "
-                f"of it{why} {verb} the {_and(self.too_close)}."
+                f"of it{why} {verb} the {and_the(self.too_close)}."
             )
         lead = best.log_score - others[0].log_score
         return f"{opening}, {lead:,.1f} nats ahead of the nearest rival, {others[0].description}."
 
     def _standing(self, name: str) -> str:
+        if name in self.tests:
+            return hypothesis_words(name, self.tests[name])
         lead = self.hypotheses[name].log_score - self.best.log_score
         if abs(lead) < 0.05:
             return f"Your hypothesis “{name}” scores the same."
@@ -153,5 +193,22 @@ class Discovery(Result):
         return f"Your hypothesis “{name}” scores {abs(lead):,.1f} nats {side}."
 
 
-def _and(names: tuple[str, ...]) -> str:
-    return " and the ".join(filter(None, [", the ".join(names[:-1]), names[-1]]))
+def verdict_keys(findings: Findings | None, num_features: float | None) -> dict[str, Any]:
+    """What `forms`, and each layer of `layers`, add to `result.json` beside the verdict."""
+    raters = findings.raters if findings else None
+    return {
+        "supported": findings.supported if findings else (),
+        "explained": findings.explained if findings else None,
+        "num_features": num_features,
+        "noise_ceiling": raters.noise_ceiling if raters else None,
+        "findings": findings and findings.to_dict(),
+    }
+
+
+def hypothesis_keys(
+    hypotheses: dict[str, Structure], tests: dict[str, HypothesisTest]
+) -> dict[str, Any]:
+    return {
+        name: found.to_dict() | (asdict(tests[name]) if name in tests else {})
+        for name, found in hypotheses.items()
+    }

@@ -36,6 +36,21 @@ def read_hypothesis(path: Path) -> Any:
     return _edges(split_rows(file.text, separator, file.name, header=0)[0], file)
 
 
+def read_names(path: Path) -> list[str]:
+    """An order or a cycle, with a name to a line. One line may hold them all, between commas."""
+    file = open_file(path)
+    with undamaged(file.name):
+        if workbook.recognises(file):
+            rows = workbook.read_rows(file)[0]
+        else:
+            separator = find_separator(file.text, Choices(), otherwise=",")
+            rows = split_rows(file.text, separator, file.name, header=0)[0]
+    names = [name for row in rows.values() for cell in row if (name := tidy(written(cell)))]
+    if not names:
+        raise InputError(f"{file.name} holds no names.")
+    return names
+
+
 def _edges(rows: dict[int, list[Any]], file: File) -> list[list[str]]:
     cells = {line: [tidy(written(cell)) for cell in row] for line, row in rows.items()}
     # A header says which columns are the two ends, and what is above it is a title.

@@ -8,30 +8,43 @@ from matplotlib.figure import Figure
 
 from priorscope.errors import InputError
 from priorscope.forms.bootstrap import Bootstrap
-from priorscope.forms.holdout import BASELINES, HeldOut
 from priorscope.forms.result import DECISIVE_NATS, Discovery
 from priorscope.forms.structure import Structure
+from priorscope.forms.verdict.holdout import BASELINES, HeldOut
+from priorscope.report import verdict
 from priorscope.report.clades import outline
 from priorscope.report.layouts.sketch import CROWDED
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
 
+_SUPPORTED = (
+    "This is not the structure with the highest log score, because that score allows neither for a "
+    "similarity that all objects share nor for a smooth covariance."
+)
+
 
 def plot(result: Discovery) -> Figure:
-    return result.best.plot(result.labels)
+    return (_supported_structure(result) or result.best).plot(result.labels)
 
 
 def page(result: Discovery) -> Page:
     # File names come from our own words, never from the user's.
     own = {f"hypothesis-{i}": item for i, item in enumerate(result.hypotheses.items(), 1)}
     best, *others = result
-    sections = [
-        Section("The best structure", [_picture(best.form, best, result)]),
-        _ranking(result),
-    ]
+    supported = _supported_structure(result)
+    sections = [Section("The highest-scoring structure", [_picture(best.form, best, result)])]
     if len(best.objects) > CROWDED and (folds := outline(best)):
         words = "Open a group to see its parts. The objects on one line share a cluster."
-        sections.insert(1, Section(f"Every object in the {best.form}", [words, folds]))
+        sections.append(Section(f"Every object in the {best.form}", [words, folds]))
+    if result.findings:
+        evidence = verdict.sections(result.findings)
+        # A structure that the verdict does not support must not lead the page.
+        agrees = result.supported and (supported is None or supported.is_same_graph(best))
+        sections = sections + evidence if agrees else evidence + sections
+    if supported and not supported.is_same_graph(best):
+        own_picture = _picture("supported", supported, result)
+        sections.insert(0, Section("The supported structure", [_SUPPORTED, own_picture]))
+    sections.append(_ranking(result))
     if result.held_out:
         sections.append(_held_out(result.held_out))
     if result.bootstrap:
@@ -47,11 +60,18 @@ def page(result: Discovery) -> Page:
     sections.append(Section("Clusters", [_clusters(result)]))
 
     files = {}
-    for stem, found in (result.structures | {stem: own[stem][1] for stem in own}).items():
+    exported = result.structures | {stem: found for stem, (_, found) in own.items()}
+    for stem, found in (exported | ({"supported": supported} if supported else {})).items():
         files[f"{stem}.graphml"] = found.to_graphml()
         with suppress(InputError):  # Only a connected graph with no cycle has Newick text.
             files[f"{stem}.nwk"] = found.to_newick()
     return Page("Which form do these data have?", sections, files)
+
+
+def _supported_structure(result: Discovery) -> Structure | None:
+    """The structure that the verdict names, if it places every object."""
+    findings = result.findings
+    return findings.structure if findings and findings.supported and not findings.sampled else None
 
 
 def _picture(stem: str, found: Structure, result: Discovery, prefix: str = "") -> Picture:
@@ -71,14 +91,10 @@ def _ranking(result: Discovery) -> Section:
 
 
 def _held_out(held_out: HeldOut) -> Section:
-    words = (
-        "A ranking has a winner even when every form is wrong. So each form was searched again on "
-        "four fifths of the features and judged on the rest, five times over, beside "
-        f"covariances that assume no graph. The verdict: {held_out.verdict}."
-    )
+    words = "Each form's likelihood on held-out features as it is scored, with no baseline."
     caption = "Bars reach two standard errors of the difference from shrinkage."
     return Section(
-        "Does any form fit?", [words, Picture("held-out", _plot_held_out(held_out), caption)]
+        "Held-out likelihood", [words, Picture("held-out", _plot_held_out(held_out), caption)]
     )
 
 
@@ -99,7 +115,7 @@ def _plot_held_out(held_out: HeldOut) -> Figure:
 def _support(bootstrap: Bootstrap, best: Structure) -> Section:
     rows = [(group.support, ", ".join(group.objects)) for group in bootstrap.groups]
     words = (
-        f"The features were resampled {bootstrap.resamples} times. A group is a cluster, or the "
+        f"The {bootstrap.unit} were resampled {bootstrap.resamples} times. A group is a cluster, or the "
         f"smaller side of a link. Its support is the share of resamples whose best {best.form} "
         "has it too."
     )

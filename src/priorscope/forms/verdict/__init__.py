@@ -1,0 +1,1 @@
+"""Whether there is structure, which forms the evidence supports, and how much they explain."""

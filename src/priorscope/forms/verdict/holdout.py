@@ -1,0 +1,129 @@
+"""How well each form and rival predicts features that it has not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.covariance.baselines import independent_covariance, shrinkage_covariance
+from priorscope.covariance.folds import (
+    NUM_FOLDS,
+    feature_folds,
+    feature_log_likelihoods,
+    padded_scatter,
+)
+from priorscope.forms.landscape import Landscape
+from priorscope.forms.search import EFFORTS, search
+from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.table import FORMS
+from priorscope.forms.verdict.graphs import PARTITION, one_cluster
+from priorscope.forms.verdict.objectives import Likelihood
+from priorscope.forms.verdict.rivals import fit_candidates
+from priorscope.graphs.graph import GraphModel
+from priorscope.tasks.runner import Key, Runner
+from priorscope.tasks.seeds import task_rng
+
+LEAST_FEATURES = NUM_FOLDS
+ONE_CLUSTER, EQUAL_VARIANCES, SHRINKAGE = "one cluster", "equal variances", "shrinkage"
+BASELINES = ("independent", EQUAL_VARIANCES, ONE_CLUSTER, SHRINKAGE)
+
+# A shared variance this many times the data's leaves only differences between objects to predict.
+_VAST = 1e4
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldOut:
+    """Nats per held-out feature, and the standard error of each difference from shrinkage.
+
+    These are for the forms as they are scored, with no shared baseline.
+    """
+
+    log_likelihood: dict[str, float]
+    standard_error: dict[str, float]
+    verdict: str
+
+    @classmethod
+    def of(cls, densities: dict[str, Floats], verdict: str) -> "HeldOut":
+        errors = {
+            name: standard_error(own - densities[SHRINKAGE]) for name, own in densities.items()
+        }
+        means = {name: float(own.mean()) for name, own in densities.items()}
+        return cls(log_likelihood=means, standard_error=errors, verdict=verdict)
+
+
+def hold_out(
+    values: Floats, forms: list[str], seed: int, runner: Runner
+) -> tuple[dict[str, Floats], dict[str, Floats]]:
+    """Each feature's log density under each model: as scored, and then with a shared baseline.
+
+    Every fold is searched afresh on its training features, so that nothing held out is ever seen.
+    """
+    folds = dict(enumerate(feature_folds(values.shape[1], seed)))
+    names = [*forms, *BASELINES]
+    tasks: dict[Key, tuple] = {
+        (name, index): (name, values, fold, task_rng(seed, "fold", name, index))
+        for name in names
+        for index, fold in folds.items()
+    }
+    done = runner.map("Predicting held-out features", _as_scored, tasks)
+    tasks = {
+        (index,): (values, fold, {name: done[name, index][1] for name in forms})
+        for index, fold in folds.items()
+    }
+    shared = list(runner.map("Fitting the rivals", _with_baseline, tasks).values())
+    return (
+        {name: np.concatenate([done[name, index][0] for index in folds]) for name in names},
+        {name: np.concatenate([fold[name] for fold in shared]) for name in shared[0]},
+    )
+
+
+def likelihood_of(values: Floats) -> Likelihood:
+    """Missing cells are filled in by the shrinkage covariance, which favours no form."""
+    data = padded_scatter(values)
+    if data.complete:
+        return Likelihood(data.pairwise_moments(), data.count)
+    return Likelihood(data.completed(shrinkage_covariance(values)) / data.count, data.count)
+
+
+def standard_error(differences: Floats) -> float:
+    return float(differences.std(ddof=1) / np.sqrt(len(differences)))
+
+
+def _as_scored(
+    name: str, values: Floats, held_out: Integers, rng: np.random.Generator
+) -> tuple[Floats, Skeleton]:
+    training = np.delete(values, held_out, axis=1)
+    data = padded_scatter(training)
+    skeleton = Skeleton([len(values)] * len(values), [])
+    if name == "independent":
+        covariance = independent_covariance(data)
+    elif name == EQUAL_VARIANCES:
+        covariance = np.eye(len(values)) * independent_covariance(data).diagonal().mean()
+    elif name == SHRINKAGE:
+        covariance = shrinkage_covariance(training)
+    elif name == ONE_CLUSTER:
+        covariance = (
+            Landscape(FORMS[PARTITION], data, GraphModel()).score(skeleton).fit.covariance()
+        )
+    else:
+        found = search(FORMS[name], data, GraphModel(), EFFORTS["quick"], rng)
+        covariance, skeleton = found.fit.covariance(), found.skeleton
+    return feature_log_likelihoods(covariance, values[:, held_out]), skeleton
+
+
+def _with_baseline(
+    values: Floats, held_out: Integers, found: dict[str, Skeleton]
+) -> dict[str, Floats]:
+    training = np.delete(values, held_out, axis=1)
+    data = likelihood_of(training)
+    fits = {candidate.name: candidate.fit.covariance for candidate in fit_candidates(data, found)}
+    covariances = dict.fromkeys(found, fits[PARTITION]) | fits
+    covariances[ONE_CLUSTER] = one_cluster(data).covariance
+    covariances[EQUAL_VARIANCES] = np.eye(data.size) * data.scale * data.size / (data.size - 1)
+    seen = np.maximum((~np.isnan(training)).sum(axis=0), 1)
+    covariances[SHRINKAGE] = shrinkage_covariance(training - np.nansum(training, axis=0) / seen)
+    vast = _VAST * np.nanmean(values**2)
+    return {
+        name: feature_log_likelihoods(covariance + vast, values[:, held_out])
+        for name, covariance in covariances.items()
+    }

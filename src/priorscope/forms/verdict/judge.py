@@ -1,0 +1,141 @@
+"""One verdict for features, similarities, distances and raters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from priorscope.forms.data import Prepared
+from priorscope.forms.landscape import Scored
+from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.verdict.candidate import Candidate
+from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters, least_squares
+from priorscope.forms.verdict.findings import FITS, NO_FORM_FITS, NO_STRUCTURE, AtWeight, Findings
+from priorscope.forms.verdict.graphs import refit
+from priorscope.forms.verdict.holdout import HeldOut, hold_out
+from priorscope.forms.verdict.raters import rater_fits
+from priorscope.forms.verdict.rivals import RIVALS, fit_candidates
+from priorscope.forms.verdict.support import Entry, behind, contenders
+from priorscope.forms.verdict.weights import search_other_weights
+from priorscope.tasks.batches import one_thread
+from priorscope.tasks.runner import Runner
+from priorscope.tasks.seeds import task_rng
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge:
+    """Weighs what the search `found`, best first, on the `data` that it searched.
+
+    `disagreement` is how far each form's searches ended apart. `count_given` says whether the
+    user set the number of features.
+    """
+
+    data: Prepared
+    found: Sequence[Scored]
+    disagreement: Mapping[str, float]
+    count_given: bool
+    seed: int
+    runner: Runner
+
+    @property
+    def graphs(self) -> dict[str, Skeleton]:
+        return {state.landscape.form.name: state.skeleton for state in self.found}
+
+    def findings(self) -> tuple[Findings, HeldOut | None]:
+        """The verdict and, for features, each form's held-out likelihood as it is scored."""
+        with one_thread():
+            if self.data.values is None:
+                return self._of_raters() if self.data.has_raters else self._of_matrix(), None
+            scored, shared = hold_out(self.data.values, list(self.graphs), self.seed, self.runner)
+            evidence = Features(self.data.values, shared)
+            findings = self._weigh(evidence, self._candidates(evidence))
+        return findings, HeldOut.of(scored, findings.verdict)
+
+    def _of_raters(self) -> Findings:
+        data, rng = self.data, task_rng(self.seed, "chance")
+        evidence = Raters(data.ratings, data.distinct.count, rng, count_given=self.count_given)
+        candidates = self._candidates(evidence)
+        fits = rater_fits(list(data.table.raters or ()), data.ratings, candidates)
+        return replace(self._weigh(evidence, candidates), raters=fits)
+
+    def _of_matrix(self) -> Findings:
+        (cells,), count = self.data.ratings, self.data.distinct.count
+        evidence = Matrix(cells, count, task_rng(self.seed, "chance"))
+        candidates = self._candidates(evidence)
+        if not candidates:
+            return self._weigh(evidence, candidates)
+        others = search_other_weights(self.data, list(self.graphs), self.seed, self.runner)
+        for _, graphs in others.values():
+            candidates += refit(evidence.objective, graphs)
+        best = {weight: words for weight, (words, _) in others.items()}
+        best[count] = self.data.describe(self.found[0]).description
+        entries, weights = self._entries(evidence, candidates), []
+        for weight in sorted(best):
+            close = contenders(least_squares(cells, weight), entries, self.disagreement)
+            forms = tuple(entry.form for entry in self._that_fit(close, evidence, candidates))
+            verdict = FITS if forms else NO_FORM_FITS
+            weights.append(
+                AtWeight(num_features=weight, verdict=verdict, supported=forms, best=best[weight])
+            )
+        return replace(self._weigh(evidence, candidates, entries), weights=tuple(weights))
+
+    def _candidates(self, evidence: Evidence) -> list[Candidate]:
+        return fit_candidates(evidence.objective, self.graphs) if evidence.structured else []
+
+    def _is_rival(self, candidate: Candidate) -> bool:
+        """Whether it supports no form that was asked for."""
+        return candidate.form not in self.graphs and candidate.name not in self.graphs
+
+    def _entries(self, evidence: Evidence, candidates: list[Candidate]) -> list[Entry]:
+        # If every structure that was found is only a partition, that is the one entry.
+        entered = [one for one in candidates if not self._is_rival(one)] or candidates[:1]
+        return [Entry.of(one, self.data, evidence.objective) for one in entered]
+
+    def _that_fit(
+        self, close: list[Entry], evidence: Evidence, candidates: list[Candidate]
+    ) -> list[Entry]:
+        rivals = list(filter(self._is_rival, candidates))
+        return [
+            entry
+            for entry in close
+            if evidence.fits([one for one in candidates if one.form == entry.form], rivals)
+        ]
+
+    def _weigh(
+        self, evidence: Evidence, candidates: list[Candidate], entries: Sequence[Entry] = ()
+    ) -> Findings:
+        data = evidence.objective
+        findings = Findings(
+            verdict=NO_STRUCTURE,
+            source=evidence.source,
+            objects=self.data.table.objects,
+            p_value=evidence.p_value,
+            explained=0.0,
+            explainable=evidence.explainable,
+            captured=evidence.captured(candidates),
+        )
+        if not candidates:
+            return findings
+        entries = entries or self._entries(evidence, candidates)
+        close = contenders(data, entries, self.disagreement)
+        supported = self._that_fit(close, evidence, candidates)
+        nearest = (supported or close)[0]
+        rivals = (one for one in candidates if one.name in RIVALS and self._is_rival(one))
+        fitting = (one for one in rivals if evidence.fits([one], candidates))
+        rival = None if supported else next(fitting, None)
+        answer = rival or nearest.candidate
+        observed, fitted = (
+            np.where(data.pairs.given, data.pairs.beyond_baseline(matrix), np.nan)
+            for matrix in (data.moments, answer.fit.covariance)
+        )
+        return replace(
+            findings,
+            verdict=FITS if supported else NO_FORM_FITS,
+            supported=tuple(entry.form for entry in supported),
+            structure=nearest.structure,
+            rival=answer.name if answer.name in RIVALS and (supported or rival) else None,
+            explained=evidence.explained(answer),
+            observed=observed,
+            fitted=fitted,
+            behind=behind(data, entries),
+        )

@@ -1,0 +1,36 @@
+"""The accounts of the data that stand beside the forms, by name."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.verdict.candidate import Candidate
+from priorscope.forms.verdict.graphs import refit
+from priorscope.forms.verdict.objectives import Objective
+from priorscope.forms.verdict.spaces import Space, circle, line
+
+
+@dataclass(frozen=True)
+class Rival:
+    """`fit` takes the rival's name, the data, and the structure that the search found for each
+    form. It gives None if there are too few objects for it."""
+
+    description: str
+    fit: Callable[[str, Objective, Mapping[str, Skeleton]], Candidate | None]
+
+
+# The simplest come first: where no form fits, the first that does is named.
+RIVALS = {
+    "line": Rival("points on a line", line),
+    "circle": Rival("points on a circle", circle),
+    "plane": Rival("points in a plane", Space(2)),
+    "3 dimensions": Rival("a space of about three dimensions", Space(3)),
+    "5 dimensions": Rival("a space of about five dimensions", Space(5)),
+    "8 dimensions": Rival("a space of more than five dimensions", Space(8)),
+}
+
+
+def fit_candidates(data: Objective, found: Mapping[str, Skeleton]) -> list[Candidate]:
+    """The forms' structures and every rival, all with a shared baseline."""
+    rivals = (rival.fit(name, data, found) for name, rival in RIVALS.items())
+    return [*refit(data, found), *filter(None, rivals)]
