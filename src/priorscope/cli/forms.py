@@ -6,11 +6,19 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli.hypotheses import Cycle, Hypothesis, Order, Scale, load_hypotheses
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_table, reading_options
 from priorscope.cli.terminal import begin, finish
+from priorscope.cli.verdict import (
+    Cycle,
+    Holdout,
+    Hypothesis,
+    NumFeatures,
+    Order,
+    Scale,
+    load_hypotheses,
+)
 
 
 @reading_options()
@@ -31,7 +39,7 @@ def command(
         ),
     ] = None,
     effort: Annotated[str, typer.Option(help="quick, default or thorough.")] = "default",
-    holdout: Annotated[bool, typer.Option(help="Check whether any form fits at all.")] = True,
+    holdout: Holdout = True,
     bootstrap: Annotated[int, typer.Option(help="Resamples of the features or raters.")] = 0,
     hypothesis: Hypothesis = None,
     order: Order = None,
@@ -44,13 +52,7 @@ def command(
         str | None,
         typer.Option(metavar="COLUMN", help="Colour the pictures.", show_default="--labels"),
     ] = None,
-    num_features: Annotated[
-        float | None,
-        typer.Option(
-            help="How many features a similarity matrix is worth.",
-            show_default="from the raters' disagreement, or else 1000",
-        ),
-    ] = None,
+    num_features: NumFeatures = None,
     scale: Scale = False,
     *,
     reading: Reading,

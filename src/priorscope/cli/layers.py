@@ -11,6 +11,15 @@ from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import PANEL, Reading, announced, load_objects, only, reading_options
 from priorscope.cli.terminal import begin, finish
+from priorscope.cli.verdict import (
+    Cycle,
+    Holdout,
+    Hypothesis,
+    NumFeatures,
+    Order,
+    Scale,
+    load_hypotheses,
+)
 
 
 @reading_options(without=("kind",))
@@ -42,6 +51,12 @@ def command(
     form: Annotated[
         list[str] | None, typer.Option(help="A form to try; repeat it.", show_default="all seven")
     ] = None,
+    holdout: Holdout = True,
+    hypothesis: Hypothesis = None,
+    order: Order = None,
+    cycle: Cycle = None,
+    num_features: NumFeatures = None,
+    scale: Scale = False,
     prior: Priors = None,
     dof: Dof = 1000,
     effort: Effort = "default",
@@ -63,12 +78,12 @@ def command(
     """Measure the prior of a trained model, in each layer or checkpoint.
 
     Each file, or each array of an npz file, is one layer: embeddings (objects by units) or a
-    covariance. It finds each layer's best form, its distance from each prior, and how the layers
-    resemble each other.
+    covariance. It finds which form fits each layer, if any, its distance from each prior, and how
+    the layers resemble each other.
 
     Example: priorscope layers trained.npz --control untrained.npz --out results
     """
-    begin(out, jobs, *files, *(control or ()), data)
+    begin(out, jobs, *files, *(control or ()), *(hypothesis or ()), data)
 
     from priorscope.errors import InputError, choose
     from priorscope.io.layers import model_name, read_layers
@@ -100,6 +115,10 @@ def command(
             dof=dof,
             effort=effort,
             ridge=ridge,
+            holdout=holdout,
+            hypotheses=load_hypotheses(hypothesis, order, cycle),
+            num_features=num_features,
+            scale=scale,
             seed=seed,
             jobs=jobs,
             progress=progress,

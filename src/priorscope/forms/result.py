@@ -87,6 +87,11 @@ class Discovery(Result):
         return self.findings.supported if self.findings else ()
 
     @property
+    def supported_structure(self) -> Structure | None:
+        """The structure that the headline names, if a form fits. It need not be `best`."""
+        return self.findings.supported_structure if self.findings else None
+
+    @property
     def explained(self) -> float | None:
         """The answer's share of the variance in similarity, beyond the baseline."""
         return self.findings.explained if self.findings else None

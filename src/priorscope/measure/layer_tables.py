@@ -1,6 +1,7 @@
 """A model's layers, and the data beside them, as tables over the same objects in the same order."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ def gather(
         with naming(f"Layer {name!r}"):
             tables[name] = _aligned(table, names, keep)
     with naming("The data"):
-        return tables, reference and _aligned(reference, names, keep), notes
+        return tables, reference and without_units(_aligned(reference, names, keep)), notes
 
 
 def _by_name(layers: Any) -> dict[str, Any]:
@@ -105,13 +106,19 @@ def _aligned(table: ObjectTable, names: tuple[str, ...], keep: list[int]) -> Obj
             f"It has {counted(len(table.objects), 'unnamed row')}, but there are {len(names)} "
             "objects. Give each table one row for each object, or name the rows."
         )
-    rows, kept = [rows[index] for index in keep], tuple(names[index] for index in keep)
+    table, kept = table.take([rows[index] for index in keep]), tuple(names[index] for index in keep)
+    return replace(
+        table, objects=kept, features=table.features if table.kind == "features" else kept, notes=()
+    )
+
+
+def without_units(table: ObjectTable) -> ObjectTable:
+    """Scores take similarities as they stand, so a matrix is divided by its largest entry."""
     if table.kind == "features":
-        return ObjectTable(values=table.values[rows], objects=kept, features=table.features)
-    # Scores take similarities as they stand, so their units are removed here.
-    values = table.values[np.ix_(rows, rows)]
-    values = values / (np.nanmax(np.abs(values)) or 1)
-    return ObjectTable(values=values, objects=kept, features=kept, kind=table.kind)
+        return table
+    largest = np.nanmax(np.abs(table.values)) or 1
+    raters = table.raters and {name: own / largest for name, own in table.raters.items()}
+    return replace(table, values=table.values / largest, raters=raters)
 
 
 def _only_numbered(table: ObjectTable) -> bool:

@@ -4,7 +4,7 @@ If a new property is read out from embeddings E, objects by D units, with indepe
 weights, its covariance is proportional to EEᵀ. That is the paper's Equation 3, with E for Y.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,13 +13,14 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import needed_ridge, rank, shape_distance, with_ridge
 from priorscope.covariance.scatter import Scatter
+from priorscope.covariance.similarity import as_moments
 from priorscope.errors import naming, require_count, require_positive
 from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
 from priorscope.measure.layer_resemblance import Counterpart
-from priorscope.measure.layer_tables import gather, with_control
+from priorscope.measure.layer_tables import gather, with_control, without_units
 from priorscope.measure.layers_result import Layer, Layers
 from priorscope.measure.table_priors import fit_prior, table_prior
 from priorscope.names import listing
@@ -49,11 +50,15 @@ def measure_layers(
     dof: float = 1000,
     effort: str = "default",
     ridge: float | None = None,
+    holdout: bool = True,
+    hypotheses: Mapping[str, Any] | None = None,
+    num_features: float | None = None,
+    scale: bool = False,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Layers:
-    """Find each layer's best form, its distance from each prior, and how the layers are related.
+    """Find each layer's form if any, its distance from each prior, and how the layers are related.
 
     Parameters
     ----------
@@ -72,7 +77,7 @@ def measure_layers(
         By default a symmetric table is a covariance, and any other is embeddings.
     objects : sequence of str
         Keep only these objects.
-    forms, effort
+    forms, effort, holdout, hypotheses, num_features, scale
         As in `discover`.
     priors, dof, ridge
         As in `compare`.
@@ -94,18 +99,21 @@ def measure_layers(
     scatters = {}
     for layer, table in tables.items():
         with naming(f"Layer {layer!r}"):
-            scatters[layer] = prepare(table).scatter
+            scatters[layer] = prepare(
+                without_units(table), num_features=num_features, scale=scale
+            ).scatter
     with naming("The data"):
         shared = None if reference is None else prepare(reference).scatter
 
-    structures, margins = {}, {}
+    options = {"effort": effort, "holdout": holdout, "num_features": num_features, "scale": scale}
+    results = {}
     cautions: dict[str, list[str]] = {}
     for layer, table in tables.items():
-        found = _search(layer, table, forms, effort, seed, runner)
-        structures[layer] = found.structures
-        margins[layer] = max(map(found.margin, found.too_close or [found.best.form]))
-        for note in found.notes:
+        asked = options | {"forms": forms, "hypotheses": hypotheses, "seed": seed}
+        results[layer] = _discover(layer, table, asked, runner)
+        for note in results[layer].notes:
             cautions.setdefault(note, []).append(layer)
+    structures = {layer: found.structures for layer, found in results.items()}
     estimates = _estimates(chosen, scatters, structures, shared, seed, runner)
 
     covariances = {layer: scatter.raw_covariance() for layer, scatter in scatters.items()}
@@ -114,15 +122,18 @@ def measure_layers(
     measured = {}
     for layer, covariance in covariances.items():
         gaps = shape_distance(with_ridge(estimates[layer], ridge), with_ridge(covariance, ridge))
-        best = next(iter(structures[layer].values()))
+        found = results[layer]
         measured[layer] = Layer(
             covariance=covariance,
-            best=best,
-            margin=margins[layer],
-            log_scores={form: found.log_score for form, found in structures[layer].items()},
-            same_as_best=tuple(
-                form for form, found in structures[layer].items() if found.is_same_graph(best)
-            ),
+            best=found.best,
+            margin=max(map(found.margin, found.too_close or [found.best.form])),
+            log_scores={own.form: own.log_score for own in found},
+            same_as_best=tuple(own.form for own in found if own.is_same_graph(found.best)),
+            verdict=found.verdict,
+            findings=found.findings,
+            num_features=found.num_features,
+            hypotheses=found.hypotheses,
+            tests=found.tests,
             distances=dict(zip(chosen, gaps.tolist(), strict=True)),
             implied=implied_wishart(covariance, shared, ridge=ridge or None) if shared else None,
         )
@@ -141,7 +152,7 @@ def measure_layers(
     settings = {"name": name, "kind": kind, "objects": list(objects), "forms": forms, "dof": dof}
     whole = Layers(
         seed=seed,
-        settings={**settings, "priors": list(chosen), "effort": effort, "ridge": ridge},
+        settings={**settings, **options, "priors": list(chosen), "ridge": ridge},
         notes=tuple(notes),
         model=str(name),
         objects=names,
@@ -166,21 +177,20 @@ def _beside(whole: Layers, paired: list[str], control_name: str) -> Layers:
     return replace(whole, layers=own, control=control, settings=settings)
 
 
-def _search(
-    layer: str, table: ObjectTable, forms: list[str] | None, effort: str, seed: int, runner: Runner
-) -> Discovery:
+def _discover(layer: str, table: ObjectTable, options: dict[str, Any], runner: Runner) -> Discovery:
+    """A layer's scores don't depend on its units, and its verdict is the one `discover` gives."""
+
     def progress(stage: str, done: int, total: int) -> None:
         runner.progress(f"{stage} in {layer}", done, total)
 
-    return discover(
-        table,
-        forms=forms,
-        effort=effort,
-        holdout=False,
-        seed=seed,
-        jobs=runner.jobs,
-        progress=progress,
-    )
+    options = options | {"jobs": runner.jobs, "progress": progress}
+    unitless = without_units(table)
+    if table.kind != "similarity" or np.allclose(as_moments(table)[0], as_moments(unitless)[0]):
+        return discover(table, **options)
+    scored = discover(unitless, **options | {"holdout": False})
+    if not options["holdout"]:
+        return scored
+    return replace(scored, findings=discover(table, **options).findings)
 
 
 def _estimates(

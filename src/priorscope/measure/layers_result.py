@@ -1,6 +1,6 @@
 """A trained model's layers, each with its best form and its distances from the priors."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -9,8 +9,11 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import rank
-from priorscope.forms.result import DECISIVE_NATS
+from priorscope.forms.result import DECISIVE_NATS, hypothesis_keys, verdict_keys
 from priorscope.forms.structure import Structure
+from priorscope.forms.verdict.findings import FITS, NO_STRUCTURE, Findings
+from priorscope.forms.verdict.permutation import HypothesisTest
+from priorscope.forms.verdict.wording import answer, hypothesis_words, share_words
 from priorscope.learners.lineup import pick
 from priorscope.measure.layer_resemblance import Counterpart, Resemblance
 from priorscope.names import listing
@@ -26,6 +29,7 @@ class Layer:
     `distances` are shape distances to each prior's estimate. `implied` needs a data table.
     `same_as_best` are the forms that only found the best one's graph again. `margin` is the
     least lead that is decisive. `counterpart` sets it against a control model's layer.
+    `verdict`, `findings`, `num_features`, `hypotheses` and `tests` are as in a `Discovery`.
     """
 
     covariance: Floats
@@ -36,9 +40,33 @@ class Layer:
     same_as_best: tuple[str, ...] = ()
     margin: float = DECISIVE_NATS
     counterpart: Counterpart | None = None
+    verdict: str | None = None
+    findings: Findings | None = None
+    num_features: float | None = None
+    hypotheses: dict[str, Structure] = field(default_factory=dict)
+    tests: dict[str, HypothesisTest] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
+
+    @property
+    def supported(self) -> tuple[str, ...]:
+        """The forms that fit and can't be told from the best. Empty if fit was not checked."""
+        return self.findings.supported if self.findings else ()
+
+    @property
+    def explained(self) -> float | None:
+        """The answer's share of the variance in similarity, beyond the baseline."""
+        return self.findings.explained if self.findings else None
+
+    @property
+    def answer(self) -> str:
+        """The supported forms, or else the verdict."""
+        return (
+            " or ".join(self.supported)
+            or (self.verdict if self.findings else None)
+            or "not checked"
+        )
 
     @property
     def closest_prior(self) -> str:
@@ -106,23 +134,22 @@ class Layers(Result):
     def summary(self) -> str:
         (first_name, first), *_ = self.layers.items()
         *_, (name, last) = self.layers.items()
-        if len(self.layers) == 1:
-            text = f"The prior of {self.model} has the form of a {_form(last)}."
-        elif all(layer.best.form == last.best.form for layer in self.layers.values()):
-            count = len(self.layers)
+        several = len(self.layers) > 1
+        text = f"The prior of {self.model} {_finding(last)}."
+        if several:
             text = (
-                f"The prior of {self.model} has the form of a {_form(last)} in all {count} layers."
+                f"The prior of {self.model} {_finding(first, f' in {first_name!r}')}. "
+                f"In {name!r} it {_finding(last)}."
             )
-        else:
-            text = (
-                f"The prior of {self.model} has the form of a {_form(first)} in {first_name!r}, "
-                f"and of a {_form(last)} in {name!r}."
-            )
+        if len(self.layers) > 2 and last.findings:
+            fitting = sum(layer.verdict == FITS for layer in self.layers.values())
+            text += f" A form fits {fitting} of the {len(self.layers)} layers."
+        for own, test in last.tests.items():
+            text += f" {hypothesis_words(own, test, f' in {name!r}' * several)}"
         if self.control:
-            text += f" {self._against(self.control)} The model"
-            text += "'s last layer" * (len(self.layers) > 1)
+            text += f" {self._against(self.control)} The model" + "'s last layer" * several
         else:
-            text += " The last" if len(self.layers) > 1 else " It"
+            text += " The last layer" if several else " The model" if last.tests else " It"
         source = "the data" if self.on_data else "that covariance"
         return (
             f"{text} comes nearest the {last.closest_prior} prior's estimate from {source} "
@@ -131,11 +158,14 @@ class Layers(Result):
 
     def to_frame(self) -> pd.DataFrame:
         control = {
-            name: {"control_form": other.best.form, "control_cka": pair.cka}
+            name: {"control_verdict": other.answer, "control_cka": pair.cka}
             for name, (_, other, pair) in self.pairs().items()
         }
         rows = {
             name: {
+                "verdict": layer.answer,
+                "explained": np.nan if layer.explained is None else layer.explained,
+                **{f"p: {own}": test.p_value for own, test in layer.tests.items()},
                 "best_form": layer.best.form,
                 "lead": layer.lead,
                 **control.get(name, {}),
@@ -150,6 +180,9 @@ class Layers(Result):
         layers = {
             name: {
                 "best": layer.best.form,
+                "verdict": layer.verdict,
+                **verdict_keys(layer.findings, layer.num_features),
+                "hypotheses": hypothesis_keys(layer.hypotheses, layer.tests),
                 "log_score": layer.log_scores,
                 "estimate_distance": layer.distances,
                 "closest_prior": layer.closest_prior,
@@ -192,7 +225,7 @@ class Layers(Result):
                 "does not tell them apart."
             )
         else:
-            text = f"{who} has the form of a {_form(other)}{' in its last layer' * several}."
+            text = f"{who} {_finding(other, ' in its last layer' * several)}."
         if np.isnan(pair.cka):
             return text
         extent = "are" if pair.p_value < ALPHA else "are not clearly"
@@ -203,11 +236,27 @@ class Layers(Result):
 
 
 def _contenders(layer: Layer) -> set[str]:
-    """The best form, and any other structure's form that is too close to call."""
+    """The supported forms. If fit was not checked, the best and any that is too close to call."""
+    if layer.findings:
+        return set(layer.supported)
     floor = layer.best.log_score - layer.margin
     close = {form for form, score in layer.log_scores.items() if score > floor}
     return close - set(layer.same_as_best) | {layer.best.form}
 
 
-def _form(layer: Layer) -> str:
-    return layer.best.form + (f" (or a {layer.runner_up})" if layer.lead < layer.margin else "")
+def _finding(layer: Layer, where: str = "") -> str:
+    """What a model does, to follow its name."""
+    findings = layer.findings
+    if findings is None:
+        rival = f" (or a {layer.runner_up})" if layer.lead < layer.margin else ""
+        return f"scores best as {layer.best.description}{rival}{where}, but fit was not checked"
+    if findings.sampled:
+        where += f" on a random {len(findings.objects)} of the objects"
+    if findings.verdict == NO_STRUCTURE:
+        return f"shows no structure{where}"
+    if findings.verdict == FITS:
+        others = "".join(f" (or a {form})" for form in findings.supported[1:])
+        shape = f"has the form of {answer(findings)}{others}{where}"
+        return f"{shape}, which explains {share_words(findings)}"
+    nearest = answer(findings) if findings.rival else f"the nearest, {answer(findings)},"
+    return f"has structure{where}, but no form fits: {nearest} explains {share_words(findings)}"

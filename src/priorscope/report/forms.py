@@ -24,14 +24,14 @@ _SUPPORTED = (
 
 
 def plot(result: Discovery) -> Figure:
-    return (_supported_structure(result) or result.best).plot(result.labels)
+    return (result.supported_structure or result.best).plot(result.labels)
 
 
 def page(result: Discovery) -> Page:
     # File names come from our own words, never from the user's.
     own = {f"hypothesis-{i}": item for i, item in enumerate(result.hypotheses.items(), 1)}
     best, *others = result
-    supported = _supported_structure(result)
+    supported = result.supported_structure
     sections = [Section("The highest-scoring structure", [_picture(best.form, best, result)])]
     if len(best.objects) > CROWDED and (folds := outline(best)):
         words = "Open a group to see its parts. The objects on one line share a cluster."
@@ -66,12 +66,6 @@ def page(result: Discovery) -> Page:
         with suppress(InputError):  # Only a connected graph with no cycle has Newick text.
             files[f"{stem}.nwk"] = found.to_newick()
     return Page("Which form do these data have?", sections, files)
-
-
-def _supported_structure(result: Discovery) -> Structure | None:
-    """The structure that the verdict names, if it places every object."""
-    findings = result.findings
-    return findings.structure if findings and findings.supported and not findings.sampled else None
 
 
 def _picture(stem: str, found: Structure, result: Discovery, prefix: str = "") -> Picture:
@@ -115,9 +109,9 @@ def _plot_held_out(held_out: HeldOut) -> Figure:
 def _support(bootstrap: Bootstrap, best: Structure) -> Section:
     rows = [(group.support, ", ".join(group.objects)) for group in bootstrap.groups]
     words = (
-        f"The {bootstrap.unit} were resampled {bootstrap.resamples} times. A group is a cluster, or the "
-        f"smaller side of a link. Its support is the share of resamples whose best {best.form} "
-        "has it too."
+        f"The {bootstrap.unit} were resampled {bootstrap.resamples} times. A group is a cluster, "
+        "or the smaller side of a link. Its support is the share of resamples whose best "
+        f"{best.form} has it too."
     )
     table = Table("support", pd.DataFrame(rows, columns=["support", "group"]))
     return Section("Bootstrap support", [words, table])

@@ -39,9 +39,9 @@ def against_control(result: Layers) -> list[Picture | Table]:
     """Each layer against the control's layer in the same place."""
     rows = {
         name: {
-            "form": layer.best.form,
+            "verdict": layer.answer,
             "control_layer": pair.layer,
-            "control_form": other.best.form,
+            "control_verdict": other.answer,
             "cka": pair.cka,
             "p_value": pair.p_value,
             "shape_distance": pair.distance,

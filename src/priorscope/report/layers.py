@@ -1,11 +1,14 @@
 """The report on a trained model's layers."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from priorscope.measure.layers_result import Layers
+from priorscope.forms.verdict.wording import headline, hypothesis_words
+from priorscope.measure.layers_result import Layer, Layers
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.report.cells import to_csv
 from priorscope.report.layer_resemblance import against_control, between_layers
@@ -13,6 +16,7 @@ from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.structure import draw_structure
 from priorscope.report.study_figures import prior_styles
 from priorscope.report.style import INK, MUTED, house_style, new_figure, shortened
+from priorscope.report.verdict import evidence_picture
 
 _MOST_DRAWN = 6
 _MOST_LABELS = 24
@@ -42,8 +46,9 @@ def page(result: Layers) -> Page:
         Table(
             "layers",
             result.to_frame(),
-            "The lead is the best form's log score less the next one's. A wider layer counts as "
-            "more evidence, so leads grow with width. Under each prior is its shape distance.",
+            "The verdict gives the forms that fit, if any do. The best form has the highest log "
+            "score whether or not it fits, and its lead over the next grows with a layer's width. "
+            "Under each prior is its shape distance.",
         ),
         Table("log_scores", _log_scores(result), "Compare these within a row only."),
     ]
@@ -87,16 +92,31 @@ def _implied(result: Layers) -> Section:
 
 def _structures(result: Layers) -> Section:
     layers = list(result.layers.items())
-    pictures = [
-        Picture(
-            f"structure_layer{index + 1}",
-            draw_structure(layers[index][1].best),
-            f"The best structure of {layers[index][0]}: a {layers[index][1].best.form}.",
-        )
-        for index in evenly_spaced(len(layers), _MOST_DRAWN)
-    ]
-    some = [f"{len(pictures)} of the {len(layers)} layers are drawn."]
-    return Section("Best structures", some * (len(pictures) < len(layers)) + pictures)
+    drawn = evenly_spaced(len(layers), _MOST_DRAWN)
+    blocks: list[str | Picture] = []
+    if len(drawn) < len(layers):
+        blocks.append(f"{len(drawn)} of the {len(layers)} layers are shown.")
+    for index in drawn:
+        name, layer = layers[index]
+        blocks += _layer(index + 1, name, layer, len(result.objects))
+    return Section("Layer by layer", blocks)
+
+
+def _layer(number: int, name: str, layer: Layer, num_objects: int) -> Iterator[str | Picture]:
+    """Its verdict, the supported or else the highest-scoring structure, and the evidence."""
+    findings = layer.findings
+    words = [headline(findings, num_objects) if findings else "Fit was not checked."]
+    words += [hypothesis_words(own, test) for own, test in layer.tests.items()]
+    yield f"{name}: {' '.join(words)}"
+    supported = findings.supported_structure if findings else None
+    structure = supported or layer.best
+    caption = f"The {'supported' if supported else 'highest-scoring'} structure of {name}: "
+    caption += structure.description + (
+        ". It does not fit." if findings and not layer.supported else "."
+    )
+    yield Picture(f"structure_layer{number}", draw_structure(structure), caption)
+    if findings and findings.structure:
+        yield evidence_picture(f"fit_layer{number}", findings)
 
 
 def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:

@@ -36,9 +36,9 @@ def sections(findings: Findings) -> list[Section]:
     return found
 
 
-def evidence_picture(name: str, findings: Findings, prefix: str = "") -> Picture:
+def evidence_picture(name: str, findings: Findings) -> Picture:
     caption = (
-        f"{prefix}Each dot is a pair of objects, less the baseline: the similarity that all pairs "
+        "Each dot is a pair of objects, less the baseline: the similarity that all pairs "
         f"share, and each object's own level. The fit is {answer(findings)}, which explains "
         f"{share_words(findings)}. On the right, forms are blue and rivals grey."
     )
@@ -67,8 +67,8 @@ def _evidence(findings: Findings) -> Section:
         "With the baseline, and with what no form explains counted as noise. A line stands for the "
         "chain, and a circle for the ring."
     )
-    blocks = [evidence_picture("fit", findings), Table("with-baseline", behind.to_frame(), caption)]
-    return Section("Does any form fit?", [words, *blocks])
+    table = Table("with-baseline", behind.to_frame(), caption)
+    return Section("Does any form fit?", [words, evidence_picture("fit", findings), table])
 
 
 def _weights(findings: Findings) -> Section:

@@ -1,7 +1,7 @@
 """What each kind of input says about whether there is structure, and how much a model captures."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -16,7 +16,6 @@ from priorscope.forms.verdict.chance import SIGNIFICANT, agreement_p_value, tran
 from priorscope.forms.verdict.holdout import (
     EQUAL_VARIANCES,
     ONE_CLUSTER,
-    SHRINKAGE,
     likelihood_of,
     standard_error,
 )
@@ -46,8 +45,8 @@ class Evidence(ABC):
         """How much of the structure each model captures, allowing for its freedom."""
 
     @abstractmethod
-    def fits(self, own: Sequence[Candidate], rivals: Sequence[Candidate]) -> bool:
-        """Whether the best of `own` captures nearly as much as any rival does."""
+    def fits(self, own: Candidate, candidates: Sequence[Candidate]) -> bool:
+        """Whether `own` captures nearly as much as any model does."""
 
     def explained(self, candidate: Candidate) -> float:
         data = self.objective
@@ -71,14 +70,12 @@ class Features(Evidence):
     def captured(self, candidates: Sequence[Candidate]) -> dict[str, float]:
         return {name: float(gains.mean()) for name, gains in self.gains.items()}
 
-    def fits(self, own: Sequence[Candidate], rivals: Sequence[Candidate]) -> bool:
-        gains = self._best({candidate.name for candidate in own})
-        rival = self._best({SHRINKAGE, *(candidate.name for candidate in rivals)})
-        missed = (1 - TOLERATED_SHORTFALL) * rival - gains
+    def fits(self, own: Candidate, candidates: Sequence[Candidate]) -> bool:
+        # A fold's search may have come upon the same form by another route.
+        kin = [one.name for one in candidates if own.form and one.form == own.form]
+        gains = max((self.gains[name] for name in (own.name, *kin)), key=np.mean)
+        missed = (1 - TOLERATED_SHORTFALL) * max(self.gains.values(), key=np.mean) - gains
         return _beats_one_cluster(gains) and missed.mean() < standard_error(missed)
-
-    def _best(self, names: Collection[str]) -> Floats:
-        return max((own for name, own in self.gains.items() if name in names), key=np.mean)
 
 
 class Matrix(Evidence):
@@ -94,10 +91,10 @@ class Matrix(Evidence):
     def captured(self, candidates: Sequence[Candidate]) -> dict[str, float]:
         return {one.name: self.explained(one) for one in sorted(candidates, key=self.explained)}
 
-    def fits(self, own: Sequence[Candidate], rivals: Sequence[Candidate]) -> bool:
-        best = max(map(self.explained, rivals), default=0.0)
+    def fits(self, own: Candidate, candidates: Sequence[Candidate]) -> bool:
+        best = max(map(self.explained, candidates))
         needed = max((1 - TOLERATED_SHORTFALL) * best, self._least_explained())
-        return max(map(self.explained, own)) >= needed
+        return self.explained(own) >= needed
 
     def _least_explained(self) -> float:
         return _LEAST_EXPLAINED

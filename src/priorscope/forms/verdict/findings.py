@@ -93,6 +93,11 @@ class Findings:
     def __post_init__(self) -> None:
         freeze_arrays(self)
 
+    @property
+    def supported_structure(self) -> Structure | None:
+        """The structure, if it fits and places every object."""
+        return self.structure if self.supported and not self.sampled else None
+
     def to_dict(self) -> dict[str, Any]:
         """The keys of `findings` in `result.json`."""
         keys = ("source", "p_value", "rival", "explainable", "behind", "captured", "weights")

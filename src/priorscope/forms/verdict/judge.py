@@ -13,6 +13,7 @@ from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters
 from priorscope.forms.verdict.findings import FITS, NO_FORM_FITS, NO_STRUCTURE, AtWeight, Findings
 from priorscope.forms.verdict.graphs import refit
 from priorscope.forms.verdict.holdout import HeldOut, hold_out
+from priorscope.forms.verdict.objectives import Objective
 from priorscope.forms.verdict.raters import rater_fits
 from priorscope.forms.verdict.rivals import RIVALS, fit_candidates
 from priorscope.forms.verdict.support import Entry, behind, contenders
@@ -70,9 +71,10 @@ class Judge:
         best = {weight: words for weight, (words, _) in others.items()}
         best[count] = self.data.describe(self.found[0]).description
         entries, weights = self._entries(evidence, candidates), []
+        fitting = [entry for entry in entries if evidence.fits(entry.candidate, candidates)]
         for weight in sorted(best):
-            close = contenders(least_squares(cells, weight), entries, self.disagreement)
-            forms = tuple(entry.form for entry in self._that_fit(close, evidence, candidates))
+            supported = self._supported(least_squares(cells, weight), entries, fitting)
+            forms = tuple(entry.form for entry in supported)
             verdict = FITS if forms else NO_FORM_FITS
             weights.append(
                 AtWeight(num_features=weight, verdict=verdict, supported=forms, best=best[weight])
@@ -91,15 +93,11 @@ class Judge:
         entered = [one for one in candidates if not self._is_rival(one)] or candidates[:1]
         return [Entry.of(one, self.data, evidence.objective) for one in entered]
 
-    def _that_fit(
-        self, close: list[Entry], evidence: Evidence, candidates: list[Candidate]
+    def _supported(
+        self, data: Objective, entries: Sequence[Entry], fitting: Sequence[Entry]
     ) -> list[Entry]:
-        rivals = list(filter(self._is_rival, candidates))
-        return [
-            entry
-            for entry in close
-            if evidence.fits([one for one in candidates if one.form == entry.form], rivals)
-        ]
+        weight = weight_of(data, entries)
+        return contenders(data, fitting, weight, self.disagreement) if fitting else []
 
     def _weigh(
         self, evidence: Evidence, candidates: list[Candidate], entries: Sequence[Entry] = ()
@@ -117,12 +115,13 @@ class Judge:
         if not candidates:
             return findings
         entries = entries or self._entries(evidence, candidates)
-        close = contenders(data, entries, self.disagreement)
-        supported = self._that_fit(close, evidence, candidates)
-        nearest = (supported or close)[0]
-        rivals = (one for one in candidates if one.name in RIVALS and self._is_rival(one))
-        fitting = (one for one in rivals if evidence.fits([one], candidates))
-        rival = None if supported else next(fitting, None)
+        fitting = [entry for entry in entries if evidence.fits(entry.candidate, candidates)]
+        supported = self._supported(data, entries, fitting)
+        nearest, rival = next(iter(supported), None), None
+        if nearest is None:
+            nearest = max(entries, key=lambda entry: findings.captured[entry.candidate.name])
+            rivals = (one for one in candidates if one.name in RIVALS and self._is_rival(one))
+            rival = next((one for one in rivals if evidence.fits(one, candidates)), None)
         answer = rival or nearest.candidate
         observed, fitted = (
             np.where(data.pairs.given, data.pairs.beyond_baseline(matrix), np.nan)

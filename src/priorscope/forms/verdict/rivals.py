@@ -23,7 +23,7 @@ class Rival:
 RIVALS = {
     "line": Rival("points on a line", line),
     "circle": Rival("points on a circle", circle),
-    "plane": Rival("points in a plane", Space(2)),
+    "plane": Rival("a plane", Space(2)),
     "3 dimensions": Rival("a space of about three dimensions", Space(3)),
     "5 dimensions": Rival("a space of about five dimensions", Space(5)),
     "8 dimensions": Rival("a space of more than five dimensions", Space(8)),

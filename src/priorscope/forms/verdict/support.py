@@ -11,7 +11,6 @@ from priorscope.forms.verdict.objectives import Objective
 
 # Odds of 20 to 1. Laplace's method and the search can each be out by a nat or two.
 DECISIVE_NATS = 3.0
-_STANDARD_ERRORS = 1.645
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +49,13 @@ def weight_of(data: Objective, entries: Sequence[Entry]) -> float:
 
 
 def contenders(
-    data: Objective, entries: Sequence[Entry], disagreement: Mapping[str, float]
+    data: Objective, entries: Sequence[Entry], weight: float, disagreement: Mapping[str, float]
 ) -> list[Entry]:
     """The best entry of each form that is within the margin of the best of all, best first.
 
-    The margin allows for the sampling of the data, and for the `disagreement` of searches.
+    The margin is at least the standard error of the difference, and the `disagreement` of the
+    other form's searches.
     """
-    weight = weight_of(data, entries)
     by_form: dict[str, Entry] = {}
     for entry in sorted(entries, key=lambda entry: -entry.score(weight)):
         by_form.setdefault(entry.form, entry)
@@ -68,7 +67,7 @@ def contenders(
         # Each parameter that only one of them has parts the two fits by chance alone.
         variance = max(variance - abs(first.parameters - second.parameters), 0)
         scatter = disagreement.get(other.form, 0.0) * min(weight / data.count, 1)
-        margin = max(DECISIVE_NATS, _STANDARD_ERRORS * variance**0.5, scatter)
+        margin = max(DECISIVE_NATS, variance**0.5, scatter)
         return best.score(weight) - other.score(weight) < margin
 
     close = [best, *filter(is_close, others)]

@@ -51,16 +51,16 @@ def answer(findings: Findings) -> str:
 
 
 def share_words(findings: Findings) -> str:
-    words = f"{findings.explained:.0%} of the variance in their similarities"
+    words = f"{findings.explained:.0%} of the variance in similarity"
     if findings.explainable is None:
         return words
     return f"{words} (the noise allows about {findings.explainable:.0%})"
 
 
-def hypothesis_words(name: str, test: HypothesisTest) -> str:
+def hypothesis_words(name: str, test: HypothesisTest, where: str = "") -> str:
     verb = "fits" if test.p_value <= 0.05 else "does not fit clearly"
     return (
-        f"Your hypothesis “{name}” {verb} better than with the objects shuffled "
+        f"Your hypothesis “{name}” {verb} better than with the objects shuffled{where} "
         f"({p_words(test.p_value)}), and explains {test.explained:.0%}."
     )
 
@@ -81,7 +81,7 @@ def _dependence(findings: Findings) -> str:
         f"at {other.num_features:,g} "
         + (f"it is a {other.supported[0]}" if other.supported else other.verdict)
         for other in findings.weights
-        if other.supported[:1] != findings.supported[:1]
+        if other.verdict != findings.verdict or not {*findings.supported[:1]} <= {*other.supported}
     ]
     if changed:
         return f" That depends on how many features the matrix is worth: {', and '.join(changed)}."

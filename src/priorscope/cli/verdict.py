@@ -1,4 +1,4 @@
-"""Options for the user's own structures, and for scaling, which `forms` and `layers` share."""
+"""The options of the verdict, which `forms` and `layers` share."""
 
 import os
 from pathlib import Path
@@ -19,6 +19,14 @@ Order = Annotated[
 Cycle = Annotated[
     list[str] | None,
     typer.Option(metavar="NAMES", help=f"Test a cycle of the objects. {_NAMES}"),
+]
+Holdout = Annotated[bool, typer.Option(help="Check whether any form fits at all.")]
+NumFeatures = Annotated[
+    float | None,
+    typer.Option(
+        help="How many features a similarity matrix is worth.",
+        show_default="from the raters' disagreement, or else 1000",
+    ),
 ]
 Scale = Annotated[
     bool,
