@@ -73,10 +73,10 @@ def _evidence(findings: Findings) -> Section:
 
 def _weights(findings: Findings) -> Section:
     rows = [
-        (f"{one.num_features:,g}", one.verdict, ", ".join(one.supported), one.best)
+        (f"{one.num_features:,g}", ", ".join(one.supported) or "none", one.best)
         for one in findings.weights
     ]
-    frame = pd.DataFrame(rows, columns=["features", "verdict", "supported", "highest log score"])
+    frame = pd.DataFrame(rows, columns=["features", "supported", "highest log score"])
     words = (
         "One matrix does not say how noisy it is. It was searched again as if it were worth fewer "
         "features, and more. With each rater's own matrix, their disagreement would settle this."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
-from scipy.stats import t as student
+from scipy.stats import ttest_1samp, wilcoxon
 
 from priorscope.arrays import Floats
 from priorscope.covariance.pairs import Pairs
@@ -24,6 +24,8 @@ from priorscope.tables.raters import mean_of
 
 # A model fits if it misses at most this share of what the best rival captures.
 TOLERATED_SHORTFALL = 0.1
+# In a matrix it may also miss no more than that rival does, down to this share.
+_LEAST_SHORTFALL = 0.04
 # Nats over all held-out features: odds of 400 to 1 against one cluster.
 _LEAST_EVIDENCE = 6.0
 # One matrix can't tell its noise from what a model misses, so a model must explain most of it.
@@ -93,8 +95,8 @@ class Matrix(Evidence):
 
     def fits(self, own: Candidate, candidates: Sequence[Candidate]) -> bool:
         best = max(map(self.explained, candidates))
-        needed = max((1 - TOLERATED_SHORTFALL) * best, self._least_explained())
-        return self.explained(own) >= needed
+        allowed = min(TOLERATED_SHORTFALL * best, max(1 - best, _LEAST_SHORTFALL))
+        return self.explained(own) >= max(best - allowed, self._least_explained())
 
     def _least_explained(self) -> float:
         return _LEAST_EXPLAINED
@@ -126,8 +128,12 @@ def least_squares(cells: Floats, count: float) -> LeastSquares:
 
 
 def _beats_one_cluster(gains: Floats) -> bool:
-    least = student.isf(SIGNIFICANT, len(gains) - 1) * standard_error(gains)
-    return bool(gains.sum() >= _LEAST_EVIDENCE and gains.mean() > least)
+    if gains.sum() < _LEAST_EVIDENCE:
+        return False
+    # Ranks are not swayed by the odd binary feature that a model gets badly wrong, and the t test
+    # has power with few features.
+    tests = wilcoxon(gains, alternative="greater"), ttest_1samp(gains, 0, alternative="greater")
+    return any(test.pvalue < SIGNIFICANT for test in tests)
 
 
 def _moments(values: Floats) -> Floats:

@@ -15,7 +15,6 @@ class AtWeight:
     """The answer if a single matrix is worth `num_features`, and the best-scoring structure."""
 
     num_features: float
-    verdict: str
     supported: tuple[str, ...]
     best: str
 

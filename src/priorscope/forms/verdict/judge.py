@@ -16,7 +16,7 @@ from priorscope.forms.verdict.holdout import HeldOut, hold_out
 from priorscope.forms.verdict.objectives import Objective
 from priorscope.forms.verdict.raters import rater_fits
 from priorscope.forms.verdict.rivals import RIVALS, fit_candidates
-from priorscope.forms.verdict.support import Entry, behind, contenders
+from priorscope.forms.verdict.support import Entry, behind, contenders, weight_of
 from priorscope.forms.verdict.weights import search_other_weights
 from priorscope.tasks.batches import one_thread
 from priorscope.tasks.runner import Runner
@@ -75,10 +75,7 @@ class Judge:
         for weight in sorted(best):
             supported = self._supported(least_squares(cells, weight), entries, fitting)
             forms = tuple(entry.form for entry in supported)
-            verdict = FITS if forms else NO_FORM_FITS
-            weights.append(
-                AtWeight(num_features=weight, verdict=verdict, supported=forms, best=best[weight])
-            )
+            weights.append(AtWeight(num_features=weight, supported=forms, best=best[weight]))
         return replace(self._weigh(evidence, candidates, entries), weights=tuple(weights))
 
     def _candidates(self, evidence: Evidence) -> list[Candidate]:

@@ -63,8 +63,8 @@ class Objective(ABC):
         """Nats for a unit of loss. What even the `best` fit leaves over is counted as noise."""
 
     @abstractmethod
-    def standard_error(self, first: Floats, second: Floats, weight: float) -> float:
-        """Of the difference between two covariances' scores, in nats."""
+    def divergence(self, first: Floats, second: Floats) -> float:
+        """About twice the loss that one covariance would add if the other were true."""
 
 
 class Likelihood(Objective):
@@ -98,8 +98,8 @@ class Likelihood(Objective):
         spare = max(self.pairs.degrees_of_freedom - parameters, 1)
         return min(self.count, spare / max(_squared_gap(self.moments, best), 1e-12))
 
-    def standard_error(self, first: Floats, second: Floats, weight: float) -> float:
-        return float(np.sqrt(weight * _squared_gap(first, (first + second) / 2) * 4))
+    def divergence(self, first: Floats, second: Floats) -> float:
+        return 4 * _squared_gap(first, (first + second) / 2)
 
 
 class LeastSquares(Objective):
@@ -130,8 +130,8 @@ class LeastSquares(Objective):
         left = self.pairs.sum_of_squares(self.moments - best) / spare
         return self.scale**2 / max(self.noise, left)
 
-    def standard_error(self, first: Floats, second: Floats, weight: float) -> float:
-        return float(np.sqrt(weight * self.pairs.sum_of_squares(first - second)) / self.scale)
+    def divergence(self, first: Floats, second: Floats) -> float:
+        return self.pairs.sum_of_squares((first - second) / self.scale)
 
 
 def toward_correlation(kernel: Kernel, point: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:

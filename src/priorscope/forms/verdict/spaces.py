@@ -34,7 +34,7 @@ class Space:
     ) -> Candidate | None:
         # Turning or shifting all the points changes nothing.
         parameters = self.dimensions * data.size - self.dimensions * (self.dimensions + 1) // 2 + 2
-        if parameters > 0.75 * data.pairs.degrees_of_freedom:
+        if parameters > 0.9 * data.pairs.degrees_of_freedom:
             return None
         start = _principal_axes(data, self.dimensions).ravel()
         return Candidate(name, _fit(data, partial(space_kernel, data.size), start)[0], parameters)

@@ -11,6 +11,8 @@ from priorscope.forms.verdict.objectives import Objective
 
 # Odds of 20 to 1. Laplace's method and the search can each be out by a nat or two.
 DECISIVE_NATS = 3.0
+# A graph with no baseline predicts how much all objects share. One with a baseline pays for that.
+_BASELINE_NATS = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +41,18 @@ class Entry:
 
     def score(self, weight: float) -> float:
         """The log score, with the baseline and the smooth kernel where they earn their cost."""
-        richer = weight * self.candidate.fit.loss + NATS_PER_PARAMETER * self.candidate.extra
-        return -min(weight * self.plain_loss, richer) - self.complexity
+        return -min(weight * self.plain_loss, self._richer(weight)) - self.complexity
+
+    def parameters(self, weight: float) -> int:
+        """How many the score rests on: one fewer if it does without the baseline."""
+        return self.candidate.parameters - (not self.needs_baseline(weight))
+
+    def needs_baseline(self, weight: float) -> bool:
+        return self._richer(weight) < weight * self.plain_loss
+
+    def _richer(self, weight: float) -> float:
+        cost = _BASELINE_NATS + NATS_PER_PARAMETER * self.candidate.extra
+        return weight * self.candidate.fit.loss + cost
 
 
 def weight_of(data: Objective, entries: Sequence[Entry]) -> float:
@@ -62,36 +74,38 @@ def contenders(
     best, *others = by_form.values()
 
     def is_close(other: Entry) -> bool:
-        first, second = best.candidate, other.candidate
-        variance = data.standard_error(first.fit.covariance, second.fit.covariance, weight) ** 2
         # Each parameter that only one of them has parts the two fits by chance alone.
-        variance = max(variance - abs(first.parameters - second.parameters), 0)
+        added = abs(best.candidate.parameters - other.candidate.parameters)
+        variance = max(_squared_distance(data, best, other, weight) - added, 0)
         scatter = disagreement.get(other.form, 0.0) * min(weight / data.count, 1)
         margin = max(DECISIVE_NATS, variance**0.5, scatter)
         return best.score(weight) - other.score(weight) < margin
 
-    close = [best, *filter(is_close, others)]
-    return _simplest_first(close, weight)
-
-
-def _simplest_first(close: list[Entry], weight: float) -> list[Entry]:
-    """A richer structure whose added lengths gain only what chance gives is the simpler one.
-
-    A tree can be a chain with twigs of no length. A single length, such as the one that closes a
-    ring, is too little to tell by, so that form stays, behind the simpler one.
-    """
-
-    def spare(entry: Entry, simple: Entry) -> int:
-        own, other = entry.candidate, simple.candidate
-        added = own.parameters - other.parameters
-        assert other.skeleton
-        nested = not other.skeleton.links or other.skeleton.is_path
-        by_chance = weight * (other.fit.loss - own.fit.loss) < added + NATS_PER_PARAMETER
-        undecided = entry.score(weight) - simple.score(weight) < DECISIVE_NATS
-        return added if nested and by_chance and undecided else 0
-
-    idle = {entry: max(spare(entry, simple) for simple in close) for entry in close}
+    close = [best, *(e for e in others if is_close(e) or _idle(data, best, e, weight))]
+    # One length, such as that which closes a ring, is too little to tell by, so that form stays.
+    idle = {entry: max(_idle(data, entry, other, weight) for other in close) for entry in close}
     return sorted((entry for entry in close if idle[entry] < 2), key=idle.__getitem__)
+
+
+def _idle(data: Objective, entry: Entry, simple: Entry, weight: float) -> int:
+    """How many lengths `entry` adds to a chain or partition that it only imitates; or else none.
+
+    A tree can be a chain with twigs of no length, and is then named as the chain.
+    """
+    graph, added = simple.candidate.skeleton, entry.parameters(weight) - simple.parameters(weight)
+    if added < 1 or graph is None or (graph.links and not graph.is_path):
+        return 0
+    # Complexity is measured without the baseline, so it is less sure for fits that need one.
+    margin = DECISIVE_NATS * (1 + entry.needs_baseline(weight))
+    undecided = entry.score(weight) - simple.score(weight) < margin
+    return (
+        added if undecided and _squared_distance(data, entry, simple, weight) < 2 * added + 4 else 0
+    )
+
+
+def _squared_distance(data: Objective, first: Entry, second: Entry, weight: float) -> float:
+    """Between two fits, in units of noise. It is also the variance of their scores' difference."""
+    return weight * data.divergence(first.candidate.fit.covariance, second.candidate.fit.covariance)
 
 
 def behind(data: Objective, entries: Sequence[Entry]) -> dict[str, float]:

@@ -78,10 +78,9 @@ def _dependence(findings: Findings) -> str:
     if not findings.weights:
         return ""
     changed = [
-        f"at {other.num_features:,g} "
-        + (f"it is a {other.supported[0]}" if other.supported else other.verdict)
+        f"at {other.num_features:,g} it is a {other.supported[0]}"
         for other in findings.weights
-        if other.verdict != findings.verdict or not {*findings.supported[:1]} <= {*other.supported}
+        if findings.supported and findings.supported[0] not in other.supported
     ]
     if changed:
         return f" That depends on how many features the matrix is worth: {', and '.join(changed)}."
