@@ -55,7 +55,7 @@ def test_a_planted_form_is_named_whatever_all_objects_share(form, source, rng):
         result = discover(features_from(covariance + 2, 1000, rng))
     else:
         result = discover(raters_of(covariance, 12, rng, noise=0.7), kind="similarity")
-    assert result.supported[0] == form and len(result.supported) <= 2
+    assert form in result.supported and len(result.supported) <= 2
     assert result.verdict == "a form fits" and result.explained > 0.85
     assert f"{result.supported_structure.size} " in result.summary()
     assert f"{result.explained:.0%}" in result.summary()

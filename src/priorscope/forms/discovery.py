@@ -18,6 +18,7 @@ from priorscope.forms.verdict.holdout import LEAST_FEATURES, HeldOut
 from priorscope.forms.verdict.judge import Judge
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.tables.objects import as_objects
+from priorscope.tables.oddities import has_dominant_column
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
@@ -108,6 +109,8 @@ def discover(
         f"The {name} was left out: it takes up to {FORMS[name].most_objects:,} objects."
         for name in left_out
     ]
+    if table.kind == "features" and not scale and has_dominant_column(table.values):
+        notes.append("A few features dominate. To give all the same size, uncentred, use --scale.")
     notes += [note for _, _, pruning in scored.values() for note in pruning]
 
     findings = held_out = support = None

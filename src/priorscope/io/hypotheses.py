@@ -16,6 +16,7 @@ from priorscope.tables.choices import Choices
 
 _HEADERS = [("source", "target"), ("from", "to"), ("parent", "child"), ("node1", "node2")]
 _HEADERS += [("object", group) for group in ("label", "cluster", "category")]
+_TITLES = ("name", "names", "object", "objects", "order", "cycle")
 
 
 def read_hypothesis(path: Path) -> Any:
@@ -46,6 +47,8 @@ def read_names(path: Path) -> list[str]:
             separator = find_separator(file.text, Choices(), otherwise=",")
             rows = split_rows(file.text, separator, file.name, header=0)[0]
     names = [name for row in rows.values() for cell in row if (name := tidy(written(cell)))]
+    if names and fold(names[0]) in _TITLES:
+        del names[0]
     if not names:
         raise InputError(f"{file.name} holds no names.")
     return names

@@ -190,7 +190,8 @@ def _discover(layer: str, table: ObjectTable, options: dict[str, Any], runner: R
     scored = discover(unitless, **options | {"holdout": False})
     if not options["holdout"]:
         return scored
-    return replace(scored, findings=discover(table, **options).findings)
+    judged = discover(table, **options)
+    return replace(scored, findings=judged.findings, tests=judged.tests, settings=judged.settings)
 
 
 def _estimates(

@@ -66,16 +66,14 @@ def dominance_notes(values: Floats, objects: Sequence[str], features: Sequence[s
     Variance is taken about one typical value for the whole table, as the models take it: a column
     of years dominates even if it barely varies.
     """
-    squares = values / (np.nanmax(np.abs(values)) or 1)
-    squares -= np.median(np.nanmean(squares, axis=0))
-    squares = np.nan_to_num(np.square(squares, out=squares), copy=False)
+    squares = _squares(values)
     # One odd row inflates every column a little, and the reverse: blame the side that stands out.
     by_column, by_row = _dominant(squares), _dominant(squares.T)
     if not by_column and not by_row:
         return []
     if max(by_column.values(), default=0) >= max(by_row.values(), default=0):
         side, names, shares = "Column", features, by_column
-        cure = "If that is a count or a code, use --drop; if it is in other units, --standardize."
+        cure = "If that is a count or a code, use --drop."
     else:
         side, names, shares = "Row", objects, by_row
         cure = "If that is a total or a code and not an object, use --drop."
@@ -84,6 +82,16 @@ def dominance_notes(values: Floats, objects: Sequence[str], features: Sequence[s
     return [
         f"{subject} {sum(shares.values()):.0%} of the variance, and may decide the result. {cure}"
     ]
+
+
+def has_dominant_column(values: Floats) -> bool:
+    return bool(_dominant(_squares(values)))
+
+
+def _squares(values: Floats) -> Floats:
+    squares = values / (np.nanmax(np.abs(values)) or 1)
+    squares -= np.median(np.nanmean(squares, axis=0))
+    return np.nan_to_num(np.square(squares, out=squares), copy=False)
 
 
 def _dominant(squares: Floats) -> dict[int, float]:

@@ -33,13 +33,13 @@ def averaged(raters: Sequence[Arranged], kind: str | None) -> Arranged:
         given[at][cells], filled[at][cells] = values, mirrored(values) if mirror else values
     texts = [rater.text for rater in raters if rater.text is not None]
     return Arranged(
-        frame=pd.DataFrame(_mean(filled), rows, columns),
+        frame=pd.DataFrame(mean_of(filled), rows, columns),
         sheet=replace(first.sheet, notes=_notes(filled, rows, sheets)),
         paired=first.paired,
         drop=[typed for typed in first.drop if all(typed in rater.drop for rater in raters)],
         text=pd.concat(texts).replace("", None).groupby(level=0).first() if texts else None,
         raters={sheet.name: own for sheet, own in zip(sheets, filled, strict=True)},
-        directed=_mean(given),
+        directed=mean_of(given),
     )
 
 
@@ -59,7 +59,7 @@ def _require_alike(first: Arranged, other: Arranged) -> None:
     raise InputError(f"The raters can't be averaged: {fault}. Leave out a file with --drop.")
 
 
-def _mean(stack: Floats) -> Floats:
+def mean_of(stack: Floats) -> Floats:
     return np.ma.masked_invalid(stack).mean(axis=0).filled(np.nan)
 
 

@@ -11,7 +11,7 @@ from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters, least_squares
 from priorscope.forms.verdict.findings import FITS, NO_FORM_FITS, NO_STRUCTURE, AtWeight, Findings
-from priorscope.forms.verdict.graphs import refit
+from priorscope.forms.verdict.graphs import PARTITION, refit
 from priorscope.forms.verdict.holdout import HeldOut, hold_out
 from priorscope.forms.verdict.objectives import Objective
 from priorscope.forms.verdict.raters import rater_fits
@@ -86,8 +86,8 @@ class Judge:
         return candidate.form not in self.graphs and candidate.name not in self.graphs
 
     def _entries(self, evidence: Evidence, candidates: list[Candidate]) -> list[Entry]:
-        # If every structure that was found is only a partition, that is the one entry.
-        entered = [one for one in candidates if not self._is_rival(one)] or candidates[:1]
+        # Any form may be only a partition, so that always enters.
+        entered = [one for one in candidates if one.form == PARTITION or not self._is_rival(one)]
         return [Entry.of(one, self.data, evidence.objective) for one in entered]
 
     def _supported(

@@ -81,26 +81,28 @@ def contenders(
         margin = max(DECISIVE_NATS, variance**0.5, scatter)
         return best.score(weight) - other.score(weight) < margin
 
-    close = [best, *(e for e in others if is_close(e) or _idle(data, best, e, weight))]
+    def idle_lengths(entry: Entry) -> int:
+        simpler = (other for other in close if _imitates(data, entry, other, weight))
+        return entry.parameters(weight) - min(e.parameters(weight) for e in (entry, *simpler))
+
+    close = [best, *(e for e in others if is_close(e) or _imitates(data, best, e, weight))]
     # One length, such as that which closes a ring, is too little to tell by, so that form stays.
-    idle = {entry: max(_idle(data, entry, other, weight) for other in close) for entry in close}
-    return sorted((entry for entry in close if idle[entry] < 2), key=idle.__getitem__)
+    return sorted((entry for entry in close if idle_lengths(entry) < 2), key=idle_lengths)
 
 
-def _idle(data: Objective, entry: Entry, simple: Entry, weight: float) -> int:
-    """How many lengths `entry` adds to a chain or partition that it only imitates; or else none.
+def _imitates(data: Objective, entry: Entry, simple: Entry, weight: float) -> bool:
+    """Whether `entry` only adds lengths to a chain or partition, which change what chance would.
 
     A tree can be a chain with twigs of no length, and is then named as the chain.
     """
-    graph, added = simple.candidate.skeleton, entry.parameters(weight) - simple.parameters(weight)
+    graph = simple.candidate.skeleton
+    added = entry.candidate.parameters - simple.candidate.parameters
     if added < 1 or graph is None or (graph.links and not graph.is_path):
-        return 0
-    # Complexity is measured without the baseline, so it is less sure for fits that need one.
-    margin = DECISIVE_NATS * (1 + entry.needs_baseline(weight))
+        return False
+    # Complexity is measured without the baseline, so it is less sure for a fit that needs one.
+    margin = DECISIVE_NATS * (1 + simple.needs_baseline(weight))
     undecided = entry.score(weight) - simple.score(weight) < margin
-    return (
-        added if undecided and _squared_distance(data, entry, simple, weight) < 2 * added + 4 else 0
-    )
+    return undecided and _squared_distance(data, entry, simple, weight) < 2 * added + 4
 
 
 def _squared_distance(data: Objective, first: Entry, second: Entry, weight: float) -> float:
