@@ -72,6 +72,7 @@ def main():
         control=embed(untrained, tokenizer, words),
         control_name="the untrained network",
         kind="embeddings",
+        scale=True,
         effort=options.effort,
         seed=options.seed,
         jobs=options.jobs,

@@ -4,7 +4,6 @@ A line is a row or, if the layout is `turned`, a column. A move gives the lines 
 objects new seats, and `_relay` works out which edges that changes.
 """
 
-
 import numpy as np
 
 from priorscope.arrays import Integers

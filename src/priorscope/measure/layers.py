@@ -187,8 +187,9 @@ def _discover(layer: str, table: ObjectTable, options: dict[str, Any], runner: R
     unitless = without_units(table)
     if table.kind != "similarity" or np.allclose(as_moments(table)[0], as_moments(unitless)[0]):
         return discover(table, **options)
-    scored = discover(unitless, **options | {"holdout": False})
-    if not options["holdout"]:
+    holdout = options.pop("holdout")
+    scored = discover(unitless, holdout=False, **options)
+    if not holdout:
         return scored
     judged = discover(table, **options)
     return replace(scored, findings=judged.findings, tests=judged.tests, settings=judged.settings)
