@@ -289,3 +289,8 @@ def test_a_column_of_texts_keeps_empty_lines_and_marked_ones(tmp_path):
     texts = ("red fox", "", "# of owls", "% of toads", "old newt")
     path = write(tmp_path, "\n".join(["# Saved in May", "text", *texts]))
     assert read_documents(path).texts == texts
+
+
+def test_a_unit_does_not_make_a_column_the_names():
+    table = objects("mass,legs,eggs\n5 kg,4,9\n2 kg,2,1\n8 kg,4,3\n3 kg,6,2\n")
+    assert table.features == ("mass", "legs", "eggs")

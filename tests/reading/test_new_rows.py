@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from table_files import lines, write
 
-from priorscope import InputError, TopicHierarchy, load, read_records
+from priorscope import InputError, TopicHierarchy, load, read_documents, read_records
 
 QUICKLY = ("--hidden", 0, "--committee", 1, "--jobs", 1, "--json")
 
@@ -177,3 +177,10 @@ def test_a_named_sheet_carries_over_where_there_is_one(tmp_path):
     like = read_records(path, sheet="late").choices.to_dict()
     for new in (path, book, StringIO("f1,f2\n1,1\n")):
         assert (read_records(new, like=like).frame["f1"] == 1).all()
+
+
+def test_new_counts_are_turned_as_in_training(tmp_path):
+    path = write(tmp_path, "word,d1,d2\nowl,3,0\neel,1,2\njay,0,4\n")
+    like = read_documents(path, transpose=True).choices.to_dict()
+    corpus = read_documents(path, like=like)
+    assert (corpus.names, corpus.words) == (("d1", "d2"), ("owl", "eel", "jay"))

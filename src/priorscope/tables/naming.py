@@ -171,8 +171,6 @@ def _numbers_are_names(sheet: Sheet) -> bool:
         return len(set(sheet.text(column))) > len(first) / 2
     if not _are_identifiers(first) or len(first) < 4 or _is_edge_of_square(sheet):
         return False
-    if [name for name, own in sheet.types.items() if own.unit] == [column]:
-        return True
     highest = np.max(rest, where=np.isfinite(rest), initial=-np.inf)
     if _counts(first):
         return len(first) >= 8 or first[-1] > highest or bool((rest[np.isfinite(rest)] % 1).any())
