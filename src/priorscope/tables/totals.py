@@ -41,7 +41,7 @@ def drop_total_rows(sheet: Sheet) -> bool:
     others = np.delete(values, list(titled), axis=0)
     proven = [row for row, label in titled.items() if _sums_up(label, values[row], others)]
     for row, label in titled.items():
-        if row not in proven and re.fullmatch(_TOTAL, _key(label)):
+        if row not in proven and titles_total(label):
             sheet.notes.append(
                 f"Kept {label!r} in {sheet.row_word} {lines[row]}, which is not the sum of the "
                 "other rows. If it is not data, remove it."
@@ -73,6 +73,11 @@ def _label(sheet: Sheet, line: int, texts: list[str]) -> str:
     words += [sheet.frame.at[line, column] for column in texts[:_MOST_ROWS]]
     words = [word for word in map(written, words) if word.strip()]
     return next((word for word in words if _statistics(word)), "".join(words[:1]))
+
+
+def titles_total(label: str) -> bool:
+    """Whether a label such as "Grand total" announces a sum."""
+    return bool(re.fullmatch(_TOTAL, _key(label)))
 
 
 def _is_category(sheet: Sheet, label: str) -> bool:
