@@ -15,11 +15,11 @@ _TOLERANCE = 1e-7
 def could_be_confusions(square: Floats) -> bool:
     """Whether an asymmetric square holds counts, or shares that sum to 1 in each row."""
     counts = np.nan_to_num(square)
-    shares = np.allclose(counts.sum(axis=1), 1, atol=0.05)
-    two_sided = np.triu(counts, 1).any() and np.tril(counts, -1).any()
-    if not two_sided or counts.min() < 0 or np.array_equal(counts, counts.T):
+    if np.array_equal(counts, counts.T) or counts.min() < 0:
         return False
-    return shares or not (counts % 1).any()
+    two_sided = np.triu(counts, 1).any() and np.tril(counts, -1).any()
+    shares = np.allclose(counts.sum(axis=1), 1, atol=0.05)
+    return bool(two_sided and (shares or not (counts % 1).any()))
 
 
 def require_confusions(counts: Floats, objects: Sequence[str], name: str) -> None:

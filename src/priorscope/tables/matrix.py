@@ -151,7 +151,8 @@ def _by_numbers(frame: pd.DataFrame, sheet: Sheet, kind: str | None) -> pd.DataF
         sheet.notes.append("The columns were taken to be the rows, in the same order.")
     first = int(frame.index[0] != "0")
     names = fitting[0] if fitting else [str(place + first) for place in range(len(values))]
-    return pd.DataFrame(values, names, names) if fitting or not named else None
+    side = pd.Index(names, object)
+    return pd.DataFrame(values, side, side) if fitting or not named else None
 
 
 def _looks_paired(values: Floats, labelled_apart: bool) -> bool:
