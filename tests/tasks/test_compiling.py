@@ -142,5 +142,5 @@ print(ours(1), len(ours.stats.cache_hits), theirs(1), len(theirs.stats.cache_hit
 """
     (toy.folder / "both.py").write_text(script)
     assert toy.run("import both") == (2, False, 3, False)
-    (toy.folder / "neighbour.py").write_text("FACTOR = 2")
+    (toy.folder / "neighbour.py").write_text("from priorscope.numerics.jit import kernel")
     assert toy.run("import both") == (2, False, 3, True)
