@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.numerics.jit import kernel
 
 RIDGE = 1e-3
@@ -36,7 +36,7 @@ class Distance:
 
     def whitened(self, covariances: Floats, whitener: Floats) -> Floats:
         """The distance, never squared, to the target that `whitener` turns into the identity."""
-        ratios = np.linalg.eigvalsh(whitener @ covariances @ whitener.T)
+        ratios = np.linalg.eigvalsh(whitener @ covariances @ whitener.swapaxes(-1, -2).copy())
         regular = ratios[..., 0] > _SINGULAR * ratios[..., -1]
         logs = np.log(np.where(regular[..., None], ratios, 1.0))
         if self.centred:
@@ -79,28 +79,41 @@ class Route:
     distance: Distance
 
     def nearest(self, target: Floats) -> tuple[float, int]:
-        """The least distance to `target`, and the step that has it.
+        """The least distance to `target`, and the step that has it."""
+        distances, steps = self.nearest_each(np.asarray(target)[None])
+        return float(distances[0]), int(steps[0])
+
+    def nearest_each(self, targets: Floats) -> tuple[Floats, Integers]:
+        """`nearest` for each of (targets, N, N).
 
         By the triangle inequality, no step between a and b is nearer than
         (d(a) + d(b) − length of the route from a to b) / 2. Stretches that can't beat the best so
         far are skipped and the rest are halved, so the answer is that of trying every step.
         """
-        whitener = _whitener(target)
-        found = np.full(len(self.covariances), np.inf)
-        cuts = np.unique(np.linspace(0, len(found) - 1, 9).astype(int))
-        fresh, starts, ends = cuts, cuts[:-1], cuts[1:]
-        while len(fresh):
-            found[fresh] = self.distance.whitened(self.covariances[fresh], whitener)
+        whiteners = np.array([_whitener(target) for target in targets])
+        found = np.full((len(targets), len(self.covariances)), np.inf)
+        stride = max(1, _CELLS_PER_CALL // whiteners[0].size)
+
+        def measure(owners: Integers, steps: Integers) -> None:
+            for start in range(0, len(steps), stride):
+                own, at = owners[start : start + stride], steps[start : start + stride]
+                found[own, at] = self.distance.whitened(self.covariances[at], whiteners[own])
+
+        cuts = np.unique(np.linspace(0, len(self.covariances) - 1, 5).astype(int))
+        every = np.arange(len(targets))
+        measure(every.repeat(len(cuts)), np.tile(cuts, len(targets)))
+        owners = every.repeat(len(cuts) - 1)
+        starts, ends = np.tile(cuts[:-1], len(targets)), np.tile(cuts[1:], len(targets))
+        while len(owners):
             # A singular end says nothing about its neighbours.
-            known = np.where(np.isfinite(found), found, 0.0)
-            length = self._travelled[ends] - self._travelled[starts]
-            bound = (known[starts] + known[ends] - length) / 2
-            promising = (ends - starts > 1) & (bound < found.min())
-            starts, ends = starts[promising], ends[promising]
-            fresh = (starts + ends) // 2
-            starts, ends = np.concatenate([starts, fresh]), np.concatenate([fresh, ends])
-        step = int(found.argmin())
-        return float(found[step] ** (2 if self.distance.squared else 1)), step
+            known = np.nan_to_num([found[owners, starts], found[owners, ends]], posinf=0.0)
+            bound = (known.sum(axis=0) - self._travelled[ends] + self._travelled[starts]) / 2
+            promising = (ends - starts > 1) & (bound < found.min(axis=1)[owners])
+            owners, starts, ends = owners[promising], starts[promising], ends[promising]
+            middles = (starts + ends) // 2
+            measure(owners, middles)
+            owners, starts, ends = np.tile(owners, 2), np.r_[starts, middles], np.r_[middles, ends]
+        return found.min(axis=1) ** (2 if self.distance.squared else 1), found.argmin(axis=1)
 
     @cached_property
     def _travelled(self) -> Floats:

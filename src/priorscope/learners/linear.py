@@ -95,28 +95,25 @@ class Descent:
         """Train up to the last of `marks`, and record the covariance at each."""
         ceiling = BLOW_UP * (np.sum(self.x**2) + np.sum((self.y @ self.z) ** 2))
         # Short calls let Ctrl-C through, and bound the memory that unrecorded epochs take.
-        burst = int(np.clip(1e9 / self.products_per_epoch, 1, 100 if stop_early else 2_000))
-        weights, epochs = [], []
-        done, diverged, latest = 0, False, self.y.copy()
+        burst = int(np.clip(1e9 / self.products_per_epoch, 1, 100 if stop_early else 500))
+        covariances = np.empty((len(marks) + 1, len(self.y), len(self.y)))
+        kept, done, diverged, latest = 0, 0, False, self.y.copy()
         while done < marks[-1] and not diverged:
             history = np.empty((min(burst, marks[-1] - done), *self.y.shape))
             count = _descend(self.x, self.seen, self.y, self.z, rate, self.decay, ceiling, history)
             reached = marks[(marks > done) & (marks <= done + count)]
-            weights.append(history[reached - done - 1])
-            epochs.append(reached)
+            _outer_products(history, reached - done - 1, input_variance, covariances[kept:])
+            kept += len(reached)
             latest = history[count - 1] if count else latest
             done, diverged = done + count, count < len(history)
             if stop_early and not diverged and self._is_within(FINISHED):
                 break
+        epochs = marks[:kept]
         if done not in marks:
-            weights.append(latest[None])
-            epochs.append(np.array([done]))
-        stacked = np.concatenate(weights)
-        covariances = stacked @ stacked.transpose(0, 2, 1).copy()
-        covariances *= input_variance
+            covariances[kept], epochs = input_variance * latest @ latest.T, np.append(epochs, done)
         return Trajectory(
-            covariances=covariances,
-            epochs=np.concatenate(epochs),
+            covariances=covariances[: len(epochs)],
+            epochs=epochs,
             converged=not diverged and self._is_within(CONVERGED),
             diverged=diverged,
         )
@@ -162,6 +159,18 @@ def _descend(
             for unit in range(y.shape[1]):
                 history[epoch, row, unit] = y[row, unit]
     return len(history)
+
+
+@kernel
+def _outer_products(history: Floats, steps: Integers, scale: float, out: Floats) -> None:
+    """Write `scale`·YYᵀ at each of these steps to `out`."""
+    for place, step in enumerate(steps):
+        for i in range(history.shape[1]):
+            for j in range(i + 1):
+                total = 0.0
+                for unit in range(history.shape[2]):
+                    total += history[step, i, unit] * history[step, j, unit]
+                out[place, i, j] = out[place, j, i] = scale * total
 
 
 @kernel

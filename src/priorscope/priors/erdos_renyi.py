@@ -1,5 +1,6 @@
 """Erdős–Rényi random graphs over the objects, and annealing toward the most probable one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +15,12 @@ from priorscope.numerics.jit import kernel
 _MAX_WEIGHT = 1e6
 _LEAST_STEPS = 20_000
 _LEAST_SWEEPS = 100
-_COOLINGS = 6
+_LEAST_COOLINGS, _MOST_COOLINGS = 6, 24
+_SWEEPS_PER_STAGE = 8
 _TEMPERATURES = (*np.geomspace(3.0, 0.25, 6), 0.0, 0.0)
 _POLISHES = 200
+# A weight within this share of its best is left alone.
+_LEAST_CHANGE = 1e-4
 _CELLS_PER_CALL = 2**30
 
 
@@ -64,15 +68,16 @@ class ErdosRenyiPrior:
         graph = _Annealing(self, data, rng)
         num_pairs = len(graph.pairs)
         steps = self.anneal_steps or max(_LEAST_STEPS, _LEAST_SWEEPS * num_pairs)
-        stage_steps = -(-steps // (_COOLINGS * len(_TEMPERATURES)))
+        room = steps // (_SWEEPS_PER_STAGE * len(_TEMPERATURES) * max(num_pairs, 1))
+        coolings = min(max(room, _LEAST_COOLINGS), _MOST_COOLINGS)
+        stage_steps = -(-steps // (coolings * len(_TEMPERATURES)))
         found = []
-        for _ in range(_COOLINGS):
-            for temperature in _TEMPERATURES:
-                graph.advance(stage_steps, temperature)
+        for _ in range(coolings):
+            graph.advance(stage_steps, _TEMPERATURES)
             found.append((graph.log_score(), graph.weights.copy(), graph.sigma_squared))
         score, graph.weights, graph.sigma_squared = max(found, key=lambda state: state[0])
         for _ in range(_POLISHES):
-            graph.advance(4 * num_pairs, 0.0)
+            graph.advance(4 * num_pairs, (0.0,))
             previous, score = score, graph.log_score()
             if score - previous < 1e-5:
                 break
@@ -86,7 +91,13 @@ class ErdosRenyiPrior:
         if self.sigma_squared is None:
             lengths = np.append(lengths, sigma_squared**-0.5)
         score -= len(lengths) * np.log(self.mean_length) + lengths.sum() / self.mean_length
-        return float(score + data.log_likelihood(_covariance(weights, sigma_squared)))
+        if not data.complete:
+            return float(score + data.log_likelihood(_covariance(weights, sigma_squared)))
+        precision = _laplacian(weights) + np.eye(size) / sigma_squared
+        log_det = np.linalg.slogdet(precision / (2 * np.pi))[1]
+        return float(
+            score + (data.count * log_det - np.vdot(precision, data.blocks[0].scatter)) / 2
+        )
 
 
 class _Annealing:
@@ -101,20 +112,28 @@ class _Annealing:
     def log_score(self) -> float:
         return self.prior.log_score(self.weights, self.sigma_squared, self.data)
 
-    def advance(self, steps: int, temperature: float) -> None:
+    def advance(self, steps: int, temperatures: Sequence[float]) -> None:
+        """Take so many steps at each temperature in turn."""
+        only_edges = self.prior.sigma_squared is not None and self.data.complete
+        for stage in [temperatures] if only_edges else np.reshape(temperatures, (-1, 1)):
+            self._run(steps, np.asarray(stage))
+
+    def _run(self, steps: int, temperatures: Floats) -> None:
         prior, count = self.prior, self.data.count
         # Inverting afresh also clears the rounding error of the rank-one updates.
         covariance = _covariance(self.weights, self.sigma_squared)
         scatter = self.data.completed(covariance)
         gaps = np.add.outer(scatter.diagonal(), scatter.diagonal()) - 2 * scatter
         edge_cost = np.log(prior.mean_length * (1 - prior.p) / prior.p)
-        visits = np.resize(self.rng.permutation(self.pairs), (steps, 2))
-        hurdles = edge_cost + temperature * self.rng.logistic(size=steps)
-        stride = _CELLS_PER_CALL // covariance.size
-        for start in range(0, steps, stride):
-            some = slice(start, start + stride)
-            settings = (count, 1 / prior.mean_length)
-            _revise_edges(self.weights, covariance, gaps, visits[some], hurdles[some], *settings)
+        hurdles = np.full((len(temperatures), steps), edge_cost)
+        hot = temperatures[temperatures > 0]
+        chances = self.rng.random((len(hot), steps)) + 1e-300
+        hurdles[temperatures > 0] += hot[:, None] * np.log(chances / (1 - chances))
+        pairs, hurdles = self.pairs[self.rng.permutation(len(self.pairs))], hurdles.ravel()
+        stride, state = _CELLS_PER_CALL // covariance.size, (self.weights, covariance, gaps)
+        for start in range(0, len(hurdles) if len(pairs) else 0, stride):
+            turns = np.roll(pairs, -start, axis=0) if start else pairs
+            _revise_edges(*state, turns, hurdles[start:][:stride], count, 1 / prior.mean_length)
         if prior.sigma_squared is None:
             self.sigma_squared = self._best_sigma_squared(np.trace(scatter))
 
@@ -144,29 +163,35 @@ def _revise_edges(
     weights: Floats,
     covariance: Floats,
     gaps: Floats,
-    visits: Integers,
+    pairs: Integers,
     hurdles: Floats,
     count: float,
     rate: float,
 ) -> None:
-    """For each pair visited, keep an edge of the best length if its gain clears the hurdle.
+    """Visit the pairs in turn, keeping an edge of the best length if its gain clears the hurdle.
 
     Without the edge, let r be the variance of xᵢ − xⱼ, and d = `gaps[i, j]` its sum of squares. An
     edge of weight w gains (M·ln(1 + wr) − wd)/2 − rate/w. Logistic hurdles make this a heat bath.
     """
     size = len(weights)
     pull = np.empty(size)
-    for step in range(len(visits)):
-        i, j = visits[step, 0], visits[step, 1]
+    # A pair's best weight and its gain hold until the graph changes.
+    known, changes = np.zeros((size, size, 3)), 1
+    turn = 0
+    for step in range(len(hurdles)):
+        i, j = pairs[turn, 0], pairs[turn, 1]
+        turn = turn + 1 if turn + 1 < len(pairs) else 0
         old = weights[i, j]
         variance = covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]
-        without = variance / max(1 - old * variance, 1e-12)
-        new = _best_weight(without, gaps[i, j], count, rate)
-        gain = (count * np.log(1 + new * without) - new * gaps[i, j]) / 2 - rate / new
-        if gain < hurdles[step]:
-            new = 0.0
-        if new == old:
+        if known[i, j, 0] != changes:
+            without = variance / max(1 - old * variance, 1e-12)
+            new = _best_weight(without, gaps[i, j], count, rate)
+            gain = (count * np.log(1 + new * without) - new * gaps[i, j]) / 2 - rate / new
+            known[i, j, 0], known[i, j, 1], known[i, j, 2] = changes, new, gain
+        new = known[i, j, 1] if known[i, j, 2] >= hurdles[step] else 0.0
+        if abs(new - old) <= _LEAST_CHANGE * old:
             continue
+        changes += 1
         weights[i, j] = weights[j, i] = new
         # Sherman and Morrison's formula.
         shrink = (new - old) / (1 + (new - old) * variance)

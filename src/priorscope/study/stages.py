@@ -86,8 +86,7 @@ def train(
     path = with_ridge(trajectory.covariances, ridge)
     truth, estimates = with_ridge(dataset.covariance, ridge), with_ridge(estimates, ridge)
     distance = DISTANCES[settings.distance]
-    route = Route(path, distance)
-    truth_distance, truth_step = route.nearest(truth)
+    least, steps_at = Route(path, distance).nearest_each(np.array([truth, *estimates]))
     implied = implied_wishart(trajectory.covariances[-1], data, ridge=settings.ridge)
 
     steps = np.searchsorted(trajectory.epochs, curve_epochs(trajectory.epochs[-1]), "right") - 1
@@ -96,9 +95,9 @@ def train(
         "unconverged": not trajectory.converged,
         "ridges": ridge,
         "last_epoch": int(trajectory.epochs[-1]),
-        "best_epoch": int(trajectory.epochs[truth_step]),
-        "truth_distances": truth_distance,
-        "estimate_distances": np.array([route.nearest(estimate)[0] for estimate in estimates]),
+        "best_epoch": int(trajectory.epochs[steps_at[0]]),
+        "truth_distances": float(least[0]),
+        "estimate_distances": least[1:],
         "final_distances": shape_distance(estimates, path[-1]),
         "implied_dof": implied.best,
         "implied_distance": implied.distance,
