@@ -4,6 +4,7 @@ Two things here are not in Numba's documentation: the `_nrt` option, and wrappin
 `compile`. They are the reason for the upper bound on Numba's version.
 """
 
+import gc
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -25,7 +26,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 # No counting of references to arrays, and so no allocating. Gibbs sweeps are 1.3 to 2 times as
-# fast with it (`benchmarks/mixtures.py sweep`).
+# fast with it (`benchmarks/mixtures.py sweep`), and the form search's inner loops use it too.
 NO_RUNTIME: dict[str, Any] = {"_nrt": False}
 
 # How long to wait for another process to compile a kernel, before doing it here too.
@@ -76,7 +77,7 @@ def _guarded(compile_or_load: Callable[[Any], Any], folder: Path, name: str) -> 
     name = name.replace("<locals>", "locals")  # As in the names of the cache files.
 
     def compile_in_turn(signature: Any) -> Any:
-        with _locked(folder / f"{name}.lock"):
+        with _locked(folder / f"{name}.lock"), _collector_paused():
             try:
                 return compile_or_load(signature)
             except numba.NumbaError:
@@ -88,6 +89,18 @@ def _guarded(compile_or_load: Callable[[Any], Any], folder: Path, name: str) -> 
             return compile_or_load(signature)  # Only saving failed, so this finds it in memory.
 
     return compile_in_turn
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The compiler makes millions of objects, and searching them for garbage is slow."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 @contextmanager
@@ -119,12 +132,15 @@ class _Announcer(event.Listener):
 
     def __init__(self) -> None:
         self._announced: set[str] = set()
+        self._depth = 0
 
     def on_start(self, started: Any) -> None:
         dispatcher = started.data["dispatcher"]
         package, _, module = str(dispatcher.py_func.__module__).partition(".")
         part = module.partition(".")[0]
-        if package != "priorscope" or part in self._announced:
+        self._depth += 1
+        # A subroutine has no cache of its own: it is kept with the kernel that calls it.
+        if package != "priorscope" or part in self._announced or self._depth > 1:
             return
         self._announced.add(part)
         if dispatcher.stats.cache_path:
@@ -135,7 +151,7 @@ class _Announcer(event.Listener):
             print(f"Compiling the {part} code for this machine ({when})...", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
-        pass
+        self._depth -= 1
 
 
 event.register("numba:compile", _Announcer())

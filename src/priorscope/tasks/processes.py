@@ -36,6 +36,8 @@ class Processes:
         self._surroundings = _surroundings()
         # Only this process holds the writing end, so workers see it close however we die.
         lifeline, self._held_end = Pipe(duplex=False)
+        # Loky replaces a worker that has grown, as one does by compiling. No work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
         self._executor = ProcessPoolExecutor(
             count,
             timeout=_IDLE_SECONDS,
