@@ -31,31 +31,42 @@ def fold(
     padded = np.zeros((size, size))
     padded[: len(affinity), : len(affinity)] = affinity
 
-    swaps = num_swaps(size)
+    pairs = size * (size - 1) // 2
+    sweeps = -(-num_swaps(size) // max(pairs, 1))
     cells = rng.permutation(size)
-    allowances = np.geomspace(0.2, 0.03, swaps) * rng.exponential(size=swaps)
-    proposals = rng.integers(size, size=(swaps, 2))
-    _anneal(padded, apart[np.ix_(cells, cells)], cells, proposals, allowances)
+    temperatures = 0.2 * 0.15 ** (np.arange(sweeps) / sweeps)
+    # Drawing a number for every swap would cost more than the swaps, so sweeps share their draws.
+    draws, offsets = rng.exponential(size=4 * pairs), rng.integers(3 * pairs + 1, size=sweeps)
+    _anneal(padded, apart[np.ix_(cells, cells)], cells, temperatures, draws, offsets)
     return row[cells[: len(affinity)]], column[cells[: len(affinity)]]
 
 
 def num_swaps(size: int) -> int:
-    return min(8 * size**3, 1_000_000)
+    return min(5 * size**3, 1_000_000)
 
 
 @kernel
 def _anneal(
-    affinity: Floats, apart: Floats, cells: Integers, proposals: Integers, allowances: Floats
+    affinity: Floats,
+    apart: Floats,
+    cells: Integers,
+    temperatures: Floats,
+    draws: Floats,
+    offsets: Integers,
 ) -> None:
-    """Swap two items' cells whenever that adds less than the allowance to Σ affinity·apart."""
-    for step in range(len(proposals)):
-        a, b = proposals[step, 0], proposals[step, 1]
-        rise = 2 * affinity[a, b] * apart[a, b]
-        for other in range(len(cells)):
-            rise += (affinity[a, other] - affinity[b, other]) * (apart[b, other] - apart[a, other])
-        if rise < allowances[step]:
-            cells[a], cells[b] = cells[b], cells[a]
-            for other in range(len(cells)):
-                apart[a, other], apart[b, other] = apart[b, other], apart[a, other]
-            for other in range(len(cells)):
-                apart[other, a], apart[other, b] = apart[other, b], apart[other, a]
+    """At each temperature, offer every two items a swap of cells, to lower Σ affinity·apart."""
+    size = len(cells)
+    for sweep in range(len(temperatures)):
+        draw = offsets[sweep]
+        for a in range(size):
+            for b in range(a):
+                rise = 2 * affinity[a, b] * apart[a, b]
+                for k in range(size):
+                    rise += (affinity[a, k] - affinity[b, k]) * (apart[b, k] - apart[a, k])
+                if rise < temperatures[sweep] * draws[draw]:
+                    cells[a], cells[b] = cells[b], cells[a]
+                    for k in range(size):
+                        apart[a, k], apart[b, k] = apart[b, k], apart[a, k]
+                    for k in range(size):
+                        apart[k, a], apart[k, b] = apart[k, b], apart[k, a]
+                draw += 1

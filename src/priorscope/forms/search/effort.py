@@ -1,11 +1,11 @@
 """How hard to search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from priorscope.forms.form import Form
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Effort:
     """How hard to search.
 
@@ -36,9 +36,31 @@ class Effort:
     def budget(self, form: Form, num_objects: int) -> float:
         return self.work * form.difficulty**2 * min((num_objects / 10) ** 2, 60)
 
+    def redoubled(self) -> "Effort":
+        """For a form whose searches keep disagreeing."""
+        return replace(self, patience=2 * self.patience, persistence=2 * self.persistence)
+
 
 EFFORTS = {
-    "quick": Effort(2e7, 1, 0.5, 0, 2, (0,), 0),
-    "default": Effort(1.2e8, 2, 1.5, 4, 6, (3, 2, 1, 0, 0), 1000),
-    "thorough": Effort(1.5e9, 40, 40, 10, 8, (4, 3, 2, 1, 0, 0), 10_000),
+    "quick": Effort(
+        work=2e7, restarts=1, patience=0.5, persistence=0, searches=2, temperatures=(0,), swept=0
+    ),
+    "default": Effort(
+        work=1.2e8,
+        restarts=4,
+        patience=1,
+        persistence=2,
+        searches=8,
+        temperatures=(3, 2, 1, 0, 0),
+        swept=1000,
+    ),
+    "thorough": Effort(
+        work=1.5e9,
+        restarts=40,
+        patience=40,
+        persistence=10,
+        searches=8,
+        temperatures=(4, 3, 2, 1, 0, 0),
+        swept=10_000,
+    ),
 }

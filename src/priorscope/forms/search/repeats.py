@@ -34,8 +34,9 @@ def search_forms(
     # The slowest go first, so that workers finish together.
     unsettled = sorted(names, key=lambda name: -FORMS[name].difficulty)
     for first in range(0, effort.searches, 2):
+        level = effort.redoubled() if first > 2 else effort
         tasks: dict[Key, tuple] = {
-            (name, index): (name, data, effort, task_rng(seed, "search", name, index))
+            (name, index): (name, data, level, task_rng(seed, "search", name, index))
             for name in unsettled
             for index in (first, first + 1)
         }

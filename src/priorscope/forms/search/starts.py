@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
 
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.landscape import Landscape, Scored
@@ -42,7 +43,9 @@ def _arranged(
     landscape: Landscape, gaps: Floats, labels: Integers, rng: np.random.Generator
 ) -> list[Scored]:
     plans = landscape.form.arrange(_between_centres(gaps, labels), rng)
-    fitted = [_fitted(landscape, _with_objects(plan, labels), gaps) for plan in plans]
+    closest = np.where(np.eye(len(gaps), dtype=bool), np.inf, gaps).min(axis=1)
+    hanging = -np.log(np.clip(closest / 2, LENGTH_FLOOR, landscape.model.mean_length))
+    fitted = [_fitted(landscape, _with_objects(plan, labels), hanging) for plan in plans]
     return sorted(fitted, key=lambda state: -state.log_score)
 
 
@@ -52,11 +55,13 @@ def _clusterings(gaps: Floats, offset: float) -> list[Integers]:
     wanted = {round(count ** ((step + offset) / 11)) for step in range(12)}
     labels = np.arange(count)
     cuts: list[Integers] = [labels]
-    merges = linkage(np.sqrt(gaps[np.triu_indices(count, 1)]), "ward") if count > 1 else ()
+    merges = linkage(np.sqrt(squareform(gaps, checks=False)), "ward") if count > 1 else ()
+    unmerged = np.arange(2 * count) < count
     for done, (a, b, *_) in enumerate(merges, 1):
         labels = np.where((labels == a) | (labels == b), count + done - 1, labels)
+        unmerged[int(a)], unmerged[int(b)], unmerged[count + done - 1] = False, False, True
         if count - done in wanted:
-            cuts.append(np.unique(labels, return_inverse=True)[1])
+            cuts.append(unmerged.cumsum()[labels] - 1)
     return cuts[::-1]
 
 
@@ -76,9 +81,9 @@ def _with_objects(plan: Skeleton, labels: Integers) -> Skeleton:
     )
 
 
-def _fitted(landscape: Landscape, skeleton: Skeleton, gaps: Floats) -> Scored:
+def _fitted(landscape: Landscape, skeleton: Skeleton, hanging: Floats) -> Scored:
+    """`hanging` is a first guess at the log weights of the objects' own edges."""
     start = cold_start(landscape.problem, skeleton.edges)
-    closest = (gaps + np.diag(np.full(len(gaps), np.inf))).min(axis=1)
-    start[: len(gaps)] = -np.log(np.clip(closest / 2, LENGTH_FLOOR, landscape.model.mean_length))
+    start[: len(hanging)] = hanging
     landscape.work += landscape.form.arranging_work(len(skeleton.nodes))
     return landscape.score(skeleton, start)

@@ -68,7 +68,7 @@ def _explore(
     optima = _restart(landscape, local, effort, budget / 2)
     best = _iterate(optima, local, effort, budget)
     # Climbs after a perturbation look only near it.
-    return LocalSearch(rng).climb(best)
+    return best if best in optima else LocalSearch(rng).climb(best)
 
 
 def _explore_with_gaps(
@@ -123,7 +123,7 @@ def _restart(
     rng = local.rng
     fresh = starts(landscape, rng, varied=False)
     optima = [local.climb(fresh.pop(0))]
-    most = effort.restarts * landscape.form.difficulty
+    most = max(effort.restarts, landscape.form.difficulty)
     while landscape.work < budget and len(optima) < most:
         if len(optima) % 2:
             options = rearrangements(_best(optima), rng)
