@@ -64,7 +64,7 @@ def command(
     kind: Annotated[
         str | None,
         typer.Option(
-            help="embeddings, covariance, similarity or distance.",
+            help="embeddings, covariance, similarity, distance or confusion.",
             rich_help_panel=PANEL,
         ),
     ] = None,

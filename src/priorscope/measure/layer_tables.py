@@ -20,6 +20,7 @@ TABLE_KINDS = {
     "covariance": "similarity",
     "similarity": "similarity",
     "distance": "distance",
+    "confusion": "confusion",
 }
 
 

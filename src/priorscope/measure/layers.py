@@ -73,7 +73,7 @@ def measure_layers(
     control : as `layers`, optional
         As many layers of another model, such as the same network before training. They are
         measured in the same way, and paired by name if the names are the same, or else in order.
-    kind : {"embeddings", "covariance", "similarity", "distance"}, optional
+    kind : {"embeddings", "covariance", "similarity", "distance", "confusion"}, optional
         By default a symmetric table is a covariance, and any other is embeddings.
     objects : sequence of str
         Keep only these objects.
