@@ -129,11 +129,12 @@ class _Annealing:
         hot = temperatures[temperatures > 0]
         chances = self.rng.random((len(hot), steps)) + 1e-300
         hurdles[temperatures > 0] += hot[:, None] * np.log(chances / (1 - chances))
-        pairs, hurdles = self.pairs[self.rng.permutation(len(self.pairs))], hurdles.ravel()
+        pairs = self.pairs[self.rng.permutation(len(self.pairs))]
         stride, state = _CELLS_PER_CALL // covariance.size, (self.weights, covariance, gaps)
-        for start in range(0, len(hurdles) if len(pairs) else 0, stride):
+        for start in range(0, hurdles.size if len(pairs) else 0, stride):
             turns = np.roll(pairs, -start, axis=0) if start else pairs
-            _revise_edges(*state, turns, hurdles[start:][:stride], count, 1 / prior.mean_length)
+            some = hurdles.ravel()[start : start + stride]
+            _revise_edges(*state, turns, some, count, 1 / prior.mean_length)
         if prior.sigma_squared is None:
             self.sigma_squared = self._best_sigma_squared(np.trace(scatter))
 
