@@ -11,6 +11,9 @@ from priorscope.names import counted, listing
 _MISSING_CODES = (-1, -7, -8, -9, -99, -999, -9999, 77, 88, 98, 99, 888, 999, 9999, 99999)
 _TIMES_TYPICAL = 10
 _LEAST_SHARE = 0.1
+_TIMES_FURTHER = 5
+_FEWEST_CELLS = 8
+_MOST_CELLS_NAMED = 3
 
 
 def without_infinities(values: Floats, notes: list[str]) -> Floats:
@@ -82,6 +85,38 @@ def dominance_notes(values: Floats, objects: Sequence[str], features: Sequence[s
     return [
         f"{subject} {sum(shares.values()):.0%} of the variance, and may decide the result. {cure}"
     ]
+
+
+def dominant_cell_notes(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """Name each cell of `values` (rows, columns) that holds most of its column's variance.
+
+    It must also be five times as far from the median as any other cell, which the tail of a
+    skewed column seldom is. NaN is a missing cell.
+    """
+    notes = []
+    for name, own in zip(columns, values.T, strict=True):
+        if (row := _dominant_cell(own)) is not None:
+            rest = np.delete(own, row)
+            notes.append(
+                f"Row {rows[row]}, column {name!r} holds {own[row]:g}, where the other values run "
+                f"from {np.nanmin(rest):g} to {np.nanmax(rest):g}. That one cell has most of the "
+                "column's variance, and may decide the result: check it."
+            )
+    if more := len(notes[_MOST_CELLS_NAMED:]):
+        notes[_MOST_CELLS_NAMED:] = [f"One cell also dominates in {counted(more, 'more column')}."]
+    return notes
+
+
+def _dominant_cell(column: Floats) -> int | None:
+    known = np.flatnonzero(np.isfinite(column))
+    if len(known) < _FEWEST_CELLS:
+        return None
+    distances = np.abs(column[known] - np.median(column[known]))
+    furthest = distances.argmax()
+    rest = np.delete(distances, furthest)
+    # Where the rest are all alike, the cell is a rare answer, and there is no spread to swamp.
+    apart = 0 < rest.max() < distances[furthest] / _TIMES_FURTHER
+    return int(known[furthest]) if apart and distances[furthest] > np.hypot.reduce(rest) else None
 
 
 def has_dominant_column(values: Floats) -> bool:
