@@ -12,6 +12,7 @@ from priorscope.io import (
     json_rows,
     market,
     matlab,
+    networks,
     nexus,
     npy,
     octave,
@@ -26,7 +27,19 @@ from priorscope.tables.objects import sheets_of
 from priorscope.tables.sheet import Sheet
 
 # Binary formats come first, since the others decode the file to look at it.
-FORMATS = (workbook, npy, matlab, parquet, market, octave, nexus, phylip, json_rows, delimited)
+FORMATS = (
+    workbook,
+    npy,
+    matlab,
+    parquet,
+    market,
+    networks,
+    octave,
+    nexus,
+    phylip,
+    json_rows,
+    delimited,
+)
 
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
@@ -81,7 +94,7 @@ def format_of(file: File) -> ModuleType:
     foreign = next((what for mark, what in _FOREIGN.items() if file.content.startswith(mark)), "")
     if file.members and not (workbook.recognises(file) or npy.recognises(file)):
         foreign = "an OpenDocument file" if "mimetype" in file.members else "a zip archive"
-    if foreign:
+    if foreign and not networks.recognises(file):
         raise InputError(f"{file.name} is {foreign}. Save the table as CSV, .xlsx, .mat or .npz.")
     return next(module for module in FORMATS if module.recognises(file))
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import pandas as pd
 
@@ -10,8 +11,9 @@ from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.names import listing, matches, split_lists
 from priorscope.tables.cells import sort_of
-from priorscope.tables.choices import Choices
+from priorscope.tables.choices import USE_RELATIONS, Choices
 from priorscope.tables.columns import require_numbers, type_columns
+from priorscope.tables.link_columns import titled_ends
 from priorscope.tables.matrix import as_square
 from priorscope.tables.naming import drop_named_rows, name_objects, set_aside
 from priorscope.tables.oddities import without_infinities
@@ -51,6 +53,8 @@ def arrange(sheet: Sheet, choices: Choices) -> Arranged:
         pairs, raters = of_pairs(sheet, ends, choices.kind)
         require_numbers(sheet, choices)
         return Arranged(frame=pairs, sheet=sheet, paired=True, drop=drop, raters=raters)
+    if not choices.kind and len(sheet.columns) <= 3 and titled_ends(sheet):
+        sheet.notes.append(USE_RELATIONS)
     frame, text = of_features(sheet, choices), None
     if frame is None:
         name_objects(sheet, choices)
@@ -91,6 +95,8 @@ def _numbers_and_text(sheet: Sheet) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         raise InputError(
             f"There is no column of numbers: {sheet.place(line, texts[0])} holds "
             f"{listing([sheet.frame.iat[0, 0]])}. Features must be numbers, or yes and no."
+            + f" {USE_RELATIONS}"
+            * _could_list_links(sheet)
         )
     if texts:
         sheet.notes.append(f"Not read as data, being text or labels: {listing(texts)}.")
@@ -99,3 +105,9 @@ def _numbers_and_text(sheet: Sheet) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     words = {column: sheet.text(column).tolist() for column in texts}
     text = pd.DataFrame(words, names, dtype=object) if texts else None
     return pd.DataFrame(values, names, sheet.numbers.columns, copy=False), text
+
+
+def _could_list_links(sheet: Sheet) -> bool:
+    """Whether two columns of words draw on the same names, as winners and losers do."""
+    columns = [set(sheet.row_names()), *(set(sheet.text(own)) for own in sheet.columns[:12])]
+    return any(first & second - {""} for first, second in combinations(columns, 2))

@@ -11,6 +11,7 @@ from priorscope.tables.cells import written
 # In these, a pair's two orders are different facts.
 DIRECTED = ("counts", "links", "confusion")
 KINDS = ("features", "similarity", "distance", *DIRECTED)
+USE_RELATIONS = "For links or counts from one object to another, use `priorscope relations`."
 # No text holds this, so a line that is split by it is one cell.
 NO_SEPARATOR = "\0"
 

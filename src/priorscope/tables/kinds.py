@@ -7,6 +7,7 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.names import fold
+from priorscope.tables.choices import USE_RELATIONS
 from priorscope.tables.matrix import mirrored
 from priorscope.tables.sheet import Sheet
 
@@ -61,7 +62,7 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
         f"{sheet.name} compares objects with each other, but its diagonal is {state}, and the "
         "numbers don't show whether larger means closer. Use --kind similarity if it does, "
         "--kind distance if it doesn't, --kind confusion if they count responses to stimuli, or "
-        "--kind features if the columns are not the objects."
+        f"--kind features if the columns are not the objects. {USE_RELATIONS}"
     )
 
 

@@ -105,7 +105,7 @@ def is_symmetric(values: Floats) -> bool:
     return bool(np.abs(gaps).max() < 1e-6 or nearly)
 
 
-def _keys(names: pd.Index) -> list[str]:
+def name_keys(names: pd.Index) -> list[str]:
     """Names in a form that both sides share: R heads "434" as "X434", and "a b" as "a.b"."""
     return [*distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names])]
 
@@ -115,7 +115,7 @@ def _by_names(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame | None:
     (count, width), values = frame.shape, frame.to_numpy()
     if not 2 <= count <= width + 1 <= 2 * count + 1 or _is_flush_left(_core(values)):
         return None
-    rows, columns = _keys(frame.index), _keys(frame.columns)
+    rows, columns = name_keys(frame.index), name_keys(frame.columns)
     own = dict(zip(rows, frame.index, strict=True))
     above = dict(zip(columns, frame.columns, strict=True))
     # R leaves out a triangle's empty row and column: rows B to E, columns A to D.
@@ -173,7 +173,7 @@ def _looks_paired(values: Floats, labelled_apart: bool) -> bool:
 
 def _require_matching_names(frame: pd.DataFrame, name: str) -> None:
     """Refuse a square whose two sides mostly have the same names, but in another order."""
-    rows, columns = pd.Index(_keys(frame.index)), pd.Index(_keys(frame.columns))
+    rows, columns = pd.Index(name_keys(frame.index)), pd.Index(name_keys(frame.columns))
     shared = rows.isin(columns)
     if shared.mean() > 0.5 and not ((rows == columns)[shared].all() and is_symmetric(frame.values)):
         raise InputError(

@@ -13,7 +13,7 @@ from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.names import counted, listing, locate, split_lists
 from priorscope.tables.arranging import Arranged, arrange
-from priorscope.tables.choices import DIRECTED, Choices
+from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices
 from priorscope.tables.confusions import could_be_confusions, require_confusions, similarities
 from priorscope.tables.kinds import kind_of
 from priorscope.tables.matrix import as_square, mirrored, unstacked
@@ -92,9 +92,10 @@ def as_objects(data: Any, *, kind: str | None = None) -> ObjectTable:
     if table.kind in DIRECTED and choices.kind is None:
         raise InputError(
             f"The table holds {table.kind} between objects, which have a direction, and this model "
-            "takes features, similarities or distances. To average each pair's two directions, "
-            "use --kind similarity if more means closer, or --kind distance if it doesn't. For "
-            "responses to stimuli, with the right answers on the diagonal, use --kind confusion."
+            f"takes features, similarities or distances. {USE_RELATIONS} To average each pair's "
+            "two directions, use --kind similarity if more means closer, or --kind distance if it "
+            "doesn't. For responses to stimuli, with the right answers on the diagonal, use --kind "
+            "confusion."
         )
     return table
 
@@ -173,7 +174,7 @@ def _as_table(arranged: Arranged, kind: str | None, notes: list[str]) -> ObjectT
     values, (rows, columns) = arranged.frame.to_numpy(), arranged.frame.axes
     directed = values if arranged.directed is None else arranged.directed
     raters, text = arranged.raters, {} if arranged.text is None else arranged.text
-    if arranged.paired and not kind:
+    if guessed := arranged.paired and not kind:
         kind, reason = kind_of(values, arranged.sheet)
         notes.append(f"Taken as {_PLURALS[kind]} because {reason}; --kind says otherwise.")
         if kind == "similarity" and could_be_confusions(values):
@@ -184,6 +185,9 @@ def _as_table(arranged: Arranged, kind: str | None, notes: list[str]) -> ObjectT
         values, raters = mirrored(values), {name: mirrored(own) for name, own in raters.items()}
         if not np.array_equal(values, directed, equal_nan=True):
             notes.append("Pairs given on one side of the diagonal were copied to the other.")
+            # One triangle of zeros is also what a perfect pecking order looks like.
+            if guessed and (directed % 1 == 0).all():
+                notes.append(USE_RELATIONS)
     return ObjectTable(
         values=values,
         objects=tuple(rows.tolist()),

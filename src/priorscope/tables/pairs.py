@@ -10,7 +10,7 @@ from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
 from priorscope.names import counted, fold, listing
 from priorscope.tables.cells import usual_spellings
-from priorscope.tables.choices import Choices
+from priorscope.tables.choices import USE_RELATIONS, Choices
 from priorscope.tables.matrix import require_pairable
 from priorscope.tables.sheet import MAX_CELLS, Sheet, require_cells
 
@@ -113,7 +113,7 @@ def _value_column(sheet: Sheet, numeric: list[str]) -> str:
     raise InputError(
         f"{sheet.name} lists pairs, which need one column of numbers, but it has "
         f"{listing(likely) or 'none'}. Leave out all but one with --drop, or use --kind features "
-        "if each row is an object."
+        f"if each row is an object. {USE_RELATIONS}"
     )
 
 
