@@ -12,7 +12,7 @@ ROWS = [
     {"numerics", "tables", "tasks"},
     {"covariance"},
     {"graphs"},
-    {"forms"},
+    {"forms", "relations"},
     {"priors", "learners"},
     {"induction", "measure", "study"},
     {"evidence", "bounds", "mixtures", "topics"},

@@ -1,0 +1,149 @@
+"""The best structure of each form, by iterated local search. Forms lend each other structures."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.relations.annealing import anneal
+from priorscope.relations.likelihood import MEANS, STRENGTHS, Relation
+from priorscope.relations.moves import COUNT, new_state
+from priorscope.relations.running import Grid, new_grid
+from priorscope.relations.starts import describe_objects, first_clusters, first_wiring
+from priorscope.relations.table import FORMS, Form
+from priorscope.relations.wiring import numbered, wiring
+
+# Work is counted in moves of a small structure, never in seconds, so that a seed fixes the result.
+_WORK = 3e6
+_CALL_WORK = 300
+_CLIMBS_IN_A_RUN = 14
+_MOVES_PER_OBJECT = 40
+_KICKS = 6
+_WHOLE_GRID_SHARE = 0.35
+# Past this many objects, too few blocks recur for moves on the whole grid to be cheap.
+_MOST_EXACT_OBJECTS = 60
+
+_score = itemgetter(0)
+
+
+class Found(NamedTuple):
+    """Clusters are numbered along the line, or down the tree."""
+
+    log_score: float
+    labels: Integers
+    parent: Integers
+
+
+def search(
+    relation: Relation, names: Sequence[str], effort: float, rng: np.random.Generator
+) -> dict[str, Found]:
+    """Give every form a run, and the rest of the work to the leaders and the least settled."""
+    size, forms = len(relation), [FORMS[name] for name in names]
+    work = effort * _WORK * min((size / 15) ** 3, max(1, size / 25) ** 0.25)
+    work *= (len(forms) / len(FORMS)) ** 0.3
+    runs = _Runs(relation, work / len(forms) / 3, rng)
+    best: dict[Form, Found] = {}
+    spent, repeats = dict.fromkeys(forms, 0.0), dict.fromkeys(forms, 0)
+    for form in forms:
+        options = runs.starts + [found.labels for found in best.values()]
+        start = max((runs.wired(form, labels) for labels in options), key=_score)
+        best[form], spent[form] = runs.run(form, start)
+
+    while sum(spent.values()) < work:
+        top = max(map(_score, best.values()))
+        costs = [spent[f] * (1 + repeats[f]) / (1 + (best[f].log_score > top - 3)) for f in forms]
+        form = forms[int(np.argmin(costs))]
+        found, used = runs.run(form, start := runs.next_start(form, best))
+        spent[form] += used
+        if found.log_score > best[form].log_score + 1e-3:
+            best[form], repeats[form] = found, 0
+        elif found.log_score > best[form].log_score - 1e-3 > start.log_score:
+            repeats[form] += 1
+
+    for form in forms:
+        lent = (runs.scored(form, found.labels, found.parent) for found in best.values())
+        best[form] = runs.polished(form, max(lent, key=_score))
+    return {form.name: found for form, found in best.items()}
+
+
+class _Runs:
+    """Searches of one relation, each given at most `most` work."""
+
+    def __init__(self, relation: Relation, most: float, rng: np.random.Generator) -> None:
+        self.relation, self.most, self.rng = relation, most, rng
+        self.objects = describe_objects(relation, rng)
+        self.starts = first_clusters(relation, self.objects.profiles)
+        # Other forms' clusters, as each form would wire them. A used offer scores −inf.
+        self.offers: dict[Form, dict[bytes, Found]] = defaultdict(dict)
+        self.small = len(relation) <= _MOST_EXACT_OBJECTS
+        self.priors = {form: form.log_prior(len(relation)) for form in FORMS.values()}
+        self.whole_grid = new_grid(relation, MEANS, STRENGTHS)
+        self.grid = lru_cache(32)(lambda *axes: new_grid(relation, *map(np.array, axes)))
+
+    def scored(self, form: Form, labels: Integers, parent: Integers) -> Found:
+        score, state = self._anneal(form, new_state(labels, parent), self.whole_grid, np.empty(0))
+        return Found(score, *numbered(form.rule, state))
+
+    def wired(self, form: Form, labels: Integers) -> Found:
+        return self.scored(form, *first_wiring(self.relation, form.rule, labels))
+
+    def next_start(self, form: Form, best: dict[Form, Found]) -> Found:
+        """The best clusters that the form has not yet borrowed, a fresh start, or its best."""
+        offers, own = self.offers[form], best[form]
+        for other, found in best.items():
+            if other is not form and (key := found.labels.tobytes()) not in offers:
+                options = self.scored(form, *found[1:]), self.wired(form, found.labels)
+                offers[key] = max(options, key=_score)
+        way = self.rng.random()
+        key, offer = max(offers.items(), key=lambda item: item[1][0], default=(b"", own))
+        if offer.log_score > own.log_score + 1e-3 or (way < 0.3 and offer.log_score > -np.inf):
+            offers[key] = offer._replace(log_score=-np.inf)
+            return offer
+        if self.small and way > 0.7:
+            return self.wired(form, self.starts[self.rng.integers(len(self.starts))])
+        return own
+
+    def run(self, form: Form, start: Found) -> tuple[Found, float]:
+        """Kick and climb, again and again. Returns the best structure met, and the work done.
+
+        Most runs see only the start's likeliest means and strengths, which is much quicker.
+        Where each climb ends is judged on the whole grid.
+        """
+        size, grid, slowness = len(self.relation), self.whole_grid, 2.5
+        if not self.small or self.rng.random() > _WHOLE_GRID_SHARE:
+            axes = self.relation.likeliest_grid(start.labels, wiring(form.rule, start.parent))
+            grid, slowness = self.grid(*map(tuple, axes)), 1
+        best = current = start.log_score, new_state(start.labels, start.parent)
+        work = 0.0
+        for climb in range(_CLIMBS_IN_A_RUN):
+            count = current[1][COUNT, 0]
+            cost = slowness * (0.4 + size / 100 + count / 25 + count**2 / 300)
+            moves = int(min(_MOVES_PER_OBJECT * size, max(self.most / cost, 2 * size)))
+            temperatures = 0.3 * np.exp(np.arange(moves) * (-2 / moves))
+            temperatures[: _KICKS * (climb > 0)] = np.inf
+            _, state = self._anneal(form, current[1], grid, temperatures)
+            trial = self._anneal(form, state, self.whole_grid, np.zeros(3 * size * self.small))
+            if trial[0] > current[0] - self.rng.exponential(0.5):
+                current = trial
+            best = max(best, trial, key=_score)
+            work += moves * cost + _CALL_WORK
+            if work >= self.most:
+                break
+        return Found(best[0], *numbered(form.rule, best[1])), work
+
+    def polished(self, form: Form, start: Found) -> Found:
+        """Anneal on the whole grid, where near ties can fall the other way."""
+        moves = 150 * len(self.relation) if self.small else 300
+        state, temperatures = new_state(start.labels, start.parent), np.geomspace(0.5, 0.05, moves)
+        score, state = self._anneal(form, state, self.whole_grid, temperatures)
+        return Found(score, *numbered(form.rule, state))
+
+    def _anneal(
+        self, form: Form, state: Integers, grid: Grid, temperatures: Floats
+    ) -> tuple[float, Integers]:
+        prior = self.priors[form]
+        return anneal(self.objects, grid, form.rule, prior, state, temperatures, self.rng)

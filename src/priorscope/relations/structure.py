@@ -1,0 +1,144 @@
+"""One structure of a relation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from priorscope.arrays import Flags, Integers
+from priorscope.names import counted
+from priorscope.relations.activity import gain_over_activity
+from priorscope.relations.explained import ceiling, deviance_explained
+from priorscope.relations.likelihood import Relation
+from priorscope.relations.search import Found
+from priorscope.relations.table import FORMS, Form
+from priorscope.relations.wiring import links_of, rooted_at_hub, wiring
+from priorscope.results import freeze_arrays
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class RelationalStructure:
+    """Objects in clusters, and the clusters between which links are expected.
+
+    Attributes
+    ----------
+    labels : ndarray of shape (N,)
+        Each object's cluster. Clusters are numbered from 0 along an order, a chain or a ring, and
+        from the root of a hierarchy down. An undirected one is rooted at its most linked cluster.
+    parent : ndarray of shape (K,)
+        The cluster above each one, or before it; −1 for the first.
+    log_score : float
+        The log probability of the data and the structure, given the form.
+    deviance_explained : float
+        The share of the deviance that is removed by giving wired cells a rate of their own.
+    explained : float
+        That, as a share of what the best free wiring of the clusters explains.
+    gain_over_activity : float
+        The nats that the wiring adds to how much each object sends and receives.
+    p_value : float or None
+        For a hypothesis, the share of shuffles of the objects that score as well.
+    """
+
+    form: str
+    objects: tuple[str, ...]
+    labels: Integers
+    parent: Integers
+    log_score: float
+    deviance_explained: float
+    explained: float
+    gain_over_activity: float
+    p_value: float | None = None
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    def __repr__(self) -> str:
+        return f"<{self.form} of size {self.size}, log score {self.log_score:.2f}>"
+
+    @property
+    def size(self) -> int:
+        """The number of clusters."""
+        return len(self.parent)
+
+    @property
+    def wired(self) -> Flags:
+        """Whether links are expected from each cluster to each, (K, K)."""
+        return wiring(FORMS[self.form].rule, self.parent)
+
+    @property
+    def links(self) -> Integers:
+        """Each linked pair of different clusters once, (E, 2), from first to second."""
+        return links_of(FORMS[self.form].rule, self.parent)
+
+    @property
+    def directed(self) -> bool:
+        rule = FORMS[self.form].rule
+        return rule.reach > 0 and not rule.both_ways
+
+    @property
+    def clusters(self) -> tuple[tuple[str, ...], ...]:
+        """The objects in each cluster."""
+        members = (np.flatnonzero(self.labels == cluster) for cluster in range(self.size))
+        return tuple(tuple(self.objects[i] for i in own) for own in members)
+
+    @property
+    def description(self) -> str:
+        """Such as "a directed ring of 7 clusters"."""
+        form = FORMS[self.form]
+        apart = "" if form.rule.within else ", with no links expected within a cluster"
+        return f"{form.noun} of {counted(self.size, 'cluster')}{apart}"
+
+    def expected(self) -> Flags:
+        """Whether a link is expected from each object to each other, (N, N)."""
+        return self.wired[np.ix_(self.labels, self.labels)] & ~np.eye(len(self.labels), dtype=bool)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keys of `result.json`."""
+        keys = ["form", "log_score", "size", "labels", "links"]
+        keys += ["explained", "deviance_explained", "gain_over_activity"]
+        tested = {} if self.p_value is None else {"p_value": self.p_value}
+        return {key: getattr(self, key) for key in keys} | tested
+
+    def to_networkx(self) -> Any:
+        """A NetworkX graph, directed if the form is, that joins each object to its cluster."""
+        from priorscope.relations.export import to_networkx
+
+        return to_networkx(self)
+
+    def to_graphml(self) -> str:
+        """`to_networkx` as GraphML text."""
+        from priorscope.relations.export import to_graphml
+
+        return to_graphml(self)
+
+    def plot(self) -> Any:
+        """A Matplotlib figure of the clusters and their arrows."""
+        from priorscope.report.relation_structure import draw_structure
+
+        return draw_structure(self)
+
+
+def log_score(relation: Relation, form: Form, found: Found) -> float:
+    """The exact score, computed afresh."""
+    likelihood = relation.log_likelihood(found.labels, wiring(form.rule, found.parent))
+    return float(likelihood + form.log_prior(len(relation))[len(found.parent)])
+
+
+def describe(
+    relation: Relation, objects: tuple[str, ...], form: Form, found: Found, least_ceiling: float
+) -> RelationalStructure:
+    """Clusters too coarse to show the structure are held to `least_ceiling`, not to their own."""
+    found = Found(found.log_score, *rooted_at_hub(form.rule, found.labels, found.parent))
+    wired = wiring(form.rule, found.parent)
+    expected = wired[np.ix_(found.labels, found.labels)]
+    share = deviance_explained(relation, found.labels, wired)
+    return RelationalStructure(
+        form=form.name,
+        objects=objects,
+        labels=found.labels,
+        parent=found.parent,
+        log_score=log_score(relation, form, found),
+        deviance_explained=share,
+        explained=share and min(share / max(ceiling(relation, found.labels), least_ceiling), 1.0),
+        gain_over_activity=share and gain_over_activity(relation, expected),
+    )

@@ -1,0 +1,71 @@
+"""The verdict on a relation, in sentences."""
+
+from typing import TYPE_CHECKING
+
+from priorscope.relations.chance import LEAST_P_VALUE
+from priorscope.relations.table import FORMS
+from priorscope.relations.verdict import (
+    LEAST_EXPLAINED,
+    NO_FORM_FITS,
+    NO_STRUCTURE,
+    SIGNIFICANCE,
+    could_be_activity,
+)
+
+if TYPE_CHECKING:
+    from priorscope.relations.result import RelationalDiscovery
+
+_ACTIVITY = "some objects sending or receiving more than others"
+
+
+def finding(result: "RelationalDiscovery") -> str:
+    """Whether there is structure, which forms are supported, and how much they explain."""
+    kind = "counts" if result.counts else "links"
+    subject = f"The {kind} among these {len(result.objects)} objects"
+    chance = f"{as_p(result.p_value)} against their own pairs, shuffled"
+    all_tried = len(result) == len(FORMS)
+    if result.verdict == NO_STRUCTURE:
+        return f"{subject} show no clear structure ({chance}; it takes {SIGNIFICANCE})."
+    if result.verdict == NO_FORM_FITS:
+        most = max(found.explained for found in result)
+        reason = (
+            f"the closest wiring explains {most:.0%} of what a free one does, and it takes "
+            f"{LEAST_EXPLAINED:.0%}"
+            if most < LEAST_EXPLAINED
+            else f"the closest wirings add little to {_ACTIVITY}"
+        )
+        form = "no form" if all_tried else "no form that was tried"
+        return f"{subject} are not random ({chance}), but {form} fits: {reason}."
+
+    found, others = result.structure, result.supported[1:]
+    among = "" if all_tried else ", among the forms tried"
+    tie = f", but it can't be told from the {' or the '.join(others)}" if others else ""
+    parts = [
+        f"{subject} are best described by {found.description}{among}{tie}.",
+        f"They are not random ({chance}), and its wiring explains {found.deviance_explained:.0%} "
+        f"of their deviance, which is {found.explained:.0%} of what a free wiring does.",
+    ]
+    if could_be_activity(found):
+        parts.append(f"That fit could also come from {_ACTIVITY}.")
+    if result.best.log_score - found.log_score > 1e-3:
+        parts.append(f"The {result.best.form} scores higher, but its wiring fits the data worse.")
+    return " ".join(parts)
+
+
+def standing(result: "RelationalDiscovery", name: str) -> str:
+    """How a user's hypothesis fares against chance, and against the structure found."""
+    found, rival = result.hypotheses[name], result.structure
+    lead, p_value = found.log_score - rival.log_score, found.p_value or 1.0
+    gap = f"{abs(lead):,.1f} nats {'higher' if lead > 0 else 'lower'} than"
+    beats = p_value <= 0.05
+    return (
+        f"Your hypothesis “{name}”, read as {found.description}, does {'' if beats else 'no '}"
+        f"better than with the objects shuffled ({as_p(p_value)}), and scores "
+        f"{'the same as' if abs(lead) < 0.05 else gap} the {rival.form} found."
+        + " But the data contradict its wiring."
+        * (beats and not found.explained)
+    )
+
+
+def as_p(value: float) -> str:
+    return f"p {'≤' if value <= LEAST_P_VALUE else '='} {value:.2g}"
