@@ -15,6 +15,7 @@ _HOMES = {
     "TopicHierarchy": "topics.hierarchy",
     "compare": "measure.compare",
     "discover": "forms.discovery",
+    "discover_relations": "relations.discovery",
     "example_objects": "io.example",
     "induce": "induction.predict",
     "load": "storage.saved",
@@ -23,6 +24,7 @@ _HOMES = {
     "read_documents": "io.documents",
     "read_objects": "io.objects",
     "read_records": "io.records",
+    "read_relations": "io.relations",
     "run_study": "study.run",
     "run_sweep": "study.sweep",
 }

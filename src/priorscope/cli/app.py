@@ -23,6 +23,7 @@ COMMANDS = (
     "layers",
     "sweep",
     "forms",
+    "relations",
     "induce",
     "evidence",
     "bounds",

@@ -25,6 +25,7 @@ KINDS = {
     "sweep": "study.sweep",
     "layers": "measure.layers_result",
     "forms": "forms.result",
+    "relations": "relations.result",
     "induction": "induction.result",
     "arguments": "induction.scores",
     "evidence": "evidence.result",
@@ -91,7 +92,8 @@ def load(folder: str | PathLike[str]) -> Any:
     home = result_folder(folder)
     if (path := home / "result.json").exists():
         with _reading(path):
-            _require_known_format(json.loads(path.read_bytes()), path)
+            # The archive says which result it is. Here `kind` may be that of a relation's data.
+            _require_known_format(json.loads(path.read_bytes()), path, check_kind=False)
     with _reading(path := home / "result.npz"):
         saved = unpack(path.read_bytes())
         _require_known_format(saved, path)
@@ -119,8 +121,8 @@ def _header(result: Result) -> dict[str, Any]:
     return {"format_version": FORMAT_VERSION, "version": __version__, "kind": result.kind}
 
 
-def _require_known_format(saved: dict[str, Any], path: Path) -> None:
-    if saved["format_version"] > FORMAT_VERSION or saved["kind"] not in KINDS:
+def _require_known_format(saved: dict[str, Any], path: Path, check_kind: bool = True) -> None:
+    if saved["format_version"] > FORMAT_VERSION or (check_kind and saved["kind"] not in KINDS):
         raise InputError(
             f"{path} holds a {saved['kind']!r} result in format version {saved['format_version']}, "
             f"which is newer than this priorscope can read (format version {FORMAT_VERSION}). "

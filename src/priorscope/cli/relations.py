@@ -1,0 +1,95 @@
+"""`priorscope relations`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.progress import progress_bars
+from priorscope.cli.reading import PANEL, Reading, announced, reading_options
+from priorscope.cli.terminal import begin, finish
+
+
+@reading_options(without=("kind", "standardize", "transpose"))
+def command(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A square table from row to column, or a list of links or events."
+        ),
+    ],
+    form: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="partition, connected, order, chain, ring or hierarchy. The last three may start "
+            "with directed-, and any may end with -noself. Repeat for several.",
+            show_default="all 18",
+        ),
+    ] = None,
+    effort: Annotated[str, typer.Option(help="quick, default or thorough.")] = "default",
+    hypothesis: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Test your own order, groups, links or GraphML."),
+    ] = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            help="links or counts.", show_default="links if none is over 1", rich_help_panel=PANEL
+        ),
+    ] = None,
+    weight: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="The column that counts each row of a list, or 'none'.",
+            rich_help_panel=PANEL,
+        ),
+    ] = None,
+    absent: Annotated[
+        str | None,
+        typer.Option(
+            help="zero or missing: what a blank cell or an unlisted pair means.",
+            show_default="a blank is missing, an unlisted pair zero",
+            rich_help_panel=PANEL,
+        ),
+    ] = None,
+    undirected: Annotated[
+        bool, typer.Option("--undirected", help="Links have no direction.", rich_help_panel=PANEL)
+    ] = False,
+    transpose: Annotated[
+        bool, typer.Option("--transpose", help="Links run the other way.", rich_help_panel=PANEL)
+    ] = False,
+    *,
+    reading: Reading,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Find whether who links to whom forms an order, a ring, a hierarchy or another structure.
+
+    Example: priorscope relations fights.csv --hypothesis ranks.csv --out results
+    """
+    begin(out, jobs, file, *(hypothesis or ()))
+    from priorscope.io.relations import read_relations, read_structure
+
+    reading |= {"kind": kind, "weight": weight, "absent": absent}
+    reading |= {"undirected": undirected, "transpose": transpose}
+    table = announced(read_relations(file, **reading))
+    hypotheses = {str(path): read_structure(path, table.objects) for path in hypothesis or ()}
+
+    from priorscope.relations.discovery import discover_relations
+
+    with progress_bars() as progress:
+        result = discover_relations(
+            table,
+            forms=form,
+            effort=effort,
+            hypotheses=hypotheses,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    finish(replace(result, settings={"file": file, **reading, **result.settings}), out, as_json)
