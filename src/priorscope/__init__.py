@@ -16,6 +16,7 @@ _HOMES = {
     "compare": "measure.compare",
     "discover": "forms.discovery",
     "discover_relations": "relations.discovery",
+    "discover_graph": "forms.sparse.discovery",
     "example_objects": "io.example",
     "induce": "induction.predict",
     "load": "storage.saved",

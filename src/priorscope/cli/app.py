@@ -24,6 +24,7 @@ COMMANDS = (
     "sweep",
     "forms",
     "relations",
+    "graph",
     "induce",
     "evidence",
     "bounds",

@@ -20,7 +20,7 @@ Priors = Annotated[
     list[str] | None,
     typer.Option(
         help="wishart, grid, chain, tree, partition, ring, hierarchy, cylinder, erdos-renyi-P, "
-        "or module:object for your own. Repeat it for several.",
+        "graph, or module:object for your own. Repeat it for several.",
         show_default="the paper's eight",
     ),
 ]

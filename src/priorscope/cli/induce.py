@@ -28,7 +28,7 @@ def command(
         Path | None,
         typer.Argument(
             metavar="FILE",
-            help="A table of objects, or a folder written by `forms --out`.",
+            help="A table of objects, or a folder written by `forms` or `graph`.",
             show_default="a bundled example",
         ),
     ] = None,

@@ -13,7 +13,7 @@ _PANEL = "The model"
 Model = Annotated[
     str | None,
     typer.Option(
-        help="A form, a prior (prior:tree), a learner, or raw.",
+        help="A form, graph, a prior (prior:tree), a learner, or raw.",
         show_default="the best-scoring form",
         rich_help_panel=_PANEL,
     ),
@@ -21,8 +21,8 @@ Model = Annotated[
 Models = Annotated[
     list[str] | None,
     typer.Option(
-        help="A form, a prior (prior:tree), a learner, raw, correlation or similarity-coverage. "
-        "Repeat it to compare models.",
+        help="A form, graph, a prior (prior:tree), a learner, raw, correlation or "
+        "similarity-coverage. Repeat it to compare models.",
         show_default="the best-scoring form",
         rich_help_panel=_PANEL,
     ),

@@ -15,6 +15,9 @@ from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
 from priorscope.forms.form import MOST_DENSE_OBJECTS
 from priorscope.forms.result import Discovery
+from priorscope.forms.sparse.discovery import discover_graph
+from priorscope.forms.sparse.graph import GRAPH
+from priorscope.forms.sparse.result import SparseGraph
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
 from priorscope.induction.correlation import object_correlations
@@ -112,6 +115,8 @@ def _ready_made(source: Any, model: Any) -> tuple[tuple[str, ...], Model] | None
             raise InputError(f"The model {model!r} needs the table itself, not a forms result.")
         structure = exact or choose("structure in this result:", model or BEST, options)
         return structure.objects, _of_structure(structure)
+    if isinstance(source, SparseGraph):
+        source = source.structure
     if isinstance(source, Structure):
         if model not in (None, BEST, source.form):
             raise InputError(f"This structure is a {source.form}. For another model, give a table.")
@@ -119,7 +124,7 @@ def _ready_made(source: Any, model: Any) -> tuple[tuple[str, ...], Model] | None
     if isinstance(source, Result):
         raise InputError(
             f"A result of kind {source.kind!r} can't serve as a model. Give a forms result, "
-            "a structure, a covariance or a table."
+            "a graph, a structure, a covariance or a table."
         )
     if model is None and (objects := _names_if_covariance(source)):
         try:
@@ -133,8 +138,8 @@ def _ready_made(source: Any, model: Any) -> tuple[tuple[str, ...], Model] | None
 
 
 def _saved_labels(source: Any) -> dict[str, tuple[str, ...]]:
-    """The labels that a forms result was coloured by, under their column's name if it is known."""
-    if not isinstance(source, Discovery) or source.labels is None:
+    """The labels that a result was coloured by, under their column's name if it is known."""
+    if not isinstance(source, Discovery | SparseGraph) or source.labels is None:
         return {}
     return {(source.settings.get("labels") or ["labels"])[0]: source.labels}
 
@@ -185,6 +190,11 @@ def _of_search(table: ObjectTable, fitting: Fitting, forms: list[str] | None = N
     return _of_structure(found.best, (*found.notes, *choice))
 
 
+def _of_graph(table: ObjectTable, fitting: Fitting) -> Model:
+    found = discover_graph(table, holdout=False, path=False, **vars(fitting))
+    return _of_structure(found.structure, found.notes)
+
+
 def _of_raw(table: ObjectTable, _: Fitting) -> Model:
     data = prepare(table, most_objects=np.inf)
     return Model(
@@ -219,7 +229,7 @@ def _of_prior(table: ObjectTable, prior: Prior, seed: int) -> Model:
     data = prepare(table, most_objects=MOST_DENSE_OBJECTS)
     covariance = prior.estimate(data.distinct, task_rng(seed, "induce", prior.name))
     return Model(
-        name=PRIOR_PREFIX + prior.name if prior.name in FORMS else prior.name,
+        name=PRIOR_PREFIX + prior.name if prior.name in MODELS else prior.name,
         description=f"the {prior.name} prior’s estimate",
         covariance=covariance[np.ix_(data.rows, data.rows)],
         notes=(*table.notes, *data.notes),
@@ -254,6 +264,7 @@ def _with_noise(model: Model, noise: float) -> Model:
 # Priors and learners come from their own tables.
 MODELS: dict[str, Callable[[ObjectTable, Fitting], Model]] = {
     BEST: _of_search,
+    GRAPH: _of_graph,
     RAW: _of_raw,
     "correlation": _of_correlation,
     "similarity-coverage": _of_coverage,

@@ -2,7 +2,9 @@
 
 from priorscope.arrays import Floats
 from priorscope.covariance.scatter import Scatter
+from priorscope.forms.sparse.graph import GRAPH
 from priorscope.priors.prior import Prior
+from priorscope.priors.sparse_graph import SparseGraphPrior
 from priorscope.priors.table import GRAMMAR, WISHART, family, make_prior
 from priorscope.priors.wishart import WishartPrior
 from priorscope.tasks.seeds import task_rng
@@ -13,6 +15,10 @@ def table_prior(name: str, dof: float, effort: str, num_objects: int) -> Prior:
         prior = WishartPrior(dof=dof)
         prior.require_proper(num_objects)
         return prior
+    if name == GRAPH:
+        sparse = SparseGraphPrior(effort=effort)
+        sparse.require_room(num_objects)
+        return sparse
     return make_prior(name, effort=effort) if family(name) == GRAMMAR else make_prior(name)
 
 

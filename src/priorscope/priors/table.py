@@ -12,6 +12,7 @@ from priorscope.priors.custom import CustomPrior
 from priorscope.priors.erdos_renyi import ErdosRenyiPrior
 from priorscope.priors.grammar import GrammarPrior
 from priorscope.priors.prior import Prior
+from priorscope.priors.sparse_graph import SparseGraphPrior
 from priorscope.priors.wishart import WishartPrior
 
 WISHART, GRAMMAR, RANDOM_GRAPH = "Wishart", "graph grammar", "Erdős–Rényi"
@@ -43,6 +44,7 @@ _ENTRIES = {
         f"erdos-renyi-{p}": _Entry(RANDOM_GRAPH, partial(ErdosRenyiPrior, p))
         for p in (0.1, 0.5, 0.9)
     },
+    "graph": _Entry(OTHER, SparseGraphPrior),
 }
 
 PRIOR_NAMES = tuple(_ENTRIES)
@@ -58,7 +60,7 @@ def make_prior(name: str, **settings: Any) -> Prior:
 
 
 def family(name: str) -> str:
-    """`WISHART`, `GRAMMAR` or `RANDOM_GRAPH`; or `OTHER`, for a name that a user gave."""
+    """`WISHART`, `GRAMMAR` or `RANDOM_GRAPH`; or `OTHER`, as for a name that a user gave."""
     try:
         return _entry(name).family
     except InputError:

@@ -26,6 +26,7 @@ KINDS = {
     "layers": "measure.layers_result",
     "forms": "forms.result",
     "relations": "relations.result",
+    "graph": "forms.sparse.result",
     "induction": "induction.result",
     "arguments": "induction.scores",
     "evidence": "evidence.result",

@@ -9,6 +9,7 @@ from typing import Any
 from priorscope.covariance.distances import DISTANCES
 from priorscope.errors import InputError, choose, require_count, require_positive
 from priorscope.forms.search import EFFORTS
+from priorscope.forms.sparse.graph import GRAPH
 from priorscope.learners.identity import learner_identity
 from priorscope.priors.custom import CustomPrior
 from priorscope.priors.prior import Prior
@@ -158,6 +159,8 @@ class Settings:
                 mean_variance=self.dof if inflated else 1.0,
                 anneal_steps=self.anneal_steps if self.wishart_inference == "anneal" else None,
             )
+        if name == GRAPH:
+            return make_prior(name, effort=self.effort)
         graph = {"sigma_squared": self.sigma_squared, "mean_length": self.mean_length}
         if family(name) == GRAMMAR:
             grammar = {"size_rule": self.size_rule, "theta": self.theta, "effort": self.effort}

@@ -118,10 +118,18 @@ def _with_baseline(
     data = likelihood_of(training)
     fits = {candidate.name: candidate.fit.covariance for candidate in fit_candidates(data, found)}
     covariances = dict.fromkeys(found, fits[PARTITION]) | fits
-    covariances[ONE_CLUSTER] = one_cluster(data).covariance
-    covariances[EQUAL_VARIANCES] = np.eye(data.size) * data.scale * data.size / (data.size - 1)
     seen = np.maximum((~np.isnan(training)).sum(axis=0), 1)
     covariances[SHRINKAGE] = shrinkage_covariance(training - np.nansum(training, axis=0) / seen)
+    return densities_with_baseline(covariances, data, values, held_out)
+
+
+def densities_with_baseline(
+    fitted: dict[str, Floats], data: Likelihood, values: Floats, held_out: Integers
+) -> dict[str, Floats]:
+    """Held-out log densities under covariances `fitted` to `data`, and under the plainest two."""
+    covariances = dict(fitted)
+    covariances[ONE_CLUSTER] = one_cluster(data).covariance
+    covariances[EQUAL_VARIANCES] = np.eye(data.size) * data.scale * data.size / (data.size - 1)
     vast = _VAST * np.nanmean(values**2)
     return {
         name: feature_log_likelihoods(covariance + vast, values[:, held_out])

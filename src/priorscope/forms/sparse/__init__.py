@@ -1,0 +1,1 @@
+"""Graphs of no fixed form (Lake, Lawrence and Tenenbaum, 2018)."""

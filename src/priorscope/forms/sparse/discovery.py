@@ -1,0 +1,154 @@
+"""Which graph do these data have, if it need not have a form?"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from priorscope.errors import choose
+from priorscope.forms.data import Prepared, prepare
+from priorscope.forms.hypotheses import object_labels
+from priorscope.forms.sparse.check import check_graph
+from priorscope.forms.sparse.graph import EDGE_COST, GRAPH, Graph, require_edge_cost
+from priorscope.forms.sparse.path import Found, best_at, search_path, search_repeatedly
+from priorscope.forms.sparse.result import AtCost, SparseGraph
+from priorscope.forms.sparse.search import EFFORTS, MOST_OBJECTS
+from priorscope.forms.structure import Structure
+from priorscope.forms.verdict.holdout import LEAST_FEATURES
+from priorscope.forms.verdict.support import DECISIVE_NATS
+from priorscope.tables.objects import as_objects
+from priorscope.tables.oddities import has_dominant_column
+from priorscope.tasks.batches import one_thread
+from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.runner import Runner
+
+
+def discover_graph(
+    data: Any,
+    *,
+    edge_cost: float = EDGE_COST,
+    kind: str | None = None,
+    effort: str = "default",
+    holdout: bool = True,
+    path: bool = True,
+    labels: Any = None,
+    num_features: float | None = None,
+    scale: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> SparseGraph:
+    """Find a sparse graph of no fixed form (Lake, Lawrence and Tenenbaum, 2018).
+
+    Each object hangs from a cluster node, and the clusters may be linked in any way. The score is
+    the log likelihood at the best lengths and σ, less `edge_cost` for each edge.
+
+    Parameters
+    ----------
+    data : table, DataFrame or array
+        Up to 100 objects by features, which may have missing cells; or similarities or distances,
+        or a stack of them for several raters.
+    edge_cost : float
+        Nats for each edge. A higher cost gives a sparser graph.
+    kind : {"features", "similarity", "distance"}, optional
+        For a table that leaves it open.
+    effort : {"quick", "default", "thorough"}
+    holdout : bool
+        Check whether there is structure at all, and how much the graph explains.
+    path : bool
+        Also search at other costs of an edge.
+    labels : str, mapping or sequence, optional
+        What to colour pictures by: a text column's name, or a label for each object.
+    num_features : float, optional
+        How many features a matrix is worth. By default raters' disagreement sets it, and a single
+        matrix has 1,000.
+    scale : bool
+        Divide each feature by its root mean square, without centring it.
+    seed, jobs, progress
+        The random seed, the number of workers, and a function to report progress to.
+
+    Returns
+    -------
+    SparseGraph
+        The graph with its `score`, the `verdict`, and the `path` over costs.
+
+    Examples
+    --------
+    >>> found = discover_graph(example_objects(), edge_cost=3)  # doctest: +SKIP
+    >>> found.to_networkx()  # doctest: +SKIP
+    """
+    edge_cost = require_edge_cost(edge_cost)
+    level = choose("effort", effort, EFFORTS)
+    runner = Runner(jobs=jobs, progress=progress)
+    table = as_objects(data, kind=kind)
+    prepared = prepare(table, num_features=num_features, scale=scale, most_objects=MOST_OBJECTS)
+    colours = None if labels is None else tuple(object_labels(labels, table))
+    notes = [*table.notes, *prepared.notes]
+    if table.kind == "features" and not scale and has_dominant_column(table.values):
+        notes.append("A few features dominate. To give all the same size, uncentred, use --scale.")
+
+    with one_thread():
+        found = search_repeatedly(prepared.distinct, edge_cost, level, seed, runner)
+        disagreement = float(np.ptp([one.score(edge_cost) for one in found]))
+        steps = {edge_cost: best_at(edge_cost, found)}
+        if path:
+            steps = search_path(prepared.distinct, edge_cost, steps[edge_cost], seed, runner)
+        check = None
+        if holdout and prepared.values is not None and prepared.distinct.count < LEAST_FEATURES:
+            notes.append(f"Structure was not checked: that takes {LEAST_FEATURES} features.")
+        elif holdout:
+            skeleton = steps[edge_cost].graph.skeleton
+            check = check_graph(prepared, skeleton, edge_cost, seed, runner)
+    if disagreement > DECISIVE_NATS:
+        advice = "" if level is EFFORTS["thorough"] else " Try --effort thorough."
+        notes.append(
+            f"Independent searches ended {disagreement:,.1f} nats apart, so a better graph may "
+            f"exist.{advice}"
+        )
+    return SparseGraph(
+        edge_cost=edge_cost,
+        path=tuple(_describe(prepared, one, cost) for cost, one in steps.items()),
+        check=check,
+        disagreement=disagreement,
+        labels=colours,
+        seed=seed,
+        notes=tuple(notes),
+        settings={
+            "edge_cost": edge_cost,
+            "kind": table.kind,
+            "effort": effort,
+            "holdout": holdout,
+            "path": path,
+            "num_features": prepared.distinct.count,
+            "scale": scale,
+        },
+    )
+
+
+def _describe(data: Prepared, found: Found, edge_cost: float) -> AtCost:
+    """A graph of the distinct objects, as a graph of them all."""
+    graph, rows = _in_order(found.graph), data.rows
+    hanging = np.column_stack([np.arange(len(rows)), len(rows) + graph.seats[rows]])
+    covariance = graph.covariances()[0][np.ix_(rows, rows)]
+    structure = Structure(
+        form=GRAPH,
+        objects=data.objects,
+        edges=np.concatenate([hanging, len(rows) + graph.links]),
+        lengths=np.concatenate([graph.lengths[rows], 1 / graph.weights]),
+        sigma=graph.leak**-0.5,
+        covariance=(covariance + covariance.T) / 2,
+        size=graph.size,
+        log_score=found.score(edge_cost),
+        identical=data.identical,
+    )
+    return AtCost(edge_cost=edge_cost, log_likelihood=found.log_likelihood, structure=structure)
+
+
+def _in_order(graph: Graph) -> Graph:
+    """With the clusters numbered by their first objects."""
+    number = np.unique(graph.seats, return_index=True)[1].argsort().argsort()
+    links = np.sort(number[graph.links], axis=1)
+    order = np.lexsort(links.T[::-1])
+    return replace(
+        graph, seats=number[graph.seats], links=links[order], weights=graph.weights[order]
+    )
