@@ -33,7 +33,9 @@ KINDS = {
 
 def planted_graph(kind, objects, clusters, rng):
     shape = KINDS[kind](clusters, int(rng.integers(2**31)))
-    seats = rng.permutation(np.r_[: len(shape), rng.integers(len(shape), size=objects - len(shape))])
+    seats = rng.permutation(
+        np.r_[: len(shape), rng.integers(len(shape), size=objects - len(shape))]
+    )
     links = np.sort(np.array(shape.edges, np.int64).reshape(-1, 2), axis=1)
     lengths = rng.uniform(0.08, 0.2, objects)
     return Graph(seats, lengths, links, 1 / rng.uniform(0.2, 0.5, len(links)), 1 / 16)
@@ -43,3 +45,19 @@ def features_of(graph, count, rng, missing=0.0):
     root = np.linalg.cholesky(graph.covariances()[0])
     values = root @ rng.normal(size=(len(root), count))
     return np.where(rng.random(values.shape) < missing, np.nan, values)
+
+
+def graph_of(keys, objects):
+    """From the `edges` and `sigma` of a JSON record, in which the objects' edges come first."""
+    edges = np.array(keys["edges"])
+    ends, lengths = edges[:, :2].astype(int) - objects, edges[:, 2]
+    links = np.sort(ends[objects:], axis=1)
+    return Graph(
+        ends[:objects, 1], lengths[:objects], links, 1 / lengths[objects:], keys["sigma"] ** -2
+    )
+
+
+def shape_of(graph):
+    """The clusters and links by their objects, whatever the clusters' numbers."""
+    members = [frozenset(np.flatnonzero(graph.seats == c).tolist()) for c in range(graph.size)]
+    return set(members), {frozenset((members[a], members[b])) for a, b in graph.links}

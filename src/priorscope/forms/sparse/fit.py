@@ -5,6 +5,7 @@ link is linear in its length and a weak one in its weight, so both reach their l
 The parameters are the objects' edges, then the links, and last the log of the leak.
 """
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +44,12 @@ class Fit:
         objects, count = len(self.graph.seats), len(self.graph.seats) + len(self.graph.links)
         patterns = len(self.terms.counts) * (count**2 * (objects + 30) + 1e5)
         return 2e6 + self.data.work + patterns + count**3
+
+    @cached_property
+    def moments(self) -> Floats:
+        """XXᵀ/M, with any missing cells as this graph expects them."""
+        covariance = self.covariance
+        return covariance + 2 * covariance @ self.terms.slope @ covariance / self.data.count
 
     @cached_property
     def directions(self) -> Floats:
@@ -118,9 +125,13 @@ class Fit:
 
     @cached_property
     def uncertainty(self) -> Floats:
-        """The inverse of the information, with the pinned parameters held."""
+        """The inverse of the information, with pinned links held.
+
+        An object's length stays free at its floor, which a change to a link often lifts it from.
+        """
         free = ~self.pinned
-        matrix = self._damped(_LEAST_DAMPING) * (free * free[:, None]) + np.diag(self.pinned)
+        free[: self.links.start] = True
+        matrix = self._damped(_LEAST_DAMPING) * (free * free[:, None]) + np.diag(~free)
         return inverse(matrix)[0] * free
 
     def loss_at(self, steps: Floats) -> Floats:
@@ -183,7 +194,11 @@ def fit_lengths(
             weak = edge_cost - fit.loss_at((fit.bounds[0] - step)[fit.links])
             if hope + weak[(weak > 0) & (fit.graph.weights > 0)].sum() < least:
                 break
-        trial = Fit(fit.moved(step), data) if gain > 0 else fit
+        trial = fit
+        if gain > 0:
+            # Rounding can leave a step to the limits with no definite covariance.
+            with suppress(np.linalg.LinAlgError):
+                trial = Fit(fit.moved(step), data)
         work += fit.work
         achieved = trial.log_likelihood - fit.log_likelihood
         if achieved > 0:

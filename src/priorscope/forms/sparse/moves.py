@@ -9,6 +9,7 @@ from priorscope.arrays import Floats, Integers
 from priorscope.forms.sparse import edits
 from priorscope.forms.sparse.fit import Fit
 from priorscope.forms.sparse.graph import Graph
+from priorscope.forms.sparse.starts import cluster_distances
 from priorscope.graphs.newton import LENGTH_FLOOR
 
 # Estimates are rough, so a move is still fitted if it seems to lose this many nats.
@@ -65,9 +66,7 @@ def seat_gains(fit: Fit) -> tuple[Floats, Floats]:
     The object is predicted from the cluster, and the cluster from all the other objects.
     """
     data, graph = fit.data, fit.graph
-    precision = np.linalg.inv(fit.covariance)
-    # The moments with any missing cells filled in, as the slope implies them.
-    moments = fit.covariance + 2 * fit.covariance @ fit.terms.slope @ fit.covariance / data.count
+    precision, moments = np.linalg.inv(fit.covariance), fit.moments
     regression, own = precision @ fit.mixed, precision.diagonal()[:, None]
     removed, with_objects = regression / own, moments @ regression
     doubt = fit.clusters.diagonal() - (fit.mixed * regression).sum(axis=0) + regression * removed
@@ -127,7 +126,7 @@ def _cluster_moves(fit: Fit, edge_cost: float) -> Iterator[Move]:
             yield Move(saved - loss, edits.merge, (a, b), (a, b))
         if loss < 2 * _SEAT_SLACK:
             yield Move(_UNKNOWN - loss / 4, edits.exchange, (a, b), (a, b))
-    distances = _differences(fit.clusters) + np.diag(np.full(graph.size, np.inf))
+    distances = cluster_distances(fit.moments, graph.seats) + np.diag(np.full(graph.size, np.inf))
     for cluster in range(graph.size):
         if graph.size > 1 and not graph.adjacency[cluster].any():
             pair = (int(distances[cluster].argmin()), cluster)

@@ -21,20 +21,25 @@ def ward_clusters(moments: Floats, count: int) -> Integers:
     return fcluster(linkage(distances, "ward"), count, "maxclust") - 1
 
 
-def first_graph(moments: Floats, labels: Integers, *, linked: bool = True) -> Graph:
+def cluster_distances(moments: Floats, seats: Integers) -> Floats:
+    """The squared distances between the clusters' means, (K, K)."""
+    means = np.eye(seats.max() + 1)[seats] / np.bincount(seats)
+    return squared_distances(means.T @ moments @ means)
+
+
+def first_graph(moments: Floats, labels: Integers) -> Graph:
     """The clusters, joined by their spanning tree, with links on offer to their nearest."""
     seats = np.unique(labels, return_inverse=True)[1]
     variance = max(float(moments.diagonal().mean()), 1e-12)
     distances = squared_distances(moments) + np.diag(np.full(len(seats), np.inf))
     lengths = np.maximum(distances.min(axis=1) / 3, max(1e-3 * variance, LENGTH_FLOOR))
-    means = np.eye(seats.max() + 1)[seats] / np.bincount(seats)
-    apart = squared_distances(means.T @ moments @ means) + 1e-3 * variance
+    apart = cluster_distances(moments, seats) + 1e-3 * variance
     np.fill_diagonal(apart, 0)
     tree = minimum_spanning_tree(apart / variance).toarray() > 0
-    weights = np.divide(2, apart, out=np.zeros_like(apart), where=(tree | tree.T) & linked)
-    nearest = apart.argsort(axis=1)[:, 1 : 1 + _NEIGHBOURS * linked].tolist()
+    weights = np.divide(2, apart, out=np.zeros_like(apart), where=tree | tree.T)
+    nearest = apart.argsort(axis=1)[:, 1 : 1 + _NEIGHBOURS].tolist()
     offered = [(a, b) for a, others in enumerate(nearest) for b in others]
-    leak = min((0.2 if linked else means.shape[1] / len(seats)) / variance, LEAST_SIGMA**-2)
+    leak = min(0.2 / variance, LEAST_SIGMA**-2)
     bare = Graph(seats, lengths, np.empty((0, 2), np.int64), np.empty(0), leak)
     return edits.assemble(bare, seats, weights, offered)
 
