@@ -8,6 +8,7 @@ from verdict_cases import distances_in, noise_raters, raters_of, shuffled_cells
 import priorscope as ps
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.standardize import standardize
+from priorscope.forms.sparse.graph import Graph
 from priorscope.graphs import graph_covariance
 from priorscope.priors import make_prior
 from priorscope.storage.saved import to_json
@@ -104,6 +105,12 @@ def test_identical_objects_are_fitted_once(table):
     assert both.to_frame().loc["twin"].equals(both.to_frame().loc["d"])
 
 
+def test_almost_identical_objects_get_a_warning(found, table):
+    near = pd.concat([table, table.iloc[[3]].rename(index={"d": "near"}) * 1.0001])
+    assert "almost identical" in ps.discover_graph(near, holdout=False, **QUICK).notes[-1]
+    assert not any("almost identical" in note for note in found.notes)
+
+
 def test_workers_and_the_order_of_features_change_nothing(table):
     few = table.iloc[:6, :50]
     alone, shared = (ps.discover_graph(few, effort="quick", jobs=jobs) for jobs in (1, 2))
@@ -160,6 +167,18 @@ def test_it_is_a_prior_that_predicts_its_own_data_best(table):
     priors = ["wishart", "graph"]
     result = ps.compare(table.iloc[:, :150], priors=priors, effort="quick", bias=False, jobs=1)
     assert result.held_out_scores.mean(axis=1).argmax() == 1
+
+
+def test_it_is_the_rival_that_forms_names_only_if_no_form_was_planted(table):
+    options = {"forms": ["ring", "tree"], "effort": "quick", "jobs": 1}
+    ring = ps.discover(table, **options)
+    assert ring.supported == ("ring",) and ring.findings.captured["graph"] > 0
+
+    petersen = np.array(nx.petersen_graph().edges)
+    truth = Graph(np.arange(20) % 10, np.full(20, 0.3), petersen, np.full(15, 2.0), 1 / 16)
+    neither = ps.discover(features_of(truth, 1500, np.random.default_rng(0)), **options)
+    assert (neither.verdict, neither.findings.rival) == ("no form fits", "graph")
+    assert "sparse graph" in neither.summary() and "discover_graph" in neither.notes[-1]
 
 
 def test_the_prior_draws_covariances_and_joins_a_study():

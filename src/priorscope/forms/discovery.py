@@ -11,9 +11,10 @@ from priorscope.forms.hypotheses import object_labels, score_hypothesis
 from priorscope.forms.result import Discovery
 from priorscope.forms.search import EFFORTS, Effort
 from priorscope.forms.search.repeats import search_forms
+from priorscope.forms.sparse.search import MOST_OBJECTS as MOST_IN_GRAPH
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.forms.verdict.findings import Findings
+from priorscope.forms.verdict.findings import NO_FORM_FITS, Findings
 from priorscope.forms.verdict.holdout import LEAST_FEATURES, HeldOut
 from priorscope.forms.verdict.judge import Judge
 from priorscope.graphs.newton import LENGTH_FLOOR
@@ -128,6 +129,8 @@ def discover(
             runner=runner,
         )
         findings, held_out = judge.findings() if size <= MOST_CHECKED else _on_sample(judge, level)
+    if findings and findings.verdict == NO_FORM_FITS and len(table.objects) <= MOST_IN_GRAPH:
+        notes.append("For a graph of no fixed form, use priorscope graph or discover_graph.")
     if bootstrap:
         support = resample(prepared, list(structures), found[0].skeleton, bootstrap, seed, runner)
     return Discovery(

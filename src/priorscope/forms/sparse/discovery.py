@@ -16,6 +16,7 @@ from priorscope.forms.sparse.search import EFFORTS, MOST_OBJECTS
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.holdout import LEAST_FEATURES
 from priorscope.forms.verdict.support import DECISIVE_NATS
+from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.tables.objects import as_objects
 from priorscope.tables.oddities import has_dominant_column
 from priorscope.tasks.batches import one_thread
@@ -99,6 +100,12 @@ def discover_graph(
         elif holdout:
             skeleton = steps[edge_cost].graph.skeleton
             check = check_graph(prepared, skeleton, edge_cost, seed, runner)
+    chosen = steps[edge_cost].graph
+    if np.bincount(chosen.seats, chosen.lengths < 1.001 * LENGTH_FLOOR).max() > 1:
+        notes.append(
+            "Warning: some objects are almost identical. Their lengths reached the floor of "
+            f"{LENGTH_FLOOR:g}, and the score depends on it."
+        )
     if disagreement > DECISIVE_NATS:
         advice = "" if level is EFFORTS["thorough"] else " Try --effort thorough."
         notes.append(

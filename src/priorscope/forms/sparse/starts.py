@@ -63,5 +63,5 @@ def perturbed(graph: Graph, moments: Floats, rng: np.random.Generator) -> Graph:
     offered = [(a, b) for a, b in fresh.links.tolist() if not kept[a, b]]
     inherited = np.argwhere((graph.adjacency[np.ix_(old, old)] > 0) & (intact != intact[:, None]))
     lengths = np.where(intact[fresh.seats], graph.lengths, fresh.lengths)
-    offered += map(tuple, inherited.tolist())
+    offered += [(a, b) for a, b in inherited.tolist()]
     return edits.assemble(replace(graph, lengths=lengths), fresh.seats, weights, offered)

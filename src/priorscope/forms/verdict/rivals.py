@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.sparse.rival import rival_graph
 from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.graphs import refit
 from priorscope.forms.verdict.objectives import Objective
@@ -13,7 +14,7 @@ from priorscope.forms.verdict.spaces import Space, circle, line
 @dataclass(frozen=True)
 class Rival:
     """`fit` takes the rival's name, the data, and the structure that the search found for each
-    form. It gives None if there are too few objects for it."""
+    form. It gives None if it does not suit the data."""
 
     description: str
     fit: Callable[[str, Objective, Mapping[str, Skeleton]], Candidate | None]
@@ -24,6 +25,7 @@ RIVALS = {
     "line": Rival("points on a line", line),
     "circle": Rival("points on a circle", circle),
     "plane": Rival("a plane", Space(2)),
+    "graph": Rival("a sparse graph of no fixed form", rival_graph),
     "3 dimensions": Rival("a space of about three dimensions", Space(3)),
     "5 dimensions": Rival("a space of about five dimensions", Space(5)),
     "8 dimensions": Rival("a space of more than five dimensions", Space(8)),

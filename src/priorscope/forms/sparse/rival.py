@@ -1,0 +1,34 @@
+"""The sparse graph as a rival to the forms."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from priorscope.covariance.scatter import Scatter
+from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.sparse.climbing import LocalSearch
+from priorscope.forms.sparse.graph import EDGE_COST
+from priorscope.forms.sparse.likelihood import Likelihood
+from priorscope.forms.sparse.search import MOST_OBJECTS
+from priorscope.forms.sparse.starts import first_graph
+from priorscope.forms.verdict import objectives
+from priorscope.forms.verdict.candidate import Candidate
+from priorscope.forms.verdict.graphs import fit_graph, free_lengths
+
+_WORK_PER_OBJECT = 2.5e7
+
+
+def rival_graph(
+    name: str, data: objectives.Objective, found: Mapping[str, Skeleton]
+) -> Candidate | None:
+    """One short climb from the finest of the forms' clusterings, refitted with a baseline.
+
+    A matrix gets none: only held-out features can charge a graph for the choice of its links.
+    """
+    if not isinstance(data, objectives.Likelihood) or data.size > MOST_OBJECTS:
+        return None
+    seats = max((skeleton.seats for skeleton in found.values()), key=lambda own: len(set(own)))
+    likelihood = Likelihood(Scatter.of_moments(data.moments, data.count))
+    local = LocalSearch(likelihood, EDGE_COST, _WORK_PER_OBJECT * data.size)
+    skeleton = local.climb(first_graph(data.moments, np.array(seats))).graph.skeleton
+    return Candidate(name, fit_graph(data, skeleton), free_lengths(skeleton))
