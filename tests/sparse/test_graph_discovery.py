@@ -165,7 +165,7 @@ def test_it_is_a_model_for_induction(found, table):
 
 def test_it_is_a_prior_that_predicts_its_own_data_best(table):
     priors = ["wishart", "graph"]
-    result = ps.compare(table.iloc[:, :150], priors=priors, effort="quick", bias=False, jobs=1)
+    result = ps.compare(table.iloc[:, :100], priors=priors, effort="quick", bias=False, jobs=1)
     assert result.held_out_scores.mean(axis=1).argmax() == 1
 
 
@@ -174,8 +174,8 @@ def test_it_is_the_rival_that_forms_names_only_if_no_form_was_planted(table):
     ring = ps.discover(table, **options)
     assert ring.supported == ("ring",) and ring.findings.captured["graph"] > 0
 
-    petersen = np.array(nx.petersen_graph().edges)
-    truth = Graph(np.arange(20) % 10, np.full(20, 0.3), petersen, np.full(15, 2.0), 1 / 16)
+    links = np.array(nx.petersen_graph().edges)
+    truth = Graph(np.arange(10), np.full(10, 0.1), links, np.full(15, 2.0), 1 / 16)
     neither = ps.discover(features_of(truth, 1500, np.random.default_rng(0)), **options)
     assert (neither.verdict, neither.findings.rival) == ("no form fits", "graph")
     assert "sparse graph" in neither.summary() and "discover_graph" in neither.notes[-1]

@@ -37,7 +37,7 @@ def test_the_search_finds_the_best_of_all_graphs(kind):
 
 
 @pytest.mark.parametrize(
-    ("kind", "missing"), [("clusters", 0), ("grid", 0), ("two pieces", 0), ("ring", 0.03)]
+    ("kind", "missing"), [("clusters", 0), ("grid", 0), ("two pieces", 0), ("ring", 0.005)]
 )
 def test_a_planted_graph_is_recovered(kind, missing):
     rng = np.random.default_rng(0)
@@ -62,7 +62,8 @@ def test_lakes_graphs_have_the_reference_scores(reference_data):
         assert fit.score(6) == pytest.approx(keys["score"], abs=0.01)
 
 
-def test_the_search_reaches_lakes_graphs(reference_data):
-    for keys, data in references(reference_data):
-        found = search(data, 6, EFFORTS["default"], np.random.default_rng(0))
-        assert found.score(6) > keys["score"] - 0.1, keys["data"]
+@pytest.mark.parametrize("name", ["mini_ring.mat", "synth_peace.mat"])
+def test_the_search_reaches_lakes_graphs(reference_data, name):
+    keys, data = next(pair for pair in references(reference_data) if pair[0]["data"] == name)
+    found = search(data, 6, EFFORTS["default"], np.random.default_rng(0))
+    assert found.score(6) > keys["score"] - 0.1

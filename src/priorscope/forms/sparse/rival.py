@@ -16,18 +16,23 @@ from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.graphs import fit_graph, free_lengths
 
 _WORK_PER_OBJECT = 2.5e7
+# With this many features for each object, the graph may be far finer than any form, and merging
+# clusters is quicker than splitting them.
+_AMPLE_FEATURES = 20
 
 
 def rival_graph(
     name: str, data: objectives.Objective, found: Mapping[str, Skeleton]
 ) -> Candidate | None:
-    """One short climb from the finest of the forms' clusterings, refitted with a baseline.
+    """One short climb from a fine clustering, refitted with a baseline.
 
     A matrix gets none: only held-out features can charge a graph for the choice of its links.
     """
     if not isinstance(data, objectives.Likelihood) or data.size > MOST_OBJECTS:
         return None
     seats = max((skeleton.seats for skeleton in found.values()), key=lambda own: len(set(own)))
+    if data.count >= _AMPLE_FEATURES * data.size:
+        seats = tuple(range(data.size))
     likelihood = Likelihood(Scatter.of_moments(data.moments, data.count))
     local = LocalSearch(likelihood, EDGE_COST, _WORK_PER_OBJECT * data.size)
     skeleton = local.climb(first_graph(data.moments, np.array(seats))).graph.skeleton
