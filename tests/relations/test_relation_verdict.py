@@ -9,6 +9,7 @@ from planted_relations import NOISE, formless, noise, planted, wiring
 from sklearn.linear_model import PoissonRegressor
 
 import priorscope as ps
+from priorscope.relations import FORM_NAMES
 from priorscope.relations.activity import gain_over_activity
 from priorscope.relations.chance import log_wiring_p_value, shuffled_p_value
 from priorscope.relations.hypotheses import readings
@@ -46,7 +47,14 @@ def test_a_ring_with_one_object_at_each_place_is_seen():
     rng = np.random.default_rng(0)
     values = planted("directed-ring", 12, 12, rng, high=20, low=1, counts=True)[0]
     assert shuffled_p_value(Relation(values, True), rng) > 0.01
-    assert discover(values).supported == ("directed-ring",)
+    assert discover(values, forms=["order", "directed-ring"]).supported == ("directed-ring",)
+
+
+@pytest.mark.filterwarnings("error")
+def test_too_few_objects_or_equal_cells_have_no_structure():
+    for values in (np.eye(3, k=1), np.full((6, 6), 5)):
+        result = discover(values, forms="order")
+        assert result.verdict == "no structure" and "so few" in result.summary()
 
 
 def test_a_pattern_of_missing_cells_is_not_structure():
@@ -68,7 +76,8 @@ def test_a_pattern_of_missing_cells_is_not_structure():
 def test_a_planted_form_is_supported_first(form, counts):
     rng = np.random.default_rng(0)
     values, labels = planted(form, 21, 7, rng, high=5 if counts else 0.9, counts=counts)
-    result = discover(values)
+    rivals = [name for name in FORM_NAMES if name == form or not name.endswith("noself")]
+    result = discover(values, forms=rivals)
     assert result.verdict == "a form fits" and result.supported[0] == form
     assert canonical(result.structure.labels) == canonical(labels)
     assert result.explained > 0.9

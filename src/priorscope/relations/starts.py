@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import pdist
 
 from priorscope.arrays import Floats, Integers
 from priorscope.relations.annealing import Objects
@@ -32,7 +33,7 @@ def describe_objects(relation: Relation, rng: np.random.Generator) -> Objects:
 
 def first_clusters(relation: Relation, profiles: Floats) -> list[Integers]:
     """Ward's clusters, and equal bands of what objects give less what they get, at many sizes."""
-    size, tree = len(relation), ward(profiles)
+    size, tree = len(relation), ward(pdist(profiles))
     centred = relation.centred
     standing = np.argsort(np.argsort(centred.sum(axis=0) - centred.sum(axis=1), kind="stable"))
     counts = np.unique(np.geomspace(1, size, 16).round().astype(int))

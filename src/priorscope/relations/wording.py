@@ -15,6 +15,7 @@ from priorscope.relations.verdict import (
 if TYPE_CHECKING:
     from priorscope.relations.result import RelationalDiscovery
 
+_FEW = 12
 _ACTIVITY = "some objects sending or receiving more than others"
 
 
@@ -25,7 +26,8 @@ def finding(result: "RelationalDiscovery") -> str:
     chance = f"{as_p(result.p_value)} against their own pairs, shuffled"
     all_tried = len(result) == len(FORMS)
     if result.verdict == NO_STRUCTURE:
-        return f"{subject} show no clear structure ({chance}; it takes {SIGNIFICANCE})."
+        few = " Among so few, even a perfect form can be chance." * (len(result.objects) < _FEW)
+        return f"{subject} show no clear structure ({chance}; it takes {SIGNIFICANCE}).{few}"
     if result.verdict == NO_FORM_FITS:
         most = max(found.explained for found in result)
         reason = (

@@ -59,7 +59,8 @@ def draw_structure(structure: RelationalStructure) -> Figure:
     for a, b in pairs:
         if rule.branching:  # From side to side, so that no arrow crosses a sibling.
             ends = spots[a] + (sizes[a, 0] / 2, 0), spots[b] - (sizes[b, 0] / 2, 0)
-            arrow = FancyArrowPatch(*ends, shrinkA=1 + 7 * rule.both_ways, shrinkB=1)
+            crowd = min(int((structure.parent == a).sum()) - 1, 8) * rule.both_ways
+            arrow = FancyArrowPatch(*ends, shrinkA=(1 + 2 * crowd) * scale, shrinkB=scale)
         else:
             arrow = FancyArrowPatch(spots[a], spots[b], patchA=boxes[a], patchB=boxes[b])
         arrow.set(color=INK, linewidth=scale, mutation_scale=9 * scale)
