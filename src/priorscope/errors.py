@@ -1,6 +1,8 @@
 """The one error that users' input can cause, and checks that raise it."""
 
+import inspect
 import math
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -16,6 +18,14 @@ class InputError(ValueError):
 
 class PriorscopeWarning(UserWarning):
     """A result that should not be trusted as it stands."""
+
+
+def warn(caution: str) -> None:
+    """Issue a `PriorscopeWarning` from the user's own line, however deep the call."""
+    frame, level = inspect.currentframe(), 1
+    while frame and str(frame.f_globals.get("__package__")).partition(".")[0] == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(caution, PriorscopeWarning, stacklevel=level)
 
 
 @contextmanager

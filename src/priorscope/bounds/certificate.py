@@ -57,11 +57,23 @@ def certify(
 ) -> Bounds:
     """Fit a stochastic classifier, and bound its error on new cases. It is `result.classifier`.
 
-    Args:
-        inputs: One row for each case: an array, a DataFrame, or the result of `read_records`.
-        target: A label for each row, or the name of the column that holds them.
-        positive: The label to set against the rest, if there are more than two.
-        hidden: The size of a tanh layer to try beside the linear classifier; 0 tries none.
+    Parameters
+    ----------
+    inputs : array, DataFrame or Records, (cases, columns)
+    target : array, (cases,), or str
+        A label for each row, or the name of the column that holds them.
+    positive : optional
+        The label to set against the rest, if there are more than two.
+    hidden : int
+        The size of a tanh layer to try beside the linear classifier; 0 tries none.
+    delta : float
+        The chance that the bound fails.
+    seed, progress
+        As in `run_study`.
+
+    Returns
+    -------
+    Bounds
     """
     delta = require_positive("delta", delta, below=1)
     hidden = require_count("hidden", hidden, 0, 1000)

@@ -23,6 +23,12 @@ class StochasticClassifier:
 
     φ(x) is the encoded inputs and a 1. If there is a `hidden` layer, (inputs + 1, units), its tanh
     units take the inputs' place.
+
+    Attributes
+    ----------
+    weights : ndarray, (units + 1,) or (inputs + 1,)
+    hidden : ndarray or None
+    classes : tuple of two str
     """
 
     encoder: Encoder

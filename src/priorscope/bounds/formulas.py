@@ -17,8 +17,21 @@ MAX_ERRORS = 10**6
 def mcallester(*, rows: int, nats: float, delta: float = 0.05) -> float:
     """The error of a hypothesis drawn from those that fit every label (McAllester, 1998).
 
-    It is at most (ln(1/p) + ln(1/δ) + 2 ln m + 1)/m, and never above 1. `nats` is ln(1/p), where p
-    is the prior mass of those hypotheses. The prior must be fixed before the labels are seen.
+    It is at most (ln(1/p) + ln(1/δ) + 2 ln m + 1)/m, and never above 1.
+
+    Parameters
+    ----------
+    rows : int
+        m, the number of training cases.
+    nats : float
+        ln(1/p), where p is those hypotheses' mass under a prior fixed before the labels were seen.
+    delta : float
+        The chance that the bound fails.
+
+    Returns
+    -------
+    float
+        An error rate.
     """
     rows = require_count("rows", rows, most=MAX_ROWS)
     cost = require_amount("nats", nats) + _confidence_cost(delta) + 2 * math.log(rows) + 1
@@ -28,8 +41,23 @@ def mcallester(*, rows: int, nats: float, delta: float = 0.05) -> float:
 def seeger_maurer(*, rows: int, sample_error: float, kl: float, delta: float = 0.05) -> float:
     """The true error of a classifier drawn from Q (Seeger, 2002; Maurer, 2004).
 
-    It is the largest e with kl(`sample_error` ‖ e) ≤ (KL(Q‖P) + ln(2√m/δ))/m, where `kl` is
-    KL(Q‖P) in nats. Q may depend on the sample, and P may not.
+    It is the largest e with kl(`sample_error` ‖ e) ≤ (KL(Q‖P) + ln(2√m/δ))/m.
+
+    Parameters
+    ----------
+    rows : int
+        m, the number of training cases.
+    sample_error : float
+        The share of them that Q gets wrong.
+    kl : float
+        KL(Q‖P) in nats. Q may depend on the sample, and P may not.
+    delta : float
+        The chance that the bound fails.
+
+    Returns
+    -------
+    float
+        An error rate.
     """
     rows = require_count("rows", rows, most=MAX_ROWS)
     error = require_amount("sample_error", sample_error, most=1)
@@ -40,8 +68,20 @@ def seeger_maurer(*, rows: int, sample_error: float, kl: float, delta: float = 0
 def pac_mdl(*, rows: int, test_rows: int, errors: int, bits: float, delta: float = 0.05) -> int:
     """The number of errors on n = `test_rows` test cases (Blum and Langford, 2003).
 
-    With a = `errors` in training and a description of `bits` = log₂(1/P), it is the largest b with
-    Σ_{t=b}^{a+b} C(n, t) C(m, a+b−t) / C(m+n, a+b) ≥ Pδ.
+    It is the largest b with Σ_{t=b}^{a+b} C(n, t) C(m, a+b−t) / C(m+n, a+b) ≥ Pδ.
+
+    Parameters
+    ----------
+    rows, test_rows, errors : int
+        m training cases, n test cases, and a errors in training.
+    bits : float
+        log₂(1/P), the length of the description.
+    delta : float
+        The chance that the bound fails.
+
+    Returns
+    -------
+    int
     """
     rows = require_count("rows", rows, most=MAX_ROWS)
     test_rows = require_count("test_rows", test_rows, most=MAX_ROWS)

@@ -20,12 +20,30 @@ def from_numbers(
 ) -> Bounds:
     """Every bound that these numbers allow.
 
-    Args:
-        rows: The number of labelled training cases.
-        nats: ln(1/p) for the prior mass p of the hypotheses or the description. With no errors it
-            gives McAllester's bound, and with `test_rows` PAC-MDL. `bits` is the same in base 2.
-        kl: KL(Q‖P) in nats, for the Seeger–Maurer bound.
-        errors: The number of training errors, or else their share as `sample_error`.
+    Parameters
+    ----------
+    rows : int
+        The number of labelled training cases.
+    nats, bits : float, optional
+        ln(1/p) or log₂(1/p), for the prior mass p of the hypotheses or the description. With no
+        errors it gives McAllester's bound, and with `test_rows` PAC-MDL.
+    kl : float, optional
+        KL(Q‖P) in nats, for the Seeger–Maurer bound.
+    errors, sample_error : optional
+        The number of training errors, or else their share.
+    test_rows : int, optional
+    delta : float
+        The chance that the bound fails.
+
+    Returns
+    -------
+    Bounds
+
+    Examples
+    --------
+    >>> from priorscope.bounds import from_numbers
+    >>> round(from_numbers(rows=1000, nats=50).mcallester, 3)
+    0.068
     """
     settings = {"rows": rows, "nats": nats, "bits": bits, "kl": kl, "errors": errors}
     settings |= {"sample_error": sample_error, "test_rows": test_rows, "delta": delta}

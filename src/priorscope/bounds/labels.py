@@ -10,6 +10,7 @@ import pandas as pd
 from priorscope.arrays import Floats
 from priorscope.bounds.classes import two_classes
 from priorscope.bounds.result import Bounds
+from priorscope.covariance.checks import require_covariances
 from priorscope.errors import InputError, require_positive
 from priorscope.names import counted, listing, locate
 from priorscope.numerics.orthant import log_orthant
@@ -28,10 +29,19 @@ def from_hypotheses(
 ) -> Bounds:
     """The bound for a finite class, whose label evidence is exact.
 
-    Args:
-        predictions: Each hypothesis's label for each case, (hypotheses, cases).
-        labels: The true labels, (cases,).
-        prior: A weight for each hypothesis; equal by default.
+    Parameters
+    ----------
+    predictions : array, (hypotheses, cases)
+        Each hypothesis's label for each case.
+    labels : array, (cases,)
+    prior : array, (hypotheses,), optional
+        Their weights; equal by default.
+    delta : float
+        The chance that the bound fails.
+
+    Returns
+    -------
+    Bounds
     """
     table, truth = np.asarray(predictions), np.asarray(labels)
     if table.ndim != 2 or table.size == 0 or truth.shape != table.shape[1:]:
@@ -69,10 +79,20 @@ def from_covariance(
     The label evidence is an orthant probability. It is estimated, and the bound is charged three
     standard errors more. The error is over all the objects, labelled or not.
 
-    Args:
-        covariance: A structure, or a covariance as an array or DataFrame.
-        labels: One for each object, with None or NaN for unlabelled ones, or a mapping from names.
-        positive: The label to set against the rest, if there are more than two.
+    Parameters
+    ----------
+    covariance : Structure, array or DataFrame, (N, N)
+    labels : sequence or mapping
+        One for each object, with None or NaN for unlabelled ones, or by name.
+    positive : optional
+        The label to set against the rest, if there are more than two.
+    delta : float
+        The chance that the bound fails.
+    seed : int
+
+    Returns
+    -------
+    Bounds
     """
     delta = require_positive("delta", delta, below=1)
     matrix, objects = _named_matrix(covariance)
@@ -118,14 +138,7 @@ def _named_matrix(source: Any) -> tuple[Floats, list[str]]:
     else:
         raise InputError("Give a covariance, or one structure, such as a forms result's `best`.")
     matrix = frame.apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
-    slack = 1e-6 * np.abs(matrix).max(initial=0)
-    square = matrix.size > 0 and matrix.shape == matrix.T.shape and np.isfinite(matrix).all()
-    if (
-        not square
-        or np.abs(matrix - matrix.T).max() > slack
-        or np.linalg.eigvalsh(matrix)[0] < -slack
-    ):
-        raise InputError("A covariance must be square, symmetric and positive semi-definite.")
+    matrix = require_covariances(matrix, "The matrix")[0]
     return matrix, list(map(str, frame.index))
 
 

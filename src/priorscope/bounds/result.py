@@ -18,8 +18,19 @@ TITLES = {"mcallester": "McAllester", "seeger_maurer": "Seeger–Maurer", "pac_m
 class Bounds(Result):
     """Each bound holds on its own with probability 1 − `delta`, and is None if it does not apply.
 
-    `mcallester` and `seeger_maurer` are error rates, and `pac_mdl` counts errors in `test_rows`.
-    `nats` is ln(1/p) as the bounds were charged for it. `subject` names whose error is bounded.
+    Attributes
+    ----------
+    mcallester, seeger_maurer : float or None
+        Error rates.
+    pac_mdl : int or None
+        A number of errors in `test_rows`.
+    subject : str
+        Whose error is bounded.
+    nats : float or None
+        ln(1/p), as the bounds were charged for it.
+    log_evidence, log_evidence_error : float or None
+        The log probability of the labels under the prior, and its standard error.
+    classifier : StochasticClassifier or None
     """
 
     kind = "bounds"

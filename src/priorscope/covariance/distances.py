@@ -24,7 +24,11 @@ _CELLS_PER_CALL = 2**20
 
 @dataclass(frozen=True)
 class Distance:
-    """√Σ ln²λ. `centred` first subtracts the mean of ln λ, which removes scale."""
+    """√Σ ln²λ. `centred` first subtracts the mean of ln λ, which removes scale.
+
+    Call it with `covariances`, (..., N, N), and one `target`, (N, N). The result has the shape
+    (...), and is infinite where either is singular. λ are the pair's generalised eigenvalues.
+    """
 
     description: str
     centred: bool = False

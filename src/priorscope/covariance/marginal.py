@@ -18,6 +18,15 @@ def wishartiness(
         Γ_N((a + bT)/2) |Ψ|^(a/2) Π|Σ_t|^((b − N − 1)/2)
         ────────────────────────────────────────────────
          Γ_N(a/2) Γ_N(b/2)^T |Ψ + Σ_1 + … + Σ_T|^((a + bT)/2)
+
+    Parameters
+    ----------
+    covariances : array, (T, N, N)
+    dof, centre_dof, centre_scale : float
+
+    Returns
+    -------
+    float
     """
     covariances = np.asarray(covariances, dtype=np.float64)
     count, size, _ = covariances.shape

@@ -24,7 +24,16 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
-    """Features grouped by which objects they cover, the largest group first."""
+    """Features grouped by which objects they cover, the largest group first.
+
+    Priors take their data in this form. Make one with `of_features` or `of_moments`.
+
+    Attributes
+    ----------
+    num_objects : int
+    blocks : tuple
+        Each group's `rows`, its `scatter` XXᵀ over those objects, and its `count` of features.
+    """
 
     num_objects: int
     blocks: tuple[Block, ...]
@@ -81,12 +90,12 @@ class Scatter:
         if self.complete:
             return self.blocks[0].scatter
         # With P the padded inverse of a block's covariance, it adds cC + C(PSP − cP)C.
-        surprise = np.zeros_like(covariance)
+        excess = np.zeros_like(covariance)
         for block in self.blocks:
             cells = np.ix_(block.rows, block.rows)
             precision = np.linalg.inv(covariance[cells])
-            surprise[cells] += precision @ block.scatter @ precision - block.count * precision
-        return self.count * covariance + covariance @ surprise @ covariance
+            excess[cells] += precision @ block.scatter @ precision - block.count * precision
+        return self.count * covariance + covariance @ excess @ covariance
 
     def pairwise_moments(self) -> Floats:
         """Each pair's mean product over the features that both have; zero if there are none."""

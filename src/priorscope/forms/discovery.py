@@ -76,6 +76,14 @@ def discover(
     -------
     Discovery
         The ranked structures, with the `verdict` and the `supported` forms.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import priorscope as ps
+    >>> noise = np.random.default_rng(0).normal(size=(8, 100))
+    >>> ps.discover(noise, forms=["chain", "ring"], jobs=1).verdict
+    'no structure'
     """
     asked = [forms] if isinstance(forms, str) else list(forms or FORMS)
     names = list(dict.fromkeys(choose("form", name, FORMS).name for name in asked))

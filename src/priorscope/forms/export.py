@@ -2,18 +2,38 @@
 
 import re
 from io import BytesIO
+from typing import Protocol
 
 import networkx as nx
 
+from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
-from priorscope.forms.structure import Structure
 
 _BARE_NEWICK_NAME = re.compile(r"[A-Za-z0-9.]+")
 _NOT_IN_ID = re.compile(r"[^-.:\w\x00-\x08]|[ª²³µ¹º¼-¾]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def numbered_graph(structure: Structure) -> nx.Graph:
+class Graphlike(Protocol):
+    """The fields of a `Structure` that are exported."""
+
+    @property
+    def form(self) -> str: ...
+    @property
+    def objects(self) -> tuple[str, ...]: ...
+    @property
+    def edges(self) -> Integers: ...
+    @property
+    def lengths(self) -> Floats: ...
+    @property
+    def sigma(self) -> float: ...
+    @property
+    def log_score(self) -> float: ...
+    @property
+    def identical(self) -> tuple[tuple[int, ...], ...]: ...
+
+
+def numbered_graph(structure: Graphlike) -> nx.Graph:
     """The graph on the structure's own node numbers, with each edge's `length` and `weight`."""
     graph = nx.Graph()
     graph.add_nodes_from(range(len(structure.objects)))
@@ -39,7 +59,7 @@ def rooted(tree: nx.Graph) -> nx.DiGraph:
     return nx.bfs_tree(tree, min(inner, key=lambda node: max(one_end[node], other_end[node])))
 
 
-def to_networkx(structure: Structure) -> nx.Graph:
+def to_networkx(structure: Graphlike) -> nx.Graph:
     """Objects go by their names and cluster nodes by "cluster 1" and so on.
 
     Each node's `kind` is "object" or "cluster". An object that was fitted as one with an earlier
@@ -63,7 +83,7 @@ def to_networkx(structure: Structure) -> nx.Graph:
     return nx.relabel_nodes(graph, dict(enumerate(objects)) | clusters)
 
 
-def to_graphml(structure: Structure) -> str:
+def to_graphml(structure: Graphlike) -> str:
     """`to_networkx` as GraphML. A character that XML forbids is spelled out, as in \\x07.
 
     Each node has its `name`. Its id is that too, with an underscore for what the schema forbids.
@@ -79,7 +99,7 @@ def to_graphml(structure: Structure) -> str:
     return _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], document.getvalue().decode())
 
 
-def to_newick(structure: Structure) -> str:
+def to_newick(structure: Graphlike) -> str:
     """Newick text with lengths. Cluster nodes have no names, and the root is only the middle."""
     graph = numbered_graph(structure)
     if not nx.is_tree(graph):

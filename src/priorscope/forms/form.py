@@ -37,6 +37,9 @@ class Form(ABC):
     difficulty: ClassVar[float] = 1.0
     # Whether its graphs have at most one cycle, which lets a search take far more objects.
     sparse: ClassVar[bool] = True
+    # Whether its graphs can fork, and whether objects then sit only at the leaves.
+    branching: ClassVar[bool] = False
+    at_leaves: ClassVar[bool] = False
 
     @property
     def most_objects(self) -> int:

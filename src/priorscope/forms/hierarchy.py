@@ -28,6 +28,7 @@ _BREAKS_FROM_EACH_END = 5
 
 class Hierarchy(Form):
     name = "hierarchy"
+    branching = True
 
     def log_arrangements(self, size: int) -> float:
         return (size - 2) * math.log(size)

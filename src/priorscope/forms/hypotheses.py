@@ -46,7 +46,7 @@ def score_hypothesis(
 def _scored(form: str, skeleton: Skeleton, data: Prepared) -> Structure:
     state = data.scored(form if form in FORMS else "hierarchy", skeleton)
     structure = replace(data.describe(state), form=form)
-    if form != "tree":
+    if not state.landscape.form.at_leaves:
         return structure
     # Wider forks leave a tree fewer nodes than a binary one with as many leaves.
     leaves = len(set(skeleton.seats))

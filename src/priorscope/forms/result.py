@@ -78,7 +78,7 @@ class Discovery(Result):
         if checked := self.findings or self.held_out:
             return checked.verdict
         distinct = len(self.objects) - sum(len(group) - 1 for group in self.best.identical)
-        apart = self.best.form == "partition" and self.best.size == distinct
+        apart = len(self.best.edges) == len(self.objects) and self.best.size == distinct
         return NO_STRUCTURE if apart or self.best.size == 1 else None
 
     @property
@@ -116,7 +116,7 @@ class Discovery(Result):
             name: {
                 "structure": self._described(found),
                 "log score": found.log_score,
-                "behind the best": self.best.log_score - found.log_score,
+                "behind the best": round(self.best.log_score - found.log_score, 4),
             }
             for name, found in {**self.structures, **own}.items()
         }

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.forms.table import FORMS
 from priorscope.results import freeze_arrays
 
 
@@ -50,8 +51,8 @@ class Structure:
         """Such as "a tree with 18 leaves"."""
         if self.shape is not None:
             return f"a {self.form} of {self.shape[0]} × {self.shape[1]} nodes"
-        if self.form == "tree":
-            return f"a tree with {self.size} {'leaf' if self.size == 1 else 'leaves'}"
+        if self.form in FORMS and FORMS[self.form].at_leaves:
+            return f"a {self.form} with {self.size} {'leaf' if self.size == 1 else 'leaves'}"
         return f"a {self.form} of {self.size} cluster{'' if self.size == 1 else 's'}"
 
     def is_same_graph(self, other: "Structure") -> bool:
@@ -68,12 +69,14 @@ class Structure:
         }
 
     def to_networkx(self) -> Any:
-        """A NetworkX graph whose objects go by their names, with each edge's length and weight."""
+        """A NetworkX graph of the objects, by name, and of "cluster 1" and so on. Nodes have a
+        `kind` and perhaps `identical_to`, and edges a `length` and a `weight`."""
         from priorscope.forms.export import to_networkx
 
         return to_networkx(self)
 
     def to_graphml(self) -> str:
+        """The same graph as GraphML text."""
         from priorscope.forms.export import to_graphml
 
         return to_graphml(self)
@@ -85,7 +88,8 @@ class Structure:
         return to_newick(self)
 
     def plot(self, labels: Any = None) -> Any:
-        """A Matplotlib figure, coloured by `labels`: one per object, or a mapping from names."""
+        """A Matplotlib figure, coloured by `labels`: one per object, or a mapping from names.
+        Fractions, or more than eight numbers, get a colour scale."""
         from priorscope.report.structure import draw_structure
 
         return draw_structure(self, labels=labels)

@@ -26,6 +26,7 @@ from priorscope.numerics.jit import kernel, subroutine
 
 class Tree(Form):
     name = "tree"
+    branching = at_leaves = True
 
     def size(self, num_nodes: Count) -> Count:
         return num_nodes // 2 + 1

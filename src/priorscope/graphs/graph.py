@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorscope.arrays import Floats
+from priorscope.covariance.checks import require_covariances
 from priorscope.errors import InputError, require_count, require_positive
 from priorscope.graphs.elimination import eliminate, invert
 
@@ -35,8 +36,26 @@ def graph_covariance(
 ) -> Floats:
     """The objects' block of (Laplacian + I/σ²)⁻¹, of shape (N, N).
 
-    `edges` is (E, 2), nodes 0 to N − 1 are the objects, and an edge's weight is 1/length. 1/σ² is
-    added to the objects alone, or to all nodes if `latent_leak` is set.
+    Parameters
+    ----------
+    edges : array of int, (E, 2)
+        Nodes 0 to N − 1 are the objects.
+    lengths : array, (E,)
+        An edge's weight is 1/length.
+    num_objects : int
+    sigma : float
+    latent_leak : bool
+        Add 1/σ² to every node, and not to the objects alone.
+
+    Returns
+    -------
+    ndarray, (N, N)
+
+    Examples
+    --------
+    >>> from priorscope.graphs import graph_covariance
+    >>> graph_covariance([(0, 1)], [1.0], 2, sigma=1.0).round(2).tolist()
+    [[0.67, 0.33], [0.33, 0.67]]
     """
     pairs = np.array(edges, dtype=np.int64).reshape(-1, 2)
     spans = np.array(lengths, dtype=np.float64)
@@ -60,12 +79,23 @@ def equivalent_network(covariance: ArrayLike, *, sigma_z: float = 1.0) -> Floats
     Each hidden unit is an eigenvector of the objects' precision, divided by σ_z and the root of
     its eigenvalue; the smoothest comes first. Without latent nodes these are the eigenvectors of
     the graph's Laplacian (Griffiths, Austerweil and Berthiaume, 2012).
+
+    Parameters
+    ----------
+    covariance : array, (N, N)
+        Positive definite.
+    sigma_z : float
+        The standard deviation of the input weights.
+
+    Returns
+    -------
+    ndarray, (N, N)
     """
-    matrix = np.asarray(covariance, dtype=np.float64)
-    if matrix.ndim != 2 or matrix.shape != matrix.T.shape or not np.allclose(matrix, matrix.T):
-        raise InputError("A covariance must be a symmetric square matrix.")
+    matrix, *more = require_covariances(covariance, "The matrix")
+    if more:
+        raise InputError("Give one covariance, not a stack of them.")
     # The precision has the same eigenvectors, so nothing need be inverted.
     variances, directions = np.linalg.eigh(matrix)
-    if not variances[0] > 0:
+    if not variances[0] > 1e-15 * variances[-1]:
         raise InputError("The covariance is not positive definite, so it has no precision.")
     return (directions * np.sqrt(variances))[:, ::-1] / require_positive("sigma_z", sigma_z)

@@ -72,6 +72,8 @@ def score_arguments(
     general : {"every", "share"}
         A conclusion about several objects is as strong as the chance that every one has the
         property, or as the expected share that do.
+    seed, jobs, progress
+        As in `discover`.
 
     Returns
     -------

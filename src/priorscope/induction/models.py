@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
+from priorscope.covariance.checks import require_covariances
 from priorscope.errors import InputError, choose
 from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
@@ -23,7 +24,6 @@ from priorscope.forms.table import FORMS
 from priorscope.induction.correlation import object_correlations
 from priorscope.induction.coverage import similarity_coverage
 from priorscope.induction.wording import Argument
-from priorscope.learners.custom import require_covariances
 from priorscope.learners.learner import Learner
 from priorscope.learners.table import NAMED_LEARNERS, for_objects, make_learner
 from priorscope.names import distinct

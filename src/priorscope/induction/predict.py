@@ -55,11 +55,20 @@ def induce(
         The share of each object's variance to add as independent noise.
     effort : str
         How hard to search for a form.
+    seed, jobs, progress
+        As in `discover`.
 
     Returns
     -------
     Induction
         The first model's predictions. Its `models` has them all.
+
+    Examples
+    --------
+    >>> import priorscope as ps
+    >>> found = ps.induce(ps.example_objects(), has=["dog", "cow"], model="correlation")
+    >>> found.probabilities["Horse"] > found.probabilities["Salmon"]
+    True
     """
     seed = require_count("seed", seed, 0)
     plans = recipes(

@@ -19,8 +19,17 @@ _MOST_NAMED = 4
 class Induction(Result):
     """Each object's probability of having the property, in the order of `objects`.
 
-    If only measured values were given, `mean` and `sd` describe each object's own value.
-    These are the first model's, which was asked for as `label`. `others` has the rest, by label.
+    Attributes
+    ----------
+    probability, standard_error : ndarray, (objects,)
+        `probabilities` has the first by name.
+    mean, sd : ndarray, (objects,), or None
+        Each object's own value, if only measured values were given.
+    model, label : str
+        The first model, whose figures these are, and how it was asked for.
+    others : dict of Induction
+        The other models, by label.
+    structure : Structure or None
     """
 
     kind = "induction"

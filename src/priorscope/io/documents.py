@@ -43,9 +43,23 @@ def read_documents(
 ) -> Corpus:
     """Read documents from a folder, a file, or anything that `TopicHierarchy.fit` takes.
 
-    `layout` is "lines" or "table", where a file's name and content leave that open. A table holds
-    texts in `column` (by default, `text`), or else counts with a row for each document, or a
-    column if `transpose`. The other options are those of `read_records`.
+    Parameters
+    ----------
+    source : path, list of str, DataFrame or array
+    layout : {"lines", "table"}, optional
+        Where a file's name and content leave that open.
+    column : str, optional
+        The column of a table that holds the texts; by default, "text". A table without one holds
+        counts, with a row for each document.
+    transpose : bool
+        The documents' counts are in columns.
+    sheet, names, drop, missing, separator, decimal, header, encoding, like
+        As in `read_records`.
+
+    Returns
+    -------
+    Corpus
+        With `names`, `notes`, and `texts` or else `counts`, (documents, words), and `words`.
     """
     if isinstance(source := as_pandas(source), pd.DataFrame) and column is not None:
         return from_table(source, column)

@@ -12,6 +12,11 @@ def example_objects() -> ObjectTable:
     """Fourteen living things, their yes-or-no features, and each one's "category".
 
     The table was made for this package and is model-labelled. It is not people's judgements.
+
+    Returns
+    -------
+    ObjectTable
+        As from `read_objects`, with `values` of shape (14, 57).
     """
     text = (files("priorscope.io") / "living_things.csv").read_text(encoding="utf-8")
     header, *rows = csv.reader(text.splitlines())

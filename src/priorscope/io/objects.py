@@ -38,23 +38,50 @@ def read_objects(
 ) -> ObjectTable:
     """Read objects by features, or similarities or distances between objects.
 
-    `source` is a file, a folder with one file per rater, a DataFrame, an array or a stack of
-    raters' arrays. The result's `notes` say what was read. The keywords settle the rest:
+    Parameters
+    ----------
+    source : path, DataFrame or array
+        Also a folder with one file for each rater, or a stack of raters' arrays, (R, N, N).
+    kind : {"features", "similarity", "distance", "confusion", "counts", "links"}, optional
+        Confusions count the responses to stimuli, and are turned into similarities. Counts and
+        links have a direction.
+    transpose : bool
+        The objects are in columns.
+    sheet : str, optional
+        The sheet of a workbook, or the array in a .mat or .npz file.
+    names : str, optional
+        The column that names the rows, or "none".
+    objects : sequence of str
+        Keep only these objects, in this order.
+    drop : sequence of str
+        Columns, rows or raters' files to leave out.
+    labels : sequence of str
+        Columns to keep in `text` and out of the data, such as a class code.
+    missing : sequence of str
+        Further values that mean missing, such as -1.
+    standardize : bool
+        Give each feature mean 0 and variance 1.
+    separator : str, optional
+        The character between cells, or "tab", "space" or "none".
+    decimal : {".", ","}, optional
+    header : int, optional
+        The number, from 1, of the row that names the columns; 0 if none does.
+    encoding : str, optional
+        Of a text file.
 
-    kind: "features", "similarity" or "distance"; "counts" or "links", which are directed; or
-        "confusion", for counts of responses to stimuli, which are turned into similarities.
-    transpose: the objects are in columns.
-    sheet: the sheet of a workbook, or the array in a .mat or .npz file.
-    names: the column that names the rows, or "none".
-    objects: keep only these objects, in this order.
-    drop: columns, rows or raters' files to leave out.
-    labels: columns to keep in `.text` and out of the data, such as a class code.
-    missing: further values that mean missing, such as -1.
-    standardize: give each feature mean 0 and variance 1.
-    separator: the character between cells, or "tab", "space" or "none".
-    decimal: "." or ",".
-    header: the number, from 1, of the row that names the columns; 0 if none does.
-    encoding: the encoding of a text file.
+    Returns
+    -------
+    ObjectTable
+        With `values`, (N, M) or (N, N); `objects`, `features`, `kind`, `text`, `raters`,
+        `directed` and `to_frame()`; and `notes` that say what was read.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import priorscope as ps
+    >>> frame = pd.DataFrame({"animal": ["cat", "owl", "cod"], "fur": [1, 0, 0], "legs": [4, 2, 0]})
+    >>> ps.read_objects(frame).objects
+    ('cat', 'owl', 'cod')
     """
     choices = Choices(
         kind=kind,

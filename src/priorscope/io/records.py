@@ -25,10 +25,23 @@ def read_records(
 ) -> Records:
     """Read one case per row, with columns of numbers or of text.
 
-    `source` is a file, a DataFrame or an array. Yes and no become 1 and 0, and dates become days
-    since 1970. `labels` are columns to keep as text whatever they hold. To read new rows as a
-    training table was read, give `like`: that table's `choices`, or a model's
-    `settings["reading"]`. The other keywords are those of `read_objects`.
+    Yes and no become 1 and 0, and dates become days since 1970.
+
+    Parameters
+    ----------
+    source : path, DataFrame or array
+    labels : sequence of str
+        Columns to keep as text, whatever they hold.
+    like : optional
+        To read new rows as a training table was read: that table's `choices`, or a model's
+        ``settings["reading"]``.
+    transpose, sheet, names, drop, missing, separator, decimal, header, encoding
+        As in `read_objects`.
+
+    Returns
+    -------
+    Records
+        With a `frame` of float and text columns, `answers`, `choices` and `notes`.
     """
     choices = Choices(
         transpose=transpose,

@@ -12,12 +12,10 @@ from typing import Any
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.covariance.checks import as_real_array, require_covariances
 from priorscope.errors import InputError
 from priorscope.learners.learner import Trajectory
 from priorscope.names import locate
-
-# Relative to the largest entry or eigenvalue; loose enough for single precision.
-_ROUNDING = 1e-5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,7 +31,7 @@ class FunctionLearner:
             with printing_to_stderr():
                 answer = self.function(np.array(values, dtype=np.float64), rng, **self.options)
                 if isinstance(answer, Iterator):
-                    answer = [_as_array(step) for step in answer]
+                    answer = [as_real_array(step) for step in answer]
         except (Exception, SystemExit) as error:
             hint = " The data have missing cells, as NaN." if np.isnan(values).any() else ""
             raise InputError(
@@ -74,41 +72,6 @@ class FixedLearner:
         return Trajectory(covariances=self.covariances.copy(), epochs=np.arange(1, steps + 1))
 
 
-def require_covariances(answer: Any, subject: str, size: int | None = None) -> Floats:
-    """`answer` as (steps, N, N), exactly symmetric and with no negative eigenvalue."""
-
-    def refuse(reason: str) -> InputError:
-        return InputError(f"{subject} is not a covariance: {reason}.")
-
-    try:
-        steps = _as_array(answer)
-    except (TypeError, ValueError, RuntimeError):
-        found = "None" if answer is None else f"of type {type(answer).__name__}"
-        raise refuse(f"it is {found}, not an array of real numbers") from None
-    side = size or (steps.shape[-1] if steps.ndim else 0)
-    if steps.ndim not in (2, 3) or steps.shape[-2:] != (side, side) or steps.size == 0:
-        wanted = f"({size or 'N'}, {size or 'N'})"
-        raise refuse(
-            f"its shape is {steps.shape}, but it must be objects by objects, {wanted}, "
-            f"or (steps, {wanted[1:]}"
-        )
-    steps = steps.reshape(-1, side, side)
-    if not np.isfinite(steps).all():
-        raise refuse("it holds NaN or infinity")
-    if not steps[-1].any():
-        raise refuse("it is all zeros")
-    for step in steps:
-        if np.abs(step - step.T).max() > _ROUNDING * np.abs(step).max():
-            raise refuse("it is not symmetric")
-        step[:] = step / 2 + step.T / 2
-        least, *_, most = np.linalg.eigvalsh(step)[[0, -1]]
-        if least < -_ROUNDING * most:
-            raise refuse(f"it has a negative eigenvalue, {least:.3g}")
-        if least < 0:
-            step -= least * np.eye(side)
-    return steps
-
-
 def describe(error: BaseException) -> str:
     """An exception in one line, with the place that raised it."""
     text = " ".join(traceback.format_exception_only(error)[-1].split()).rstrip(".")
@@ -134,13 +97,3 @@ def printing_to_stderr() -> Iterator[None]:
                 undo.callback(sys.stdout.flush)
             undo.enter_context(redirect_stdout(sys.stderr))
         yield
-
-
-def _as_array(answer: Any) -> Floats:
-    if isinstance(answer, list | tuple):
-        return np.array([_as_array(item) for item in answer])
-    if hasattr(answer, "detach"):  # A PyTorch tensor, which may track gradients or be on a GPU.
-        answer = answer.detach().cpu().numpy()
-    if answer is None or isinstance(answer, str) or np.iscomplexobj(answer):
-        raise TypeError
-    return np.array(answer, dtype=np.float64)

@@ -11,7 +11,22 @@ from priorscope.errors import InputError, require_count, require_positive
 
 
 def stopped_weights(y: Floats, x: Floats, *, learning_rate: float, steps: int) -> Floats:
-    """z after `steps` updates of Δz = η·Yᵀ(x − Yz), which is Equation 4."""
+    """z after `steps` updates of Δz = η·Yᵀ(x − Yz), which is Equation 4.
+
+    Parameters
+    ----------
+    y : array, (N, K)
+        The output weights.
+    x : array, (N,) or (N, M)
+        The properties to learn.
+    learning_rate : float
+        η.
+    steps : int
+
+    Returns
+    -------
+    ndarray, (K,) or (K, M)
+    """
     require_positive("learning_rate", learning_rate)
     z = np.zeros((y.shape[1], *np.shape(x)[1:]))
     for _ in range(require_count("steps", steps, 0)):
@@ -24,7 +39,20 @@ def posterior_weights(
 ) -> Floats:
     """The posterior mean of z ~ N(0, P) given x ~ N(Yz, σ_x²·I): (YᵀY + σ_x²·P⁻¹)⁻¹·Yᵀx.
 
-    `prior` is P, (K, K), or the variance σ_z² of P = σ_z²·I, which gives Equation 5.
+    Parameters
+    ----------
+    y : array, (N, K)
+        The output weights.
+    x : array, (N,) or (N, M)
+        The properties to learn.
+    prior : float or array, (K, K)
+        P, or the variance σ_z² of P = σ_z²·I, which gives Equation 5.
+    noise_variance : float
+        σ_x².
+
+    Returns
+    -------
+    ndarray, (K,) or (K, M)
     """
     require_positive("noise_variance", noise_variance)
     identity = np.eye(y.shape[1])
@@ -40,6 +68,20 @@ def equivalent_prior(
 
     It shares the eigenvectors of YᵀY. For an eigenvalue s its variance is σ_x²·((1 − ηs)⁻ᵗ − 1)/s,
     which tends to σ_x²·ηt as s vanishes. Longer training is a broader prior.
+
+    Parameters
+    ----------
+    y : array, (N, K)
+        The output weights.
+    learning_rate : float
+        η.
+    steps : int
+    noise_variance : float
+        σ_x².
+
+    Returns
+    -------
+    ndarray, (K, K)
     """
     rate = require_positive("learning_rate", learning_rate)
     require_count("steps", steps, 0)
@@ -61,6 +103,18 @@ def one_step_rate(strength: float, *, prior: float, noise_variance: float = 1.0)
     """The η = 1/(c + σ_x²/σ_z²) at which one step is Equation 5, when YᵀY = c·I, c = `strength`.
 
     The paper prints this ratio upside down.
+
+    Parameters
+    ----------
+    strength : float
+    prior : float
+        σ_z².
+    noise_variance : float
+        σ_x².
+
+    Returns
+    -------
+    float
     """
     ratio = require_positive("noise_variance", noise_variance) / require_positive("prior", prior)
     return 1 / (require_positive("strength", strength) + ratio)

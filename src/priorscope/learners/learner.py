@@ -12,8 +12,14 @@ from priorscope.arrays import Floats, Integers
 class Trajectory:
     """A learner's covariance for a novel property, as training goes on.
 
-    `covariances` is (steps, N, N), finite and positive semi-definite, and `epochs` says when each
-    was taken. If training diverged they stop before it did, and must not be averaged with others.
+    Attributes
+    ----------
+    covariances : ndarray, (steps, N, N)
+        Finite and positive semi-definite.
+    epochs : ndarray, (steps,)
+        When each was taken.
+    converged, diverged : bool
+        If training diverged, the steps stop before it did, and must not be averaged with others.
     """
 
     covariances: Floats
@@ -23,7 +29,12 @@ class Trajectory:
 
 
 class Learner(Protocol):
-    """Learners are frozen dataclasses whose fields are their settings."""
+    """Learners are frozen dataclasses whose fields are their settings.
+
+    Attributes
+    ----------
+    name : str
+    """
 
     @property
     def name(self) -> str: ...

@@ -7,10 +7,11 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
+from priorscope.covariance.checks import require_covariances
 from priorscope.errors import InputError, choose
 from priorscope.learners.cascade import CascadeCorrelation
 from priorscope.learners.controls import CONTROLS
-from priorscope.learners.custom import FixedLearner, FunctionLearner, require_covariances
+from priorscope.learners.custom import FixedLearner, FunctionLearner
 from priorscope.learners.identity import learner_identity
 from priorscope.learners.imported import Imported, Portable
 from priorscope.learners.layered import LayeredNetwork
@@ -50,9 +51,25 @@ NAMED_LEARNERS: dict[str, Callable[..., Any]] = {
 def make_learner(spec: Any, **settings: Any) -> Learner:
     """The learner that `spec` describes.
 
-    `spec` is a name in `NAMED_LEARNERS`, one with settings ("tanh,hidden=20"), "module:function", a
-    function f(X, rng) that returns (N, N) or (steps, N, N), a fixed covariance, or a `Learner`.
-    `settings` are defaults for a named network, which chooses any that are left from the data.
+    Parameters
+    ----------
+    spec : str, callable, array or Learner
+        A name, a name with settings ("tanh,hidden=20"), "module:function", a function f(X, rng)
+        that returns (N, N) or (steps, N, N), or a fixed covariance.
+    **settings
+        Defaults for a named network, which chooses any that are left from the data.
+
+    Returns
+    -------
+    Learner
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from priorscope.learners import make_learner
+    >>> rng = np.random.default_rng(0)
+    >>> make_learner("tanh,epochs=50").train(rng.normal(size=(4, 20)), rng).covariances.shape
+    (50, 4, 4)
     """
     if isinstance(spec, Network | RelevanceLearner | FunctionLearner | FixedLearner):
         return spec  # type: ignore[return-value]

@@ -1,11 +1,10 @@
 """Whether a learner assumes structure among the objects, and of which form."""
 
-import warnings
 from functools import partial
 from os import PathLike
 from typing import Any
 
-from priorscope.errors import InputError, PriorscopeWarning, require_count
+from priorscope.errors import InputError, require_count, warn
 from priorscope.learners.controls import CONTROLS
 from priorscope.learners.custom import FixedLearner
 from priorscope.learners.learner import Learner
@@ -67,6 +66,12 @@ def measure_bias(
     ------
     InputError
         If a learner raises on a probe. The probes that were finished stay in `store`.
+
+    Examples
+    --------
+    >>> import priorscope as ps
+    >>> ps.measure_bias("control-tree", jobs=1).supported
+    ('tree',)
     """
     seed = require_count("seed", seed, 0)
     learners = line_up(learner, partial(make_learner, **network))
@@ -95,7 +100,7 @@ def measure_bias(
     for bias in biases.values():
         notes += bias.cautions()
         if bias.failure:
-            warnings.warn(notes[-1], PriorscopeWarning, stacklevel=2)
+            warn(notes[-1])
     return BiasResult(
         seed=seed,
         settings={"learners": list(learners), "probes": probes, **network},

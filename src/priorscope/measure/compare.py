@@ -1,6 +1,5 @@
 """The study's comparison, on one table of the user's own."""
 
-import warnings
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -20,7 +19,7 @@ from priorscope.covariance.distances import (
 )
 from priorscope.covariance.folds import NUM_FOLDS
 from priorscope.covariance.scatter import Scatter
-from priorscope.errors import PriorscopeWarning, require_count, require_positive
+from priorscope.errors import require_count, require_positive, warn
 from priorscope.learners.learner import Learner, Trajectory
 from priorscope.learners.lineup import describe_learner, line_up
 from priorscope.learners.table import for_objects, learner_identity, make_learner
@@ -62,11 +61,41 @@ def compare(
 ) -> Comparison:
     """Measure each learner's bias on a table of objects by features, and set it against priors.
 
-    The table is standardised first, so its units don't matter. `learner` is a network's name, a
-    function f(X, rng), a fixed covariance, or a list or dict of these; `network` holds settings for
-    named networks, such as `hidden=5`. `priors` are names, or objects with `estimate`. `dof` is the
-    Wishart prior's, and `effort` the graph search's. `holdout=False` and `bias=False` each save
-    some training. `jobs`, `client` and `store` are as in `run_study`.
+    The table is standardised first, so its units don't matter.
+
+    Parameters
+    ----------
+    data : table, DataFrame or array, (objects, features)
+    learner : str, callable or array, or a list or dict of these
+        Anything that `learners.make_learner` takes.
+    priors : sequence
+        Names, or objects with `estimate`.
+    dof : float
+        The Wishart prior's degrees of freedom.
+    effort : {"quick", "default", "thorough"}
+        Of the search for graphs.
+    ridge : float, optional
+        The share of its mean variance to add to each covariance before taking distances. By
+        default one is added only if some covariance is singular.
+    holdout, bias : bool
+        Whether to score held-out features, and to measure bias. Each takes more training.
+    seed, jobs, client, store, progress
+        As in `run_study`.
+    **network
+        Settings for named networks, such as ``hidden=5``.
+
+    Returns
+    -------
+    Comparison
+        With `estimate_distance`, `closest_prior`, `wishart_dof`, `held_out_log_likelihood`,
+        `best_predictor`, `rank`, `bias(learner)`, `covariance(name)` and `placement(learner)`.
+
+    Examples
+    --------
+    >>> import priorscope as ps
+    >>> result = ps.compare(ps.example_objects(), priors=["wishart"], holdout=False, bias=False)
+    >>> result.closest_prior
+    'wishart'
     """
     seed = require_count("seed", seed, 0)
     ridge = None if ridge is None else require_positive("ridge", ridge)
@@ -206,7 +235,7 @@ def _cautions(place: Placement, data_rank: int, size: int) -> list[str]:
     if not place.diverged and np.isnan(place.held_out_scores).any():
         doubts.append(f"In a fold, {place.title} diverged, so it has no held-out score.")
     for doubt in doubts:
-        warnings.warn(doubt, PriorscopeWarning, stacklevel=3)
+        warn(doubt)
     if place.ridge and place.covariance is not None:
         doubts.append(
             f"Over {size} objects, the data have rank {data_rank} and {place.title} has rank "

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from priorscope.covariance.checks import require_covariances
 from priorscope.errors import InputError, choose, naming
-from priorscope.learners.custom import require_covariances
 from priorscope.measure.training_table import MOST_OBJECTS
 from priorscope.names import counted, distinct, locate
 from priorscope.tables.objects import ObjectTable, as_objects

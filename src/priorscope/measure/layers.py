@@ -81,6 +81,8 @@ def measure_layers(
         As in `discover`.
     priors, dof, ridge
         As in `compare`.
+    seed, jobs, progress
+        As in `discover`.
 
     Returns
     -------

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.covariance.checks import require_covariances
 from priorscope.covariance.distances import rank
 from priorscope.covariance.scatter import Scatter
 from priorscope.errors import InputError
-from priorscope.learners.custom import describe, printing_to_stderr, require_covariances
+from priorscope.learners.custom import describe, printing_to_stderr
 from priorscope.learners.imported import Imported, Portable
 
 

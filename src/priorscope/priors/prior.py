@@ -9,7 +9,12 @@ from priorscope.covariance.scatter import Scatter
 
 
 class Prior(Protocol):
-    """Priors are frozen dataclasses whose fields are their settings."""
+    """Priors are frozen dataclasses whose fields are their settings.
+
+    Attributes
+    ----------
+    name : str
+    """
 
     @property
     def name(self) -> str: ...

@@ -55,6 +55,25 @@ def make_prior(name: str, **settings: Any) -> Prior:
 
     With no settings it suits a standardised table: σ is inferred, the Wishart's mean is the data's
     mean variance, and missing cells are integrated out.
+
+    Parameters
+    ----------
+    name : str
+    **settings
+        For the Wishart: `dof`, `mean_variance` and `anneal_steps`. For graph priors:
+        `sigma_squared` and `mean_length`, with `anneal_steps` (Erdős–Rényi) or `size_rule`,
+        `theta` and `effort` (grammars).
+
+    Returns
+    -------
+    Prior
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from priorscope.priors import make_prior
+    >>> make_prior("tree").sample(5, 2, np.random.default_rng(0)).shape
+    (2, 5, 5)
     """
     return _entry(name).build(**settings)
 

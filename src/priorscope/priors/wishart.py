@@ -116,8 +116,19 @@ def implied_wishart(
 ) -> ImpliedWishart:
     """Find the b whose mode on `data` has the least shape distance to `covariance`, (N, N).
 
-    The prior's mean is the data's mean variance. Unless `ridge` is given, one is added only if the
-    covariance or the data are singular.
+    The prior's mean is the data's mean variance.
+
+    Parameters
+    ----------
+    covariance : array, (N, N)
+    data : Scatter
+    ridge : float, optional
+        By default one is added only if the covariance or the data are singular.
+
+    Returns
+    -------
+    ImpliedWishart
+        Its `dof` is None at either end of the range. `distance` is the shape distance left.
     """
     size, mean = data.num_objects, mean_variance(data)
     if ridge is None:

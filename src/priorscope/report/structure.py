@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 
 from priorscope.arrays import Floats
 from priorscope.forms.structure import Structure
+from priorscope.forms.table import FORMS
 from priorscope.report.clades import collapsed
 from priorscope.report.colouring import UNLABELLED, Mark, marks
 from priorscope.report.layouts.cells import groups, lattice
@@ -107,8 +108,8 @@ def _layout(subject: Subject) -> Callable[[Subject], Sketch]:
     unbranched = max(degree for _, degree in skeleton.degree) <= 2
     if nx.is_tree(skeleton):
         occupied = all(map(subject.members, skeleton))
-        is_chain = unbranched and occupied and structure.form not in ("tree", "hierarchy")
-        return chain if is_chain else tree
+        branching = structure.form in FORMS and FORMS[structure.form].branching
+        return chain if unbranched and occupied and not branching else tree
     return ring if unbranched else network
 
 

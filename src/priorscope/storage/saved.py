@@ -89,7 +89,18 @@ def result_folder(path: str | PathLike[str]) -> Path:
 
 
 def load(folder: str | PathLike[str]) -> Any:
-    """Open the result that `save`, or a command's `--out`, wrote to a folder."""
+    """Open the result that `save`, or a command's `--out`, wrote to a folder.
+
+    Parameters
+    ----------
+    folder : path
+        Of any released format version. No pickle is ever loaded.
+
+    Returns
+    -------
+    Result
+        Of the kind that was saved.
+    """
     home = result_folder(folder)
     if (path := home / "result.json").exists():
         with _reading(path):
@@ -98,7 +109,7 @@ def load(folder: str | PathLike[str]) -> Any:
     with _reading(path := home / "result.npz"):
         saved = unpack(path.read_bytes())
         _require_known_format(saved, path)
-        return rebuild(saved["result"], _result_class(saved["kind"]))
+        return rebuild(saved["result"], result_class(saved["kind"]))
 
 
 @contextmanager
@@ -131,7 +142,7 @@ def _require_known_format(saved: dict[str, Any], path: Path, check_kind: bool = 
         )
 
 
-def _result_class(kind: str) -> type[Result]:
+def result_class(kind: str) -> type[Result]:
     module = import_module(f"priorscope.{KINDS[kind]}")
     classes = (item for item in vars(module).values() if isinstance(item, type))
     return next(item for item in classes if getattr(item, "kind", None) == kind)

@@ -1,7 +1,6 @@
 """The simulation study of Griffiths, Austerweil and Berthiaume (2012), for any learners."""
 
 import math
-import warnings
 from functools import partial
 from os import PathLike
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import DISTANCES, Distance, needed_ridge, with_ridge
-from priorscope.errors import PriorscopeWarning, require_count
+from priorscope.errors import require_count, warn
 from priorscope.graphs.graph import equivalent_network
 from priorscope.learners.learner import Learner
 from priorscope.learners.lineup import describe_learner, line_up
@@ -42,11 +41,37 @@ def run_study(
 ) -> Study:
     """Draw data from each prior, fit every prior to every data set, and train each learner.
 
-    `protocol` is "published", "as-written" or "matched", and `overrides` replace any of its
-    `Settings`, such as `datasets=20`. `learner` is anything that `make_learner` takes, or a list or
-    dict of such. `priors` may hold the user's own, as objects with `sample` and `estimate`.
-    Tasks run in `jobs` processes (default: all cores), or on a Dask `client`. If `store` is a
-    folder, finished tasks are kept there and the same call goes on from them.
+    Parameters
+    ----------
+    protocol : {"published", "as-written", "matched"}
+    learner : str, callable or array, or a list or dict of these
+        Anything that `learners.make_learner` takes.
+    seed : int
+    jobs : int, optional
+        The number of worker processes; all cores by default.
+    client : dask.distributed.Client, optional
+        Run the tasks there instead.
+    store : path, optional
+        A folder that keeps finished tasks, so that the same call goes on from them.
+    progress : callable
+        Called with a stage's name, the steps done and the steps in all.
+    **overrides
+        Any of the protocol's settings, such as ``datasets=20``. `priors` may hold your own, as
+        objects with `sample` and `estimate`.
+
+    Returns
+    -------
+    Study
+        With `wishartiness`, `truth_distance`, `estimate_distance`, `pearson`, `spearman` and
+        `wishart_dof` for the first learner; and `bias(learner)`, `crossed(learner)`,
+        `claims(learner)`, `correlations(learner)` and `outcome(learner)` for any.
+
+    Examples
+    --------
+    >>> import priorscope as ps
+    >>> study = ps.run_study(priors=["wishart", "chain"], objects=5, datasets=2, sets=1, jobs=1)
+    >>> study.bias("linear").structured
+    False
     """
     seed = require_count("seed", seed, 0)
     settings = make_settings(protocol, **overrides)
@@ -154,7 +179,7 @@ def _cautions(outcome: Outcome) -> list[str]:
             f"On {diverged} of {total} data sets ({where}), {outcome.title} diverged. They are "
             "left out of all its means. A smaller learning rate may help."
         )
-        warnings.warn(notes[-1], PriorscopeWarning, stacklevel=4)
+        warn(notes[-1])
     if unconverged := outcome.unconverged.sum():
         notes.append(
             f"On {unconverged} of {total} data sets, {outcome.title} had not converged by its last "

@@ -73,9 +73,19 @@ def run_sweep(
 ) -> Sweep:
     """Run a study at every combination of the lists in `plan`, such as `{"objects": [5, 10]}`.
 
-    `plan` holds what `run_study` takes. Its `learners` and `priors` all join each study. Studies
-    that differ only in learners' settings share their Bayesian fits. The other arguments are as in
-    `run_study`, and a store also serves a plan that has grown since it was last run.
+    Studies that differ only in learners' settings share their Bayesian fits.
+
+    Parameters
+    ----------
+    plan : mapping
+        What `run_study` takes. Its `learners` and `priors` all join each study.
+    seed, jobs, client, store, progress
+        As in `run_study`. A store also serves a plan that has grown since it was last run.
+
+    Returns
+    -------
+    Sweep
+        Its `to_frame()` is the tidy table.
     """
     points = expand(plan, seed)
     sharing_fits = defaultdict(list)

@@ -18,7 +18,14 @@ MAX_CELLS = 200_000_000
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PlantedCorpus:
-    """Documents, and the tree that they came from."""
+    """Documents, and the tree that they came from.
+
+    Attributes
+    ----------
+    counts : ndarray, (documents, words)
+    paths, level_shares : ndarray, (documents, levels)
+    topics : ndarray, (nodes, words)
+    """
 
     counts: Integers  # (D, V)
     paths: Integers  # (D, L) node ids, from the root down
@@ -31,6 +38,16 @@ def sample_paths(documents: int, *, depth: int = 3, gamma: float = 1.0, seed: in
 
     At each node, a document goes on to a child in proportion to the earlier documents that did, or
     to a new child in proportion to `gamma` (Blei, Griffiths, Jordan and Tenenbaum, 2003).
+
+    Parameters
+    ----------
+    documents, depth : int
+    gamma : float
+    seed : int
+
+    Returns
+    -------
+    ndarray of int, (documents, depth)
     """
     documents = require_count("documents", documents, 1, MAX_DOCUMENTS)
     labels = np.zeros((documents, require_count("depth", depth, 1, MAX_DEPTH)), np.int64)
@@ -61,6 +78,18 @@ def sample_corpus(
 
     Each node has a topic β ~ Dirichlet(η of its level). Each document has a path and level shares
     θ ~ Dirichlet(α), and draws its tokens from Σ_l θ_l β_{path[l]}.
+
+    Parameters
+    ----------
+    documents, length, words, depth : int
+    gamma : float
+        The concentration of the nested Chinese restaurant process.
+    eta, alpha : float or array, (depth,)
+    seed : int
+
+    Returns
+    -------
+    PlantedCorpus
     """
     length, words = require_count("length", length, 0, 2**31), require_count("words", words)
     paths = sample_paths(documents, depth=depth, gamma=gamma, seed=seed)

@@ -1,6 +1,5 @@
 """Hierarchical LDA as a scikit-learn estimator."""
 
-import warnings
 from dataclasses import replace
 from itertools import compress
 from typing import Any, Self
@@ -10,7 +9,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import PriorscopeWarning, require_count, require_positive
+from priorscope.errors import require_count, require_positive, warn
 from priorscope.estimators import SavedEstimator
 from priorscope.tables.corpus import as_corpus, require_few_tokens
 from priorscope.tasks.progress import Progress, silent
@@ -34,24 +33,35 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
 
     Parameters
     ----------
-    depth : levels in the tree, counting the root.
-    eta, alpha : Dirichlet parameters of the topics and of a document's level shares: one number,
-        or one for each level. None infers them.
-    gamma : the concentration; larger gives more branches. None infers it.
-    n_chains, n_sweeps : independent chains, and the sweeps of each. None suits the corpus's size.
-    holdout : the share of documents to keep out of the fit, and test it on.
-    stop_words : "auto" (English ones, if the text is English), "english", "none" or a list.
-    min_documents : leave out words in fewer documents. None means up to 5 for raw text.
-    max_words : keep at most this many of the commonest words.
-    count_repeats : whether a word counts more than once in a document. None counts repeats
-        unless they come in bursts, as in most natural text.
-    n_jobs : worker processes, counted as in scikit-learn.
+    depth : int
+        Levels in the tree, counting the root.
+    eta, alpha : float or array, (depth,), optional
+        Dirichlet parameters of the topics and of a document's level shares. None infers them.
+    gamma : float, optional
+        The concentration; larger gives more branches. None infers it.
+    n_chains, n_sweeps : int
+        Independent chains, and the sweeps of each. None suits the corpus's size.
+    holdout : float
+        The share of documents to keep out of the fit, and test it on.
+    stop_words : {"auto", "english", "none"} or list of str
+        "auto" takes the English ones if the text is English.
+    min_documents : int, optional
+        Leave out words in fewer documents. None means up to 5 for raw text.
+    max_words : int
+        Keep at most this many of the commonest words.
+    count_repeats : bool, optional
+        Whether a word counts more than once in a document. None counts repeats unless they come
+        in bursts, as in most natural text.
+    random_state, n_jobs : int
+        The seed, and the worker processes, counted as in scikit-learn.
 
     Attributes
     ----------
-    result_ : the `TopicTree`.
-    paths_ : (D, depth) node ids from the root down.
-    components_ : (K, V) each node's distribution over `vocabulary_`.
+    result_ : TopicTree
+    paths_ : ndarray, (documents, depth)
+        Node ids from the root down.
+    components_ : ndarray, (nodes, words)
+        Each node's distribution over `vocabulary_`.
     """
 
     result_type = TopicTree
@@ -123,7 +133,7 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
         )
         cautions = doubts(tree.agreement, tree.r_hat)
         for caution in cautions:
-            warnings.warn(caution, PriorscopeWarning, stacklevel=2)
+            warn(caution)
         notes = (*corpus.notes, kept, *tree.notes, *cautions)
         read: dict[str, Any] = {"reading": corpus.choices.to_dict()} if corpus.choices else {}
         if corpus.counts is not None and not corpus.words:

@@ -19,8 +19,17 @@ _STEPS_PER_CALL = 20_000_000
 class Placement:
     """Where D documents go in a tree of L levels that was fitted without them.
 
-    `paths` are the likeliest existing ones. `probability` is each path's share among those, and
-    `novelty` is the probability that the document would rather start a branch of its own.
+    Attributes
+    ----------
+    paths : ndarray, (D, L)
+        The likeliest existing ones.
+    probability : ndarray, (D,)
+        Each path's share among those.
+    novelty : ndarray, (D,)
+        The probability that the document would rather start a branch of its own.
+    level_shares : ndarray, (D, L)
+    log_likelihood, baseline : float
+        Nats per held-out token: under the tree, and from the corpus's word frequencies alone.
     """
 
     documents: tuple[str, ...]

@@ -22,6 +22,18 @@ class TopicTree(Result):
 
     Nodes are numbered level by level from the root, 0, with larger siblings first. Documents that
     were empty or held out are not `fitted`: they were placed in the tree afterwards.
+
+    Attributes
+    ----------
+    paths, level_shares : ndarray, (D, L)
+    parents, levels, sizes : ndarray, (K,)
+    topics : ndarray, (K, V)
+    support : ndarray, (K,)
+        Each node's overlap with its best match in the other chains' trees.
+    agreement : ndarray, (L − 1,)
+        The adjusted Rand index with those trees, at each level.
+    converged : bool
+    test : Placement or None
     """
 
     kind: ClassVar[str] = "topics"

@@ -22,6 +22,20 @@ def tokenize(text: str) -> list[str]:
 
     Accents and vowel signs stay with their letters. Scripts without spaces, such as Chinese,
     Japanese and Thai, give overlapping pairs of characters, which needs no dictionary.
+
+    Parameters
+    ----------
+    text : str
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> from priorscope.topics import tokenize
+    >>> tokenize("Trees, rings and grids.")
+    ['trees', 'rings', 'and', 'grids']
     """
     text = unicodedata.normalize("NFKC", text).replace("İ", "i").lower().translate(_INVISIBLE)
     words, characters = _patterns()
