@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import priorscope as ps
@@ -21,6 +22,18 @@ ROWS = [
     {"cli"},
 ]
 ROW_OF = {folder: index for index, row in enumerate(ROWS) for folder in row}
+SOURCE = Path(ps.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in SOURCE.rglob("*.py")
+}
+# Saving, loading and plotting hand over to a later row when they are called.
+HANDOVERS = {
+    ("results", "report.folder"),
+    ("estimators", "storage.saved"),
+    ("tasks.resuming", "storage.store"),
+    ("forms.structure", "report.structure"),
+}
 
 
 @pytest.mark.parametrize("name", ps.__all__)
@@ -47,14 +60,29 @@ def test_help_fills_its_lines(cli):
     assert "finished work is kept" in cli("study", "--help").out
 
 
+def imports_of(path):
+    """The package's modules that a file imports, at its top or inside a function."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("priorscope."):
+            home = node.module.removeprefix("priorscope.")
+            for own in node.names:
+                yield f"{home}.{own.name}" if f"{home}.{own.name}" in MODULES else home
+
+
+def import_graph():
+    edges = {(name, other) for name, path in MODULES.items() for other in imports_of(path)}
+    assert edges >= HANDOVERS
+    return nx.DiGraph(edges - HANDOVERS)
+
+
 def test_folders_import_only_from_rows_above_them():
-    source = Path(ps.__file__).parent
-    upward = []
-    for path in source.glob("*/**/*.py"):
-        home = path.relative_to(source).parts[0]
-        for statement in ast.parse(path.read_text(encoding="utf-8")).body:
-            if isinstance(statement, ast.ImportFrom) and statement.module.startswith("priorscope."):
-                folder = statement.module.split(".")[1]
-                if ROW_OF.get(folder, -1) > ROW_OF[home]:
-                    upward.append(f"{path.relative_to(source)} imports {statement.module}")
-    assert not upward
+    def row(module):
+        return ROW_OF.get(module.partition(".")[0], -1)
+
+    assert [edge for edge in import_graph().edges if row(edge[1]) > row(edge[0]) >= 0] == []
+
+
+def test_no_modules_import_each_other_in_a_cycle():
+    assert [
+        part for part in nx.strongly_connected_components(import_graph()) if len(part) > 1
+    ] == []
