@@ -23,7 +23,7 @@ def simulations(trials: int) -> None:
         count = trials // 10 if name in SLOW else trials
         bound, truth = np.transpose([trial(task_rng(0, name, i), DELTA) for i in range(count)])
         print(
-            f"{name:20} failed {np.sum(truth > bound)} of {count} (target: a share of {DELTA} at "
+            f"{name:20} failed {np.sum(truth > bound)} of {count} (allowed: a share of {DELTA} at "
             f"most); mean bound {bound.mean():.3f}, mean truth {truth.mean():.3f}"
         )
 
@@ -34,7 +34,7 @@ def breast_cancer(seeds: int = 10) -> None:
     bounds = [certify(inputs, labels, seed=seed).seeger_maurer for seed in range(seeds)]
     print(
         f"breast cancer: certificate {bounds[0]:.3f} at seed 0, {min(bounds):.3f} to "
-        f"{max(bounds):.3f} over {seeds} seeds (target: below 0.25); "
+        f"{max(bounds):.3f} over {seeds} seeds; "
         f"{(time.process_time() - start) / seeds:.2f} CPU-seconds each"
     )
 

@@ -22,7 +22,7 @@ COVERAGE = "similarity-coverage"
 def osherson(data: Path) -> None:
     mammals = ps.read_objects(data / "induction/mammals10.csv")
     forms = ps.discover(mammals, holdout=False, jobs=1)
-    print(f"Correlation with people (target for the tree: 0.88). Best form: {forms.best.form}.")
+    print(f"Correlation with people. Best form: {forms.best.form}.")
     for name in ("horses", "mammals"):
         arguments = ps.read_records(data / f"induction/osherson_{name}.csv")
         for model in ("tree", "best", "raw", "correlation", COVERAGE, "wishart", "linear"):
@@ -86,7 +86,7 @@ def simulation(data: Path, draws: int = 4_000_000) -> None:
         found = ps.induce(tree, has=names[given[said[given]]], lacks=names[given[~said[given]]])
         kept = signs[(signs[:, given] == said[given]).all(axis=1)]
         misses.append(np.abs(found.probability - kept.mean(axis=0)).max())
-    print(f"Largest miss against {draws:,} simulated properties: {max(misses):.4f} (target 0.005)")
+    print(f"Largest miss against {draws:,} simulated properties: {max(misses):.4f}")
 
 
 def many_premises(data: Path) -> None:
@@ -110,7 +110,7 @@ def many_premises(data: Path) -> None:
     covariance = np.outer(loadings, loadings) + np.eye(50)
     found = ps.induce(covariance, has=np.flatnonzero(signs > 0), lacks=np.flatnonzero(signs < 0))
     miss = np.abs(found.probability[30:] - exact).max()
-    print(f"30 premises against quadrature: largest miss {miss:.5f} (target 0.005)")
+    print(f"30 premises against quadrature: largest miss {miss:.5f}")
 
 
 def tails(data: Path) -> None:

@@ -62,7 +62,7 @@ def metered(datasets, jobs, out=None):
 
 def stages(options):
     study, meter = metered(100, options.jobs, options.out)
-    print("The default study (targets: 300 s on two cores, 1 GB a worker)")
+    print("The default study")
     for stage, (wall, cpu) in {**meter.seconds, "All": sum(meter.seconds.values())}.items():
         print(f"  {stage:22} {wall:7.1f} s {cpu:7.1f} CPU s")
     print(f"  Peak memory of a worker: {meter.peak_bytes / 1e6:.0f} MB")
@@ -70,14 +70,14 @@ def stages(options):
     misses = {
         p: f"{abs(w / TABLE_1['wishartiness'][p] - 1):.1%}" for p, w in study.wishartiness.items()
     }
-    print(f"Row 1 against the paper's (targets: 1% for wishart, 12% for the rest): {misses}")
+    print(f"Row 1 against the paper's: {misses}")
     print(f"Pearson {study.pearson:.2f}, Spearman {study.spearman:.2f}")
 
 
 def scaling(options):
     small, large = metered(10, options.jobs, None)[1], metered(100, options.jobs, options.out)[1]
     wall, cpu = sum(large.seconds.values()) / sum(small.seconds.values())
-    print(f"Ten times the data sets (target: 11): {wall:.1f} times as long, {cpu:.1f} in CPU time")
+    print(f"Ten times the data sets: {wall:.1f} times as long, {cpu:.1f} in CPU time")
     print(f"  A worker's peak: {small.peak_bytes / 1e6:.0f}, then {large.peak_bytes / 1e6:.0f} MB")
 
 
@@ -90,7 +90,7 @@ def compiling(options):
         return time.monotonic() - began
 
     with tempfile.TemporaryDirectory() as folder:
-        print(f"First-run compilation (target: 90 s): {seconds(folder) - seconds(folder):.0f} s")
+        print(f"First-run compilation: {seconds(folder) - seconds(folder):.0f} s")
 
 
 def implied_dof(options):
@@ -108,7 +108,7 @@ def implied_dof(options):
                 if run.converged:
                     misses.append(abs(implied.best / (objects + features + 1) - 1))
         print(
-            f"wishart_dof of {name}'s linear network against M + N + 1 (target: 10%): at worst "
+            f"wishart_dof of {name}'s linear network against M + N + 1: at worst "
             f"{max(misses):.1%}, over the {len(misses)} of {5 * len(sizes)} runs that converged"
         )
 

@@ -84,7 +84,7 @@ def planted(options):
             f"planted {seed}: ARI {describe(model.paths_, scores)}, {seconds:.1f} s, "
             f"agreement {tree.agreement.min():.2f}, R-hat {tree.r_hat:.2f}"
         )
-    print(f"planted: {recovered} of 10 recovered (target 8), slowest {slowest:.1f} s (target 30)")
+    print(f"planted: {recovered} of 10 recovered, slowest {slowest:.1f} s")
 
 
 def onet(options):
@@ -92,7 +92,7 @@ def onet(options):
     model, seconds = fit(texts, random_state=options.seed)
     scores = by_level(adjusted_mutual_info_score, [major] * 2, model.paths_)
     print(
-        f"onet: AMI {describe(model.paths_, scores)} (target 0.40), {seconds:.0f} s (target 120), "
+        f"onet: AMI {describe(model.paths_, scores)}, {seconds:.0f} s, "
         f"agreement {model.result_.agreement.round(2)}"
     )
     counts = align(as_corpus(texts), model.vocabulary_)
