@@ -1,3 +1,5 @@
+import doctest
+import inspect
 import re
 import runpy
 from pathlib import Path
@@ -14,11 +16,21 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The Hugging Face example takes a model, and has its own test below.
 APART = ("paper_row_3.py", "hugging_face_layers.py")
 SCRIPTS = sorted(path for path in ROOT.glob("examples/*.py") if path.name not in APART)
+REFERENCE = runpy.run_path(str(ROOT / "docs" / "write_reference.py"))
+PUBLIC = {name: item for _, name, item in REFERENCE["public_names"]()}
+
+
+def python_in(page):
+    return "\n".join(
+        re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    )
 
 
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # Starting workers takes longer than these small runs do.
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.name)
@@ -55,10 +67,32 @@ def test_a_hugging_face_model_and_a_word_list_give_a_report(monkeypatch):
     assert "the untrained network" in Path("out/report.html").read_text(encoding="utf-8")
 
 
-def test_the_readmes_python_runs(capsys):
-    blocks = re.findall(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)
-    exec("\n".join(blocks), {"__name__": "readme"})
-    assert capsys.readouterr().out
+@pytest.mark.parametrize("page", [page for page in PAGES if python_in(page)], ids=lambda p: p.name)
+def test_a_pages_python_runs(page):
+    namespace = {"__name__": "page"}
+    exec(python_in(page), namespace)
+    homes = (
+        getattr(item, "__module__", getattr(item, "__name__", "")) for item in namespace.values()
+    )
+    assert any(str(home).startswith("priorscope") for home in homes)
+
+
+def test_the_reference_is_written_from_the_docstrings():
+    written = REFERENCE["PAGE"].read_text(encoding="utf-8")
+    assert written == REFERENCE["page"](), "Run python docs/write_reference.py"
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_public_name_documents_its_arguments_and_its_example_runs(name):
+    item = PUBLIC[name]
+    text = inspect.getdoc(item)
+    if inspect.isfunction(item) or hasattr(item, "get_params"):
+        listed = re.findall(r"\w+", text.partition("Parameters\n---")[2])
+        assert [own for own in inspect.signature(item).parameters if own not in listed] == []
+    if inspect.isfunction(item):
+        assert "Returns\n---" in text
+    example = doctest.DocTestParser().get_doctest(text, {}, name, None, None)
+    assert not doctest.DocTestRunner().run(example).failed
 
 
 def test_the_notebook_runs_and_draws():
@@ -72,3 +106,11 @@ def test_the_notebook_runs_and_draws():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_worked_case_says_what_its_command_does(cli):
+    text = (ROOT / "docs" / "worked-case.md").read_text(encoding="utf-8")
+    command = re.search(r"```sh\npriorscope (.*?)```", text, re.DOTALL)[1].replace("\\", "").split()
+    found = cli(command[0], ROOT / command[1], *command[4:], "--json").json
+    assert found["supported"] == ["ring"]
+    assert found["summary"] in " ".join(text.replace("\n> ", " ").split())
