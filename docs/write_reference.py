@@ -17,7 +17,9 @@ from priorscope.results import Result
 from priorscope.storage.saved import KINDS, result_class
 
 PAGE = Path(__file__).with_name("reference.md")
-SUBPACKAGES = "bounds covariance evidence graphs induction learners mixtures priors topics"
+SUBPACKAGES = (
+    "bounds covariance evidence graphs induction learners mixtures priors relations topics"
+)
 PACKAGES = ["priorscope", *(f"priorscope.{name}" for name in SUBPACKAGES.split())]
 PARTS_OF_RESULTS = [Structure, Findings, HypothesisTest, Layer, Bias]
 

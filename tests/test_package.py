@@ -33,6 +33,8 @@ HANDOVERS = {
     ("estimators", "storage.saved"),
     ("tasks.resuming", "storage.store"),
     ("forms.structure", "report.structure"),
+    ("relations.structure", "report.relation_structure"),
+    ("relations.result", "report.relation_structure"),
 }
 
 
@@ -62,7 +64,10 @@ def test_help_fills_its_lines(cli):
 
 def imports_of(path):
     """The package's modules that a file imports, at its top or inside a function."""
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    module = ast.parse(path.read_text(encoding="utf-8"))
+    # What is imported only for annotations never runs.
+    module.body = [own for own in module.body if "if TYPE_CHECKING" not in ast.unparse(own)[:20]]
+    for node in ast.walk(module):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("priorscope."):
             home = node.module.removeprefix("priorscope.")
             for own in node.names:

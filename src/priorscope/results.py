@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+# The verdicts on forms, of covariances and of relations alike.
+FITS, NO_STRUCTURE, NO_FORM_FITS = "a form fits", "no structure", "no form fits"
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Result(ABC):

@@ -14,10 +14,11 @@ from priorscope.forms.search.repeats import search_forms
 from priorscope.forms.sparse.search import MOST_OBJECTS as MOST_IN_GRAPH
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.forms.verdict.findings import NO_FORM_FITS, Findings
+from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.holdout import LEAST_FEATURES, HeldOut
 from priorscope.forms.verdict.judge import Judge
 from priorscope.graphs.newton import LENGTH_FLOOR
+from priorscope.results import NO_FORM_FITS
 from priorscope.tables.objects import as_objects
 from priorscope.tables.oddities import has_dominant_column
 from priorscope.tasks.progress import Progress, silent

@@ -1,7 +1,6 @@
-"""A structure as a NetworkX graph, as GraphML, and as Newick text."""
+"""A structure as a NetworkX graph and as Newick text."""
 
 import re
-from io import BytesIO
 from typing import Protocol
 
 import networkx as nx
@@ -10,8 +9,6 @@ from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
 
 _BARE_NEWICK_NAME = re.compile(r"[A-Za-z0-9.]+")
-_NOT_IN_ID = re.compile(r"[^-.:\w\x00-\x08]|[ª²³µ¹º¼-¾]")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Graphlike(Protocol):
@@ -81,22 +78,6 @@ def to_networkx(structure: Graphlike) -> nx.Graph:
         stem = f"_{stem}"
     clusters = {node: f"{stem}{node - len(objects) + 1}" for node in graph if node >= len(objects)}
     return nx.relabel_nodes(graph, dict(enumerate(objects)) | clusters)
-
-
-def to_graphml(structure: Graphlike) -> str:
-    """`to_networkx` as GraphML. A character that XML forbids is spelled out, as in \\x07.
-
-    Each node has its `name`. Its id is that too, with an underscore for what the schema forbids.
-    """
-    graph, document = to_networkx(structure), BytesIO()
-    nx.set_node_attributes(graph, {name: name for name in graph}, "name")
-    ids: dict[str, str] = {}
-    for name in graph:
-        ids[name] = own = _NOT_IN_ID.sub("_", name)
-        while own != name and (ids[name] in graph or list(ids.values()).count(ids[name]) > 1):
-            ids[name] += "_"
-    nx.write_graphml_xml(nx.relabel_nodes(graph, ids), document, named_key_ids=True)
-    return _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], document.getvalue().decode())
 
 
 def to_newick(structure: Graphlike) -> str:

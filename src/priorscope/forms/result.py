@@ -9,12 +9,12 @@ import pandas as pd
 from priorscope.errors import choose
 from priorscope.forms.bootstrap import Bootstrap
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.findings import NO_STRUCTURE, Findings
+from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.holdout import HeldOut
 from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.forms.verdict.support import DECISIVE_NATS
 from priorscope.forms.verdict.wording import and_the, headline, hypothesis_words
-from priorscope.results import Result
+from priorscope.results import NO_STRUCTURE, Result
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -77,9 +77,9 @@ class Structure:
 
     def to_graphml(self) -> str:
         """The same graph as GraphML text."""
-        from priorscope.forms.export import to_graphml
+        from priorscope.graphs.graphml import as_graphml
 
-        return to_graphml(self)
+        return as_graphml(self.to_networkx())
 
     def to_newick(self) -> str:
         """Newick text, for a structure with no cycle."""

@@ -11,7 +11,7 @@ from priorscope.arrays import Floats
 from priorscope.covariance.distances import rank
 from priorscope.forms.result import DECISIVE_NATS, hypothesis_keys, verdict_keys
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.findings import FITS, NO_STRUCTURE, Findings
+from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.forms.verdict.wording import answer, hypothesis_words, share_words
 from priorscope.learners.lineup import pick
@@ -19,7 +19,7 @@ from priorscope.measure.layer_resemblance import Counterpart, Resemblance
 from priorscope.names import listing
 from priorscope.numerics.statistics import ALPHA
 from priorscope.priors.wishart import ImpliedWishart
-from priorscope.results import Result, freeze_arrays
+from priorscope.results import FITS, NO_STRUCTURE, Result, freeze_arrays
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -67,8 +67,10 @@ def discover_relations(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import priorscope as ps
     >>> wins = 6 * np.triu(np.ones((8, 8)), 1)
-    >>> discover_relations(wins, jobs=1).supported
+    >>> ps.discover_relations(wins, jobs=1).supported
     ('order-noself',)
     """
     asked = [forms] if isinstance(forms, str) else list(forms or FORMS)

@@ -1,15 +1,16 @@
-"""A relation's structure as a NetworkX graph, and as GraphML."""
+"""A relation's structure as a NetworkX graph."""
 
-import re
-from io import BytesIO
+from typing import TYPE_CHECKING
 
 import networkx as nx
 
 from priorscope.names import distinct
-from priorscope.relations.structure import RelationalStructure
+
+if TYPE_CHECKING:
+    from priorscope.relations.structure import RelationalStructure
 
 
-def to_networkx(structure: RelationalStructure) -> nx.Graph:
+def to_networkx(structure: "RelationalStructure") -> nx.Graph:
     """Objects go by their names, and clusters by "cluster 1" and so on.
 
     A node's `kind` is "object" or "cluster", and `cluster` is its label. An edge's `kind` is
@@ -27,14 +28,3 @@ def to_networkx(structure: RelationalStructure) -> nx.Graph:
     pairs = [*structure.links.tolist(), *within]
     graph.add_edges_from(((clusters[a], clusters[b]) for a, b in pairs), kind="link")
     return graph
-
-
-def to_graphml(structure: RelationalStructure) -> str:
-    """Each node has its `name`. Its id is that too, unless the schema forbids a character in it."""
-    graph, document = to_networkx(structure), BytesIO()
-    printable = {name: "".join(filter(str.isprintable, name)) for name in graph}
-    nx.set_node_attributes(graph, printable, "name")
-    ids = distinct([re.sub(r"[^-.:\w]", "_", name, flags=re.ASCII) for name in graph])
-    renamed = {name: re.sub(r"[ ()]", "_", own) for name, own in zip(graph, ids, strict=True)}
-    nx.write_graphml_xml(nx.relabel_nodes(graph, renamed), document, named_key_ids=True)
-    return document.getvalue().decode()

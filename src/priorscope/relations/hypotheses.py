@@ -60,6 +60,7 @@ def score_structure(
 
     Examples
     --------
+    >>> from priorscope.relations import score_structure
     >>> wins = [[0, 5, 7], [1, 0, 6], [0, 0, 0]]
     >>> score_structure(wins, "order", [0, 1, 2]) > score_structure(wins, "order", [2, 1, 0])
     True

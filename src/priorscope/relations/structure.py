@@ -107,9 +107,9 @@ class RelationalStructure:
 
     def to_graphml(self) -> str:
         """`to_networkx` as GraphML text."""
-        from priorscope.relations.export import to_graphml
+        from priorscope.graphs.graphml import as_graphml
 
-        return to_graphml(self)
+        return as_graphml(self.to_networkx())
 
     def plot(self) -> Any:
         """A Matplotlib figure of the clusters and their arrows."""

@@ -7,8 +7,7 @@ import numpy as np
 from priorscope.relations.likelihood import Relation
 from priorscope.relations.structure import RelationalStructure
 from priorscope.relations.table import FORMS
-
-FITS, NO_STRUCTURE, NO_FORM_FITS = "a form fits", "no structure", "no form fits"
+from priorscope.results import FITS, NO_FORM_FITS, NO_STRUCTURE
 
 SIGNIFICANCE = 0.01
 # Odds of 20 to 1.

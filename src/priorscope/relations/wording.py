@@ -4,13 +4,8 @@ from typing import TYPE_CHECKING
 
 from priorscope.relations.chance import LEAST_P_VALUE
 from priorscope.relations.table import FORMS
-from priorscope.relations.verdict import (
-    LEAST_EXPLAINED,
-    NO_FORM_FITS,
-    NO_STRUCTURE,
-    SIGNIFICANCE,
-    could_be_activity,
-)
+from priorscope.relations.verdict import LEAST_EXPLAINED, SIGNIFICANCE, could_be_activity
+from priorscope.results import NO_FORM_FITS, NO_STRUCTURE
 
 if TYPE_CHECKING:
     from priorscope.relations.result import RelationalDiscovery

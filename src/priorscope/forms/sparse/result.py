@@ -9,11 +9,10 @@ from priorscope.arrays import Floats, Integers
 from priorscope.forms.sparse.check import Check
 from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.findings import NO_STRUCTURE
 from priorscope.forms.verdict.holdout import SHRINKAGE
 from priorscope.forms.verdict.wording import p_words
 from priorscope.names import listing
-from priorscope.results import Result
+from priorscope.results import NO_STRUCTURE, Result
 
 STRUCTURE = "structure"
 

@@ -7,8 +7,6 @@ from priorscope.arrays import Floats
 from priorscope.forms.structure import Structure
 from priorscope.results import freeze_arrays
 
-FITS, NO_STRUCTURE, NO_FORM_FITS = "a form fits", "no structure", "no form fits"
-
 
 @dataclass(frozen=True, kw_only=True)
 class AtWeight:

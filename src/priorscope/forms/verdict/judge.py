@@ -10,7 +10,7 @@ from priorscope.forms.landscape import Scored
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters, least_squares
-from priorscope.forms.verdict.findings import FITS, NO_FORM_FITS, NO_STRUCTURE, AtWeight, Findings
+from priorscope.forms.verdict.findings import AtWeight, Findings
 from priorscope.forms.verdict.graphs import PARTITION, refit
 from priorscope.forms.verdict.holdout import HeldOut, hold_out
 from priorscope.forms.verdict.objectives import Objective
@@ -18,6 +18,7 @@ from priorscope.forms.verdict.raters import rater_fits
 from priorscope.forms.verdict.rivals import RIVALS, fit_candidates
 from priorscope.forms.verdict.support import Entry, behind, contenders, weight_of
 from priorscope.forms.verdict.weights import search_other_weights
+from priorscope.results import FITS, NO_FORM_FITS, NO_STRUCTURE
 from priorscope.tasks.batches import one_thread
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng

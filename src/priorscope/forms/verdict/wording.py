@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from priorscope.forms.verdict.chance import SHUFFLES
-from priorscope.forms.verdict.findings import FITS, NO_FORM_FITS, NO_STRUCTURE, Findings
+from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.forms.verdict.rivals import RIVALS
+from priorscope.results import FITS, NO_FORM_FITS, NO_STRUCTURE
 
 _WHY_NO_STRUCTURE = {
     "features": "nothing predicts held-out features clearly better than one cluster does",
