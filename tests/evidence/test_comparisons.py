@@ -35,6 +35,8 @@ def test_a_lead_must_outlast_the_spread_and_the_symmetries():
 
 def test_rotation_leaves_the_svm_alone_and_costs_relevance_its_sparseness(monkeypatch, tmp_path):
     monkeypatch.setattr("priorscope.evidence.tuned._NETWORK_STEPS", 20)
+    monkeypatch.setattr("priorscope.evidence.tuned._DECAYS", [0.1])
+    monkeypatch.setattr("priorscope.evidence.preparing._USUAL_UNITS", 8)
     result = compare_rivals(*wave(90), folds=2, committee=1)
     table = result.to_frame()
     svm, evidence = table.loc["cross-validated SVM"], table.loc["evidence network"]

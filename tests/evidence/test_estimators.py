@@ -26,7 +26,12 @@ def fitted():
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("kind", [EvidenceRegressor, EvidenceClassifier])
-def test_scikit_learns_checks(kind):
+def test_scikit_learns_checks(kind, monkeypatch):
+    # These fit hundreds of times, and check the interface: short searches will do.
+    for rounds in ("_NOISE_ROUNDS", "_FREE_ROUNDS", "_REMOVALS", "_GUARDED_ROUNDS"):
+        monkeypatch.setattr(f"priorscope.evidence.ascent.{rounds}", 1)
+    monkeypatch.setattr("priorscope.evidence.members._ALPHA_SCALES", (0.3, 1.0, 3.0))
+    monkeypatch.setattr("priorscope.evidence.wide_limit._MOST_ROWS", 50)
     check_estimator(kind(hidden=3, committee=1))
 
 

@@ -15,7 +15,8 @@ from priorscope.evidence.laplace import Laplace, linearised
 from priorscope.evidence.likelihoods import Bernoulli, Categorical, Gaussian
 from priorscope.evidence.network import UNITS, Network, Pass
 from priorscope.evidence.precisions import fixed_precisions, unit_weights, weight_precisions
-from priorscope.evidence.pruning import weakest_units, without
+from priorscope.evidence.pruning import weakest_units, without, without_idle_units
+from priorscope.evidence.wide_limit import _log_evidence
 
 KINDS = ["gaussian", "bernoulli", "categorical"]
 
@@ -69,8 +70,42 @@ def test_the_log_determinants_gradient_matches_differences(kind, activation, row
     slope = differences(
         lambda w: replace(state, weights=w).curvature.log_determinant, state.weights
     )
-    expected = state.curvature.solve(slope[None])[0]
-    np.testing.assert_allclose(state.volume_terms[1], expected, rtol=1e-4, atol=1e-6)
+    found, expected = state.curvature.solve(np.array([state.volume_terms[1], slope]))
+    np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_exact_solve_matches_a_hessian_from_differences(kind):
+    state = example(kind).settled(60).descended()
+    hessian = differences(lambda w: state.energy(w)[1], state.weights)
+    vector = state.volume_terms[1]
+    expected = np.linalg.solve(hessian, vector)
+    np.testing.assert_allclose(state.exact_solve(vector), expected, atol=0.02 * abs(expected).max())
+
+
+def test_the_wide_limits_gradient_matches_differences():
+    state = example()
+    design, targets = np.column_stack([state.inputs, np.ones(40)]), state.likelihood.targets[:, 0]
+    logs = np.array([1.0, -1, 0.5, 2, -2])
+    expected = differences(lambda at: _log_evidence(at, design, targets)[0], logs)
+    np.testing.assert_allclose(_log_evidence(logs, design, targets)[1], expected, rtol=1e-5)
+
+
+def test_the_wide_limit_matches_a_wide_network():
+    rng, logs = np.random.default_rng(0), np.array([1.0, 0.5, 1, -1])
+    design, targets = np.column_stack([np.linspace(-2, 2, 8), np.ones(8)]), rng.normal(size=8)
+    units = np.tanh(design * np.exp(logs[:2] / 2) @ rng.normal(size=(2, 50_000)))
+    covariance = np.exp(logs[2]) * units @ units.T / 50_000 + 1 + np.exp(logs[3]) * np.eye(8)
+    expected = stats.multivariate_normal.logpdf(targets, cov=covariance) + 4 * np.log(2 * np.pi)
+    assert _log_evidence(logs, design, targets)[0] == pytest.approx(expected, abs=0.1)
+
+
+def test_units_that_share_one_job_are_not_all_taken_for_idle():
+    state = example(hidden=(60,))
+    weights = np.concatenate([np.repeat([1.5, 0.5, 0], 60), np.full(60, 0.025), [0]])
+    shared = replace(state, weights=weights)
+    smaller = without_idle_units(shared)
+    assert smaller.energy(smaller.weights)[0] < shared.energy(weights)[0] + 3
 
 
 @given(st.integers(1, 8), st.integers(1, 8), st.sampled_from([RowCurvature, WeightCurvature]))

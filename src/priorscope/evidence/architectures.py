@@ -11,9 +11,10 @@ from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.evidence.cases import supervised
 from priorscope.evidence.fitting import restart_tasks
-from priorscope.evidence.members import Problem, fit_member
+from priorscope.evidence.members import fit_member
 from priorscope.evidence.network import Network
-from priorscope.evidence.problem import build_network, hidden_sizes, prepare
+from priorscope.evidence.preparing import build_network, hidden_sizes, prepare
+from priorscope.evidence.problem import Problem
 from priorscope.results import Result
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner

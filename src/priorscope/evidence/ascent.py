@@ -5,7 +5,9 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.evidence.laplace import Laplace
 from priorscope.evidence.likelihoods import Gaussian
-from priorscope.evidence.pruning import idle_units, weakest_units, without
+from priorscope.evidence.problem import Problem
+from priorscope.evidence.pruning import weakest_units, without, without_idle_units
+from priorscope.evidence.starts import flexible_starts, usual_starts
 
 _NOISE_ROUNDS = 7
 _FREE_ROUNDS = 14
@@ -17,23 +19,41 @@ _LINEAR_ROUNDS = 200
 _REACH = 0.8  # the most that a log precision moves in a round
 _UNIT_COST = 1.0  # nats: a geometric prior on size, so that ties go to the smaller network
 _HANDICAP = 0.1  # nats a row
+_DECISIVE = 3.0  # nats
 _CLEARLY = 1.5  # standard errors
 
 
-def maximise_evidence(starts: list[Laplace], *, prune: bool, shrink: bool) -> Laplace:
-    """The best converged mode found, with its precisions, from the first of `starts`.
+def maximise_evidence(problem: Problem, rng: np.random.Generator, *, shrink: bool) -> Laplace:
+    """The best converged mode found, with its precisions.
 
-    A later start takes over if it is clearly ahead after warming up.
-    `prune` drops hidden units that fall idle. `shrink` also tries removing those that are in use.
+    Of the usual starts, a later one takes over if it is clearly ahead after warming up. Flexible
+    starts are tried too, unless the result clearly beats the wide limit.
+    `shrink` tries removing hidden units that are in use, as well as those that fall idle.
     """
-    state, *others = map(_warmed_up, starts)
+    state, *others = map(_warmed_up, usual_starts(problem, rng))
     for other in others:
         if other.score > state.score + _HANDICAP * len(state.inputs):
             state = other
-    state = _roam(state, _FREE_ROUNDS, prune=prune)
+    state = _alternate(state, _FREE_ROUNDS, prune=problem.prune)
     if not state.network.hidden:
         return _climb(state, _LINEAR_ROUNDS, tolerance=1e-6).polished()
-    return _climb(_remove_units(state) if shrink else state, _GUARDED_ROUNDS, tolerance=0.05)
+    ceiling = -np.inf
+    if (limit := problem.wide_limit) and state.score < limit.log_evidence + _DECISIVE:
+        ceiling = limit.log_evidence - _DECISIVE
+        starts = map(_warmed_up, flexible_starts(problem, limit, rng))
+        states = [state, *(_alternate(each, _FREE_ROUNDS, prune=problem.prune) for each in starts)]
+        state = max(states, key=lambda each: (_rank(each, ceiling), each.score))
+    if shrink:
+        state = _remove_units(state, ceiling)
+    return _climb(state, _GUARDED_ROUNDS, tolerance=0.05)
+
+
+def _rank(state: Laplace, ceiling: float) -> float:
+    """The score with a mode's symmetric copies, which the trivial mode lacks.
+
+    Copies are overcounted where units are alike, so they can lift a score only to `ceiling`.
+    """
+    return max(state.score, min(state.score + state.network.log_symmetry, ceiling))
 
 
 def _warmed_up(state: Laplace) -> Laplace:
@@ -48,20 +68,21 @@ def _warmed_up(state: Laplace) -> Laplace:
     return state
 
 
-def _roam(state: Laplace, rounds: int, *, prune: bool) -> Laplace:
+def _alternate(state: Laplace, rounds: int, *, prune: bool) -> Laplace:
     """Move precisions and weights in turn, waiting for neither to converge."""
     for _ in range(rounds):
         state = state.reestimated(_REACH)
-        if prune and len(idle := idle_units(state)):
-            state = without(state, idle)
+        if prune:
+            state = without_idle_units(state)
     return state
 
 
-def _remove_units(state: Laplace) -> Laplace:
+def _remove_units(state: Laplace, ceiling: float) -> Laplace:
     """Try the network without its weakest units, in batches that halve when they fail.
 
     One mode's evidence undervalues a wide network, which has many more modes than a narrow one.
-    So a removal must also leave the leave-one-out loss not clearly worse than it was at first.
+    So a removal must also leave the leave-one-out loss not clearly worse than it was at first,
+    and must not lose the rank for which its start was chosen.
     """
     first, batch = state, sum(state.network.hidden) // 4
     reference = _left_out_losses(first, first)
@@ -69,9 +90,10 @@ def _remove_units(state: Laplace) -> Laplace:
         units = weakest_units(state)[: max(batch, 1)]
         if not len(units):
             break
-        trial = _roam(without(state, units).descended(), 2, prune=True)
+        trial = _alternate(without(state, units).descended(), 2, prune=True)
         harm = _left_out_losses(trial, first) - reference
         harmless = harm.mean() <= _CLEARLY * harm.std() / np.sqrt(len(harm))
+        harmless &= _rank(trial, ceiling) >= min(_rank(first, ceiling), ceiling)
         if harmless and _net_score(trial) > _net_score(state):
             state, batch = trial, min(batch, sum(trial.network.hidden) // 3)
         elif len(units) == 1:

@@ -40,6 +40,7 @@ class Committee:
     target: Target
     members: tuple[Member, ...]
     error_bars: ErrorBars = field(default_factory=ErrorBars)
+    sharpening: float = 1.0
 
     def forecast(self, frame: pd.DataFrame) -> Any:
         """The predictive distribution for each row of a table with the training columns."""
@@ -53,7 +54,7 @@ class Committee:
         """One forecast from the members' output means and variances, (K, N, C)."""
         target, bars = self.target, self.error_bars
         if target.classes:
-            return ClassForecast.moderated(means, variances, target.classes)
+            return ClassForecast.moderated(means, variances, target.classes, self.sharpening)
         scales = np.sqrt(self.with_noise(variances) * bars.stretch(inputs, means[..., 0]))
         centres = target.centre + target.scale * means[..., 0]
         return NumberForecast(centres, target.scale * scales, bars.degrees)

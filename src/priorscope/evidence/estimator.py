@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from priorscope.errors import InputError, PriorscopeWarning
 from priorscope.estimators import SavedEstimator
 from priorscope.evidence.cases import as_input_errors, describe_target, input_table, target_column
-from priorscope.evidence.fitting import convene, restart_tasks
+from priorscope.evidence.fitting import build_result, restart_tasks
 from priorscope.evidence.members import fit_member
-from priorscope.evidence.problem import hidden_sizes, prepare
+from priorscope.evidence.preparing import hidden_sizes, prepare
 from priorscope.evidence.result import EvidenceResult
 from priorscope.tasks.progress import Progress, silent
 
@@ -44,7 +44,7 @@ class EvidenceNetwork(SavedEstimator):
         settings |= {"groups": prepared.groups or None, "random_state": seed}
         del settings["n_jobs"]
         named = hasattr(self, "feature_names_in_")
-        result = convene(
+        result = build_result(
             prepared, target, restarts, seed=seed, settings=settings, named_columns=named
         )
         if not result.best.converged:

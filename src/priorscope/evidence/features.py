@@ -12,6 +12,7 @@ from priorscope.names import listing
 
 MAX_LEVELS = 50
 _CLEAR_SKEW = 5.0  # nats: bending a column for a chance skew would only bend the function
+_MANY_TIES = 0.1
 _FURTHEST = 1e6  # standard deviations: keeps wild new values from overflowing
 
 
@@ -113,12 +114,16 @@ def describe_columns(frame: pd.DataFrame) -> tuple[tuple[Column, ...], list[str]
 
 
 def fit_encoder(
-    columns: tuple[Column, ...], frame: pd.DataFrame, *, unskew: bool
+    columns: tuple[Column, ...], frame: pd.DataFrame, *, unskew: bool, spare_ties: bool = False
 ) -> tuple[Encoder, list[str]]:
-    """Numbers get variance 1. Indicators are only centred, so rare ones stay small."""
+    """Numbers get variance 1. Indicators are only centred, so rare ones stay small.
+
+    `spare_ties` leaves a column unbent if many rows share one value, as blank pixels do. Bending
+    it would stretch the step from that value to the next, and squeeze all the others.
+    """
     if unskew:
         pairs = zip(columns, frame.items(), strict=True)
-        columns = tuple(_unskewed(column, cells) for column, (_, cells) in pairs)
+        columns = tuple(_unskewed(column, cells, spare_ties) for column, (_, cells) in pairs)
     raw = pd.DataFrame(_spread_out(columns, frame))
     counts = raw.nunique().to_numpy()
     used = np.flatnonzero(counts > 1)
@@ -168,8 +173,10 @@ def labels(cells: pd.Series) -> pd.Series:
     return cells.astype(object).map(label, na_action="ignore")
 
 
-def _unskewed(column: Column, cells: pd.Series) -> Column:
+def _unskewed(column: Column, cells: pd.Series, spare_ties: bool) -> Column:
     if column.levels is not None or cells.nunique() < 3:
+        return column
+    if spare_ties and cells.value_counts(normalize=True).max() > _MANY_TIES:
         return column
     scores = column.encode(cells.dropna())[:, 0]
     best = optimize.minimize_scalar(lambda p: -stats.yeojohnson_llf(p, scores), bounds=(-1, 3))

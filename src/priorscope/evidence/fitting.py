@@ -8,9 +8,10 @@ import numpy as np
 
 from priorscope.errors import require_count
 from priorscope.evidence.committee import Committee, Target
-from priorscope.evidence.forecasts import fit_error_bars
-from priorscope.evidence.members import Problem, Restart, alpha_profile
-from priorscope.evidence.problem import Prepared
+from priorscope.evidence.forecasts import fit_error_bars, fit_sharpening
+from priorscope.evidence.members import Restart, alpha_profile
+from priorscope.evidence.preparing import Prepared
+from priorscope.evidence.problem import Problem
 from priorscope.evidence.result import EvidenceResult
 from priorscope.tasks.batches import one_thread
 from priorscope.tasks.runner import Key
@@ -25,7 +26,7 @@ def restart_tasks(problem: Problem, count: int, seed: int) -> dict[Key, tuple[An
     return {(at,): (problem, seed, at) for at in restarts}
 
 
-def convene(
+def build_result(
     prepared: Prepared,
     target: Target,
     restarts: list[Restart],
@@ -41,11 +42,14 @@ def convene(
     committee = Committee(encoder=prepared.encoder, target=target, members=members)
     best = max(members, key=lambda member: member.log_evidence)
     with one_thread():
-        if problem.network.hidden and not target.classes and settings["beta"] is None:
+        if target.classes:
+            sharpening = fit_sharpening(means, variances, prepared.values)
+            committee = replace(committee, sharpening=sharpening)
+        elif problem.network.hidden and settings["beta"] is None:
             errors = (problem.likelihood.targets - means.mean(axis=0))[:, 0]
-            surprises = errors / np.sqrt(committee.with_noise(variances))
+            residuals = errors / np.sqrt(committee.with_noise(variances))
             freedom = len(errors) - float(np.mean([m.effective_parameters for m in members]))
-            error_bars = fit_error_bars(problem.inputs, means[..., 0], surprises, freedom)
+            error_bars = fit_error_bars(problem.inputs, means[..., 0], residuals, freedom)
             committee = replace(committee, error_bars=error_bars)
         profile = alpha_profile(problem, best)
     notes = list(prepared.notes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+from scipy import optimize, special, stats
 from sklearn.linear_model import GammaRegressor
 
 from priorscope.arrays import Floats, Integers
@@ -84,10 +84,10 @@ class ClassForecast:
 
     @classmethod
     def moderated(
-        cls, means: Floats, variances: Floats, classes: tuple[Any, ...]
+        cls, means: Floats, variances: Floats, classes: tuple[Any, ...], sharpening: float = 1.0
     ) -> "ClassForecast":
         """From outputs (K, N, C), each shrunk by its uncertainty (MacKay's probit rule)."""
-        logits = means / np.sqrt(1 + np.pi * variances / 8)
+        logits = sharpening * means / _moderation(variances)
         if logits.shape[-1] == 1:
             logits = np.concatenate([np.zeros_like(logits), logits], axis=-1)
         return cls(special.softmax(logits, axis=-1).mean(axis=0), classes)
@@ -136,14 +136,34 @@ class ErrorBars:
         return self.widening * np.exp(np.clip(logs, self.lowest, self.highest))
 
 
-def fit_error_bars(inputs: Floats, means: Floats, surprises: Floats, freedom: float) -> ErrorBars:
-    """`surprises` (K, N) are the committee's leave-one-out errors over each member's error bar.
+def fit_sharpening(means: Floats, variances: Floats, codes: Integers) -> float:
+    """The factor on moderated log odds that best predicts the leave-one-out outputs (K, N, C).
+
+    Where classes barely overlap, the posterior leans away from the boundary, but its Gaussian
+    reaches across it, and moderates too much. The factor at most undoes a typical row's
+    moderation, so an unusual row is still moderated.
+    """
+
+    def loss(sharpening: float) -> float:
+        chances = ClassForecast.moderated(means, variances, (), sharpening).probabilities
+        return -float(np.log(chances[np.arange(len(codes)), codes] + 1e-12).sum())
+
+    most = float(np.median(_moderation(variances)))
+    return float(optimize.minimize_scalar(loss, bounds=(1, most)).x)
+
+
+def _moderation(variances: Floats) -> Floats:
+    return np.sqrt(1 + np.pi * variances / 8)
+
+
+def fit_error_bars(inputs: Floats, means: Floats, residuals: Floats, freedom: float) -> ErrorBars:
+    """`residuals` (K, N) are the committee's leave-one-out errors over each member's error bar.
 
     `freedom` is N − γ. Leaving a row out does not retune the precisions, so where little freedom
     is left the errors look too small. The bars widen by the precisions' share of it.
     """
-    bars = _trend(_features(inputs, means), np.mean(surprises**2, axis=0) + 1e-6)
-    standardised = surprises / np.sqrt(bars.stretch(inputs, means))
+    bars = _trend(_features(inputs, means), np.mean(residuals**2, axis=0) + 1e-6)
+    standardised = residuals / np.sqrt(bars.stretch(inputs, means))
     degrees = max(_DEGREES, key=lambda degrees: stats.t.logpdf(standardised, degrees).sum())
     freedom = max(freedom, _DEGREES[0])
     widening = 1 + min(inputs.shape[1] + _SHARED_PRECISIONS, len(inputs)) / freedom

@@ -17,18 +17,25 @@ from priorscope.evidence.precisions import Precisions
 
 _MODE_TOLERANCE = 0.01  # nats of log posterior still to be gained, per 1,000 rows
 _CACHED_WIDTH = 1024  # gives blocks of rows whose activities stay in the processor's cache
+_REFINEMENTS = 20
+_FLATTEST = 0.05  # of the Gauss–Newton curvature
 _STEPS = 30  # of descent, before the curvature is too stale to help
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Laplace:
-    """A network on its data, with the Gaussian that approximates its posterior (MacKay, 1992)."""
+    """A network on its data, with the Gaussian that approximates its posterior (MacKay, 1992).
+
+    `exact_drift` follows the mode's response to the precisions by the exact Hessian. Gauss–Newton's
+    leaves out a term in the residuals, which matters where a loose prior all but interpolates.
+    """
 
     inputs: Floats
     likelihood: Likelihood
     network: Network
     prior: Precisions
     weights: Floats
+    exact_drift: bool = False
 
     @cached_property
     def alphas(self) -> Floats:
@@ -125,11 +132,15 @@ class Laplace:
     def reestimated(self, reach: float, *, noise_only: bool = False) -> Laplace:
         """With all precisions moved up the evidence, and the weights following them.
 
-        For a weight, ∂ log evidence/∂ log α = (γ − αw² + αw u)/2, with u = A⁻¹ ∂(log det A)/∂w.
+        For a weight, ∂ log evidence/∂ log α = (γ − αw² + αw u)/2, with u = H⁻¹ ∂(log det A)/∂w.
         MacKay's update is the first two terms. The third allows for the mode moving, and the
         curvature with it; without it the updates run on past the evidence's peak.
         """
-        leverages, pull = self.volume_terms
+        leverages, volume_gradient = self.volume_terms
+        if self.exact_drift:
+            pull = self.exact_solve(volume_gradient)
+        else:
+            pull = self.curvature.solve(volume_gradient[None])[0]
         size, drift = self.alphas * self.weights**2, self.alphas * self.weights * pull
         slopes = (self.determined + drift - size) / 2
         stiffness = np.maximum(size, self.determined + np.abs(drift)) / 2
@@ -142,6 +153,26 @@ class Laplace:
             ),
         )
         return moved.descended(guide=self)
+
+    def exact_solve(self, vector: Floats) -> Floats:
+        """H⁻¹ `vector`, for the exact Hessian H, by conjugate gradients that A preconditions.
+
+        Away from a mode H may not be positive, and the search stops there.
+        """
+        curvature, gradient = self.curvature, self.energy(self.weights)[1]
+        residual = curvature.times_root(vector)
+        found, direction, first = np.zeros_like(residual), residual, residual @ residual
+        for _ in range(_REFINEMENTS):
+            if (size := residual @ residual) <= 1e-4 * first:
+                break
+            step = 1e-5 / np.linalg.norm(direction)
+            moved = self.energy(self.weights + step * curvature.root_times(direction))[1]
+            product = curvature.times_root(moved - gradient) / step
+            if (bend := direction @ product) < _FLATTEST * (direction @ direction):
+                break
+            found, residual = found + size / bend * direction, residual - size / bend * product
+            direction = residual + (residual @ residual) / size * direction
+        return curvature.root_times(found if found.any() else residual)
 
     def left_out(self) -> tuple[Floats, Floats]:
         """Each row's output mean (N, C) and covariance (N, C, C), had that row not been seen.
@@ -158,7 +189,7 @@ class Laplace:
 
     @cached_property
     def volume_terms(self) -> tuple[Floats, Floats]:
-        """The leverages diag(G A⁻¹ Gᵀ), as (N, C), and A⁻¹ ∂(log det A)/∂w."""
+        """The leverages diag(G A⁻¹ Gᵀ), as (N, C), and ∂(log det A)/∂w."""
         parts, gradient = [], np.zeros_like(self.weights)
         for at, signals in self._blocks():
             jacobian = at.jacobian(signals)
@@ -168,7 +199,7 @@ class Laplace:
         leverages = np.clip(np.concatenate(parts), 0, 1).reshape(self.outputs.shape)
         skew = self.likelihood.skew(self.outputs, leverages)
         gradient += Pass(self.network, self.weights, self.inputs).gradient(skew)
-        return leverages, self.curvature.solve(gradient[None])[0]
+        return leverages, gradient
 
     def _blocks(self) -> Iterator[tuple[Pass, Floats]]:
         """Passes and signals whose Jacobians are G's rows: one for each case and output."""

@@ -4,36 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from priorscope.arrays import Floats, Integers
+from priorscope.arrays import Floats
 from priorscope.evidence.ascent import maximise_evidence
 from priorscope.evidence.curvature import Covariance
 from priorscope.evidence.laplace import Laplace, linearised
-from priorscope.evidence.likelihoods import Gaussian, Likelihood
+from priorscope.evidence.likelihoods import Gaussian
 from priorscope.evidence.network import Network, Pass
-from priorscope.evidence.precisions import fixed_precisions, loosened, weight_precisions
+from priorscope.evidence.precisions import fixed_precisions
+from priorscope.evidence.problem import Problem
 from priorscope.tasks.seeds import task_rng
 
 _SHRINK_EVERY = 5
-_SHARPER = 25.0
-# Labels say less than numbers: under the usual prior a classifier starts linear, and stays so.
-_LOOSER_FOR_CLASSES = 20.0
 _ALPHA_SCALES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Problem:
-    """Encoded data and a model for them. `groups` (D,) numbers the inputs that share a precision.
-
-    `log_units` turns a density of standardised targets into one in the user's units.
-    """
-
-    inputs: Floats
-    likelihood: Likelihood
-    network: Network
-    groups: Integers | None
-    alpha: float | None
-    prune: bool
-    log_units: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -89,9 +71,8 @@ def fit_member(problem: Problem, seed: int, restart: int) -> Restart:
     Some restarts look for the fewest hidden units that will do, and usually end with the most
     evidence. The others keep their spare units, which makes the committee predict better.
     """
-    starts = _starts(problem, task_rng(seed, "evidence", restart))
     shrink = problem.prune and restart % _SHRINK_EVERY == 0
-    mode = maximise_evidence(starts, prune=problem.prune, shrink=shrink)
+    mode = maximise_evidence(problem, task_rng(seed, "evidence", restart), shrink=shrink)
     member = Member(
         network=mode.network,
         weights=mode.weights,
@@ -106,29 +87,6 @@ def fit_member(problem: Problem, seed: int, restart: int) -> Restart:
     )
     means, covariances = mode.left_out()
     return Restart(member=member, means=means, variances=_variances(covariances))
-
-
-def _starts(problem: Problem, rng: np.random.Generator) -> list[Laplace]:
-    """Random weights for smooth hidden units, and for sharp ones that can follow fast changes."""
-    network = problem.network
-    prior = weight_precisions(network, problem.groups, per_unit=problem.prune)
-    draw = rng.normal(size=network.num_weights) * np.exp(-prior.logs / 2)
-    if problem.alpha is not None:
-        prior = fixed_precisions(network, problem.alpha)
-    start = Laplace(
-        inputs=problem.inputs,
-        likelihood=problem.likelihood,
-        network=network,
-        prior=prior,
-        weights=draw,
-    )
-    if problem.alpha is not None or not network.hidden:
-        return [start]
-    if not isinstance(problem.likelihood, Gaussian):
-        prior = loosened(prior, len(network.hidden) + 1, _LOOSER_FOR_CLASSES)
-    sharp = loosened(prior, 1, _SHARPER)
-    steep = draw * np.exp((prior.logs - sharp.logs) / 2)
-    return [replace(start, prior=prior), replace(start, prior=sharp, weights=steep)]
 
 
 def alpha_profile(problem: Problem, member: Member) -> Profile:

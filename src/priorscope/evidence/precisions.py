@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from priorscope.arrays import Floats, Integers
@@ -60,7 +61,8 @@ def weight_precisions(network: Network, groups: Integers | None, per_unit: bool)
     """A weight's precision is its layer's factor, times its input group's, times its units'.
 
     `groups` (D,) numbers each input's group. A unit's factor covers its weights in and out, since
-    otherwise it could shrink one side and grow the other. Units' factors come last, in order.
+    otherwise it could shrink one side and grow the other. The factors are in order: each
+    layer's weights and its biases, then the groups, then the units.
     """
     layers = network.layers(np.arange(network.num_weights))
     base = np.zeros(network.num_weights)
@@ -83,10 +85,10 @@ def weight_precisions(network: Network, groups: Integers | None, per_unit: bool)
     )
 
 
-def loosened(prior: Precisions, layers: int, times: float) -> Precisions:
-    """With the weights and biases of the first `layers` given `times` the variance."""
+def loosened(prior: Precisions, which: ArrayLike, times: float | Floats) -> Precisions:
+    """With `times` the variance for the weights that the factors at positions `which` cover."""
     factors = prior.factors.copy()
-    factors[: 2 * layers] -= np.log(times)
+    factors[np.asarray(which)] -= np.log(times)
     return replace(prior, factors=factors)
 
 

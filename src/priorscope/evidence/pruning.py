@@ -9,14 +9,24 @@ from priorscope.evidence.laplace import Laplace
 from priorscope.evidence.precisions import unit_weights
 
 _IDLE = 0.1  # effective parameters in a whole unit
+_HARMLESS = 3.0  # nats of log posterior
 
 
-def idle_units(state: Laplace) -> Integers:
-    """Units whose weights the data leave at their prior."""
+def without_idle_units(state: Laplace) -> Laplace:
+    """Without the units whose weights the data leave at their prior.
+
+    Units that share one job each look idle, so a batch is halved until the fit survives its loss.
+    """
     sides = unit_weights(state.network)
     used = np.array([state.determined[np.concatenate(both)].sum() for both in sides])
     spare = _spare(state, used)
-    return spare[used[spare] < _IDLE]
+    idle = spare[used[spare] < _IDLE]
+    while len(idle):
+        smaller = without(state, idle)
+        if smaller.energy(smaller.weights)[0] < state.energy(state.weights)[0] + _HARMLESS:
+            return smaller
+        idle = idle[: len(idle) // 2]
+    return state
 
 
 def weakest_units(state: Laplace) -> Integers:

@@ -17,7 +17,7 @@ from priorscope.evidence.cases import supervised
 from priorscope.evidence.classifier import EvidenceClassifier
 from priorscope.evidence.features import describe_columns, fit_encoder, moments
 from priorscope.evidence.fitting import MAX_RESTARTS
-from priorscope.evidence.problem import require_size
+from priorscope.evidence.preparing import require_size
 from priorscope.evidence.regressor import EvidenceRegressor
 from priorscope.evidence.tuned import tuned_network, tuned_svm
 from priorscope.results import Result
@@ -100,7 +100,7 @@ class Rivals(Result):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _Contest:
+class _Comparison:
     frame: pd.DataFrame
     values: Any
     task: str
@@ -139,7 +139,7 @@ def compare_rivals(
         rarest = target.classes[np.bincount(values).argmin()]
         raise InputError(f"Class {rarest!r} has too few rows for {folds} folds. Leave it out.")
     splitter = StratifiedKFold(folds) if target.classes else KFold(folds)
-    contest = _Contest(
+    comparison = _Comparison(
         frame=frame.iloc[rows],
         values=values,
         task=target.task,
@@ -148,7 +148,7 @@ def compare_rivals(
         seed=seed,
     )
     tasks: dict[Any, Any] = {
-        key: (contest, *key) for key in product(METHODS, (False, True), range(folds))
+        key: (comparison, *key) for key in product(METHODS, (False, True), range(folds))
     }
     trials = Runner(jobs=jobs, progress=progress).map("Comparing methods", _trial, tasks)
     return Rivals(
@@ -161,21 +161,21 @@ def compare_rivals(
     )
 
 
-def _trial(contest: _Contest, method: str, rotated: bool, fold: int) -> Trial:
-    (train, test), frame, values = contest.folds[fold], contest.frame, contest.values
-    regression = contest.task == "regression"
+def _trial(comparison: _Comparison, method: str, rotated: bool, fold: int) -> Trial:
+    (train, test), frame, values = comparison.folds[fold], comparison.frame, comparison.values
+    regression = comparison.task == "regression"
     encoder, _ = fit_encoder(
         describe_columns(frame.iloc[train])[0], frame.iloc[train], unskew=False
     )
     inputs = encoder.encode(frame)
     features = inputs.shape[1] if rotated else len(set(encoder.sources))
     if rotated:
-        inputs = inputs @ _rotation(inputs.shape[1], contest.seed)
+        inputs = inputs @ _rotation(inputs.shape[1], comparison.seed)
     table = frame if method == EVIDENCE and not rotated else pd.DataFrame(inputs)
     centre, scale = moments(values[train]) if regression else (0, 1)
     targets = (values - centre) / scale if regression else values
 
-    model, started = _model(method, contest, inputs.shape[1]), time.process_time()
+    model, started = _model(method, comparison, inputs.shape[1]), time.process_time()
     with warnings.catch_warnings():
         # Some corner of each grid fails to converge, and the search passes over it.
         warnings.simplefilter("ignore")
@@ -196,13 +196,13 @@ def _trial(contest: _Contest, method: str, rotated: bool, fold: int) -> Trial:
     )
 
 
-def _model(method: str, contest: _Contest, inputs: int) -> Any:
+def _model(method: str, comparison: _Comparison, inputs: int) -> Any:
     if method == NETWORK:
-        return tuned_network(contest.task, contest.seed)
+        return tuned_network(comparison.task, comparison.seed)
     if method == SVM:
-        return tuned_svm(contest.task, inputs, contest.seed)
-    kind = EvidenceRegressor if contest.task == "regression" else EvidenceClassifier
-    return kind(committee=contest.committee, random_state=contest.seed)
+        return tuned_svm(comparison.task, inputs, comparison.seed)
+    kind = EvidenceRegressor if comparison.task == "regression" else EvidenceClassifier
+    return kind(committee=comparison.committee, random_state=comparison.seed)
 
 
 def _rotation(size: int, seed: int) -> Floats:

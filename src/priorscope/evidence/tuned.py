@@ -8,6 +8,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVC, SVR
 
 _NETWORK_STEPS = 500
+_DECAYS = (0.001, 0.01, 0.1, 1.0, 10.0)
 
 
 def tuned_network(task: str, seed: int) -> GridSearchCV:
@@ -16,7 +17,7 @@ def tuned_network(task: str, seed: int) -> GridSearchCV:
     network = kind(
         activation="tanh", solver="lbfgs", max_iter=_NETWORK_STEPS, random_state=seed % 2**32
     )
-    grid = {"hidden_layer_sizes": [(10,), (30,)], "alpha": [0.001, 0.01, 0.1, 1.0, 10.0]}
+    grid = {"hidden_layer_sizes": [(10,), (30,)], "alpha": _DECAYS}
     return _search(network, grid, task, seed)
 
 

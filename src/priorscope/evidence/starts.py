@@ -1,0 +1,82 @@
+"""Where the ascent of the evidence begins: a prior, and random weights to suit it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from priorscope.arrays import Floats
+from priorscope.evidence.laplace import Laplace
+from priorscope.evidence.likelihoods import Gaussian
+from priorscope.evidence.precisions import fixed_precisions, loosened, weight_precisions
+from priorscope.evidence.problem import Problem
+from priorscope.evidence.wide_limit import WideLimit
+
+_SHARPER = 25.0
+# Labels say less than numbers: under the usual prior a classifier starts linear, and stays so.
+_LOOSER_FOR_CLASSES = 20.0
+_FIRST_OUTPUT = 0.1  # standard deviation of a flexible start's function
+
+
+def usual_starts(problem: Problem, rng: np.random.Generator) -> list[Laplace]:
+    """Random weights for smooth hidden units, and for sharp ones that can follow fast changes."""
+    network, start = problem.network, _random_start(problem, rng)
+    if problem.alpha is not None:
+        return [replace(start, prior=fixed_precisions(network, problem.alpha))]
+    if not network.hidden:
+        return [start]
+    prior = start.prior
+    if not isinstance(problem.likelihood, Gaussian):
+        prior = loosened(prior, np.arange(2 * len(network.hidden) + 2), _LOOSER_FOR_CLASSES)
+    sharp = loosened(prior, np.arange(2), _SHARPER)
+    steep = start.weights * np.exp((prior.logs - sharp.logs) / 2)
+    return [replace(start, prior=prior), replace(start, prior=sharp, weights=steep)]
+
+
+def flexible_starts(problem: Problem, limit: WideLimit, rng: np.random.Generator) -> list[Laplace]:
+    """One start under the prior that suits the wide limit, and one under a loose prior.
+
+    A wave or a bump is a small difference between large units. The usual prior forbids that, so
+    the curve is taken for noise, and the evidence has a local peak there.
+    """
+    sharp = np.full(len(limit.inputs), _SHARPER)
+    return [
+        _scaled_start(problem, rng, limit.inputs, limit.bias, limit.output, limit.noise),
+        _scaled_start(problem, rng, sharp, _SHARPER, _SHARPER, limit.noise),
+    ]
+
+
+def _random_start(problem: Problem, rng: np.random.Generator) -> Laplace:
+    prior = weight_precisions(problem.network, problem.groups, per_unit=problem.prune)
+    return Laplace(
+        inputs=problem.inputs,
+        likelihood=problem.likelihood,
+        network=problem.network,
+        prior=prior,
+        weights=rng.normal(size=problem.network.num_weights) * np.exp(-prior.logs / 2),
+        # The residuals of labels never average away: they all ask for larger weights.
+        exact_drift=not isinstance(problem.likelihood, Gaussian) and bool(problem.network.hidden),
+    )
+
+
+def _scaled_start(
+    problem: Problem,
+    rng: np.random.Generator,
+    inputs: Floats,
+    bias: float,
+    output: float,
+    noise: float,
+) -> Laplace:
+    """The usual prior's variances are multiplied by `inputs` (D,), `bias` and `output`."""
+    start, depth = _random_start(problem, rng), len(problem.network.hidden)
+    logs = np.log(inputs)
+    prior = loosened(start.prior, [0, 1, 2 * depth], np.array([np.exp(logs.mean()), bias, output]))
+    if problem.groups is not None:
+        groups = np.unique(problem.groups, return_inverse=True)[1]
+        own = np.bincount(groups, logs - logs.mean()) / np.bincount(groups)
+        prior = loosened(prior, 2 * depth + 2 + np.arange(len(own)), np.exp(own))
+    weights = start.weights * np.exp((start.prior.logs - prior.logs) / 2)
+    problem.network.layers(weights)[-1][:] *= _FIRST_OUTPUT / np.sqrt(output)
+    likelihood = problem.likelihood
+    if isinstance(likelihood, Gaussian) and not likelihood.fixed:
+        likelihood = replace(likelihood, beta=max(likelihood.beta, 1 / noise))
+    return replace(start, prior=prior, weights=weights, likelihood=likelihood, exact_drift=True)
