@@ -27,7 +27,7 @@ def test_labels_report_and_new_rows(cli, table, tmp_path):
     assert found["predictions"]["labels"] == [1, 0, 1]
     assert sum(found["num_clusters_posterior"].values()) == pytest.approx(1)
     assert len(found["sensitivity"]) == 4
-    assert any("not numbers: 'site'" in note for note in found["notes"])
+    assert any("as categories: 'site'" in note for note in found["notes"])
     assert "<b>" not in (out / "report.html").read_text()
     assert (out / "labels.csv").read_text().splitlines()[1].startswith("'=0+1,")
     assert pd.read_csv(out / "coclustering.csv", index_col=0).shape == (60, 60)
@@ -36,6 +36,7 @@ def test_labels_report_and_new_rows(cli, table, tmp_path):
 
 def test_compare(cli, table, tmp_path):
     options = ("--compare", "--max-clusters", 3, "--restarts", 2, "--no-sensitivity")
+    options += ("--drop", "site")
     found = cli("cluster", table, *QUICK, *options, "--out", tmp_path, "--json").json
     assert found["labels"] == TRUTH.tolist()
     assert list(found["comparison"]) == ["infinite", "evidence", "bic", "cv"]
@@ -81,3 +82,4 @@ def test_bad_input(cli, table, options, message):
 def test_old_faithful_has_two_kinds_of_eruption(cli, reference_data):
     found = cli("cluster", reference_data / "mixtures/faithful.csv", "--no-sensitivity", "--json")
     assert found.json["sizes"] == pytest.approx([175, 97], abs=3)
+    assert found.json["separated"] is True

@@ -54,8 +54,9 @@ def test_mixtures(model):
     assert_alike(
         lambda own: model.fit(own.DataFrame(NUMBERS)).score_samples(own.DataFrame(NUMBERS))
     )
+    assert_alike(lambda own: model.fit(own.DataFrame(MIXED)).score_samples(own.DataFrame(MIXED)))
     with pytest.raises(ps.InputError, match="not numbers: 'kind'"):
-        model.fit(pl.DataFrame(MIXED))
+        model.set_params(component="gaussian").fit(pl.DataFrame(MIXED))
 
 
 def test_topics():
