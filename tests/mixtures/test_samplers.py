@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 
 from priorscope.mixtures import sample_partition, schedule, split_merge
 from priorscope.mixtures.chain import Chain, Model, State
-from priorscope.mixtures.components import COMPONENTS
+from priorscope.mixtures.components import COMPONENTS, Mixed
 from priorscope.mixtures.gibbs import reseat
 from priorscope.mixtures.hyperparameters import Hyperprior, hyperprior_for, log_likelihood
 from priorscope.mixtures.seating import arrange
@@ -28,13 +28,15 @@ ROWS = {
     "diagonal": POINTS,
     "binary": np.array([[1.0, 1, 0], [1, 1, 1], [0, 0, 1], [0, 0, 0], [1, 0, 0]]),
     "count": np.array([[0.0, 5], [1, 7], [3, 2], [6, 1], [14, 3]]),
+    "mixed": np.c_[POINTS[:, 0], [0, 1, 3, 6, 14], [0, 0, 1, 0, 1], [2, 2, np.nan, 0, 1]],
 }
+FAMILIES = COMPONENTS | {"mixed": Mixed((0, 1, 2, 3))}
 PARTITIONS = set_partitions(5)
 
 
 def fixed_model(name, concentration=0.7):
-    medians = hyperprior_for(COMPONENTS[name], ROWS[name]).medians
-    return Model(COMPONENTS[name], ROWS[name], Hyperprior(medians, 0 * medians), concentration)
+    medians = hyperprior_for(FAMILIES[name], ROWS[name]).medians
+    return Model(FAMILIES[name], ROWS[name], Hyperprior(medians, 0 * medians), concentration)
 
 
 def log_fit(model, partition, prior):
@@ -69,16 +71,16 @@ def test_each_move_alone(name, move):
     assert total_variation(visited(model, MOVES[move]), exact(model)) < TOLERANCE
 
 
-def test_split_merge_that_drops_deals_early():
+def test_split_merge_that_gives_up_early():
     model = fixed_model("gaussian")
     samples = visited(model, lambda chain: chain.split_merge(30, checkpoint=3))
     assert total_variation(samples, exact(model)) < TOLERANCE
 
 
 def test_a_split_merge_that_ignores_its_proposal_probability_fails(monkeypatch):
-    deal = split_merge._deal
+    allocate = split_merge._allocate
     monkeypatch.setattr(
-        split_merge, "_deal", lambda *given: 0 * deal(*given[:5], -np.inf, given[6])
+        split_merge, "_allocate", lambda *given: 0 * allocate(*given[:5], -np.inf, given[6])
     )
     monkeypatch.setattr(
         "priorscope.mixtures.chain.split_or_merge", split_merge.split_or_merge.py_func

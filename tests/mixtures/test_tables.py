@@ -55,6 +55,14 @@ def test_a_wild_value_does_not_hide_the_clusters():
     assert InfiniteMixture(n_sweeps=100).fit_predict(values).tolist() == [*TRUTH, 2]
 
 
+def test_a_wild_cell_is_named_and_leaves_its_column_useful():
+    values = np.c_[X[:, 0], np.random.default_rng(0).normal(size=80)]
+    values[3, 0] = 1e12
+    result = InfiniteMixture(n_sweeps=60).fit(values).result_
+    assert result.labels.tolist() == [*TRUTH[:3], 2, *TRUTH[4:]]
+    assert "Row 3, column '0' holds 1e+12" in result.notes[0]
+
+
 def test_rows_with_gaps_are_labelled(model):
     values = X.copy()
     values[np.arange(0, 80, 4), np.arange(20) % 3] = np.nan

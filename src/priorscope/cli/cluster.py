@@ -25,7 +25,7 @@ def _comparing(help_text: str, *flags: str, **extra: Any) -> Any:
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one case per row.")],
     component: Annotated[
-        str, typer.Option(help="gaussian, diagonal, binary, count, or auto to go by the table.")
+        str, typer.Option(help="auto, mixed, gaussian, diagonal, binary or count.")
     ] = "auto",
     predict: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also label the rows of this table.")
@@ -52,7 +52,7 @@ def command(
 ) -> None:
     """Find how many clusters a table's rows support, and which row is in which.
 
-    Gaussian and diagonal components always standardise the columns, so units don't matter.
+    Columns may hold numbers, counts, yes and no, or categories. Units don't matter.
 
     Example: priorscope cluster measurements.csv --compare --out clusters
     """

@@ -6,7 +6,7 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
-from priorscope.mixtures.components import Component
+from priorscope.mixtures.components import Family
 from priorscope.mixtures.gibbs import reseat
 from priorscope.mixtures.hyperparameters import Hyperprior, resample_prior
 from priorscope.mixtures.seating import UNSEATED, arrange, has_room, renumbered
@@ -23,7 +23,7 @@ _COLUMNS_PER_SWEEP = 3
 class Model:
     """What is sampled. `concentration` is None if it is inferred."""
 
-    family: type[Component]
+    family: Family
     rows: Floats
     hyperprior: Hyperprior
     concentration: float | None
@@ -42,7 +42,7 @@ class Chain:
     def __init__(self, model: Model, start: State, rng: np.random.Generator) -> None:
         self.model, self.rng = model, rng
         self.concentration = start.concentration
-        self.unrest = np.ones(len(model.rows))
+        self.move_chances = np.ones(len(model.rows))
         self._workspace = np.empty((2, len(model.rows) + 1), dtype=np.int64)
         self._arrange(start.labels, start.prior)
         unseated = np.flatnonzero(start.labels == UNSEATED)
@@ -66,7 +66,7 @@ class Chain:
                 self.seating,
                 self.concentration,
                 batch,
-                self.unrest,
+                self.move_chances,
                 weights,
                 self.rng,
             )

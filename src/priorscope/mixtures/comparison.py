@@ -69,8 +69,8 @@ class MixtureComparison(Result):
         return (
             f"The infinite mixture finds {counted(infinite.num_clusters, 'cluster')}; EM finds "
             f"{chosen[0]}, {chosen[1]} and {chosen[2]}. The infinite mixture predicts held-out "
-            f"rows {verdict} the best of those."
-        )
+            f"rows {verdict} the best of those. {self.infinite.separation_finding()}"
+        ).strip()
 
     def to_frame(self) -> pd.DataFrame:
         index = pd.Index([METHODS[key] for key in self.trials], name="method")
@@ -107,7 +107,7 @@ def compare_mixtures(
     data, seed = unbounded.data, unbounded.seed
     if len(data.rows) < _FEWEST_ROWS:
         raise InputError(f"A comparison needs {_FEWEST_ROWS} complete rows, not {len(data.rows)}.")
-    most = max_clusters or min(max(8, unbounded.num_clusters + 3), MOST_SIZES)
+    most = max_clusters or min(max(8, unbounded.num_components + 3), MOST_SIZES)
     bounded = FiniteMixture(
         component=model.component,
         criterion="cv",

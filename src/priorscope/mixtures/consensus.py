@@ -26,14 +26,14 @@ def consensus(draws: Integers, start: Integers) -> tuple[Integers, float]:
     """Move rows to where most draws put them until none moves. Also gives the mean Rand index."""
     labels = renumbered(start)
     for _ in range(_MOST_ROUNDS):
-        shares, likeness = poll(draws, labels)
+        shares, likeness = vote_shares(draws, labels)
         previous, labels = labels, renumbered(shares.argmax(axis=1))
         if np.array_equal(labels, previous):
             break
     return labels, likeness
 
 
-def poll(draws: Integers, labels: Integers) -> tuple[Floats, float]:
+def vote_shares(draws: Integers, labels: Integers) -> tuple[Floats, float]:
     """The (N, K) shares of draws that put each row in each cluster, and the mean Rand index.
 
     A drawn cluster votes for the cluster of `labels` with which it shares most rows.
@@ -46,7 +46,7 @@ def poll(draws: Integers, labels: Integers) -> tuple[Floats, float]:
 
 def rand_index(one: Integers, other: Integers) -> float:
     """The adjusted Rand index: 1 for the same partition, and 0 for chance agreement."""
-    return poll(one[None], other)[1]
+    return vote_shares(one[None], other)[1]
 
 
 def coclustering(draws: Integers) -> Floats:

@@ -1,33 +1,39 @@
 """A user's table, made ready for a mixture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError, choose
-from priorscope.mixtures.components import COMPONENTS, Component
+from priorscope.mixtures.columns import Categories, column_kind
+from priorscope.mixtures.components import COMPONENTS, Family, Mixed
+from priorscope.mixtures.components.mixed import COUNT, NUMBER
+from priorscope.mixtures.coordinates import WIDE, Coordinates
+from priorscope.mixtures.projection import Projection, fit_projection, needs_projection
+from priorscope.mixtures.scaling import standard_numbers
 from priorscope.names import counted, listing
 from priorscope.results import freeze_arrays
+from priorscope.tables.oddities import dominant_cell_notes
 from priorscope.tasks.seeds import task_rng
 
+# The choices of component that look at what each column holds.
+BY_COLUMN = ("auto", "mixed")
 MOST_ROWS = 2_000_000
 MOST_CELLS = 50_000_000
 # Rows times statistics per row. One split of that much work takes about a second.
 _MOST_STATISTICS = 500_000_000
-_WIDEST_AUTOMATIC_FULL = 50
 _LEAST_COMPLETE_SHARE = 0.25
-_TAME_WIDTHS = 5
-# In standard deviations:
-_FINEST_ROUNDING, _WIDEST_RANGE = 0.05, 1e5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Data:
     """`values` is the table as given, and `rows` what the model sees of it.
 
-    That is the `complete` rows and the `used` columns, less `centre` and over `spread`.
+    That is the `complete` rows and the `used` columns, less `centre` and over `spread`, with the
+    numbers replaced by their scores if there is a `projection`. A mixed table has `kinds`, one for
+    each used column and in rising order. Its `categories` name the levels that `values` number.
     """
 
     component: str
@@ -39,13 +45,19 @@ class Data:
     centre: Floats
     spread: Floats
     rows: Floats
+    kinds: tuple[int, ...] = ()
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    projection: Projection | None = None
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
 
     @property
-    def family(self) -> type[Component]:
-        return COMPONENTS[self.component]
+    def family(self) -> Family:
+        if not self.kinds:
+            return COMPONENTS[self.component]
+        discrete = self.kinds[self._numbers :]
+        return Mixed((NUMBER,) * (self.rows.shape[1] - len(discrete)) + discrete)
 
     @property
     def used_names(self) -> list[str]:
@@ -53,20 +65,43 @@ class Data:
 
     @property
     def log_unit(self) -> float:
-        """What a complete row's log density loses on the way back to the table's own units."""
-        return float(np.log(self.spread).sum())
+        """What a fitted row's log density loses, on average, on the way back to the table."""
+        return -float(self.log_remainder(self.values[self.complete]).mean())
+
+    @property
+    def _numbers(self) -> int:
+        return self.kinds.count(NUMBER) if self.kinds else len(self.used)
+
+    def coordinates(self) -> Coordinates:
+        """The fitted rows as points, in few enough dimensions to look for valleys."""
+        return self.family.coordinates(self.rows).reduced()
 
     def encode(self, values: Floats) -> Floats:
         """New rows in the model's columns and units."""
-        _require_suitable(values[:, self.used], self.used_names, self.component)
+        return _projected(self._rescaled(values), self.projection)
+
+    def log_remainder(self, values: Floats) -> Floats:
+        """The log density of rows in the table's columns and units, less that of their encoding."""
+        numbers = self._rescaled(values)[:, : self._numbers]
+        units = ~np.isnan(numbers) @ np.log(self.spread[: self._numbers])
+        return self.projection.log_remainder(numbers) - units if self.projection else -units
+
+    def _rescaled(self, values: Floats) -> Floats:
+        if not self.kinds:
+            _require_suitable(values[:, self.used], self.used_names, self.component)
         # The cap keeps squares finite.
-        return np.clip((values[:, self.used] - self.centre) / self.spread, -1e100, 1e100)
+        cells = np.clip((values[:, self.used] - self.centre) / self.spread, -1e100, 1e100)
+        for j, kind in enumerate(self.kinds[self._numbers :], start=self._numbers):
+            known = cells[:, j] >= 0 if kind == COUNT else np.isin(cells[:, j], range(kind))
+            cells[~known, j] = np.nan
+        return cells
 
 
 def prepare(
     values: Floats,
     row_names: Sequence[str | int],
     column_names: Sequence[str],
+    categories: Categories,
     component: str,
     seed: int,
 ) -> tuple[Data, list[str]]:
@@ -81,34 +116,45 @@ def prepare(
     if len(used) < len(names):
         notes.append(f"Left out, as constant or empty: {listing(np.delete(names, used))}.")
 
-    component = choose("component", component, {key: key for key in ("auto", *COMPONENTS)})
-    if component == "auto":
-        component = _suitable_component(values[:, used])
-    family = COMPONENTS[component]
-    _require_suitable(values[:, used], names[used].tolist(), component)
-    _require_affordable(len(values), len(used), component)
-
-    complete = _complete_rows(values[:, used], names[used].tolist())
+    kinds = np.full(len(names), NUMBER)
+    if automatic := component in BY_COLUMN:
+        kinds[used] = _kinds(values[:, used], names[used].tolist(), categories)
+        component = _suitable_component(values[:, used], kinds[used], component, bool(categories))
+    if mixed := component == "mixed":
+        used = used[np.argsort(kinds[used], kind="stable")]
+        notes += _kind_notes(names[used], kinds[used])
+    else:
+        kinds[:] = NUMBER
+        _require_suitable(values[:, used], names[used].tolist(), component)
+    numbers, discrete = used[kinds[used] == NUMBER], used[kinds[used] != NUMBER]
+    # A missing category is integrated out within the fit.
+    needed = used[kinds[used] <= COUNT]
+    complete = _complete_rows(values[:, needed], names[needed].tolist())
     if not complete.all():
         notes.append(
             f"{counted(int((~complete).sum()), 'row')} with missing cells took no part in the fit, "
             "and got labels from the cells that are present."
         )
-    rows = values[complete][:, used]
-    centre, spread = np.zeros(len(used)), np.ones(len(used))
-    if family.continuous:
-        rows, centre, spread = _standardised(rows)
-    if family.correlated and len(implied := _implied_columns(rows)):
-        notes.append(f"Left out, as implied by earlier columns: {listing(names[used[implied]])}.")
-        kept = np.delete(np.arange(len(used)), implied)
-        rows, centre, spread, used = rows[:, kept], centre[kept], spread[kept], used[kept]
-    if family.continuous and (steps := _rounding_steps(rows)).any():
-        notes.append(
-            f"Many values are tied in {listing(names[used[steps > 0]])}. They were spread at "
-            "random within their rounding step, so that ties don't pass for clusters."
-        )
-        rows = rows + steps * task_rng(seed, "unround").uniform(-0.5, 0.5, rows.shape)
 
+    rows = values[complete][:, numbers]
+    centre, spread, projection = np.zeros(len(numbers)), np.ones(len(numbers)), None
+    family = COMPONENTS["gaussian" if mixed else component]
+    if not automatic:
+        _require_affordable(len(values), len(used), family, component)
+    if family.continuous and len(numbers):
+        wide = automatic and len(numbers) > WIDE
+        standard = standard_numbers(rows, names[numbers], family.correlated and not wide, seed)
+        rows, centre, spread = standard.rows, standard.centre, standard.spread
+        numbers, notes = numbers[standard.kept], notes + standard.notes
+        if wide and (mixed or needs_projection(rows, task_rng(seed, "groups"))):
+            projection, component = fit_projection(rows), "mixed" if mixed else "gaussian"
+            notes.append(_projection_note(projection))
+
+    # Any two values become 0 and 1.
+    low, high = np.fmin.reduce(values[:, discrete]), np.fmax.reduce(values[:, discrete])
+    low, step = np.where(kinds[discrete] == 2, [low, high - low], [[0.0], [1.0]])
+    rows = _projected(np.hstack([rows, (values[complete][:, discrete] - low) / step]), projection)
+    used = np.concatenate([numbers, discrete])
     data = Data(
         component=component,
         row_names=tuple(row_names),
@@ -116,11 +162,23 @@ def prepare(
         values=values,
         complete=complete,
         used=used,
-        centre=centre,
-        spread=spread,
+        centre=np.concatenate([centre, low]),
+        spread=np.concatenate([spread, step]),
         rows=np.ascontiguousarray(rows),
+        kinds=tuple(kinds[used].tolist()) if mixed else (),
+        categories=dict(categories),
+        projection=projection,
     )
-    return data, notes
+    _require_affordable(len(values), rows.shape[1], data.family, component)
+    measured = used[kinds[used] <= COUNT]
+    return data, notes + dominant_cell_notes(
+        values[:, measured], list(map(str, row_names)), names[measured].tolist()
+    )
+
+
+def known_component(component: str) -> str:
+    """The component that a user's spelling names."""
+    return choose("component", component, {key: key for key in (*BY_COLUMN, *COMPONENTS)})
 
 
 def _informative_columns(values: Floats) -> Integers:
@@ -131,12 +189,49 @@ def _informative_columns(values: Floats) -> Integers:
     return np.flatnonzero(low < high if (low < high).any() else low == high)
 
 
-def _suitable_component(values: Floats) -> str:
-    if _acceptable(values, "binary").all():
+def _kinds(values: Floats, names: Sequence[str], categories: Categories) -> Integers:
+    levels = np.array([len(categories.get(name, ())) for name in names])
+    kinds = np.array([column_kind(cells) for cells in values.T])
+    if (kinds[levels == 0] <= COUNT).sum() > WIDE:
+        # Many counts, such as pixels or words, are correlated, which only numbers can be here.
+        kinds[kinds == COUNT] = NUMBER
+    return np.where(levels > 1, levels, kinds)
+
+
+def _suitable_component(values: Floats, kinds: Integers, asked: str, has_text: bool) -> str:
+    if asked == "auto" and not has_text and _acceptable(values, "binary").all():
         return "binary"
+    if asked == "mixed" or (kinds != NUMBER).any():
+        return "mixed"
     rows, columns = values.shape
     affordable = rows * COMPONENTS["gaussian"].widths(columns)[0] <= _MOST_STATISTICS
-    return "gaussian" if affordable and columns <= _WIDEST_AUTOMATIC_FULL else "diagonal"
+    return "gaussian" if affordable and columns <= WIDE else "diagonal"
+
+
+def _kind_notes(names: np.ndarray, kinds: Integers) -> list[str]:
+    notes = []
+    if (counts := kinds == COUNT).any():
+        notes.append(f"Modelled as counts: {listing(names[counts])}.")
+    if (categories := kinds > COUNT).any():
+        notes.append(
+            f"Modelled as categories: {listing(names[categories])}. Drop any that holds the answer."
+        )
+    return notes
+
+
+def _projection_note(projection: Projection) -> str:
+    columns, rank = projection.axes.shape
+    return (
+        f"The {columns:,} columns of numbers were modelled through "
+        f"{counted(rank, 'principal component')}, with the rest as noise."
+    )
+
+
+def _projected(cells: Floats, projection: Projection | None) -> Floats:
+    if projection is None:
+        return cells
+    numbers, discrete = np.hsplit(cells, [len(projection.axes)])
+    return np.hstack([projection.scores(numbers), discrete])
 
 
 def _acceptable(values: Floats, component: str) -> Flags:
@@ -153,8 +248,7 @@ def _require_suitable(values: Floats, names: Sequence[str], component: str) -> N
         )
 
 
-def _require_affordable(rows: int, columns: int, component: str) -> None:
-    family = COMPONENTS[component]
+def _require_affordable(rows: int, columns: int, family: Family, component: str) -> None:
     if columns > family.most_columns or rows * family.widths(columns)[0] > _MOST_STATISTICS:
         cure = "Choose diagonal components, or keep" if family.correlated else "Keep"
         raise InputError(
@@ -173,45 +267,3 @@ def _complete_rows(values: Floats, names: Sequence[str]) -> Flags:
             f"stand for the rest. Fill in or drop the columns with most gaps: {listing(worst)}."
         )
     return complete
-
-
-def _standardised(rows: Floats) -> tuple[Floats, Floats, Floats]:
-    # Dividing by a power of two first keeps squares in range whatever the units, and is exact.
-    unit = np.ldexp(0.5, np.frexp(np.abs(rows).max(axis=0))[1])
-    scaled = rows / unit
-    # A wild value must not set the scale, or the other rows would all look alike.
-    low, high = np.quantile(scaled, [0.05, 0.95], axis=0, method="nearest")
-    reach = np.where(low < high, _TAME_WIDTHS * (high - low), np.inf)
-    tame = np.clip(scaled, low - reach, high + reach)
-    centre, extent = tame.mean(axis=0), np.ptp(scaled, axis=0)
-    spread = np.where(extent > 0, np.maximum(tame.std(axis=0), extent / _WIDEST_RANGE), 1.0)
-    return (scaled - centre) / spread, centre * unit, spread * unit
-
-
-def _implied_columns(rows: Floats) -> Integers:
-    """Columns that are linear in earlier ones, such as totals: they'd make densities infinite."""
-    count, columns = rows.shape
-    if count <= columns + 1 or not np.ptp(rows, axis=0).all():
-        return np.array([], dtype=int)
-    left = np.atleast_2d(np.corrcoef(rows.T))
-    implied = []
-    for j in range(columns):
-        if left[j, j] < 1e-13:
-            implied.append(j)
-        else:
-            left = left - np.outer(left[j], left[j]) / left[j, j]
-    return np.array(implied, dtype=int)
-
-
-def _rounding_steps(rows: Floats) -> Floats:
-    """The smallest gap in each coarse column with three or more values, mostly tied; else 0."""
-    gaps = np.diff(np.sort(rows.T), axis=1)
-    distinct = gaps > 1e-9
-    levels = 1 + distinct.sum(axis=1)
-    steps = gaps.min(axis=1, where=distinct, initial=np.inf)
-    tied = levels <= len(rows) / 2
-    coarse = tied & (levels > 2) & (steps > _FINEST_ROUNDING)
-    # Whole rows that repeat, with no mixing of their values, are clusters and not rounding.
-    if tied.all() and len(levels) > 1 and len(np.unique(rows, axis=0)) == levels.max():
-        coarse[:] = False
-    return np.where(coarse, steps, 0.0)

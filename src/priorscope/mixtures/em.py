@@ -2,22 +2,20 @@
 
 import math
 import time
-import warnings
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import entr, gammaln
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold
 
 from priorscope.arrays import Floats
 from priorscope.mixtures.chain import WORK_PER_CALL
 from priorscope.mixtures.compiling import lean_kernel
-from priorscope.mixtures.components import Component
+from priorscope.mixtures.components import Component, Family
 from priorscope.mixtures.hyperparameters import Hyperprior, log_likelihood
+from priorscope.mixtures.kmeans import kmeans_labels
 from priorscope.mixtures.seating import Seating
 from priorscope.tasks.seeds import task_rng
 
@@ -56,7 +54,7 @@ class SizeFit(NamedTuple):
 
 
 def fit_size(
-    family: type[Component],
+    family: Family,
     rows: Floats,
     hyperprior: Hyperprior,
     size: int,
@@ -87,7 +85,7 @@ def fit_size(
 
 
 def best_fit(
-    family: type[Component], rows: Floats, size: int, restarts: int, rng: np.random.Generator
+    family: Family, rows: Floats, size: int, restarts: int, rng: np.random.Generator
 ) -> tuple[Fit, tuple[float, ...]]:
     """The likeliest of the restarts that are sound, if any is, and all their log likelihoods."""
     # A cluster with too few rows for its variances has a likelihood that means nothing.
@@ -96,16 +94,16 @@ def best_fit(
     def merit(fit: Fit) -> tuple[bool, float]:
         return fit.responsibilities.sum(axis=0).min() > fewest - 0.5, fit.log_likelihood
 
-    best, reached = None, []
+    best, reached, points = None, [], family.coordinates(rows).points
     for _ in range(restarts if size > 1 else 1):
-        fit = run_em(family, rows, _first_guess(rows, size, rng))
+        fit = run_em(family, rows, np.eye(size)[kmeans_labels(points, size, rng)])
         best = fit if best is None else max(best, fit, key=merit)
         reached.append(fit.log_likelihood)
     assert best is not None
     return best, tuple(reached)
 
 
-def run_em(family: type[Component], rows: Floats, responsibilities: Floats) -> Fit:
+def run_em(family: Family, rows: Floats, responsibilities: Floats) -> Fit:
     """Alternate the M and E steps until the likelihood stops rising."""
     reached = -math.inf
     for _ in range(_MOST_STEPS):
@@ -120,9 +118,7 @@ def run_em(family: type[Component], rows: Floats, responsibilities: Floats) -> F
     return Fit(responsibilities, reached)
 
 
-def log_joint(
-    family: type[Component], rows: Floats, responsibilities: Floats, points: Floats
-) -> Floats:
+def log_joint(family: Family, rows: Floats, responsibilities: Floats, points: Floats) -> Floats:
     """(points, K): log weight plus log density, for the clusters that one M step gives."""
     # The floor keeps a cluster that has lost its rows defined.
     weights = np.maximum(responsibilities.T, 1e-100)
@@ -130,9 +126,7 @@ def log_joint(
     return densities.T + np.log(weights.mean(axis=1))
 
 
-def cross_validate(
-    family: type[Component], rows: Floats, size: int, folds: int, seed: int
-) -> float:
+def cross_validate(family: Family, rows: Floats, size: int, folds: int, seed: int) -> float:
     """The total log density of the rows, each under a fit to the other folds."""
     # Every size gets the same folds, so that their scores differ only by the model.
     shuffle = int(task_rng(seed, "folds").integers(2**31))
@@ -145,7 +139,7 @@ def cross_validate(
 
 
 def log_evidence(
-    family: type[Component], rows: Floats, hyperprior: Hyperprior, responsibilities: Floats
+    family: Family, rows: Floats, hyperprior: Hyperprior, responsibilities: Floats
 ) -> float:
     """Cheeseman and Stutz's (1996) approximation to log p(rows | K), with flat priors on weights.
 
@@ -171,14 +165,6 @@ def log_evidence(
     sharing = gammaln(size) - gammaln(size + count) + gammaln(1 + clusters.sizes).sum()
     relabellings = gammaln(size + 1) - gammaln((clusters.sizes < 0.5).sum() + 1)
     return float(sharing + entr(responsibilities).sum() + relabellings - cost(offsets))
-
-
-def _first_guess(rows: Floats, size: int, rng: np.random.Generator) -> Floats:
-    """Responsibilities from a few steps of k-means."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # Fewer distinct rows than clusters.
-        means = KMeans(min(size, len(rows)), max_iter=10, random_state=rng.integers(2**31))
-        return np.eye(size)[means.fit_predict(rows)]
 
 
 @lean_kernel

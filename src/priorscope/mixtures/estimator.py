@@ -15,9 +15,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, PriorscopeWarning
 from priorscope.estimators import SavedEstimator
-from priorscope.mixtures.data import Data, prepare
+from priorscope.mixtures.columns import Categories, coded, find_categories, text_columns
+from priorscope.mixtures.data import BY_COLUMN, Data, known_component, prepare
 from priorscope.mixtures.fitted import FittedMixture
-from priorscope.names import listing, locate
+from priorscope.names import listing, locate, matches
 from priorscope.tables.records import Records
 from priorscope.tables.sheet import as_pandas
 from priorscope.tasks.progress import Progress, silent
@@ -33,13 +34,32 @@ class Mixture(ClusterMixin, SavedEstimator):
     random_state: Any
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
-        """Cluster the rows of X, which may have NaN for missing cells. `y` is ignored."""
+        """Cluster the rows of a table.
+
+        Parameters
+        ----------
+        X : array, DataFrame or Records, shape (rows, columns)
+            NaN is a missing cell. Columns of text are categories.
+        y : None
+            Ignored.
+        progress : callable, optional
+            Called with a stage's name, the tasks done and their total.
+
+        Returns
+        -------
+        self
+        """
         runner = self._runner(progress)
         seed = self._seed()
-        table, read = _numeric_part(X) if isinstance(X, Records) else (as_pandas(X), ())
-        values = self._checked(table, reset=True)
+        component = known_component(self.component)
+        table = X.frame if isinstance(X, Records) else as_pandas(X)
+        by_column = component in BY_COLUMN and isinstance(table, pd.DataFrame)
+        categories = find_categories(table) if by_column else {}
+        table, read = _usable_part(X, categories) if isinstance(X, Records) else (table, ())
+        values = self._validated(table, categories, reset=True)
         columns = list(map(str, getattr(table, "columns", range(values.shape[1]))))
-        data, notes = prepare(values, _row_names(table, values), columns, self.component, seed)
+        rows = _row_names(table, values)
+        data, notes = prepare(values, rows, columns, categories, component, seed)
         result = self._analyse(data, seed, runner)
         for doubt in result.notes:
             warnings.warn(doubt, PriorscopeWarning, stacklevel=2)
@@ -51,21 +71,62 @@ class Mixture(ClusterMixin, SavedEstimator):
         return self._adopt(replace(result, settings=settings, notes=(*read, *notes, *result.notes)))
 
     def predict(self, X: Any) -> Integers:
-        """The likeliest of the fitted clusters for each row."""
+        """The likeliest label for each row.
+
+        Parameters
+        ----------
+        X : array, DataFrame or Records, shape (rows, columns)
+            The fitted columns. A category that the fit did not see counts as missing.
+
+        Returns
+        -------
+        ndarray of int, shape (rows,)
+        """
         return self.predict_proba(X).argmax(axis=1)
 
     def predict_proba(self, X: Any) -> Floats:
-        """(rows, clusters): each fitted cluster's probability, given that it is one of them."""
-        values = self._checked(X, reset=False)
+        """Each label's probability, given that a row has one of the fitted labels.
+
+        Parameters
+        ----------
+        X : array, DataFrame or Records, shape (rows, columns)
+
+        Returns
+        -------
+        ndarray, shape (rows, labels)
+            A column for each cluster, and a last one for stray rows if the fit found any.
+        """
+        values = self._new_values(X)
         return softmax(self.result_.log_joint(self.result_.data.encode(values)), axis=1)
 
     def score_samples(self, X: Any) -> Floats:
-        """Each row's log predictive density, over the columns that were modelled."""
-        values = self._checked(X, reset=False)
+        """Each row's log predictive density, over the columns that were modelled.
+
+        Parameters
+        ----------
+        X : array, DataFrame or Records, shape (rows, columns)
+
+        Returns
+        -------
+        ndarray, shape (rows,)
+            In nats, and in the table's own units.
+        """
+        values = self._new_values(X)
         return self.result_.log_density(values)
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The mean of `score_samples`."""
+        """The mean of `score_samples`.
+
+        Parameters
+        ----------
+        X : array, DataFrame or Records, shape (rows, columns)
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+        """
         return float(self.score_samples(X).mean())
 
     def __sklearn_tags__(self) -> Tags:
@@ -85,16 +146,25 @@ class Mixture(ClusterMixin, SavedEstimator):
             self.feature_names_in_ = np.array(result.data.column_names, dtype=object)
         return super()._adopt(result)
 
-    def _checked(self, X: Any, reset: bool) -> Floats:
-        if not reset:
-            check_is_fitted(self, "result_")
-        table = _matching_part(X, self.result_.data) if isinstance(X, Records) else as_pandas(X)
+    def _new_values(self, X: Any) -> Floats:
+        check_is_fitted(self, "result_")
+        data = self.result_.data
+        table = _matching_part(X, data) if isinstance(X, Records) else as_pandas(X)
+        return self._validated(table, data.categories, reset=False)
+
+    def _validated(self, table: Any, categories: Categories, reset: bool) -> Floats:
+        if isinstance(table, pd.DataFrame):
+            table = coded(table, categories)
+        elif categories:
+            raise InputError(
+                f"Give a DataFrame, as the model has categories: {listing(categories)}."
+            )
         try:
             return validate_data(
                 self, table, reset=reset, dtype=float, ensure_all_finite="allow-nan"
             )
         except ValueError as error:
-            text = _text_columns(table) if isinstance(table, pd.DataFrame) else []
+            text = text_columns(table) if isinstance(table, pd.DataFrame) else []
             cause = f"Drop the columns that are not numbers: {listing(text)}." if text else error
             raise InputError(str(cause)) from None
 
@@ -102,29 +172,32 @@ class Mixture(ClusterMixin, SavedEstimator):
 def with_new_rows(result: M, records: Records) -> M:
     """`result`, carrying more rows for it to label."""
     frame = _matching_part(records, result.data)
-    values = frame.to_numpy(dtype=float)
+    values = coded(frame, result.data.categories).to_numpy(dtype=float)
     result.data.encode(values)
     return replace(result, new_rows=values, new_row_names=tuple(_row_names(frame, values)))
 
 
-def _text_columns(frame: pd.DataFrame) -> list[Any]:
-    return list(frame.select_dtypes(exclude=["number", "bool"]).columns)
-
-
-def _numeric_part(records: Records) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The columns of numbers, and the notes on what was read and left out."""
-    text = _text_columns(records.frame)
-    if len(text) == records.frame.shape[1]:
-        raise InputError(f"Clustering needs numbers, and every column has text: {listing(text)}.")
-    notes = [f"Left out, as not numbers: {listing(text)}."] if text else []
-    return records.frame.drop(columns=text), (*records.notes, *notes)
+def _usable_part(records: Records, categories: Categories) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The columns of numbers and categories, and the notes on what was read and left out."""
+    text = list(records.frame.select_dtypes(exclude=["number", "bool"]))
+    if len(text) == records.frame.shape[1] and len(categories) < 2:
+        raise InputError(
+            "Clustering needs numbers, or two columns of categories, and every column has text: "
+            f"{listing(text)}."
+        )
+    others = [name for name in text if name not in categories]
+    notes = [f"Left out, as not numbers: {listing(others)}."] if others else []
+    return records.frame.drop(columns=others), (*records.notes, *notes)
 
 
 def _matching_part(records: Records, data: Data) -> pd.DataFrame:
-    """The columns that were fitted, found by name. Those that the model left out may be absent."""
-    places = locate(data.used_names, list(map(str, records.frame.columns)), "column for new rows")
-    frame = records.frame.iloc[:, places].set_axis(data.used_names, axis=1)
-    if text := _text_columns(frame):
+    """The columns that were fitted, found by name. Text, and those left out, may be absent."""
+    given = list(map(str, records.frame.columns))
+    found = zip(data.used_names, matches(data.used_names, given), strict=True)
+    names = [name for name, places in found if places or name not in data.categories]
+    places = locate(names or data.used_names, given, "column for new rows")
+    frame = records.frame.iloc[:, places].set_axis(names, axis=1)
+    if text := [name for name in text_columns(frame) if name not in data.categories]:
         raise InputError(f"The new rows have text where numbers were fitted: {listing(text)}.")
     return frame.reindex(columns=data.column_names)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError, choose, require_count
-from priorscope.mixtures.components import Component
+from priorscope.mixtures.components import Family
 from priorscope.mixtures.data import Data
 from priorscope.mixtures.em import SizeFit, fit_size
 from priorscope.mixtures.estimator import Mixture
@@ -107,7 +107,7 @@ class FiniteMixture(Mixture):
 
 
 def fit_sizes(
-    family: type[Component],
+    family: Family,
     rows: Floats,
     sizes: Sequence[int],
     restarts: int,

@@ -10,7 +10,7 @@ from priorscope.arrays import Floats
 from priorscope.mixtures import em
 from priorscope.mixtures.data import Data
 from priorscope.mixtures.fitted import FittedMixture
-from priorscope.mixtures.predictive import by_observed_columns
+from priorscope.mixtures.missing import by_observed_columns
 from priorscope.names import counted
 
 CRITERIA = {"evidence": "evidence", "bic": "BIC", "cv": "cross-validation"}
@@ -67,5 +67,7 @@ def finite_log_joint(data: Data, responsibilities: Floats, points: Floats) -> Fl
     """`em.log_joint` for encoded points that may have missing cells."""
     return by_observed_columns(
         points,
-        lambda seen, cells: em.log_joint(data.family, data.rows[:, seen], responsibilities, cells),
+        lambda seen, cells: em.log_joint(
+            data.family.restricted(seen), data.rows[:, seen], responsibilities, cells
+        ),
     )

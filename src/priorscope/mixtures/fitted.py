@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from priorscope.arrays import Floats, Integers
+from priorscope.mixtures.columns import kind_name
 from priorscope.mixtures.data import Data
 from priorscope.names import distinct
 from priorscope.results import Result
@@ -44,17 +45,28 @@ class FittedMixture(Result):
 
     def log_density(self, values: Floats) -> Floats:
         """The log density of rows in the table's own columns and units. NaN cells are skipped."""
-        points = self.data.encode(values)
-        return self.log_predictive(points) - ~np.isnan(points) @ np.log(self.data.spread)
+        return self.log_predictive(self.data.encode(values)) + self.data.log_remainder(values)
 
     def assignments(self) -> pd.DataFrame:
-        """Each row's cluster, and how sure that is."""
+        """Each row's cluster, and how sure that is.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by row, with the columns `cluster` and `probability`.
+        """
         sureness = self.membership[np.arange(len(self.labels)), self.labels]
         index = pd.Index(self.data.row_names, name="row")
         return pd.DataFrame({"cluster": self.labels, "probability": sureness}, index=index)
 
     def predictions(self) -> pd.DataFrame:
-        """The cluster and log density of each of `new_rows`."""
+        """The labels of `new_rows`.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by row, with the columns `cluster`, `probability` and `log_density`.
+        """
         assert self.new_rows is not None
         shares = softmax(self.log_joint(self.data.encode(self.new_rows)), axis=1)
         columns = {
@@ -65,19 +77,49 @@ class FittedMixture(Result):
         return pd.DataFrame(columns, index=pd.Index(self.new_row_names, name="row"))
 
     def profiles(self, most_columns: int | None = None) -> pd.DataFrame:
-        """Each cluster's size and its means, in all columns or those that differ most."""
-        columns = self.data.used[np.sort(self.telling_columns()[:most_columns])]
-        means = pd.DataFrame(self.data.values[:, columns]).groupby(self.labels).mean()
-        means = means.reindex(pd.RangeIndex(self.num_clusters, name="cluster"))
-        means.insert(0, "rows", np.bincount(self.labels, minlength=self.num_clusters))
-        names = ["cluster", "rows", *(self.data.column_names[j] for j in columns)]
-        return means.set_axis(distinct(names)[1:], axis=1)
+        """Each cluster's size, its means and its commonest categories.
+
+        Parameters
+        ----------
+        most_columns : int, optional
+            Keep only this many columns: those that differ most between clusters.
+
+        Returns
+        -------
+        DataFrame
+            A row for each cluster, and a last one named "stray" if there are stray rows.
+        """
+        data, count = self.data, self.membership.shape[1]
+        columns = np.sort(data.used[self.telling_columns()[:most_columns]])
+        groups = pd.DataFrame(data.values[:, columns]).groupby(self.labels)
+        table = groups.mean()
+        for place, j in enumerate(columns):
+            if levels := data.categories.get(data.column_names[j]):
+                modes = groups[place].agg(lambda codes: codes.mode().min())
+                table[place] = modes.map(dict(enumerate(levels)))
+        table = table.reindex(pd.RangeIndex(count, name="cluster"))
+        table.insert(0, "rows", np.bincount(self.labels, minlength=count))
+        if count > self.num_clusters:
+            table = table.rename(index={self.num_clusters: "stray"})
+        names = ["cluster", "rows", *(data.column_names[j] for j in columns)]
+        return table.set_axis(distinct(names)[1:], axis=1)
 
     def telling_columns(self) -> Integers:
-        """The model's columns, by falling share of their variance that lies between clusters."""
-        rows = pd.DataFrame(self.data.rows)
-        between = rows.groupby(self.labels[self.data.complete]).transform("mean").var()
-        return np.argsort(-(between / rows.var()).fillna(0).to_numpy(), kind="stable")
+        """Places in `data.used`, by falling share of their variance that lies between clusters."""
+        data = self.data
+        inside = self.labels < self.num_clusters
+        cells = (data.values[np.ix_(inside, data.used)] - data.centre) / data.spread
+        parts = [
+            cells[:, [j]] == np.arange(len(data.categories[name]))
+            if name in data.categories
+            else cells[:, [j]]
+            for j, name in enumerate(data.used_names)
+        ]
+        sources = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
+        rows = pd.DataFrame(np.hstack(parts), dtype=float)
+        between = rows.groupby(self.labels[inside]).transform("mean").var()
+        shares = between.groupby(sources).sum() / rows.var().groupby(sources).sum()
+        return np.argsort(-shares.fillna(0).to_numpy(), kind="stable")
 
     def to_frame(self) -> pd.DataFrame:
         return self.profiles(_MOST_PROFILED_COLUMNS)
@@ -90,8 +132,11 @@ class FittedMixture(Result):
             "rows": self.data.row_names,
             "columns": self.data.used_names,
             "component": self.data.component,
-            "sizes": np.bincount(self.labels, minlength=self.num_clusters),
+            "sizes": np.bincount(self.labels, minlength=self.num_clusters)[: self.num_clusters],
         }
+        if self.data.kinds:
+            kinds = map(kind_name, self.data.kinds)
+            keys["column_kinds"] = dict(zip(self.data.used_names, kinds, strict=True))
         if self.new_rows is not None:
             new = self.predictions()
             keys["predictions"] = {

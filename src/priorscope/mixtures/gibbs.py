@@ -19,14 +19,14 @@ def reseat(
     seating: Seating,
     concentration: float,
     rows: Integers,
-    unrest: Floats,
+    move_chances: Floats,
     weights: Floats,
     rng: np.random.Generator,
 ) -> int:
     """Draw each of these rows' clusters given all the others; unseated rows take a seat.
 
-    Clusters change only when a row moves. `unrest` receives each row's chance of a different seat
-    next time, and `weights` is workspace. Returns how many rows were done before room ran out.
+    Clusters change only when a row moves. `move_chances` receives each row's chance of a different
+    seat next time, and `weights` is workspace. Returns how many rows were done before room ran out.
     """
     labels, order, used = seating
     sizes = clusters.sizes
@@ -50,15 +50,15 @@ def reseat(
         for place in range(count + 1):
             if weights[place] - best > _NEGLIGIBLE:
                 k = order[place]
-                pull = concentration if place == count else sizes[k] - (k == own)
-                total += pull * math.exp(weights[place] - best)
+                size = concentration if place == count else sizes[k] - (k == own)
+                total += size * math.exp(weights[place] - best)
             weights[place] = total
         place, drawn = 0, rng.random() * total
         while place < count and weights[place] <= drawn:
             place += 1
-        unrest[i] = 1 - (weights[place] - (weights[place - 1] if place else 0.0)) / total
+        move_chances[i] = 1 - (weights[place] - (weights[place - 1] if place else 0.0)) / total
         if place == count:
-            unrest[i] = 1.0
+            move_chances[i] = 1.0
 
         if order[place] == own or (alone and place == count):
             continue

@@ -9,7 +9,7 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, choose, require_positive
 from priorscope.mixtures.compiling import lean_kernel
-from priorscope.mixtures.components import Component
+from priorscope.mixtures.components import Component, Family
 from priorscope.mixtures.components.base import LogNormal
 from priorscope.mixtures.seating import Seating, recache_all
 
@@ -26,7 +26,7 @@ class Hyperprior(NamedTuple):
 
 
 def hyperprior_for(
-    family: type[Component], rows: Floats, fixed: Mapping[str, float] | None = None
+    family: Family, rows: Floats, fixed: Mapping[str, float] | None = None
 ) -> Hyperprior:
     """The family's hyperprior for these rows, with the user's `fixed` values in place."""
     if not isinstance(fixed, Mapping | None):
@@ -36,7 +36,7 @@ def hyperprior_for(
         key = choose("hyperparameter", name, {key: key for key in named})
         named[key] = LogNormal(require_hyperparameter(key, value), 0.0)
     columns = family.column_hyperpriors(rows)
-    if named[next(iter(named))].spread == 0:
+    if named[family.width_parameter].spread == 0:
         # Free column factors would undo a fixed scale.
         columns = [LogNormal(median, 0.0) for median, _ in columns]
     return Hyperprior(*np.array([*named.values(), *columns]).T.copy())
@@ -52,7 +52,7 @@ def require_hyperparameter(name: str, value: object) -> float:
 @lean_kernel
 def log_likelihood(clusters: Component, seating: Seating) -> float:
     """log p(rows | partition, prior)."""
-    total = 0.0
+    total = clusters.log_base_measure()
     for place in range(seating.used[0]):
         total += clusters.log_marginal(seating.order[place])
     return total

@@ -7,14 +7,15 @@ from typing import Any
 from priorscope.arrays import Floats
 from priorscope.errors import require_count
 from priorscope.mixtures.chain import MOST_CLUSTERS, Model
-from priorscope.mixtures.components import Component
-from priorscope.mixtures.consensus import poll
+from priorscope.mixtures.components import Family
+from priorscope.mixtures.consensus import vote_shares
 from priorscope.mixtures.data import Data
 from priorscope.mixtures.estimator import Mixture
 from priorscope.mixtures.fitted import with_incomplete_rows
 from priorscope.mixtures.hyperparameters import hyperprior_for, require_hyperparameter
+from priorscope.mixtures.merging import count_in_draws, merge_components
 from priorscope.mixtures.posterior import LARGEST_R_HAT, Posterior, sample_posterior
-from priorscope.mixtures.predictive import log_joint
+from priorscope.mixtures.predictive import log_joint_by_label
 from priorscope.mixtures.result import Clustering
 from priorscope.mixtures.sensitivity import vary_prior
 from priorscope.tasks.runner import Runner
@@ -26,26 +27,42 @@ class InfiniteMixture(Mixture):
     """Clusters rows without being told how many clusters there are.
 
     Collapsed Gibbs sampling with split–merge moves (Neal, 2000; Dahl, 2003), with hyperparameters
-    inferred as in Rasmussen (2000). A `PriorscopeWarning` says when the chains disagree.
+    inferred as in Rasmussen (2000). Components that no valley in the density parts are merged into
+    one cluster. A `PriorscopeWarning` says when the chains disagree.
 
-    Args:
-        component: "gaussian", "diagonal", "binary" or "count". "auto" is binary for a table of 0
-            and 1, diagonal for over 50 columns, and else Gaussian.
-        concentration: The restaurant's α. None infers it.
-        prior: Hyperparameters to hold fixed, by name: "scale", "dof" and "shrinkage" for Gaussian
-            and diagonal components, "strength" for the others. The rest are inferred.
-        n_chains: Independent chains.
-        n_sweeps: Recorded sweeps per chain. None picks a number for the size of the table, and
-            runs longer while the chains disagree.
-        initial_clusters: Start from this many clusters. None seats the rows one by one.
-        sensitivity: Also rerun under other priors, for `result_.sensitivity()`.
-        random_state: The same seed gives the same result, whatever `n_jobs` is.
-        n_jobs: Worker processes, counted as in scikit-learn.
+    Parameters
+    ----------
+    component : {"auto", "mixed", "gaussian", "diagonal", "binary", "count"}
+        "mixed" gives numbers, counts and categories each their own likelihood. "auto" goes by the
+        table. The others apply to every column.
+    concentration : float, optional
+        The Chinese restaurant's α. None infers it.
+    prior : mapping, optional
+        Hyperparameters to hold fixed, by name: "scale", "dof" and "shrinkage" for numbers, and
+        "strength" for other columns. The rest are inferred.
+    n_chains : int
+        Independent chains.
+    n_sweeps : int, optional
+        Recorded sweeps per chain. None picks a number for the size of the table, and runs longer
+        while the chains disagree.
+    initial_clusters : int, optional
+        Start from this many components. None seats the rows one by one, or uses k-means if the
+        table is wide.
+    sensitivity : bool
+        Also rerun under other priors, for `result_.sensitivity()`.
+    random_state : int, Generator or None
+        The same seed gives the same result, whatever `n_jobs` is.
+    n_jobs : int, optional
+        Worker processes, counted as in scikit-learn.
 
-    Attributes:
-        labels_: The summary partition, numbered from 0 with the largest cluster first.
-        n_clusters_: Its number of clusters.
-        result_: A `Clustering`, with the posterior, co-clustering and diagnostics.
+    Attributes
+    ----------
+    labels_ : ndarray of int, shape (rows,)
+        Clusters from 0, largest first. Stray rows have the label `n_clusters_`.
+    n_clusters_ : int
+        The number of clusters, without stray rows.
+    result_ : Clustering
+        The verdict `separated`, the posterior, co-clustering and diagnostics.
     """
 
     result_type = Clustering
@@ -78,13 +95,15 @@ class InfiniteMixture(Mixture):
         family, rows = data.family, data.rows
         model, posterior = sample_rows(self, family, rows, seed, runner)
         summary = posterior.summary()
+        coordinates = data.coordinates()
+        clusters = merge_components(coordinates, summary.labels)
         membership = with_incomplete_rows(
             data,
-            poll(posterior.partitions, summary.labels)[0],
-            lambda points: log_joint(family, rows, summary, points)[:, :-1],
+            vote_shares(posterior.partitions, clusters.labels)[0],
+            lambda points: log_joint_by_label(family, rows, summary, clusters.labels, points),
         )
         labels = membership.argmax(axis=1)
-        labels[data.complete] = summary.labels
+        labels[data.complete] = clusters.labels
         return Clustering(
             data=data,
             labels=labels,
@@ -92,14 +111,20 @@ class InfiniteMixture(Mixture):
             posterior=posterior,
             prior=summary.prior,
             concentration=summary.concentration,
-            variants=vary_prior(model, summary, seed, runner) if self.sensitivity else (),
+            variants=vary_prior(model, summary, coordinates, seed, runner)
+            if self.sensitivity
+            else (),
+            separated=clusters.separated,
+            num_strays=int((labels == clusters.size).sum()),
+            components=summary.labels,
+            drawn_counts=count_in_draws(coordinates, posterior.partitions, clusters),
             seed=seed,
             notes=() if posterior.converged else (_disagreement(posterior),),
         )
 
 
 def sample_rows(
-    options: InfiniteMixture, family: type[Component], rows: Floats, seed: int, runner: Runner
+    options: InfiniteMixture, family: Family, rows: Floats, seed: int, runner: Runner
 ) -> tuple[Model, Posterior]:
     """Check an estimator's options, and sample with them on prepared rows."""
     chains = require_count("The number of chains", options.n_chains, 1, _MOST_CHAINS)
@@ -124,6 +149,6 @@ def _disagreement(posterior: Posterior) -> str:
         return f"The chain has not settled: {r_hat}. {cure}"
     return (
         f"The chains disagree: {r_hat}. They found {', '.join(map(str, posterior.chain_clusters))} "
-        f"clusters, and two of them match only to a Rand index of {posterior.chain_likeness:.2f}. "
-        f"{cure}"
+        "components, and two of them match only to a Rand index of "
+        f"{posterior.chain_likeness:.2f}. {cure}"
     )

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
 from priorscope.mixtures import consensus, predictive
 from priorscope.mixtures.chain import State
@@ -23,7 +23,30 @@ _SAME_STRUCTURE = 0.8
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Clustering(FittedMixture):
-    """`labels`, `prior` and `concentration` summarise the draws in `posterior`."""
+    """The clusters that an infinite mixture found. A cluster is one or more of its components.
+
+    Attributes
+    ----------
+    labels : ndarray of int, shape (rows,)
+        Clusters from 0, largest first. Stray rows have the label `num_clusters`.
+    membership : ndarray, shape (rows, labels)
+        The share of draws that give each row each label.
+    separated : bool or None
+        Whether a valley in the density parts some clusters from the others. None in a result that
+        was saved without this verdict.
+    num_strays : int
+        Rows that lie outside every cluster, alone or a few together.
+    components : ndarray of int, shape (fitted rows,)
+        The summary partition before merging, which labels new rows.
+    drawn_counts : ndarray of int, shape (draws,)
+        The number of clusters in some of the draws.
+    posterior : Posterior
+        The draws of the components, and the chains' traces.
+    prior, concentration
+        The hyperparameters' geometric means.
+    variants : tuple of Variant
+        The reruns under other priors.
+    """
 
     kind: ClassVar[str] = "cluster"
 
@@ -31,22 +54,78 @@ class Clustering(FittedMixture):
     prior: Floats
     concentration: float
     variants: tuple[Variant, ...] = ()
+    separated: bool | None = None
+    num_strays: int = 0
+    components: Integers | None = None
+    drawn_counts: Integers | None = None
+
+    @property
+    def num_clusters(self) -> int:
+        return self.membership.shape[1] - (self.num_strays > 0)
+
+    @property
+    def num_components(self) -> int:
+        return self.num_clusters if self.components is None else int(self.components.max()) + 1
 
     def log_joint(self, points: Floats) -> Floats:
-        state = State(self.labels[self.data.complete], self.prior, self.concentration)
-        return predictive.log_joint(self.data.family, self.data.rows, state, points)[:, :-1]
+        labels = self.labels[self.data.complete]
+        components = labels if self.components is None else self.components
+        state = State(components, self.prior, self.concentration)
+        return predictive.log_joint_by_label(
+            self.data.family, self.data.rows, state, labels, points
+        )
 
     def log_predictive(self, points: Floats) -> Floats:
         draws = self.posterior.draws
         return predictive.log_predictive(self.data.family, self.data.rows, draws, points)
 
     def num_clusters_posterior(self) -> pd.Series:
-        """The probability of each number of clusters, passing ones of a row or two included."""
-        counts = pd.Series(self.posterior.cluster_counts.ravel(), name="clusters")
-        return counts.value_counts(normalize=True).sort_index().rename("probability")
+        """The probability of each number of clusters, with stray rows left out.
+
+        Returns
+        -------
+        Series
+            Indexed by the number.
+        """
+        return _shares(self._drawn_counts(), "clusters")
+
+    def num_components_posterior(self) -> pd.Series:
+        """The probability of each number of components, passing ones of a row or two included.
+
+        Returns
+        -------
+        Series
+            Indexed by the number.
+        """
+        return _shares(self.posterior.cluster_counts.ravel(), "components")
+
+    def num_clusters_interval(self) -> tuple[int, int]:
+        """A range that holds `num_clusters` and the count in at least nine of ten draws.
+
+        Returns
+        -------
+        low, high : int
+        """
+        low = np.quantile(self._drawn_counts(), 0.05, method="higher")
+        high = np.quantile(self._drawn_counts(), 0.95, method="lower")
+        return min(int(low), self.num_clusters), max(int(high), self.num_clusters)
+
+    def _drawn_counts(self) -> Integers:
+        counts = self.posterior.cluster_counts if self.drawn_counts is None else self.drawn_counts
+        return counts.ravel()
 
     def coclustering(self, rows: Sequence[Any] | None = None) -> pd.DataFrame:
-        """The probability that each two rows share a cluster: all fitted rows, or the named."""
+        """The probability that each two rows share a component.
+
+        Parameters
+        ----------
+        rows : sequence of names, optional
+            By default, all the fitted rows.
+
+        Returns
+        -------
+        DataFrame, shape (rows, rows)
+        """
         names = np.array(self.data.row_names, dtype=object)[self.data.complete]
         places = np.arange(len(names))
         if rows is not None:
@@ -61,7 +140,13 @@ class Clustering(FittedMixture):
         return pd.DataFrame(shares, index=index, columns=index)
 
     def hyperparameters(self) -> pd.DataFrame:
-        """The median and 90% interval of each named hyperparameter."""
+        """The posterior of each named hyperparameter.
+
+        Returns
+        -------
+        DataFrame
+            The `median`, and the `low` and `high` ends of a 90% interval.
+        """
         names = list(self.data.family.hyperpriors)
         draws = np.c_[self.posterior.concentrations, self.posterior.priors[:, : len(names)]]
         return pd.DataFrame(
@@ -71,7 +156,13 @@ class Clustering(FittedMixture):
         )
 
     def sensitivity(self) -> pd.DataFrame:
-        """What the reruns under other priors found."""
+        """What the reruns under other priors found.
+
+        Returns
+        -------
+        DataFrame
+            A row for each rerun, with the fields of `Variant`.
+        """
         if not self.variants:
             raise InputError("The prior was not varied. Fit with sensitivity=True.")
         return pd.DataFrame(self.variants)
@@ -92,12 +183,23 @@ class Clustering(FittedMixture):
             f"{_span(min(counts), max(counts))} cluster{'s' * (max(counts) > 1)}."
         )
 
+    def separation_finding(self) -> str:
+        """The verdict, in a sentence; empty if there is none."""
+        if self.separated is None:
+            return ""
+        if self.separated:
+            return "The table has separate groups."
+        if self.num_clusters == 1:
+            return "The table shows no separate groups."
+        return "The table shows no separate groups: the clusters overlap, and may be parts of one."
+
     def summary(self) -> str:
-        low, high = np.quantile(self.posterior.cluster_counts, [0.05, 0.95], method="nearest")
+        strays = f" and {counted(self.num_strays, 'stray row')}" if self.num_strays else ""
+        found = counted(self.num_clusters, "cluster")
         sentences = [
-            f"Found {counted(self.num_clusters, 'cluster')} in {counted(len(self.labels), 'row')}.",
-            f"Nine in ten draws from the posterior have {_span(low, high)}"
-            + (", counting clusters that come and go." if high > self.num_clusters else "."),
+            f"Found {found}{strays} in {counted(len(self.labels), 'row')}.",
+            self.separation_finding(),
+            f"Nine in ten draws from the posterior have {_span(*self.num_clusters_interval())}.",
             self.sensitivity_finding(),
             "" if self.posterior.converged else "The chains have not been shown to agree.",
         ]
@@ -106,7 +208,12 @@ class Clustering(FittedMixture):
     def to_dict(self) -> dict[str, Any]:
         posterior = self.posterior
         return super().to_dict() | {
+            "separated": self.separated,
+            "num_strays": self.num_strays,
             "num_clusters_posterior": self.num_clusters_posterior().to_dict(),
+            "num_clusters_interval": self.num_clusters_interval(),
+            "num_components": self.num_components,
+            "num_components_posterior": self.num_components_posterior().to_dict(),
             "hyperparameters": self.hyperparameters().to_dict("index"),
             "sensitivity": [asdict(variant) for variant in self.variants],
             "diagnostics": {
@@ -117,6 +224,11 @@ class Clustering(FittedMixture):
                 **posterior.agreement,
             },
         }
+
+
+def _shares(counts: Integers, name: str) -> pd.Series:
+    shares = pd.Series(counts, name=name).value_counts(normalize=True)
+    return shares.sort_index().rename("probability")
 
 
 def _span(low: int, high: int) -> str:

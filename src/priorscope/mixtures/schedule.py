@@ -7,10 +7,15 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.chain import Chain, Model, State
+from priorscope.mixtures.coordinates import WIDE
+from priorscope.mixtures.kmeans import kmeans_labels
 from priorscope.mixtures.seating import UNSEATED
 
 _PILOT_ROWS = 500
 _PILOT_SWEEPS = 9
+_KMEANS_SIZES = (8, 16)
+_ROWS_PER_KMEANS_CLUSTER = 8
+_TUNING_ROUNDS = 10
 _SWEEPS_PER_RECOUNT = 50
 # In a table of more rows than this, those that never move are visited less often.
 _ALWAYS_VISITED = 1000
@@ -37,14 +42,15 @@ class Run:
 
 
 def start_and_run(model: Model, clusters: int | None, plan: Plan, rng: np.random.Generator) -> Run:
-    """Run a chain from rows grouped around `clusters` random ones, or else seated one by one."""
+    """Run a chain from rows grouped around `clusters` random ones, or else from its own start."""
     rows, (medians, spreads) = model.rows, model.hyperprior
     # Chains that start apart can show that they have not met.
     prior = medians * np.exp(rng.normal(size=len(medians)) * spreads / 4)
     start = State(np.full(len(rows), UNSEATED), prior, model.concentration or 1.0)
     if clusters is not None:
         centres = rng.choice(len(rows), min(clusters, len(rows)), replace=False)
-        start = replace(start, labels=pairwise_distances_argmin(rows, rows[centres]))
+        points = model.family.coordinates(rows).points
+        start = replace(start, labels=pairwise_distances_argmin(points, points[centres]))
     elif len(rows) > 2 * _PILOT_ROWS:
         # A sample finds the large clusters and their scale cheaply, and guides the other rows.
         sample = rng.choice(len(rows), max(_PILOT_ROWS, len(rows) // 20), replace=False)
@@ -52,7 +58,21 @@ def start_and_run(model: Model, clusters: int | None, plan: Plan, rng: np.random
         found = start_and_run(pilot, None, Plan(_PILOT_SWEEPS, 1, 1), rng).draws[-1]
         start.labels[sample] = found.labels
         start = replace(found, labels=start.labels)
+    elif rows.shape[1] > WIDE:
+        size = min(int(rng.integers(*_KMEANS_SIZES)), 1 + len(rows) // _ROWS_PER_KMEANS_CLUSTER)
+        points = model.family.coordinates(rows).reduced().points
+        start = replace(start, labels=kmeans_labels(points, size, rng))
+    if rows.shape[1] > WIDE:
+        start = _with_fitting_prior(model, start, rng)
     return run(model, start, plan, rng)
+
+
+def _with_fitting_prior(model: Model, start: State, rng: np.random.Generator) -> State:
+    """Over many columns, a prior that is a little too narrow leaves every row alone for good."""
+    chain = Chain(model, start, rng)
+    for _ in range(_TUNING_ROUNDS):
+        chain.resample_hyperparameters()
+    return chain.state()
 
 
 def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run:
@@ -63,7 +83,10 @@ def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run
     for sweep in range(-plan.warm_up, plan.sweeps):
         # Effort may follow the state only until recording starts, or it would bias the draws.
         if sweep <= 0:
-            proposals, visits = _affordable_proposals(chain.sizes), _visit_chances(chain.unrest)
+            proposals, visits = (
+                _affordable_proposals(chain.sizes),
+                _visit_chances(chain.move_chances),
+            )
         if (plan.warm_up + sweep + 1) % _SWEEPS_PER_RECOUNT == 0:
             chain.recount()
         chain.split_merge(proposals)
@@ -83,5 +106,7 @@ def _affordable_proposals(sizes: Floats) -> int:
     return int(np.clip(0.5 / (shares**3).sum(), 3, 500))
 
 
-def _visit_chances(unrest: Floats) -> Floats:
-    return np.maximum(_VISITS_PER_MOVE * unrest, max(_ALWAYS_VISITED / len(unrest), _RAREST_VISITS))
+def _visit_chances(move_chances: Floats) -> Floats:
+    return np.maximum(
+        _VISITS_PER_MOVE * move_chances, max(_ALWAYS_VISITED / len(move_chances), _RAREST_VISITS)
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.compiling import lean_kernel
-from priorscope.mixtures.components import Component
+from priorscope.mixtures.components import Component, Family
 
 UNSEATED = -1
 # Proposals are tried out in the three slots after those in use.
@@ -22,7 +22,7 @@ class Seating(NamedTuple):
 
 
 def arrange(
-    family: type[Component], rows: Floats, prior: Floats, labels: Integers, room: int = 1
+    family: Family, rows: Floats, prior: Floats, labels: Integers, room: int = 1
 ) -> tuple[Component, Seating]:
     """The clusters that `labels` describe, which must be numbered from 0 without gaps."""
     used = int(labels.max()) + 1

@@ -4,9 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from priorscope.arrays import Integers
 from priorscope.mixtures.chain import Model, State
 from priorscope.mixtures.consensus import consensus, rand_index
+from priorscope.mixtures.coordinates import Coordinates
 from priorscope.mixtures.hyperparameters import Hyperprior
+from priorscope.mixtures.merging import merge_components
 from priorscope.mixtures.posterior import default_sweeps, runner_for
 from priorscope.mixtures.schedule import Plan, run
 from priorscope.tasks.runner import Runner
@@ -20,7 +23,8 @@ _DRAWS = 50
 class Variant:
     """A rerun with one hyperparameter at `factor` times its inferred value, and the rest held.
 
-    `num_clusters` and `rand_index` compare its summary partition with the one reported.
+    `num_clusters` and `rand_index` compare its clusters with those reported. `mean_clusters`
+    counts the components in its draws.
     """
 
     parameter: str
@@ -31,37 +35,48 @@ class Variant:
     rand_index: float
 
 
-def vary_prior(model: Model, summary: State, seed: int, runner: Runner) -> tuple[Variant, ...]:
+def vary_prior(
+    model: Model, summary: State, coordinates: Coordinates, seed: int, runner: Runner
+) -> tuple[Variant, ...]:
     """Rerun from the summary with the concentration, then the clusters' width, changed tenfold."""
     sweeps = max(default_sweeps(model), 40)
     plan = Plan(sweeps // 2, sweeps // 2, _DRAWS)
+    reported = merge_components(coordinates, summary.labels).labels
     tasks: dict = {
-        (name, str(factor)): (model, summary, name, factor, plan, seed)
-        for name in ("concentration", next(iter(model.family.hyperpriors)))
+        (name, str(factor)): (model, summary, coordinates, reported, name, factor, plan, seed)
+        for name in ("concentration", model.family.width_parameter)
         for factor in _FACTORS
     }
     return tuple(runner_for(model, plan, runner).map("Varying the prior", _rerun, tasks).values())
 
 
 def _rerun(
-    model: Model, summary: State, name: str, factor: float, plan: Plan, seed: int
+    model: Model,
+    summary: State,
+    coordinates: Coordinates,
+    reported: Integers,
+    name: str,
+    factor: float,
+    plan: Plan,
+    seed: int,
 ) -> Variant:
     prior, concentration = summary.prior.copy(), summary.concentration
     if name == "concentration":
         value = concentration = concentration * factor
     else:
-        value = prior[0] = prior[0] * factor
+        place = list(model.family.hyperpriors).index(name)
+        value = prior[place] = prior[place] * factor
     hyperprior = Hyperprior(prior, np.zeros_like(prior))
     held = replace(model, hyperprior=hyperprior, concentration=concentration)
     rng = task_rng(seed, "sensitivity", name, str(factor))
     found = run(held, State(summary.labels, prior, concentration), plan, rng)
     draws = np.array([draw.labels for draw in found.draws])
-    labels = consensus(draws, draws[-1])[0]
+    clusters = merge_components(coordinates, consensus(draws, draws[-1])[0])
     return Variant(
         parameter=name,
         factor=factor,
         value=float(value),
         mean_clusters=float(found.cluster_counts.mean()),
-        num_clusters=int(labels.max()) + 1,
-        rand_index=rand_index(labels, summary.labels),
+        num_clusters=clusters.size,
+        rand_index=rand_index(clusters.labels, reported),
     )

@@ -3,8 +3,8 @@
 Two rows are picked. If they share a cluster, its other rows choose between them one by one, in
 random order. If not, their clusters are merged, and the reverse split is scored in the same way.
 
-Most splits are hopeless, and that shows early. A deal that looks bad at its `checkpoint`-th row
-goes on only with a small chance, which counts towards the proposal's probability both ways.
+Most splits are hopeless, and that shows early. One that looks bad at its `checkpoint`-th row goes
+on only with a small chance, which counts towards the proposal's probability both ways.
 """
 
 import math
@@ -53,7 +53,7 @@ def split_or_merge(
             workspace[0, : _list_members(labels, first, second, workspace[0])],
             workspace[1],
         )
-        log_chance = _deal(clusters, seating, members, sides, checkpoint, floor, rng)
+        log_chance = _allocate(clusters, seating, members, sides, checkpoint, floor, rng)
         if log_chance > floor and one != other:
             for i in members:
                 labels[i] = one
@@ -83,7 +83,7 @@ def _list_members(labels: Integers, first: int, second: int, members: Integers) 
 
 
 @lean_kernel
-def _deal(
+def _allocate(
     clusters: Component,
     seating: Seating,
     members: Integers,
@@ -92,9 +92,9 @@ def _deal(
     floor: float,
     rng: np.random.Generator,
 ) -> float:
-    """Deal the members into two free slots, and return the log chance of that deal.
+    """Allocate the members into two free slots, and return the log chance of that split.
 
-    Members of two clusters are dealt as they stand. The result is -∞ if the deal is dropped.
+    Members of two clusters are allocated as they stand. The result is -∞ if it is given up.
     """
     labels, order, used = seating
     left, right, spare = order[used[0]], order[used[0] + 1], order[used[0] + 2]

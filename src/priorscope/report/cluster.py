@@ -35,10 +35,13 @@ def files(result: Clustering) -> dict[str, str]:
 
 def sections(result: Clustering) -> list[Section]:
     caption = (
-        "The summary partition puts each row where most draws put it. A single draw often has "
-        "more clusters, of a few rows each, that the next draw lacks."
+        "A cluster is one or more of the mixture's components, merged where the density has no "
+        "valley between them. Stray rows lie outside every cluster, and are not counted as one."
     )
-    pairs = "How often two rows share a cluster. Pale patches show where the draws differ."
+    pairs = (
+        "How often two rows share a component. Pale patches show where the draws differ, or where "
+        "a cluster takes several components."
+    )
     matrix = figures.coclustering_figure(result)
     return [
         Section("Clusters", [Picture("clusters", plot(result), caption), profile_table(result)]),
@@ -49,12 +52,15 @@ def sections(result: Clustering) -> list[Section]:
 
 
 def profile_table(result: FittedMixture) -> Table:
-    caption = f"The size and means of each cluster. Component: {result.data.component}."
+    caption = f"Each cluster's size and typical values. Component: {result.data.component}."
     return Table("clusters", result.profiles(), caption)
 
 
 def row_tables(result: FittedMixture) -> list[Table]:
-    tables = [Table("labels", result.assignments(), "Each row's cluster, and its probability.", 10)]
+    caption = "Each row's cluster, and its probability."
+    if result.membership.shape[1] > result.num_clusters:
+        caption += f" Stray rows have the label {result.num_clusters}."
+    tables = [Table("labels", result.assignments(), caption, 10)]
     if result.new_rows is not None:
         tables.append(Table("predictions", result.predictions(), "Rows that were not fitted.", 10))
     return tables
@@ -81,8 +87,8 @@ def _chains_section(result: Clustering) -> Section:
         verdict = "The chains agree."
     elif posterior.converged:
         verdict = (
-            "The chains found the same clusters, but their traces differ. Run more sweeps if you "
-            "need precise probabilities for the number of clusters."
+            "The chains found the same components, but their traces differ. Run more sweeps if you "
+            "need precise probabilities for their number."
         )
     else:
         verdict = "The chains have not been shown to agree, so treat these clusters as provisional."
@@ -90,6 +96,7 @@ def _chains_section(result: Clustering) -> Section:
         posterior.agreement.values(), index=pd.Index(posterior.agreement, name="trace")
     )
     counts = result.num_clusters_posterior().to_frame()
+    components = result.num_components_posterior().to_frame()
     return Section(
         "Whether the chains agree",
         [
@@ -97,5 +104,6 @@ def _chains_section(result: Clustering) -> Section:
             Picture("traces", figures.traces_figure(result), "One line for each chain."),
             Table("diagnostics", frame, f"R-hat should be under {LARGEST_R_HAT}."),
             Table("num_clusters", counts, "The posterior over the number of clusters.", 12),
+            Table("num_components", components, "The same for components, however small.", 12),
         ],
     )

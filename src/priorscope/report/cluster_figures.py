@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from sklearn.utils.extmath import randomized_svd
 
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures import Clustering, FiniteClustering
 from priorscope.mixtures.consensus import coclustering
+from priorscope.mixtures.coordinates import principal_axes
 from priorscope.mixtures.finite_result import CRITERIA
 from priorscope.mixtures.fitted import FittedMixture
 from priorscope.numerics.spacing import evenly_spaced
@@ -32,8 +32,16 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
         _draw_contours(axes, result, points)
         axes.set_title("Clusters and predictive density")
     else:
-        points, names = _principal_plane(data.rows), ["First component", "Second component"]
+        points, names = (
+            _principal_plane(data.coordinates().points),
+            ["First component", "Second component"],
+        )
         axes.set_title("Clusters, on the principal components")
+    if (stray := labels == result.num_clusters).any():
+        x, y = points[stray].T
+        axes.scatter(x, y, c=INK, s=22, marker="x", linewidths=0.9, label="stray")
+        axes.legend()
+    points, labels = points[~stray], labels[~stray]
     shown = evenly_spaced(len(points), _MOST_POINTS)
     axes.scatter(
         points[shown, 0],
@@ -54,7 +62,7 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
 def draw_count_posterior(axes: Axes, result: Clustering) -> None:
     chances = result.num_clusters_posterior()
     axes.bar(chances.index, chances.to_numpy(), color=PALETTE[5])
-    axes.axvline(result.num_clusters, color=INK, ls=":", lw=1.2, label="summary partition")
+    axes.axvline(result.num_clusters, color=INK, ls=":", lw=1.2, label="reported")
     low = min(chances.index.min(), result.num_clusters)
     high = max(chances.index.max(), result.num_clusters)
     axes.set(xlim=(max(low - 1.5, 0.3), high + 1.5), ylim=(0, 1.18 * chances.max()))
@@ -97,7 +105,7 @@ def coclustering_figure(result: Clustering) -> Figure:
     axes = figure.subplots()
     shares = coclustering(result.posterior.partitions[:, shown])
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
-    figure.colorbar(image, label="Probability of sharing a cluster", shrink=0.8)
+    figure.colorbar(image, label="Probability of sharing a component", shrink=0.8)
     if len(shown) <= _MOST_NAMED:
         ticks, names = np.arange(len(shown)), [_short(name) for name in fitted.index[shown]]
     else:
@@ -105,7 +113,8 @@ def coclustering_figure(result: Clustering) -> Figure:
             fitted["cluster"].iloc[shown], return_index=True, return_counts=True
         )
         wide = sizes >= len(shown) / _MOST_NAMED
-        ticks, names = (first + sizes // 2)[wide], [str(k) for k in clusters[wide]]
+        ticks = (first + sizes // 2)[wide]
+        names = [str(k) if k < result.num_clusters else "stray" for k in clusters[wide]]
         axes.set(xlabel="Rows, by cluster")
     axes.set_xticks(ticks, names, size=7.5, rotation=90 if len(shown) <= _MOST_NAMED else 0)
     axes.set_yticks(ticks, names, size=7.5)
@@ -119,7 +128,7 @@ def traces_figure(result: Clustering) -> Figure:
     right.plot(result.posterior.cluster_counts.T, lw=0.7, alpha=0.8, drawstyle="steps-mid")
     left.set(title="Log probability of rows and partition", xlabel="Sweep")
     left.ticklabel_format(axis="y", useOffset=False, style="plain")
-    right.set(title="Number of clusters", xlabel="Sweep")
+    right.set(title="Number of components", xlabel="Sweep")
     right.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return figure
 
@@ -135,7 +144,7 @@ def _draw_histogram(axes: Axes, result: FittedMixture, values: Floats, labels: I
         grid = np.unique(np.linspace(values.min(), values.max(), 400).round())
     clusters = np.unique(labels)
     groups = [values[labels == k] for k in clusters]
-    colours = [_colour(k) for k in clusters]
+    colours = [_colour(k) if k < result.num_clusters else INK for k in clusters]
     axes.hist(groups, edges.tolist(), stacked=True, density=True, color=colours, alpha=0.7)
     axes.plot(grid, np.exp(_log_density(result, grid[:, None])), color=INK, lw=1.2)
     axes.set(title="Clusters and predictive density", xlabel=_short(result.data.used_names[0]))
@@ -155,10 +164,8 @@ def _log_density(result: FittedMixture, cells: Floats) -> Floats:
     return result.log_density(values)
 
 
-def _principal_plane(rows: Floats) -> Floats:
-    centred = rows - rows.mean(axis=0)
-    directions = randomized_svd(centred, 2, random_state=0)[2]
-    return centred @ directions[[0, -1]].T
+def _principal_plane(points: Floats) -> Floats:
+    return (points - points.mean(axis=0)) @ principal_axes(points, 2)[0][:, [0, -1]]
 
 
 def _span(values: Floats, points: int) -> Floats:

@@ -5,6 +5,10 @@ from priorscope.mixtures.components.binary import Binary
 from priorscope.mixtures.components.count import Count
 from priorscope.mixtures.components.diagonal import Diagonal
 from priorscope.mixtures.components.gaussian import Gaussian
+from priorscope.mixtures.components.mixed import Mixed
+
+# What a cluster is: one kind of component for the whole table, or a kind for each column.
+Family = type[Component] | Mixed
 
 COMPONENTS: dict[str, type[Component]] = {
     "gaussian": Gaussian,

@@ -5,8 +5,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Flags, Floats
 from priorscope.mixtures.compiling import kernel_method
+from priorscope.mixtures.coordinates import Coordinates, continuous
+
+# EM adds this much of each outcome or event, so that nothing is impossible.
+EM_SMOOTHING = 0.1
 
 
 class LogNormal(NamedTuple):
@@ -39,7 +43,8 @@ class Component(_Arrays):
     most_columns = 20_000
     requirement = "numbers"
     typical_column_value = 1.0  # Stands in for each column's own value when there are no data.
-    hyperpriors: Mapping[str, LogNormal]  # The first is the one that sets how wide clusters are.
+    hyperpriors: Mapping[str, LogNormal]
+    width_parameter = "strength"  # The hyperparameter that sets how wide clusters are.
 
     @classmethod
     def empty(cls, rows: Floats, prior: Floats, slots: int) -> Self:
@@ -55,6 +60,25 @@ class Component(_Arrays):
             np.zeros(statistics),
             np.zeros(statistics),
         )
+
+    def with_rows(self, rows: Floats) -> Self:
+        """The same clusters, ready to focus on other rows."""
+        return self._replace(rows=np.array(rows, order="C"))
+
+    @classmethod
+    def restricted(cls, columns: Flags) -> type[Self]:
+        """The family for some of the columns."""
+        return cls
+
+    @classmethod
+    def restricted_prior(cls, prior: Floats, columns: Flags) -> Floats:
+        """The prior for some of the columns, which integrates out the others exactly."""
+        return prior[np.concatenate([[True] * len(cls.hyperpriors), columns])]
+
+    @staticmethod
+    def coordinates(rows: Floats) -> Coordinates:
+        """The rows as points, between which distances mean something."""
+        return continuous(rows)
 
     @staticmethod
     def widths(columns: int) -> tuple[int, int]:
@@ -95,6 +119,11 @@ class Component(_Arrays):
     def log_marginal(self, k: int) -> float:
         """log p(the rows of cluster k), from `prior`, `sizes` and `totals` alone."""
         raise NotImplementedError
+
+    @kernel_method
+    def log_base_measure(self) -> float:
+        """Any part of the log likelihood that `log_marginal` omits, as no partition changes it."""
+        return 0.0
 
     @kernel_method
     def recache(self, k: int) -> None:

@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.mixtures.components.base import Component, LogNormal
-
-# EM adds this much of a one and of a zero, so that nothing is impossible.
-_EM_SMOOTHING = 0.1
+from priorscope.mixtures.components.base import EM_SMOOTHING, Component, LogNormal
+from priorscope.mixtures.coordinates import Coordinates
 
 
 class Binary(Component):
@@ -31,6 +29,10 @@ class Binary(Component):
         return (values == 0) | (values == 1)
 
     @staticmethod
+    def coordinates(rows: Floats) -> Coordinates:
+        return Coordinates(rows, np.arange(rows.shape[1]))
+
+    @staticmethod
     def column_hyperpriors(rows: Floats) -> list[LogNormal]:
         return [LogNormal(share, 0.0) for share in (rows.sum(axis=0) + 1) / (len(rows) + 2)]
 
@@ -41,7 +43,7 @@ class Binary(Component):
 
     @staticmethod
     def fitted_log_density(rows: Floats, weights: Floats, points: Floats) -> Floats:
-        chance = (weights @ rows + _EM_SMOOTHING) / (weights.sum() + 2 * _EM_SMOOTHING)
+        chance = (weights @ rows + EM_SMOOTHING) / (weights.sum() + 2 * EM_SMOOTHING)
         return points @ np.log(chance / (1 - chance)) + np.log1p(-chance).sum()
 
     def focus_on(self, i: int) -> None:

@@ -11,10 +11,8 @@ from scipy.special import gammaln
 
 from priorscope.arrays import Floats
 from priorscope.mixtures.compiling import lean_kernel
-from priorscope.mixtures.components.base import Component, LogNormal
-
-# EM adds this much of an event, so that no rate is zero.
-_EM_SMOOTHING = 0.1
+from priorscope.mixtures.components.base import EM_SMOOTHING, Component, LogNormal
+from priorscope.mixtures.coordinates import Coordinates, continuous, root_counts
 
 
 class Count(Component):
@@ -33,6 +31,10 @@ class Count(Component):
         return (values >= 0) & (values <= 1e9) & (values == np.round(values))
 
     @staticmethod
+    def coordinates(rows: Floats) -> Coordinates:
+        return continuous(root_counts(rows))
+
+    @staticmethod
     def column_hyperpriors(rows: Floats) -> list[LogNormal]:
         return [LogNormal(mean, 0.0) for mean in (rows.sum(axis=0) + 0.5) / len(rows)]
 
@@ -43,7 +45,7 @@ class Count(Component):
 
     @staticmethod
     def fitted_log_density(rows: Floats, weights: Floats, points: Floats) -> Floats:
-        rates = (weights @ rows + _EM_SMOOTHING) / (weights.sum() + _EM_SMOOTHING)
+        rates = (weights @ rows + EM_SMOOTHING) / (weights.sum() + EM_SMOOTHING)
         return points @ np.log(rates) - rates.sum() - gammaln(points + 1).sum(axis=1)
 
     def focus_on(self, i: int) -> None:

@@ -26,6 +26,7 @@ def prior_scatter(prior: Floats, j: int) -> float:
 
 class Normal(Component):
     continuous = True
+    width_parameter = "scale"
     # At the medians, a quarter of the variance is within clusters and the rest between them.
     hyperpriors = {  # noqa: RUF012
         "scale": LogNormal(0.25, 2.0),
