@@ -166,10 +166,9 @@ def test_more_weights_than_rows():
 
 
 @pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
-@pytest.mark.parametrize("slope", [0.0, 2.0])
-def test_targets_without_noise(slope):
+def test_targets_without_noise():
     X, _ = curve(40)
-    y = 7 + slope * X["a"]
+    y = 7 + 2 * X["a"]
     np.testing.assert_allclose(EvidenceRegressor(**QUICK).fit(X, y).predict(X), y, atol=0.02)
 
 
@@ -216,6 +215,7 @@ def test_bad_data_are_refused():
         (X.assign(b=X["b"].mask(X.index == 3, np.inf)), y, "Row 3, column 'b'"),
         (X, y.mask(y.index == 4), "Row 4 has no value"),
         (X * 0, y, "No input column varies"),
+        (X, y * 0 + 7, "is 7 in every row"),
         (np.zeros((100_001, 1)), np.zeros(100_001), "limit of 100,000"),
     ]:
         with pytest.raises(InputError, match=message):

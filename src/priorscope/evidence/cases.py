@@ -78,7 +78,11 @@ def describe_target(cells: pd.Series, task: str) -> Target:
     if len(cells) < 2:
         raise InputError("There is only 1 sample, and fitting needs at least 2 rows.")
     if task == "regression":
-        centre, scale = moments(numbers(cells, name))
+        values = numbers(cells, name)
+        # Sums that should be equal, as 0.1 + 0.2 and 0.3, differ in their last digit.
+        if np.ptp(values) <= 4 * np.spacing(np.abs(values).max()):
+            raise InputError(f"{name!r} is {values[0]:g} in every row: there is nothing to learn.")
+        centre, scale = moments(values)
         return Target(name=name, centre=centre, scale=scale)
     classes = tuple(pd.Series(pd.factorize(cells.to_numpy(), sort=True)[1]).tolist())
     if len(classes) < 2:
