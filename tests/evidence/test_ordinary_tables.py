@@ -1,6 +1,7 @@
 """Small tables of everyday kinds, each with a control in which nothing is planted."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from priorscope import EvidenceClassifier, EvidenceRegressor
@@ -41,3 +42,38 @@ def test_confidence_in_one_of_many_classes_matches_accuracy(separation, hidden):
     new = blobs(2000, separation, 1)
     confidence = model.predict_proba(new[0]).max(axis=1).mean()
     assert confidence == pytest.approx(model.score(*new), abs=0.05)
+
+
+@pytest.fixture(scope="module")
+def skewed_line():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.lognormal(0, 0.7, 60), "one": 1.0})
+    return EvidenceRegressor(hidden=4, committee=1).fit(X, 3 * X["x"] + rng.normal(0, 0.2, 60))
+
+
+def test_error_bars_keep_growing_away_from_the_data(skewed_line):
+    new = pd.DataFrame({"x": [1.0, 8, 20, 100, 1e4, -50], "one": 1.0})
+    low, high = skewed_line.predict_interval(new).T
+    assert np.all((low < 3 * new["x"]) & (3 * new["x"] < high))
+    assert high[0] - low[0] < 1.2
+    assert np.all(np.diff(high - low)[:4] > 0)
+
+
+def test_only_rows_outside_the_training_range_are_named(skewed_line):
+    new = pd.DataFrame({"x": [1.0, 20, 2], "one": 1.0}, index=["near", "far", "close"])
+    fitted = skewed_line.result_
+    predicted = fitted.predicting(new)
+    (note,) = predicted.notes[len(fitted.notes) :]
+    assert "'x' is outside the training range" in note and "1 new row: 'far'." in note
+    # Neither the last table's notes nor the constant column leave a trace.
+    assert predicted.predicting(new.drop("far")).notes == fitted.notes
+
+
+@pytest.mark.parametrize("column", [None, "a", "y"])
+def test_a_cell_that_dominates_an_input_or_the_target_is_named(column):
+    table = pd.DataFrame(np.random.default_rng(0).normal(6, 1, (40, 3)), columns=list("aby"))
+    if column:
+        table.loc[3, column] *= 1000
+    notes = EvidenceRegressor(hidden=0).fit(table[["a", "b"]], table["y"]).result_.notes
+    named = [note.split(" holds")[0] for note in notes]
+    assert named == ([f"Row 3, column {column!r}"] if column else [])

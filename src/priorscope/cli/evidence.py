@@ -232,5 +232,4 @@ def _implied(result: EvidenceResult) -> Choices:
 
 def _predicting(result: EvidenceResult, file: Path, rows: Records) -> EvidenceResult:
     settings = {**result.settings, "test": file.name}
-    result = replace(result, settings=settings, notes=(*result.notes, *rows.notes))
-    return result.predicting(rows.frame)
+    return replace(result, settings=settings).predicting(rows.frame, notes=rows.notes)

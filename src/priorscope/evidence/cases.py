@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_array, check_consistent_length, colum
 from priorscope.errors import InputError, choose
 from priorscope.evidence.committee import Target
 from priorscope.evidence.features import moments, numbers
-from priorscope.names import distinct
+from priorscope.names import counted, distinct
+from priorscope.tables.oddities import dominant_cell_notes
 from priorscope.tables.sheet import as_pandas
 
 MAX_CLASSES = 50
@@ -68,7 +69,7 @@ def infer_task(cells: pd.Series, task: str | None) -> tuple[str, str]:
     elif 2 < count <= min(10, len(cells) / 5) and _are_codes(cells):
         task, reason = "classification", f"holds only {count} whole numbers in a row"
     else:
-        task, reason = "regression", f"holds {count:,} different numbers"
+        task, reason = "regression", f"holds {counted(count, 'different number')}"
     return task, f"Took the task as {task}, since {cells.name!r} {reason}; --task overrides this."
 
 
@@ -100,6 +101,14 @@ def supervised(X: Any, y: Any, task: str | None) -> tuple[pd.DataFrame, pd.Serie
     frame = input_table(X)
     cells = target_column(y, frame)
     return frame, cells, describe_target(cells, infer_task(cells, task)[0])
+
+
+def dominant_cells(frame: pd.DataFrame, cells: pd.Series, target: Target) -> list[str]:
+    """A note for each cell that holds most of the variance of an input, or of the target."""
+    columns = {str(name): own for name, own in frame.items() if pd.api.types.is_numeric_dtype(own)}
+    named = [*columns.items()] if target.classes else [(target.name, cells), *columns.items()]
+    values = np.reshape([numbers(own, name) for name, own in named], (len(named), len(frame)))
+    return dominant_cell_notes(values.T, list(map(str, frame.index)), [name for name, _ in named])
 
 
 def _are_codes(cells: pd.Series) -> bool:

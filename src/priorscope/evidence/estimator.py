@@ -12,7 +12,7 @@ from priorscope.estimators import SavedEstimator
 from priorscope.evidence.cases import as_input_errors, describe_target, input_table, target_column
 from priorscope.evidence.fitting import build_result, restart_tasks
 from priorscope.evidence.members import fit_member
-from priorscope.evidence.preparing import hidden_sizes, prepare
+from priorscope.evidence.preparing import hidden_sizes, prepare, require_size
 from priorscope.evidence.result import EvidenceResult
 from priorscope.tasks.progress import Progress, silent
 
@@ -30,6 +30,7 @@ class EvidenceNetwork(SavedEstimator):
         frame = input_table(X)
         with as_input_errors():
             validate_data(self, X, y, skip_check_array=True)
+        require_size(*frame.shape)
         cells = target_column(y, frame)
         self._check_target(cells)
         target, seed = describe_target(cells, self.task), self._seed()

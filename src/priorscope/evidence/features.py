@@ -8,7 +8,7 @@ from scipy import optimize, stats
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
-from priorscope.names import listing
+from priorscope.names import listing, locate
 
 MAX_LEVELS = 50
 _CLEAR_SKEW = 5.0  # nats: bending a column for a chance skew would only bend the function
@@ -45,6 +45,11 @@ class Column:
             values = np.where(codes < 0, np.nan, codes == np.arange(len(self.levels)))
         return np.column_stack([values, cells.isna()]) if self.gaps else values
 
+    def slope(self, values: Floats) -> Floats:
+        """The slope of the bend at each of `values`."""
+        scores = (values - self.centre) / self.scale
+        return (1 + np.abs(scores)) ** (np.sign(scores) * (self.power - 1))
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Encoder:
@@ -69,10 +74,28 @@ class Encoder:
         inputs = (_spread_out(self.columns, frame)[:, self.used] - self.centres) / self.scales
         return np.nan_to_num(inputs, nan=0.0)
 
+    def select(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The training columns of `table`, found by name. Those not in use are left blank."""
+        needed, names = np.unique(self.sources), list(map(str, table.columns))
+        found = locate([self.names[at] for at in needed], names, "column in the new rows")
+        if not len(table):
+            raise InputError("The table to predict for has no rows.")
+        frame = table.iloc[:, found].set_axis(needed, axis=1)
+        return frame.reindex(columns=range(len(self.columns)))
+
+    def quantities(self, frame: pd.DataFrame) -> Floats:
+        """(N, columns): the numbers as given, with NaN for categories and unused columns."""
+        values = np.full(frame.shape, np.nan)
+        for at in np.unique(self.sources):
+            if (column := self.columns[at]).levels is None:
+                values[:, at] = numbers(frame.iloc[:, at], column.name)
+        return values
+
     def unknown(self, frame: pd.DataFrame) -> list[str]:
-        """A note for each column that holds what the training rows did not."""
+        """A note for each column in use that holds what the training rows did not."""
         notes = []
-        for column, (_, cells) in zip(self.columns, frame.items(), strict=True):
+        for at in np.unique(self.sources):
+            column, cells = self.columns[at], frame.iloc[:, at]
             if column.levels:
                 new = sorted(set(labels(cells).dropna()) - set(column.levels))
                 if new:

@@ -8,6 +8,7 @@ import numpy as np
 
 from priorscope.errors import require_count
 from priorscope.evidence.committee import Committee, Target
+from priorscope.evidence.extrapolation import training_range
 from priorscope.evidence.forecasts import fit_error_bars, fit_sharpening
 from priorscope.evidence.members import Restart, alpha_profile
 from priorscope.evidence.preparing import Prepared
@@ -51,6 +52,8 @@ def build_result(
             freedom = len(errors) - float(np.mean([m.effective_parameters for m in members]))
             error_bars = fit_error_bars(problem.inputs, means[..., 0], residuals, freedom)
             committee = replace(committee, error_bars=error_bars)
+        limits = training_range(prepared.encoder, prepared.frame, members)
+        committee = replace(committee, training_range=limits)
         profile = alpha_profile(problem, best)
     notes = list(prepared.notes)
     if not best.converged:

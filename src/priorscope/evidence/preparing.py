@@ -9,6 +9,7 @@ import pandas as pd
 
 from priorscope.arrays import Flags, Integers
 from priorscope.errors import InputError, choose, require_count, require_positive
+from priorscope.evidence.cases import dominant_cells
 from priorscope.evidence.committee import Target
 from priorscope.evidence.features import Encoder, describe_columns, fit_encoder
 from priorscope.evidence.likelihoods import Bernoulli, Categorical, Gaussian, Likelihood
@@ -33,6 +34,7 @@ _FIRST_BETA = 30.0
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Prepared:
     problem: Problem
+    frame: pd.DataFrame
     encoder: Encoder
     groups: dict[str, tuple[str, ...]]
     values: Any  # the targets of the rows that are fitted
@@ -51,6 +53,7 @@ def prepare(
     require_size(len(frame), frame.shape[1])
     columns, notes = describe_columns(frame)
     require_size(len(frame), sum(column.width for column in columns))
+    notes += dominant_cells(frame, cells, target)
     hidden = hidden_sizes(settings["hidden"])
     encoder, constant = fit_encoder(
         columns, frame, unskew=unskew and hidden != (), spare_ties=bool(target.classes)
@@ -83,7 +86,12 @@ def prepare(
         wide_limit=wide_limit,
     )
     return Prepared(
-        problem=problem, encoder=encoder, groups=groups, values=values, notes=notes + constant
+        problem=problem,
+        frame=frame,
+        encoder=encoder,
+        groups=groups,
+        values=values,
+        notes=notes + constant,
     )
 
 

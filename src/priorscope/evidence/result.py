@@ -1,5 +1,6 @@
 """A fitted committee, with what it found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -17,11 +18,15 @@ from priorscope.tables.sheet import as_pandas
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class NewRows:
-    """Predictions for a second table, assessed on those rows that give the target."""
+    """Predictions for a second table, assessed on those rows that give the target.
+
+    `notes` are those of the result's notes that are about this table.
+    """
 
     rows: tuple[str, ...]
     columns: dict[str, Any]
     assessment: Assessment | None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -71,20 +76,23 @@ class EvidenceResult(Result):
             raise InputError("This result holds no predictions: call predicting(table) first.")
         return pd.DataFrame(self.test.columns, pd.Index(self.test.rows, name="row"))
 
-    def predicting(self, table: pd.DataFrame) -> Self:
-        """This result with predictions for `table`, whose columns are found by name.
+    def predicting(self, table: pd.DataFrame, *, notes: Sequence[str] = ()) -> Self:
+        """Predict for new rows.
 
-        If the table holds the target too, the predictions are scored.
+        Parameters
+        ----------
+        table : DataFrame
+            Its columns are found by name. If it holds the target too, the predictions are scored.
+        notes : sequence of str
+            Remarks on how the table was read, to keep with the result.
+
+        Returns
+        -------
+        EvidenceResult
+            A copy with `predictions`, and with notes on cells unlike those seen in training.
         """
-        encoder, target = self.committee.encoder, self.committee.target
-        table = as_pandas(table)
-        names = list(map(str, table.columns))
-        needed = sorted(set(encoder.sources.tolist()))
-        found = locate([encoder.names[at] for at in needed], names, "column in the new rows")
-        frame = table.iloc[:, found].set_axis(needed, axis=1)
-        frame = frame.reindex(columns=range(len(encoder.names)))
-        if frame.empty:
-            raise InputError("The table to predict for has no rows.")
+        target, table = self.committee.target, as_pandas(table)
+        names, frame = list(map(str, table.columns)), self.committee.encoder.select(table)
         columns, assessment = self.committee.forecast(frame).columns(), None
         if matches([target.name], names)[0]:
             cells = table.iloc[:, locate([target.name], names, "column")[0]]
@@ -92,8 +100,13 @@ class EvidenceResult(Result):
                 values = target.values(cells[known])
                 assessment = self.committee.forecast(frame[known]).assess(values)
                 columns["observed"] = tuple(cells.astype(object).where(known, None).tolist())
-        test = NewRows(rows=tuple(map(str, table.index)), columns=columns, assessment=assessment)
-        return replace(self, test=test, notes=(*self.notes, *encoder.unknown(frame)))
+        rows, notes = tuple(map(str, table.index)), (*notes, *self.committee.notes(frame))
+        test = NewRows(rows=rows, columns=columns, assessment=assessment, notes=notes)
+        kept = list(self.notes)
+        for stale in self.test.notes if self.test else ():
+            if stale in kept:
+                kept.remove(stale)
+        return replace(self, test=test, notes=(*kept, *notes))
 
     def members_frame(self) -> pd.DataFrame:
         """One row for each restart."""

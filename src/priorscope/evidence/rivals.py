@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, require_count
-from priorscope.evidence.cases import supervised
+from priorscope.evidence.cases import dominant_cells, supervised
 from priorscope.evidence.classifier import EvidenceClassifier
 from priorscope.evidence.features import describe_columns, fit_encoder, moments
 from priorscope.evidence.fitting import MAX_RESTARTS
@@ -129,6 +129,7 @@ def compare_rivals(
     committee = require_count("committee", committee, most=MAX_RESTARTS)
     columns, notes = describe_columns(frame)
     require_size(len(frame), sum(column.width for column in columns))
+    notes += dominant_cells(frame, cells, target)
     rows = task_rng(seed, "rivals", "rows").permutation(len(frame))[:MAX_ROWS]
     if len(rows) < len(frame):
         notes.append(f"Compared on a random {MAX_ROWS:,} rows: SVMs are slow on more.")
