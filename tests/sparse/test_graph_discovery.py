@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import combinations
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -11,6 +14,8 @@ from priorscope.covariance.standardize import standardize
 from priorscope.forms.sparse.graph import Graph
 from priorscope.graphs import graph_covariance
 from priorscope.priors import make_prior
+from priorscope.report.layouts.network import network
+from priorscope.report.layouts.sketch import Subject
 from priorscope.storage.saved import to_json
 from priorscope.study.protocols import Settings
 
@@ -148,6 +153,17 @@ def test_the_command_saves_a_result_that_opens_exports_and_predicts(table, tmp_p
 def test_a_bad_setting_gets_one_error(cli, flags, words):
     ran = cli("graph", *flags)
     assert ran.code == 2 and words in ran.err and not ran.out
+
+
+def test_separate_pieces_are_drawn_apart(found):
+    # Two chains, and a cluster alone.
+    edges = np.array([*((i, 10 + i // 2) for i in range(10)), (10, 11), (12, 13)])
+    sketch = network(Subject(replace(found.structure, edges=edges, lengths=np.ones(12))))
+    nodes = np.array(sketch.nodes)
+    for one, other in combinations([nodes[:2], nodes[2:4], nodes[4:]], 2):
+        assert (one.max(axis=0) < other.min(axis=0)).any() or (
+            other.max(axis=0) < one.min(axis=0)
+        ).any()
 
 
 def test_too_many_objects_are_refused():

@@ -27,8 +27,7 @@ def network(subject: Subject) -> Sketch:
     graph.add_weighted_edges_from((home[a], home[b], subject.length(a, b) ** 0.5) for a, b in edges)
     sizes = np.array([(block.width + ROW, max(block.height, ROW) + 2) for block in blocks])
     sizes[np.array(nodes) >= subject.count] += DROP
-    spots = _unit_layout(graph) * np.sqrt(_AIR * sizes.prod(axis=1).sum()) / 2
-    spot = dict(zip(nodes, _separate(spots, sizes), strict=True))
+    spot = _side_by_side(graph, dict(zip(nodes, sizes, strict=True)))
 
     sketch = Sketch(key="Thicker edges are shorter." if edges else "")
     for one, other in edges:
@@ -43,13 +42,33 @@ def network(subject: Subject) -> Sketch:
     return sketch
 
 
+def _side_by_side(graph: nx.Graph, size_of: dict[int, Floats]) -> dict[int, Floats]:
+    """Each connected piece is laid out alone, in rows, so that no two pieces cross."""
+    pieces = []
+    for nodes in sorted(map(sorted, nx.connected_components(graph)), key=len, reverse=True):
+        piece, sizes = nx.empty_graph(nodes), np.array([size_of[node] for node in nodes])
+        piece.add_edges_from(graph.edges(nodes, data=True))
+        spots = _unit_layout(piece) * np.sqrt(_AIR * sizes.prod(axis=1).sum()) / 2
+        corners = _separate(spots, sizes) * (1, -1)
+        corners -= corners.min(axis=0)
+        pieces.append((nodes, corners, (corners + sizes).max(axis=0) + 2 * ROW))
+    extents = np.array([extent for _, _, extent in pieces])
+    room = max(extents[:, 0].max(), 1.4 * np.sqrt(extents.prod(axis=1).sum()))
+    spot: dict[int, Floats] = {}
+    left = top = bottom = 0.0
+    for nodes, corners, (width, height) in pieces:
+        if left + width > room:
+            left, top = 0.0, bottom
+        spot.update(zip(nodes, (corners + np.array([left, top])) * (1, -1), strict=True))
+        left, bottom = left + width, max(bottom, top + height)
+    return spot
+
+
 def _unit_layout(graph: nx.Graph) -> Floats:
-    """Positions within the square from −1 to 1. Separate pieces are held a little apart."""
+    """Positions of a connected graph, within the square from −1 to 1."""
     if len(graph) == 1:
         return np.zeros((1, 2))
     distances = shortest_path(nx.to_numpy_array(graph), directed=False)
-    joined = np.isfinite(distances)
-    distances[~joined] = 0.55 * distances[joined].max() or 1.0
     distances /= distances.max()
 
     # Classical scaling gives a start that is already untangled; the circle breaks its ties.
