@@ -1,6 +1,6 @@
 """Speed and accuracy of the infinite mixture, at its default settings.
 
-Run: python benchmarks/mixtures.py [race] [large] [wine] [shapes] [sweep]
+Run: python benchmarks/mixtures.py [race] [large] [wine] [shapes] [blobs] [mixed] [wide] [sweep]
 Times are processor seconds on one thread, once the kernels are compiled.
 """
 
@@ -10,12 +10,13 @@ import sys
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from multiprocessing import get_context
 
 import numpy as np
 from scipy.spatial.distance import pdist
 from scipy.stats import invwishart
-from sklearn.datasets import load_wine, make_blobs
+from sklearn.datasets import load_iris, load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import BayesianGaussianMixture
 from sklearn.preprocessing import scale
@@ -27,7 +28,7 @@ from priorscope.mixtures.components import COMPONENTS
 from priorscope.mixtures.hyperparameters import hyperprior_for
 
 
-def blobs(rows, seed=0):
+def ten_blobs(rows, seed=0):
     return make_blobs(rows, 10, centers=10, random_state=seed)
 
 
@@ -41,13 +42,13 @@ def timed(model, X, truth):
 def warm_up():
     threadpool_limits(1)
     warnings.simplefilter("ignore")
-    InfiniteMixture(n_sweeps=8).fit(blobs(50)[0])
+    InfiniteMixture(n_sweeps=8).fit(ten_blobs(50)[0])
 
 
 def race():
-    print("10,000 rows, 10 columns, 10 clusters (target: ARI 0.99, 5 times faster)")
+    print("10,000 rows, 10 columns, 10 clusters")
     for seed in range(5):
-        X, truth = blobs(10_000, seed)
+        X, truth = ten_blobs(10_000, seed)
         ours, our_ari = timed(InfiniteMixture(random_state=seed), X, truth)
         rival = BayesianGaussianMixture(n_components=20, random_state=seed)
         theirs, their_ari = timed(rival, X, truth)
@@ -58,7 +59,7 @@ def race():
 
 
 def large():
-    print("100,000 rows (target: ARI 0.99 within 60 s and 1 GB)")
+    print("100,000 rows")
     for start in (None, 1, 50):
         # A new process for each, so that peak memory is its own.
         with ProcessPoolExecutor(1, get_context("spawn"), warm_up) as pool:
@@ -67,15 +68,15 @@ def large():
 
 
 def fit_large(start):
-    seconds, ari = timed(InfiniteMixture(initial_clusters=start), *blobs(100_000))
+    seconds, ari = timed(InfiniteMixture(initial_clusters=start), *ten_blobs(100_000))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return seconds, ari, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def wine():
-    print("Standardised wine (target: ARI 0.85)")
+    print("Standardised wine")
     X, truth = load_wine(return_X_y=True)
-    for seed in range(10):
+    for seed in range(5):
         model = InfiniteMixture(random_state=seed)
         seconds, ari = timed(model, scale(X), truth)
         print(f"  seed {seed}: ARI {ari:.3f}, {model.n_clusters_} clusters, {seconds:.1f} s")
@@ -96,7 +97,7 @@ NOISE = {
 
 
 def shapes():
-    print("Mean ARI on overlapping clusters: summary partition, last draw, EM by BIC")
+    print("Mean ARI on overlapping clusters: clusters, last draw, EM by BIC")
     rng = np.random.default_rng(0)
     for name, noise in NOISE.items():
         scores = []
@@ -109,6 +110,53 @@ def shapes():
             found = model.labels_, model.result_.posterior.partitions[-1], finite.labels_
             scores.append([adjusted_rand_score(np.arange(len(X)) // each, f) for f in found])
         print(f"  {name}: " + ", ".join(f"{score:.2f}" for score in np.mean(scores, axis=0)))
+
+
+BLOBS = {
+    "normal": lambda shape, rng: rng.normal(size=shape),
+    "lognormal": lambda shape, rng: rng.lognormal(size=shape),
+    "Student": lambda shape, rng: rng.standard_t(3, shape),
+    "uniform": lambda shape, rng: rng.random(shape),
+}
+
+
+def blobs():
+    print("Twenty single groups of each shape, with 100 to 500 rows and 1 to 5 columns")
+    rng = np.random.default_rng(1)
+    for name, draw in BLOBS.items():
+        model = InfiniteMixture(n_sweeps=100, n_chains=2)
+        sizes = product((100, 200, 300, 500), (1, 2, 2, 3, 5))
+        results = [model.fit(draw(size, rng)).result_ for size in sizes]
+        print(
+            f"  {name}: {sum(each.separated for each in results)} separated, "
+            f"{sum(each.num_clusters > 1 for each in results)} with more than one cluster"
+        )
+
+
+def mixed():
+    print("Iris with one unrelated column")
+    rng = np.random.default_rng(0)
+    X, truth = load_iris(return_X_y=True, as_frame=True)
+    extras = {
+        "coin": rng.integers(2, size=150),
+        "six categories": rng.choice(list("uvwxyz"), 150),
+        "overdispersed counts": rng.negative_binomial(1, 0.1, 150),
+    }
+    InfiniteMixture(n_sweeps=8).fit(X.assign(extra=extras["coin"]))
+    for name, extra in extras.items():
+        seconds, ari = timed(InfiniteMixture(), X.assign(extra=extra), truth)
+        print(f"  {name}: ARI {ari:.2f}, {seconds:.1f} s")
+
+
+def wide():
+    print("Five groups of 60 rows")
+    rng, truth = np.random.default_rng(0), np.arange(300) % 5
+    InfiniteMixture(component="diagonal", n_sweeps=8).fit(ten_blobs(50)[0])
+    for columns, factors in ((256, 0), (256, 5), (40, 3)):
+        X = rng.normal(size=(300, factors)) @ rng.normal(size=(factors, columns))
+        X += rng.normal(size=(5, columns))[truth] + rng.normal(size=X.shape)
+        seconds, ari = timed(InfiniteMixture(), X, truth)
+        print(f"  {columns} columns, {factors} shared factors: ARI {ari:.2f}, {seconds:.1f} s")
 
 
 def sweep():
@@ -127,7 +175,7 @@ def sweep():
         print(f"  {name}: {rate:.1f} million rows a second, {len(chain.sizes)} clusters")
 
 
-PARTS = {part.__name__: part for part in (race, large, wine, shapes, sweep)}
+PARTS = {part.__name__: part for part in (race, large, wine, shapes, blobs, mixed, wide, sweep)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

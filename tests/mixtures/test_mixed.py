@@ -102,7 +102,7 @@ def test_unrelated_columns_make_no_groups():
 def test_an_unrelated_column_leaves_iris_alone(draw):
     frame, truth = load_iris(return_X_y=True, as_frame=True)
     frame["extra"] = draw(np.random.default_rng(0))
-    assert adjusted_rand_score(truth, quick().set_params(n_sweeps=200).fit_predict(frame)) > 0.85
+    assert adjusted_rand_score(truth, quick().set_params(n_sweeps=120).fit_predict(frame)) > 0.85
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from enumeration import canonical, set_partitions, total_variation
 from scipy import stats
-from scipy.special import logsumexp
+from scipy.special import logsumexp, multigammaln
 
 from priorscope.mixtures import sample_partition, schedule, split_merge
 from priorscope.mixtures.chain import Chain, Model, State
+from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import COMPONENTS, Mixed
 from priorscope.mixtures.gibbs import reseat
 from priorscope.mixtures.hyperparameters import Hyperprior, hyperprior_for, log_likelihood
@@ -78,7 +79,9 @@ def test_split_merge_that_gives_up_early():
 
 
 def test_a_split_merge_that_ignores_its_proposal_probability_fails(monkeypatch):
-    allocate = split_merge._allocate
+    allocate = lean_kernel(split_merge._allocate)
+    for name in ("_log_split_gain", "clear", "close"):  # Too slow as plain Python.
+        monkeypatch.setattr(split_merge, name, lean_kernel(getattr(split_merge, name)))
     monkeypatch.setattr(
         split_merge, "_allocate", lambda *given: 0 * allocate(*given[:5], -np.inf, given[6])
     )
@@ -121,6 +124,39 @@ def test_the_whole_sampler_with_inferred_hyperparameters_and_uneven_visits(monke
     plan = schedule.Plan(10, DRAWS, DRAWS)
     draws = schedule.start_and_run(model, None, plan, np.random.default_rng(0)).draws
     assert total_variation((canonical(draw.labels) for draw in draws), expected) < TOLERANCE
+
+
+def test_the_shared_shape_moves_with_the_partition():
+    family, rows = COMPONENTS["gaussian"], np.array([[-2.0, -1.7], [1.5, 1.9], [-0.8, 1.0]])
+    prior = np.array([0.25, 8.0, 0.3, 1.0, 1.0])
+    model = Model(family, rows, Hyperprior(prior, 0 * prior), 0.7)
+
+    # The shape is integrated out by averaging each partition's marginal over its prior.
+    shapes = stats.wishart.rvs(3, np.eye(2) / 3, size=40_000, random_state=0)
+    lent, nu, kappa = prior[0] * prior[1] * shapes, prior[1] + 1, prior[2]
+
+    def log_marginals(own):
+        n, total = len(own), own.sum(axis=0)
+        scatter = lent + own.T @ own - np.outer(total, total) / (kappa + n)
+        volumes = nu * np.log(np.linalg.det(lent)) - (nu + n) * np.log(np.linalg.det(scatter))
+        gammas = multigammaln((nu + n) / 2, 2) - multigammaln(nu / 2, 2)
+        return volumes / 2 + gammas + np.log(kappa / (kappa + n))
+
+    expected = {
+        p: logsumexp(sum(log_marginals(rows[np.equal(p, k)]) for k in set(p)))
+        + log_seating_probability(np.bincount(p), 0.7)
+        for p in set_partitions(3)
+    }
+    chain = Chain(model, State(np.zeros(3, int), prior, 0.7, np.eye(2)), np.random.default_rng(0))
+
+    def visits(move_shape):
+        for _ in range(4000):
+            move_shape()
+            chain.gibbs(np.arange(9) % 3)
+            yield canonical(chain.seating.labels)
+
+    assert total_variation(visits(lambda: None), expected) > 3 * TOLERANCE
+    assert total_variation(visits(chain.resample_shape), expected) < TOLERANCE
 
 
 def test_hyperparameter_moves_alone():

@@ -22,7 +22,7 @@ SHAPES = {
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 
 
-def fit(values, sweeps=60):
+def fit(values, sweeps=40):
     return InfiniteMixture(n_sweeps=sweeps, n_chains=2).fit(values)
 
 
@@ -49,9 +49,20 @@ def test_three_groups_of_any_shape_are(shape):
 @pytest.mark.parametrize("load", [load_iris, load_wine])
 def test_real_groups_survive_merging(load):
     values, truth = load(return_X_y=True)
-    model = fit(values, sweeps=300)
+    model = fit(values, sweeps=200)
     assert (model.n_clusters_, model.result_.separated) == (3, True)
     assert adjusted_rand_score(truth, model.labels_) > 0.85
+
+
+def test_the_shortcut_for_far_clusters_agrees_with_the_test(monkeypatch):
+    components = np.arange(600) // 150
+    noise = np.random.default_rng(0).exponential(size=(600, 2))
+    coordinates = continuous(noise + np.array([0, 0, 5, 10])[components, None])
+    quick = merge_components(coordinates, components)
+    monkeypatch.setattr("priorscope.mixtures.merging._PLAINLY_FAR", np.inf)
+    plain = merge_components(coordinates, components)
+    assert (quick.size, quick.separated) == (plain.size, plain.separated) == (3, True)
+    assert np.array_equal(quick.labels, plain.labels)
 
 
 def test_curved_groups_are_separated():

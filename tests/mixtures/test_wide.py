@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
-from priorscope.mixtures import InfiniteMixture
+from priorscope.mixtures import Clustering, InfiniteMixture
 from priorscope.mixtures.projection import fit_projection
+from priorscope.storage.codec import pack, rebuild, unpack
 
 pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
 
@@ -55,9 +56,9 @@ def test_scores_and_remainder_make_the_density_of_probabilistic_pca():
     assert found == pytest.approx(stats.multivariate_normal(cov=covariance).logpdf(rows))
 
 
-def test_a_projected_model_is_saved_whole(tmp_path):
+def test_a_projected_model_is_saved_whole():
     values = table(60, 1, 2)
     model = fit(values)
     assert model.result_.data.projection
-    loaded = InfiniteMixture.load(model.save(tmp_path))
+    loaded = InfiniteMixture.from_result(rebuild(unpack(pack(model.result_)), Clustering))
     assert np.array_equal(loaded.score_samples(values[:5]), model.score_samples(values[:5]))

@@ -10,7 +10,9 @@ from priorscope.mixtures.components import Family
 from priorscope.mixtures.gibbs import reseat
 from priorscope.mixtures.hyperparameters import Hyperprior, resample_prior
 from priorscope.mixtures.seating import UNSEATED, arrange, has_room, renumbered
+from priorscope.mixtures.shape import log_jacobian, resample_shape, whitened
 from priorscope.mixtures.split_merge import CHECKPOINT, split_or_merge
+from priorscope.mixtures.tied import Tied
 from priorscope.numerics.restaurant import log_seating_probability, resample_concentration
 
 MOST_CLUSTERS = 1000
@@ -21,12 +23,16 @@ _COLUMNS_PER_SWEEP = 3
 
 @dataclass(frozen=True)
 class Model:
-    """What is sampled. `concentration` is None if it is inferred."""
+    """What is sampled. `concentration` is None if it is inferred.
+
+    With `tied` groups, chains start from them and sample a shape that the components share.
+    """
 
     family: Family
     rows: Floats
     hyperprior: Hyperprior
     concentration: float | None
+    tied: Tied | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class State:
     labels: Integers
     prior: Floats
     concentration: float
+    shape: Floats | None = None
 
 
 class Chain:
@@ -41,7 +48,7 @@ class Chain:
 
     def __init__(self, model: Model, start: State, rng: np.random.Generator) -> None:
         self.model, self.rng = model, rng
-        self.concentration = start.concentration
+        self.concentration, self.shape = start.concentration, start.shape
         self.move_chances = np.ones(len(model.rows))
         self._workspace = np.empty((2, len(model.rows) + 1), dtype=np.int64)
         self._arrange(start.labels, start.prior)
@@ -54,7 +61,7 @@ class Chain:
 
     def state(self) -> State:
         labels = renumbered(self.seating.labels).astype(np.int16)
-        return State(labels, self.clusters.prior.copy(), self.concentration)
+        return State(labels, self.clusters.prior.copy(), self.concentration, self.shape)
 
     def gibbs(self, rows: Integers) -> None:
         while len(rows):
@@ -99,7 +106,15 @@ class Chain:
         columns = self.rng.permutation(free[free >= named])[:_COLUMNS_PER_SWEEP]
         entries = np.concatenate([free[free < named], columns])
         fit = resample_prior(self.clusters, self.seating, model.hyperprior, entries, self.rng)
+        fit += len(model.rows) * log_jacobian(self.shape)
         return fit + log_seating_probability(sizes, self.concentration)
+
+    def resample_shape(self) -> None:
+        assert self.shape is not None
+        totals = self.clusters.totals[self.seating.order[: self.seating.used[0]]]
+        prior = self.clusters.prior[list(self.model.family.hyperpriors).index("scale") :]
+        self.shape = resample_shape(self.shape, totals, prior, self.rng)
+        self.recount()
 
     def recount(self) -> None:
         """Add the totals up afresh, before rounding errors can build up."""
@@ -117,6 +132,7 @@ class Chain:
                 f"The rows fall into over {MOST_CLUSTERS:,} clusters, so this kind of component "
                 "or this prior does not suit them. Try another component."
             )
+        rows = whitened(self.model.rows, self.shape)
         self.clusters, self.seating = arrange(
-            self.model.family, self.model.rows, prior, labels, room=16 + used // 2
+            self.model.family, rows, prior, labels, room=16 + used // 2
         )

@@ -49,7 +49,16 @@ class Trial:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class MixtureComparison(Result):
-    """`infinite` and `finite` are fitted to all the rows."""
+    """An infinite mixture beside finite ones.
+
+    Attributes
+    ----------
+    infinite : Clustering
+    finite : FiniteClustering
+        Both are fitted to all the rows.
+    trials : dict of Trial
+        The held-out tests of "infinite", "evidence", "bic" and "cv".
+    """
 
     kind: ClassVar[str] = "mixture_comparison"
 
@@ -96,8 +105,21 @@ def compare_mixtures(
 ) -> MixtureComparison:
     """Fit an infinite mixture, and finite ones of each size, and test them on held-out rows.
 
-    `infinite` sets that model's options, and the component, seed and workers of both. By default
-    the sizes run to 8, or to 3 more than the infinite mixture finds.
+    Parameters
+    ----------
+    X : array, DataFrame or Records, shape (rows, columns)
+    infinite : InfiniteMixture, optional
+        Sets that model's options, and the component, seed and workers of both.
+    max_clusters : int, optional
+        The largest size. By default 8, or 3 more than the infinite mixture has components.
+    restarts : int
+        Runs of EM at each size.
+    progress : callable, optional
+        Called with a stage's name, the tasks done and their total.
+
+    Returns
+    -------
+    MixtureComparison
     """
     require_count("The number of restarts", restarts, 1, 1000)
     if max_clusters is not None:

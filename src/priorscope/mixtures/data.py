@@ -13,6 +13,7 @@ from priorscope.mixtures.components.mixed import COUNT, NUMBER
 from priorscope.mixtures.coordinates import WIDE, Coordinates
 from priorscope.mixtures.projection import Projection, fit_projection, needs_projection
 from priorscope.mixtures.scaling import standard_numbers
+from priorscope.mixtures.shape import whitened
 from priorscope.names import counted, listing
 from priorscope.results import freeze_arrays
 from priorscope.tables.oddities import dominant_cell_notes
@@ -72,9 +73,9 @@ class Data:
     def _numbers(self) -> int:
         return self.kinds.count(NUMBER) if self.kinds else len(self.used)
 
-    def coordinates(self) -> Coordinates:
+    def coordinates(self, shape: Floats | None = None) -> Coordinates:
         """The fitted rows as points, in few enough dimensions to look for valleys."""
-        return self.family.coordinates(self.rows).reduced()
+        return self.family.coordinates(whitened(self.rows, shape)).reduced()
 
     def encode(self, values: Floats) -> Floats:
         """New rows in the model's columns and units."""

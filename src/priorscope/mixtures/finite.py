@@ -26,20 +26,35 @@ _WORTH_WORKERS = 5_000  # Cells.
 class FiniteMixture(Mixture):
     """Clusters rows by EM, with a fixed number of clusters or the best of several.
 
-    Args:
-        n_clusters: The number of clusters. None tries each from 1 to `max_clusters`.
-        component: As for `InfiniteMixture`.
-        criterion: What chooses the size: "evidence", "bic" or "cv" (cross-validation).
-        max_clusters: The largest size to try. A warning says if it wins.
-        n_restarts: Runs of EM at each size, from different starts.
-        n_folds: Folds of cross-validation, which runs only if it is the criterion.
-        random_state: The same seed gives the same result, whatever `n_jobs` is.
-        n_jobs: Worker processes, counted as in scikit-learn.
+    Each cluster is one component: none are merged, and there is no verdict on separation.
 
-    Attributes:
-        labels_: Each row's likeliest cluster, numbered from 0 with the heaviest first.
-        n_clusters_: The chosen size.
-        result_: A `FiniteClustering`, with every size's scores.
+    Parameters
+    ----------
+    n_clusters : int, optional
+        The number of clusters. None tries each from 1 to `max_clusters`.
+    component : str
+        As for `InfiniteMixture`.
+    criterion : {"evidence", "bic", "cv"}
+        What chooses the size. "cv" is cross-validation.
+    max_clusters : int
+        The largest size to try. A warning says if it wins.
+    n_restarts : int
+        Runs of EM at each size, from different starts.
+    n_folds : int
+        Folds of cross-validation, which runs only if it is the criterion.
+    random_state : int, Generator or None
+        The same seed gives the same result, whatever `n_jobs` is.
+    n_jobs : int, optional
+        Worker processes, counted as in scikit-learn.
+
+    Attributes
+    ----------
+    labels_ : ndarray of int, shape (rows,)
+        Each row's likeliest cluster, numbered from 0 with the heaviest first.
+    n_clusters_ : int
+        The chosen size.
+    result_ : FiniteClustering
+        The fit, with every size's scores.
     """
 
     result_type = FiniteClustering

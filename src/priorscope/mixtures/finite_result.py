@@ -20,7 +20,19 @@ _SAME_OPTIMUM = 0.005
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FiniteClustering(FittedMixture):
-    """The EM fit whose size `criterion` chose from `candidates`."""
+    """A mixture fitted by EM.
+
+    Attributes
+    ----------
+    labels : ndarray of int, shape (rows,)
+        Each row's likeliest cluster, from 0, heaviest first.
+    membership : ndarray, shape (rows, clusters)
+        Each cluster's responsibility for each row.
+    criterion : str
+        What chose the size.
+    candidates : tuple of SizeScores
+        The sizes that were tried.
+    """
 
     kind: ClassVar[str] = "finite_mixture"
 
@@ -34,7 +46,13 @@ class FiniteClustering(FittedMixture):
         return np.logaddexp.reduce(self.log_joint(points), axis=1)
 
     def scores(self) -> pd.DataFrame:
-        """For each size: its scores in the table's units, and how EM's restarts differed."""
+        """Each size's scores, in the table's units, and how EM's restarts differed.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by size. Larger scores are better.
+        """
         frame = pd.DataFrame(self.candidates).set_index("size").dropna(axis=1)
         reached = [np.array(each) for each in frame.pop("restarts")]
         frame -= len(self.data.rows) * self.data.log_unit
@@ -44,7 +62,13 @@ class FiniteClustering(FittedMixture):
         return frame
 
     def choices(self) -> dict[str, int]:
-        """The size that each criterion prefers."""
+        """The size that each criterion prefers.
+
+        Returns
+        -------
+        dict
+            From "evidence", "bic" and, if it was run, "cv" to a size.
+        """
         scores = self.scores()
         return {name: int(scores[name].idxmax()) for name in CRITERIA if name in scores}
 

@@ -14,7 +14,19 @@ from priorscope.tasks.seeds import task_rng
 
 
 def sample_partition(rows: int, *, concentration: float = 1.0, seed: int = 0) -> Integers:
-    """Labels from the Chinese restaurant process, numbered in order of first appearance."""
+    """Labels from the Chinese restaurant process, numbered in order of first appearance.
+
+    Parameters
+    ----------
+    rows : int
+    concentration : float
+        The process's α. Larger values give more clusters.
+    seed : int
+
+    Returns
+    -------
+    ndarray of int, shape (rows,)
+    """
     rows = require_count("rows", rows, 1, MOST_ROWS)
     concentration = require_hyperparameter("concentration", concentration)
     return draw_seating(rows, concentration, task_rng(seed, "partition"))
@@ -29,9 +41,22 @@ def sample_mixture(
     prior: Mapping[str, float] | None = None,
     seed: int = 0,
 ) -> tuple[Floats, Integers]:
-    """(rows, columns) values and their labels: a partition, then each cluster from the prior.
+    """Draw a partition, then each cluster's parameters from the prior, then its rows.
 
-    Hyperparameters that `prior` does not name take their hyperpriors' medians.
+    Parameters
+    ----------
+    rows, columns : int
+    component : {"gaussian", "diagonal", "binary", "count"}
+    concentration : float
+        The Chinese restaurant's α.
+    prior : mapping, optional
+        Hyperparameters by name. The others take their hyperpriors' medians.
+    seed : int
+
+    Returns
+    -------
+    values : ndarray, shape (rows, columns)
+    labels : ndarray of int, shape (rows,)
     """
     family = choose("component", component, COMPONENTS)
     columns = require_count("columns", columns, 1, family.most_columns)

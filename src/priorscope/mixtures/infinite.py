@@ -2,23 +2,26 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from priorscope.arrays import Floats
 from priorscope.errors import require_count
 from priorscope.mixtures.chain import MOST_CLUSTERS, Model
-from priorscope.mixtures.components import Family
+from priorscope.mixtures.components import Family, Mixed
 from priorscope.mixtures.consensus import vote_shares
 from priorscope.mixtures.data import Data
 from priorscope.mixtures.estimator import Mixture
 from priorscope.mixtures.fitted import with_incomplete_rows
-from priorscope.mixtures.hyperparameters import hyperprior_for, require_hyperparameter
+from priorscope.mixtures.hyperparameters import Hyperprior, hyperprior_for, require_hyperparameter
 from priorscope.mixtures.merging import count_in_draws, merge_components
 from priorscope.mixtures.posterior import LARGEST_R_HAT, Posterior, sample_posterior
 from priorscope.mixtures.predictive import log_joint_by_label
 from priorscope.mixtures.result import Clustering
 from priorscope.mixtures.sensitivity import vary_prior
+from priorscope.mixtures.tied import find_tied_groups
 from priorscope.tasks.runner import Runner
+from priorscope.tasks.seeds import task_rng
 
 _MOST_CHAINS, _MOST_SWEEPS = 64, 1_000_000
 
@@ -95,7 +98,7 @@ class InfiniteMixture(Mixture):
         family, rows = data.family, data.rows
         model, posterior = sample_rows(self, family, rows, seed, runner)
         summary = posterior.summary()
-        coordinates = data.coordinates()
+        coordinates = data.coordinates(summary.shape)
         clusters = merge_components(coordinates, summary.labels)
         membership = with_incomplete_rows(
             data,
@@ -136,7 +139,23 @@ def sample_rows(
     if concentration is not None:
         concentration = require_hyperparameter("concentration", concentration)
     model = Model(family, rows, hyperprior_for(family, rows, options.prior), concentration)
+    model = _with_shared_shape(model, seed)
     return model, sample_posterior(model, chains, sweeps, start, seed, runner)
+
+
+def _with_shared_shape(model: Model, seed: int) -> Model:
+    """`model`, with a shape for its Gaussian components to share if the rows call for one."""
+    family, (medians, spreads) = model.family, model.hyperprior
+    # A free shape would undo a fixed scale.
+    if not family.correlated or not spreads[list(family.hyperpriors).index("scale")]:
+        return model
+    numbers = family.numbers if isinstance(family, Mixed) else model.rows.shape[1]
+    if not (tied := find_tied_groups(model.rows[:, :numbers], task_rng(seed, "tied"))):
+        return model
+    # The shape's diagonal does the work of the columns' own factors.
+    spreads, first = spreads.copy(), len(family.hyperpriors)
+    spreads[first : first + numbers] = 0.0
+    return replace(model, hyperprior=Hyperprior(medians, spreads), tied=tied)
 
 
 def _disagreement(posterior: Posterior) -> str:

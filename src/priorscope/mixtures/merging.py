@@ -13,8 +13,10 @@ from priorscope.mixtures.seating import UNSEATED, renumbered
 from priorscope.mixtures.valleys import discriminant_scores, two_normal_gain, valley_depth
 from priorscope.numerics.spacing import evenly_spaced
 
-# In standard errors. A clear valley separates; a faint one needs the shape on its side too.
-CLEAR_VALLEY, _FAINT_VALLEY = 3.2, 2.0
+# In standard errors. Short of it, two normals must gain this many nats for each one lacking.
+CLEAR_VALLEY, _NATS_PER_ERROR = 3.2, 3.0
+# Clusters this large, whose means are six standard deviations apart, need no test.
+_PLAINLY_LARGE, _PLAINLY_FAR = 100, 18.0
 _FEWEST_TO_SHOW_SHAPE = 15
 _MOST_STRAYS_TOGETHER, _ROWS_PER_STRAY = 4, 25
 _MINOR_SHARE, _MINOR_ROWS = 0.15, 30
@@ -112,18 +114,23 @@ def _agglomerate(
 
 def _compare(coordinates: Coordinates, one: _Cluster, other: _Cluster) -> tuple[bool, float]:
     """Whether two clusters are distinct, and the depth of the valley between them."""
+    large = min(len(one.rows), len(other.rows)) >= _PLAINLY_LARGE
+    if large and (coordinates.sources == CONTINUOUS).all() and one.distance(other) > _PLAINLY_FAR:
+        return True, math.inf
     scores = discriminant_scores(coordinates, one.rows, other.rows)
     depth = valley_depth(*scores)
     if depth < CLEAR_VALLEY:
         depth = max(depth, _winding_depth(coordinates, one, other))
     if depth >= CLEAR_VALLEY:
         return True, depth
-    if depth < 0 or min(map(len, scores)) < _FEWEST_TO_SHOW_SHAPE:
+    # In many columns, a few rows picked from a group's edge look like a bump of their own.
+    fewest = np.clip(2 * len(coordinates.sources), _FEWEST_TO_SHOW_SHAPE, _MINOR_ROWS)
+    if depth < 0 or min(map(len, scores)) < fewest:
         return False, depth
     if len(one.parts) == len(other.parts) == 1:
         # The model has already paid for telling these apart, so only a better shape undoes that.
         return two_normal_gain(*scores) > 0, depth
-    return depth > _FAINT_VALLEY and depth + two_normal_gain(*scores) > CLEAR_VALLEY, depth
+    return two_normal_gain(*scores) > _NATS_PER_ERROR * (CLEAR_VALLEY - depth), depth
 
 
 def _winding_depth(coordinates: Coordinates, one: _Cluster, other: _Cluster) -> float:
@@ -155,11 +162,12 @@ def _label_rows(coordinates: Coordinates, clusters: list[_Cluster]) -> Integers:
 
     columns = points.shape[1]
     sizes = [len(each.rows) for each in clusters]
-    pooled = np.average([each.covariance for each in clusters], axis=0, weights=sizes)
+    cores = [_Cluster(points, [np.flatnonzero(labels == k)]) for k in range(len(clusters))]
+    pooled = np.average([each.covariance for each in cores], axis=0, weights=sizes)
     floor = pooled.diagonal() / 100 + np.where(sources == CONTINUOUS, 1e-10, 1 / 12)
     fits, squares = np.empty((2, len(clusters), len(loose)))
     own = []
-    for k, (size, cluster) in enumerate(zip(sizes, clusters, strict=True)):
+    for k, (size, cluster) in enumerate(zip(sizes, cores, strict=True)):
         covariance = (size * cluster.covariance + columns * pooled) / (size + columns)
         whiten = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(floor))).T
         squares[k] = (((points[loose] - cluster.mean) @ whiten) ** 2).sum(axis=1)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,8 @@ class Posterior:
     """M pooled draws of N rows' partition, and (chains, sweeps) traces.
 
     `agreement` has R-hat and effective size for each trace. `chain_likeness` is the lowest adjusted
-    Rand index between two chains' own summary partitions, which have `chain_clusters` clusters.
+    Rand index between two chains' own summary partitions, which have `chain_clusters` components.
+    `shapes` is (M, D, D) if the components share one.
     """
 
     partitions: Integers
@@ -40,13 +42,15 @@ class Posterior:
     agreement: dict[str, Agreement]
     chain_likeness: float
     chain_clusters: tuple[int, ...]
+    shapes: Floats | None = None
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
 
     @property
     def draws(self) -> list[State]:
-        parts = zip(self.partitions, self.priors, self.concentrations.tolist(), strict=True)
+        shapes: Any = [None] * len(self.priors) if self.shapes is None else self.shapes
+        parts = zip(self.partitions, self.priors, self.concentrations.tolist(), shapes, strict=True)
         return [State(*part) for part in parts]
 
     @property
@@ -62,12 +66,18 @@ class Posterior:
         alike = self.chain_likeness >= _SAME_PARTITION and len(set(self.chain_clusters)) == 1
         return self.r_hat <= LARGEST_R_HAT or (alike and len(self.chain_clusters) > 1)
 
+    @property
+    def mean_shape(self) -> Floats | None:
+        return None if self.shapes is None else self.shapes.mean(axis=0)
+
     def summary(self) -> State:
         """The summary partition, with the hyperparameters' geometric means."""
         prior, concentration = (
             np.exp(np.log(each).mean(axis=0)) for each in (self.priors, self.concentrations)
         )
-        return State(summary_partition(self.partitions), prior, float(concentration))
+        return State(
+            summary_partition(self.partitions), prior, float(concentration), self.mean_shape
+        )
 
 
 def sample_posterior(
@@ -131,4 +141,5 @@ def _pooled(runs: list[Run]) -> Posterior:
         },
         chain_likeness=min((rand_index(*pair) for pair in combinations(summaries, 2)), default=1.0),
         chain_clusters=tuple(int(summary.max()) + 1 for summary in summaries),
+        shapes=None if draws[0].shape is None else np.array([draw.shape for draw in draws]),
     )

@@ -12,6 +12,7 @@ from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component, Family
 from priorscope.mixtures.missing import by_observed_columns
 from priorscope.mixtures.seating import arrange
+from priorscope.mixtures.shape import log_jacobian, whitened
 
 _MOST_DRAWS = 40
 
@@ -21,14 +22,18 @@ def log_joint(family: Family, rows: Floats, state: State, points: Floats) -> Flo
 
     def given(columns: Flags, cells: Floats) -> Floats:
         prior = family.restricted_prior(state.prior, columns)
-        clusters, _ = arrange(family.restricted(columns), rows[:, columns], prior, state.labels)
+        shape = state.shape
+        if shape is not None:
+            shape = shape[np.ix_(columns[: len(shape)], columns[: len(shape)])]
+        fitted, cells = whitened(rows[:, columns], shape), whitened(cells, shape)
+        clusters, _ = arrange(family.restricted(columns), fitted, prior, state.labels)
         densities = np.empty((len(cells), len(clusters.sizes)))
         step = 1 + WORK_PER_CALL // max(clusters.totals.size, 1)
         for first in range(0, len(cells), step):
             batch = slice(first, first + step)
             _log_densities(clusters.with_rows(cells[batch]), densities[batch])
         weights = np.append(clusters.sizes[:-1], state.concentration)
-        return densities + np.log(weights / weights.sum())
+        return densities + log_jacobian(shape) + np.log(weights / weights.sum())
 
     return by_observed_columns(points, given)
 

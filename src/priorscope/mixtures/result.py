@@ -70,7 +70,7 @@ class Clustering(FittedMixture):
     def log_joint(self, points: Floats) -> Floats:
         labels = self.labels[self.data.complete]
         components = labels if self.components is None else self.components
-        state = State(components, self.prior, self.concentration)
+        state = State(components, self.prior, self.concentration, self.posterior.mean_shape)
         return predictive.log_joint_by_label(
             self.data.family, self.data.rows, state, labels, points
         )
@@ -209,6 +209,7 @@ class Clustering(FittedMixture):
         posterior = self.posterior
         return super().to_dict() | {
             "separated": self.separated,
+            "shared_shape": posterior.shapes is not None,
             "num_strays": self.num_strays,
             "num_clusters_posterior": self.num_clusters_posterior().to_dict(),
             "num_clusters_interval": self.num_clusters_interval(),

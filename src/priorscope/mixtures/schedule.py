@@ -16,7 +16,7 @@ _PILOT_SWEEPS = 9
 _KMEANS_SIZES = (8, 16)
 _ROWS_PER_KMEANS_CLUSTER = 8
 _TUNING_ROUNDS = 10
-_SWEEPS_PER_RECOUNT = 50
+_SWEEPS_PER_RECOUNT, _SWEEPS_PER_SHAPE = 50, 3
 # In a table of more rows than this, those that never move are visited less often.
 _ALWAYS_VISITED = 1000
 _RAREST_VISITS = 0.1
@@ -47,24 +47,35 @@ def start_and_run(model: Model, clusters: int | None, plan: Plan, rng: np.random
     # Chains that start apart can show that they have not met.
     prior = medians * np.exp(rng.normal(size=len(medians)) * spreads / 4)
     start = State(np.full(len(rows), UNSEATED), prior, model.concentration or 1.0)
+    if model.tied:
+        shape = model.tied.covariance / model.tied.covariance.diagonal().mean()
+        start = replace(start, labels=model.tied.labels, shape=shape)
     if clusters is not None:
         centres = rng.choice(len(rows), min(clusters, len(rows)), replace=False)
         points = model.family.coordinates(rows).points
         start = replace(start, labels=pairwise_distances_argmin(points, points[centres]))
-    elif len(rows) > 2 * _PILOT_ROWS:
+    elif not model.tied:
+        start = _own_start(model, start, rng)
+    if model.tied or rows.shape[1] > WIDE:
+        start = _with_fitting_prior(model, start, rng)
+    return run(model, start, plan, rng)
+
+
+def _own_start(model: Model, unseated: State, rng: np.random.Generator) -> State:
+    """A long table starts from a sample, and a wide one from k-means. Others stay `unseated`."""
+    rows = model.rows
+    if len(rows) > 2 * _PILOT_ROWS:
         # A sample finds the large clusters and their scale cheaply, and guides the other rows.
         sample = rng.choice(len(rows), max(_PILOT_ROWS, len(rows) // 20), replace=False)
         pilot = replace(model, rows=rows[sample])
         found = start_and_run(pilot, None, Plan(_PILOT_SWEEPS, 1, 1), rng).draws[-1]
-        start.labels[sample] = found.labels
-        start = replace(found, labels=start.labels)
-    elif rows.shape[1] > WIDE:
+        unseated.labels[sample] = found.labels
+        return replace(found, labels=unseated.labels)
+    if rows.shape[1] > WIDE:
         size = min(int(rng.integers(*_KMEANS_SIZES)), 1 + len(rows) // _ROWS_PER_KMEANS_CLUSTER)
         points = model.family.coordinates(rows).reduced().points
-        start = replace(start, labels=kmeans_labels(points, size, rng))
-    if rows.shape[1] > WIDE:
-        start = _with_fitting_prior(model, start, rng)
-    return run(model, start, plan, rng)
+        return replace(unseated, labels=kmeans_labels(points, size, rng))
+    return unseated
 
 
 def _with_fitting_prior(model: Model, start: State, rng: np.random.Generator) -> State:
@@ -89,6 +100,8 @@ def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run
             )
         if (plan.warm_up + sweep + 1) % _SWEEPS_PER_RECOUNT == 0:
             chain.recount()
+        if model.tied and sweep % _SWEEPS_PER_SHAPE == 0:
+            chain.resample_shape()
         chain.split_merge(proposals)
         chain.gibbs(np.flatnonzero(rng.random(len(visits)) < visits))
         score = chain.resample_hyperparameters()

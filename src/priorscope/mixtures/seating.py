@@ -7,6 +7,7 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component, Family
+from priorscope.numerics.jit import lean_subroutine
 
 UNSEATED = -1
 # Proposals are tried out in the three slots after those in use.
@@ -48,20 +49,20 @@ def _tally(clusters: Component, seating: Seating) -> None:
     recache_all(clusters, seating)
 
 
-@lean_kernel
+@lean_subroutine
 def recache_all(clusters: Component, seating: Seating) -> None:
     for place in range(seating.used[0] + 1):
         clusters.recache(seating.order[place])
 
 
-@lean_kernel
+@lean_subroutine
 def shift(clusters: Component, k: int, sign: float) -> None:
     """The row in hand joins (+1) or leaves (-1) cluster k."""
     clusters.tally_focus(k, sign)
     clusters.shift_cache(k, sign)
 
 
-@lean_kernel
+@lean_subroutine
 def clear(clusters: Component, k: int) -> None:
     clusters.sizes[k] = 0.0
     for j in range(clusters.totals.shape[1]):
@@ -69,14 +70,14 @@ def clear(clusters: Component, k: int) -> None:
     clusters.recache(k)
 
 
-@lean_kernel
+@lean_subroutine
 def open_next(clusters: Component, seating: Seating) -> None:
     """Count the slot after those in use as occupied."""
     seating.used[0] += 1
     clear(clusters, seating.order[seating.used[0]])
 
 
-@lean_kernel
+@lean_subroutine
 def close(clusters: Component, seating: Seating, k: int) -> None:
     """Give up slot k, which no row is labelled with any more."""
     seating.used[0] -= 1
@@ -87,6 +88,6 @@ def close(clusters: Component, seating: Seating, k: int) -> None:
     clear(clusters, k)
 
 
-@lean_kernel
+@lean_subroutine
 def has_room(seating: Seating) -> bool:
     return seating.used[0] + _SPARE_SLOTS <= len(seating.order)

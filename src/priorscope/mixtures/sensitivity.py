@@ -67,9 +67,9 @@ def _rerun(
         place = list(model.family.hyperpriors).index(name)
         value = prior[place] = prior[place] * factor
     hyperprior = Hyperprior(prior, np.zeros_like(prior))
-    held = replace(model, hyperprior=hyperprior, concentration=concentration)
+    held = replace(model, hyperprior=hyperprior, concentration=concentration, tied=None)
     rng = task_rng(seed, "sensitivity", name, str(factor))
-    found = run(held, State(summary.labels, prior, concentration), plan, rng)
+    found = run(held, replace(summary, prior=prior, concentration=concentration), plan, rng)
     draws = np.array([draw.labels for draw in found.draws])
     clusters = merge_components(coordinates, consensus(draws, draws[-1])[0])
     return Variant(

@@ -15,6 +15,7 @@ from priorscope.arrays import Integers
 from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component
 from priorscope.mixtures.seating import Seating, clear, close, has_room, shift
+from priorscope.numerics.jit import lean_subroutine
 
 CHECKPOINT = 64
 _SECOND_CHANCE = 0.1
@@ -71,7 +72,7 @@ def split_or_merge(
     return proposals
 
 
-@lean_kernel
+@lean_subroutine
 def _list_members(labels: Integers, first: int, second: int, members: Integers) -> int:
     """List the two rows, then the rest of their clusters. Returns how many there are."""
     one, other = labels[first], labels[second]
@@ -82,7 +83,7 @@ def _list_members(labels: Integers, first: int, second: int, members: Integers) 
     return count
 
 
-@lean_kernel
+@lean_subroutine
 def _allocate(
     clusters: Component,
     seating: Seating,
@@ -127,7 +128,7 @@ def _allocate(
     return log_chance
 
 
-@lean_kernel
+@lean_subroutine
 def _log_split_gain(clusters: Component, left: int, right: int, spare: int) -> float:
     """The log posterior of two clusters less that of their union, at concentration 1."""
     _pool(clusters, left, right, spare)
@@ -138,7 +139,7 @@ def _log_split_gain(clusters: Component, left: int, right: int, spare: int) -> f
     return gain
 
 
-@lean_kernel
+@lean_subroutine
 def _pool(clusters: Component, one: int, other: int, into: int) -> None:
     clusters.sizes[into] = clusters.sizes[one] + clusters.sizes[other]
     for j in range(clusters.totals.shape[1]):

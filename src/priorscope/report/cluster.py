@@ -72,7 +72,7 @@ def _prior_section(result: Clustering) -> Section:
     if result.variants:
         caption = (
             "Reruns with one hyperparameter moved from its inferred value and the others held. "
-            "A Rand index of 1 means the partition reported above."
+            "A Rand index of 1 means the partition reported above. The mean counts components."
         )
         blocks += [
             result.sensitivity_finding(),

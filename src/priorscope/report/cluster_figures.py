@@ -40,7 +40,7 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
     if (stray := labels == result.num_clusters).any():
         x, y = points[stray].T
         axes.scatter(x, y, c=INK, s=22, marker="x", linewidths=0.9, label="stray")
-        axes.legend()
+        axes.legend(frameon=True)
     points, labels = points[~stray], labels[~stray]
     shown = evenly_spaced(len(points), _MOST_POINTS)
     axes.scatter(

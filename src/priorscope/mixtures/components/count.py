@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import gammaln
 
 from priorscope.arrays import Floats
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components.base import EM_SMOOTHING, Component, LogNormal
 from priorscope.mixtures.coordinates import Coordinates, continuous, root_counts
+from priorscope.numerics.jit import lean_subroutine
 
 
 class Count(Component):
@@ -87,7 +87,7 @@ class Count(Component):
         return total
 
 
-@lean_kernel
+@lean_subroutine
 def _log_rising(start: float, steps: float) -> float:
     """log Γ(start + steps) / Γ(start), as a product when that is quicker."""
     if steps > 12:

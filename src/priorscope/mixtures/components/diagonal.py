@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components.normal import (
     DOF,
     EM_RIDGE,
@@ -13,6 +12,7 @@ from priorscope.mixtures.components.normal import (
     Normal,
     prior_scatter,
 )
+from priorscope.numerics.jit import lean_subroutine
 
 # Factors are multiplied up to here before taking one logarithm, which is the slow step.
 _LARGE = 1e100
@@ -88,7 +88,7 @@ class Diagonal(Normal):
         return self.cache[k, 2 * d + 1] + (self.prior[DOF] + n - 1) / 2 * growth
 
 
-@lean_kernel
+@lean_subroutine
 def _log_growth(row: Floats, cache: Floats, d: int, weight: float) -> float:
     """The change in log |Ψₙ| from adding the row's squared offsets, times `weight`."""
     total, product = 0.0, 1.0

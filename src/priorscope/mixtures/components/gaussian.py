@@ -11,7 +11,6 @@ import math
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components.normal import (
     DOF,
     EM_RIDGE,
@@ -19,6 +18,7 @@ from priorscope.mixtures.components.normal import (
     Normal,
     prior_scatter,
 )
+from priorscope.numerics.jit import lean_subroutine
 
 # A cluster's cache holds A⁻¹, then these.
 _LOG_DET, _JOINING, _STAYING = -3, -2, -1
@@ -120,13 +120,13 @@ class Gaussian(Normal):
         return self.cache[k, _STAYING] + power * math.log(max(1 - q, 1e-300))
 
 
-@lean_kernel
+@lean_subroutine
 def _at(a: int, b: int, m: int) -> np.uint64:
     """Entry (a, b) of a flat m × m matrix. An unsigned index needs no check for wrapping."""
     return np.uint64(a * m + b)
 
 
-@lean_kernel
+@lean_subroutine
 def _eliminate(totals: Floats, prior: Floats, matrix: Floats, m: int, invert: bool) -> float:
     """log |A| by Gauss–Jordan elimination in `matrix`, which is left holding A⁻¹ if `invert`."""
     for j in range(m * m):
@@ -150,13 +150,13 @@ def _eliminate(totals: Floats, prior: Floats, matrix: Floats, m: int, invert: bo
     return log_det
 
 
-@lean_kernel
+@lean_subroutine
 def _cache_constants(cache: Floats, prior: Floats, n: float, d: int) -> None:
     cache[_JOINING] = _log_constant(prior, n, d) - cache[_LOG_DET] / 2
     cache[_STAYING] = _log_constant(prior, max(n - 1, 0.0), d) - cache[_LOG_DET] / 2
 
 
-@lean_kernel
+@lean_subroutine
 def _log_constant(prior: Floats, n: float, d: int) -> float:
     """The part of the log predictive that depends only on the cluster's size."""
     dof, kappa = prior[DOF] + n, prior[SHRINKAGE] + n

@@ -5,8 +5,8 @@ times that column's own factor. Its mean is normal around 0 with that variance o
 """
 
 from priorscope.arrays import Floats
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components.base import Component, LogNormal
+from priorscope.numerics.jit import lean_subroutine
 
 SCALE, DOF, SHRINKAGE, FIRST_COLUMN = range(4)
 
@@ -18,7 +18,7 @@ _MOST_COLUMN_FACTORS = 50
 EM_RIDGE = 0.01
 
 
-@lean_kernel
+@lean_subroutine
 def prior_scatter(prior: Floats, j: int) -> float:
     """Ψⱼⱼ, the sum of squares that the prior lends column j."""
     return prior[DOF] * prior[SCALE] * prior[FIRST_COLUMN + j] + _LEAST_SCATTER
