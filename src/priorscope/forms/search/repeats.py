@@ -17,6 +17,8 @@ from priorscope.tasks.seeds import task_rng
 
 # Searches are made in pairs, until the best two end within this many nats.
 _AGREEMENT = 0.5
+# A dense form is slow to search, so it is left once it trails by this and by thrice its scatter.
+_HOPELESS = 50
 
 
 class _Found(NamedTuple):
@@ -45,7 +47,8 @@ def search_forms(
         for name in unsettled:
             found[name] += done[name, first], done[name, first + 1]
             found[name].sort(key=lambda each: -each.log_score)
-        unsettled = [name for name in unsettled if _worth_more(name, found[name], data, effort)]
+        lead = max(each[0].log_score for each in found.values())
+        unsettled = [n for n in unsettled if _worth_more(n, found[n], lead, data, effort)]
         if not unsettled:
             break
     landscape = Landscape(FORMS[names[0]], data, GraphModel())
@@ -57,12 +60,13 @@ def search_forms(
     return ranked(best), gaps
 
 
-def _worth_more(name: str, found: list[_Found], data: Scatter, effort: Effort) -> bool:
+def _worth_more(name: str, found: list[_Found], lead: float, data: Scatter, effort: Effort) -> bool:
     """Searches that run out of budget, or that sweep a large table, will never agree."""
     form, size = FORMS[name], data.num_objects
     has_room = sum(each.work for each in found) < 0.95 * len(found) * effort.budget(form, size)
-    differ = found[0].log_score - found[1].log_score > _AGREEMENT
-    return differ and has_room and not uses_sweeps(form, size)
+    gap = found[0].log_score - found[1].log_score
+    matters = form.sparse or lead - found[0].log_score < _HOPELESS + 3 * gap
+    return gap > _AGREEMENT and matters and has_room and not uses_sweeps(form, size)
 
 
 def _search_form(name: str, data: Scatter, effort: Effort, rng: np.random.Generator) -> _Found:
