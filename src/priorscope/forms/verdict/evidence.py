@@ -54,6 +54,11 @@ class Evidence(ABC):
         data = self.objective
         return data.pairs.explained(data.moments, candidate.fit.covariance, candidate.parameters)
 
+    def _least_explained(self) -> float:
+        if self.explainable is None:
+            return _LEAST_EXPLAINED
+        return (1 - 2 * TOLERATED_SHORTFALL) * self.explainable
+
 
 class Features(Evidence):
     """`densities` are each model's, with a shared baseline, for each held-out feature."""
@@ -76,8 +81,14 @@ class Features(Evidence):
         # A fold's search may have come upon the same form by another route.
         kin = [one.name for one in candidates if own.form and one.form == own.form]
         gains = max((self.gains[name] for name in (own.name, *kin)), key=np.mean)
-        missed = (1 - TOLERATED_SHORTFALL) * max(self.gains.values(), key=np.mean) - gains
-        return _beats_one_cluster(gains) and missed.mean() < standard_error(missed)
+        best = max(self.gains.values(), key=np.mean)
+        allowed = max(TOLERATED_SHORTFALL * best.mean(), standard_error(best - gains))
+        if not _beats_one_cluster(gains) or best.mean() - gains.mean() > allowed:
+            return False
+        # Where structure is weak, held-out features alone can't tell a lattice from a space.
+        rivals = [one.name for one in candidates if one.form is None]
+        leads = all(gains.mean() >= self.gains[name].mean() for name in rivals)
+        return leads or self.explained(own) >= self._least_explained()
 
 
 class Matrix(Evidence):
@@ -98,9 +109,6 @@ class Matrix(Evidence):
         allowed = min(TOLERATED_SHORTFALL * best, max(1 - best, _LEAST_SHORTFALL))
         return self.explained(own) >= max(best - allowed, self._least_explained())
 
-    def _least_explained(self) -> float:
-        return _LEAST_EXPLAINED
-
 
 class Raters(Matrix):
     """`ratings` is (R, N, N). Their disagreement gives the noise, unless the user set `count`."""
@@ -117,9 +125,6 @@ class Raters(Matrix):
         self.explainable = _reliable_share(data, noise)
         self.p_value = agreement_p_value(ratings, rng)
         self.structured = self.p_value <= SIGNIFICANT
-
-    def _least_explained(self) -> float:
-        return (1 - 2 * TOLERATED_SHORTFALL) * (self.explainable or 0.0)
 
 
 def least_squares(cells: Floats, count: float) -> LeastSquares:
