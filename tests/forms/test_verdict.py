@@ -162,3 +162,12 @@ def test_a_layer_of_noise_is_given_no_form(rng):
     noise = rng.normal(size=(8, 100))
     assert "shows no structure" in ps.measure_layers(noise, **options).summary()
     assert "fit was not checked" in ps.measure_layers(noise, holdout=False, **options).summary()
+
+
+@pytest.mark.parametrize("seed", [0, 5])
+def test_weak_features_of_five_dimensions_are_not_called_a_grid(seed):
+    rng = np.random.default_rng([seed, *b"five dimensions, features"])
+    distances = distances_in(5, 20, rng)
+    values = features_from(np.exp(-distances / distances.mean()), 200, rng)
+    result = ps.discover(values, forms=["chain", "grid"], effort="quick", jobs=1)
+    assert (result.verdict, result.supported) == ("no form fits", ())

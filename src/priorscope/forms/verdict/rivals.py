@@ -24,7 +24,7 @@ class Rival:
 RIVALS = {
     "line": Rival("points on a line", line),
     "circle": Rival("points on a circle", circle),
-    "plane": Rival("a space of two or more dimensions", Space(2)),
+    "plane": Rival("points in a plane, or in more dimensions", Space(2)),
     "graph": Rival("a sparse graph of no fixed form", rival_graph),
     "3 dimensions": Rival("a space of three or more dimensions", Space(3)),
     "5 dimensions": Rival("a space of five or more dimensions", Space(5)),
