@@ -155,6 +155,8 @@ class Mixture(ClusterMixin, SavedEstimator):
     def _validated(self, table: Any, categories: Categories, reset: bool) -> Floats:
         if isinstance(table, pd.DataFrame):
             table = coded(table, categories)
+            if text := text_columns(table):
+                raise InputError(f"Drop the columns that are not numbers: {listing(text)}.")
         elif categories:
             raise InputError(
                 f"Give a DataFrame, as the model has categories: {listing(categories)}."
@@ -164,9 +166,7 @@ class Mixture(ClusterMixin, SavedEstimator):
                 self, table, reset=reset, dtype=float, ensure_all_finite="allow-nan"
             )
         except ValueError as error:
-            text = text_columns(table) if isinstance(table, pd.DataFrame) else []
-            cause = f"Drop the columns that are not numbers: {listing(text)}." if text else error
-            raise InputError(str(cause)) from None
+            raise InputError(str(error)) from None
 
 
 def with_new_rows(result: M, records: Records) -> M:

@@ -21,6 +21,9 @@ _SWEEPS_PER_RECOUNT, _SWEEPS_PER_SHAPE = 50, 3
 _ALWAYS_VISITED = 1000
 _RAREST_VISITS = 0.1
 _VISITS_PER_MOVE = 30
+# Past this many rows a split or merge is rarely accepted after warm-up, so fewer are proposed.
+_LONG_TABLE = 5000
+_FEWEST_PROPOSALS = 3
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,8 @@ def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run
                 _affordable_proposals(chain.sizes),
                 _visit_chances(chain.move_chances),
             )
+        if sweep == 0 and len(model.rows) > _LONG_TABLE:
+            proposals = max(proposals // 2, _FEWEST_PROPOSALS)
         if (plan.warm_up + sweep + 1) % _SWEEPS_PER_RECOUNT == 0:
             chain.recount()
         if model.tied and sweep % _SWEEPS_PER_SHAPE == 0:
@@ -116,7 +121,7 @@ def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run
 def _affordable_proposals(sizes: Floats) -> int:
     """Enough for a chance at each cluster, as a split costs in proportion to its size."""
     shares = sizes / sizes.sum()
-    return int(np.clip(0.5 / (shares**3).sum(), 3, 500))
+    return int(np.clip(0.5 / (shares**3).sum(), _FEWEST_PROPOSALS, 500))
 
 
 def _visit_chances(move_chances: Floats) -> Floats:
