@@ -64,9 +64,14 @@ def _worth_more(name: str, found: list[_Found], lead: float, data: Scatter, effo
     """Searches that run out of budget, or that sweep a large table, will never agree."""
     form, size = FORMS[name], data.num_objects
     has_room = sum(each.work for each in found) < 0.95 * len(found) * effort.budget(form, size)
-    gap = found[0].log_score - found[1].log_score
+    # A lattice has so many near-best layouts that two searches can agree by chance.
+    best = found[0].skeleton
+    needed = 2 if form.sparse or best.is_path or best.is_cycle else 3
+    scores = [each.log_score for each in found[:needed]]
+    gap = scores[0] - scores[-1]
     matters = form.sparse or lead - found[0].log_score < _HOPELESS + 3 * gap
-    return gap > _AGREEMENT and matters and has_room and not uses_sweeps(form, size)
+    unsettled = gap > _AGREEMENT or len(scores) < needed
+    return unsettled and matters and has_room and not uses_sweeps(form, size)
 
 
 def _search_form(name: str, data: Scatter, effort: Effort, rng: np.random.Generator) -> _Found:
