@@ -54,11 +54,6 @@ class Evidence(ABC):
         data = self.objective
         return data.pairs.explained(data.moments, candidate.fit.covariance, candidate.parameters)
 
-    def _least_explained(self) -> float:
-        if self.explainable is None:
-            return _LEAST_EXPLAINED
-        return (1 - 2 * TOLERATED_SHORTFALL) * self.explainable
-
 
 class Features(Evidence):
     """`densities` are each model's, with a shared baseline, for each held-out feature."""
@@ -85,10 +80,10 @@ class Features(Evidence):
         allowed = max(TOLERATED_SHORTFALL * best.mean(), standard_error(best - gains))
         if not _beats_one_cluster(gains) or best.mean() - gains.mean() > allowed:
             return False
-        # Where structure is weak, held-out features alone can't tell a lattice from a space.
+        # Where structure is weak, held-out features alone can't tell a form from a space.
         rivals = [one.name for one in candidates if one.form is None]
         leads = all(gains.mean() >= self.gains[name].mean() for name in rivals)
-        return leads or self.explained(own) >= self._least_explained()
+        return leads or self.explained(own) >= (1 - TOLERATED_SHORTFALL) * (self.explainable or 0)
 
 
 class Matrix(Evidence):
@@ -108,6 +103,11 @@ class Matrix(Evidence):
         best = max(map(self.explained, candidates))
         allowed = min(TOLERATED_SHORTFALL * best, max(1 - best, _LEAST_SHORTFALL))
         return self.explained(own) >= max(best - allowed, self._least_explained())
+
+    def _least_explained(self) -> float:
+        if self.explainable is None:
+            return _LEAST_EXPLAINED
+        return (1 - 2 * TOLERATED_SHORTFALL) * self.explainable
 
 
 class Raters(Matrix):
