@@ -1,6 +1,5 @@
 """The scikit-learn side of both mixtures."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
@@ -13,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import InputError, PriorscopeWarning
+from priorscope.errors import InputError, warn
 from priorscope.estimators import SavedEstimator
 from priorscope.mixtures.columns import Categories, coded, find_categories, text_columns
 from priorscope.mixtures.data import BY_COLUMN, Data, known_component, prepare
@@ -62,7 +61,7 @@ class Mixture(ClusterMixin, SavedEstimator):
         data, notes = prepare(values, rows, columns, categories, component, seed)
         result = self._analyse(data, seed, runner)
         for doubt in result.notes:
-            warnings.warn(doubt, PriorscopeWarning, stacklevel=2)
+            warn(doubt)
         settings = self.get_params() | {"random_state": seed}
         del settings["n_jobs"]
         settings["named_columns"] = hasattr(self, "feature_names_in_")

@@ -12,6 +12,8 @@ from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component, Family
 from priorscope.mixtures.components.base import LogNormal
 from priorscope.mixtures.seating import Seating, recache_all
+from priorscope.numerics.jit import lean_subroutine
+from priorscope.numerics.slice_sampling import slice_sampler
 
 _WINDOW = 3.0
 # Hyperparameters stay within this range, where log-gamma differences keep their digits.
@@ -58,6 +60,17 @@ def log_likelihood(clusters: Component, seating: Seating) -> float:
     return total
 
 
+@lean_subroutine
+def _set_and_score(
+    value: float, clusters: Component, seating: Seating, entry: int, centre: float, spread: float
+) -> float:
+    clusters.prior[entry] = math.exp(value)
+    return log_likelihood(clusters, seating) - ((value - centre) / spread) ** 2 / 2
+
+
+_slice_step = lean_subroutine(slice_sampler(_set_and_score))
+
+
 @lean_kernel
 def resample_prior(
     clusters: Component,
@@ -72,15 +85,10 @@ def resample_prior(
     for j in entries:
         centre, spread = math.log(hyperprior.medians[j]), hyperprior.spreads[j]
         start = math.log(prior[j])
-        level = likelihood - ((start - centre) / spread) ** 2 / 2 + math.log(rng.random())
-        low = start - _WINDOW * rng.random()
-        low, high = max(low, math.log(_SMALLEST)), min(low + _WINDOW, math.log(_LARGEST))
-        while True:
-            value = low + (high - low) * rng.random()
-            prior[j] = math.exp(value)
-            likelihood = log_likelihood(clusters, seating)
-            if likelihood - ((value - centre) / spread) ** 2 / 2 > level or high - low < 1e-9:
-                break
-            low, high = (value, high) if value < start else (low, value)
+        height = likelihood - ((start - centre) / spread) ** 2 / 2 + math.log(rng.random())
+        limits = math.log(_SMALLEST), math.log(_LARGEST)
+        context = clusters, seating, j, centre, spread
+        value, density = _slice_step(start, height, _WINDOW, limits, rng, context)
+        likelihood = density + ((value - centre) / spread) ** 2 / 2
     recache_all(clusters, seating)
     return likelihood

@@ -10,12 +10,11 @@ from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.chain import Model, State
 from priorscope.mixtures.consensus import consensus, rand_index, summary_partition
 from priorscope.mixtures.schedule import Plan, Run, run, start_and_run
-from priorscope.numerics.diagnostics import Agreement, chain_agreement
+from priorscope.numerics.diagnostics import LARGEST_R_HAT, Agreement, chain_agreement
 from priorscope.results import freeze_arrays
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
 
-LARGEST_R_HAT = 1.1
 _SAME_PARTITION = 0.98
 _MOST_DOUBLINGS = 3
 _MOST_DRAWS, _MOST_DRAWN_LABELS = 400, 20_000_000

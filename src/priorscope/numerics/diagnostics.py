@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+LARGEST_R_HAT = 1.1
 _FEWEST_DRAWS = 4
 
 

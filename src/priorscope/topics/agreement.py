@@ -5,9 +5,9 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from priorscope.arrays import Floats, Integers
+from priorscope.numerics.diagnostics import LARGEST_R_HAT
 
 LEAST_AGREEMENT = 0.9
-LARGEST_R_HAT = 1.1
 
 
 def level_agreement(paths: Integers, others: list[Integers]) -> Floats:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.numerics.slice_sampling import slice_sampler
 from priorscope.topics.density import levels_given_alpha, paths_given_gamma, words_given_eta
 from priorscope.topics.tree import Tree, set_eta
 
@@ -50,13 +51,12 @@ def log_prior(values: Floats | float, typical: float) -> float:
 def _slice_step(
     log_likelihood: Callable[[float], float], value: float, typical: float, rng: np.random.Generator
 ) -> float:
-    """Slice sampling of log `value`, by shrinking a window around it (Neal, 2003)."""
-    height = log_likelihood(value) + log_prior(value, typical) - rng.exponential()
-    low = -_WINDOW * rng.random()
-    high = low + _WINDOW
-    while True:
-        step = rng.uniform(low, high)
+    """Slice sampling of log `value`."""
+
+    def log_density(step: float) -> float:
         proposal = value * math.exp(step)
-        if log_likelihood(proposal) + log_prior(proposal, typical) >= height:
-            return proposal
-        low, high = (step, high) if step < 0 else (low, step)
+        return log_likelihood(proposal) + log_prior(proposal, typical)
+
+    height = log_density(0.0) - rng.exponential()
+    step, _ = slice_sampler(log_density)(0.0, height, _WINDOW, (-math.inf, math.inf), rng, ())
+    return value * math.exp(step)
