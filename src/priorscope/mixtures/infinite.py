@@ -15,11 +15,12 @@ from priorscope.mixtures.estimator import Mixture
 from priorscope.mixtures.fitted import with_incomplete_rows
 from priorscope.mixtures.hyperparameters import Hyperprior, hyperprior_for, require_hyperparameter
 from priorscope.mixtures.merging import count_in_draws, merge_components
-from priorscope.mixtures.posterior import LARGEST_R_HAT, Posterior, sample_posterior
+from priorscope.mixtures.posterior import Posterior, sample_posterior
 from priorscope.mixtures.predictive import log_joint_by_label
 from priorscope.mixtures.result import Clustering
 from priorscope.mixtures.sensitivity import vary_prior
 from priorscope.mixtures.tied import find_tied_groups
+from priorscope.numerics.diagnostics import LARGEST_R_HAT
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
 

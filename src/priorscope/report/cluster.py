@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from priorscope.mixtures import Clustering
 from priorscope.mixtures.fitted import FittedMixture
-from priorscope.mixtures.posterior import LARGEST_R_HAT
+from priorscope.numerics.diagnostics import LARGEST_R_HAT
 from priorscope.report import cluster_figures as figures
 from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table

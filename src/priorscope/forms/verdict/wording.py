@@ -55,6 +55,8 @@ def share_words(findings: Findings) -> str:
     words = f"{findings.explained:.0%} of the variance in similarity"
     if findings.explainable is None:
         return words
+    if round(findings.explained or 0, 2) >= round(findings.explainable, 2):
+        return f"{words} (all that the noise allows)"
     return f"{words} (the noise allows about {findings.explainable:.0%})"
 
 
