@@ -66,6 +66,10 @@ def command(
     relevance: Annotated[bool, _network("Give each column its own prior precision.")] = True,
     prune: Annotated[bool, _network("Remove hidden units that aren't needed.")] = True,
     folds: Annotated[int | None, _network("For --compare rivals.", show_default="3")] = None,
+    hmc: Annotated[
+        bool, _network("Check the best network against Hamiltonian Monte Carlo.", "--hmc")
+    ] = False,
+    draws: Annotated[int | None, _network("For --hmc, in each chain.", show_default="400")] = None,
     *,
     reading: Reading,
     seed: Seed = 0,
@@ -89,6 +93,8 @@ def command(
         "group": group,
         "committee": committee,
         "folds": folds,
+        "hmc": hmc or None,
+        "draws": draws,
         "no-relevance": not relevance or None,
         "no-prune": not prune or None,
     }
@@ -99,7 +105,11 @@ def command(
         return finish(_predicting(saved, file, rows), out, as_json)
 
     from priorscope import evidence
+    from priorscope.evidence.hmc import require_draws, require_sampler
 
+    sampling = {} if draws is None else {"draws": require_draws(draws)}
+    if hmc:
+        require_sampler()
     records = load_records(file, labels=categorical or (), **reading)
     inputs, cells, task, notes = _split(records, str(target), task)
     groups, choices = _groups(group or []), records.choices
@@ -132,6 +142,13 @@ def command(
             estimator = kind(relevance=relevance, prune=prune, groups=groups, **chosen)
             estimator.set_params(random_state=seed, n_jobs=jobs or -1)
             result = estimator.fit(inputs, cells, progress=progress).result_
+            if hmc:
+                at = new and result.committee.encoder.select(new.frame).set_axis(
+                    list(inputs), axis=1
+                )
+                result = estimator.check_posterior(
+                    inputs, cells, new=at, progress=progress, **sampling
+                )
     read = {"file": file.name, "target": cells.name, "task": task, "categorical": categorical}
     settings = {**read, **reading, **result.settings, "reading": choices.to_dict()}
     result = replace(result, settings=settings, notes=(*notes, *result.notes))
@@ -158,9 +175,11 @@ def _mode(model: Path | None, given: dict[str, Any]) -> str:
         where = f"with --compare {mode}"
     elif len(given.get("hidden", ())) > 1 or len(given.get("activation", ())) > 1:
         raise InputError("Give one --hidden and one --activation, or add --compare architectures.")
+    elif "draws" in given and "hmc" not in given:
+        raise InputError("--draws has no effect without --hmc. Add that, or leave it out.")
     else:
         mode, where = "fit", "without --compare rivals"
-        allowed = _DATA_FLAGS | _NETWORK_FLAGS | {"test", "no-prune"}
+        allowed = _DATA_FLAGS | _NETWORK_FLAGS | {"test", "no-prune", "hmc", "draws"}
     if idle := sorted(given.keys() - allowed):
         raise InputError(f"--{idle[0]} has no effect {where}. Leave it out.")
     return mode

@@ -121,7 +121,36 @@ def compare_architectures(
     jobs: int | None = 1,
     progress: Progress = silent,
 ) -> Architectures:
-    """Fit each of `hidden` with each of `activations`, unpruned, and rank them by evidence."""
+    """Fit each of `hidden` with each of `activations`, unpruned, and rank them by evidence.
+
+    Parameters
+    ----------
+    X : DataFrame or array, shape (rows, columns)
+        The inputs, as for `EvidenceRegressor.fit`.
+    y : array-like, shape (rows,)
+        The target.
+    hidden : sequence
+        Sizes to compare, as in `[0, 5, (10, 10)]`. 0 is the linear model.
+    activations : sequence of str
+        Any of "tanh", "softplus" and "relu".
+    restarts : int
+        Fits of each architecture, whose spread says whether a lead is real.
+    task : {"regression", "classification"}, optional
+        Inferred from `y` by default.
+    relevance, groups
+        As for `EvidenceRegressor`.
+    seed : int
+        Gives the same result for any `jobs`.
+    jobs : int or None
+        Worker processes. None uses every core.
+    progress : callable, optional
+        Called with a stage's name, the tasks done and their total.
+
+    Returns
+    -------
+    Architectures
+        The candidates in order of evidence, and those that the best does not clearly beat.
+    """
     activations = [activations] if isinstance(activations, str) else list(activations)
     if isinstance(hidden, str | int) or not len(hidden) or not activations:
         raise InputError(

@@ -1,18 +1,21 @@
 """What the regressor and the classifier share."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from priorscope.errors import InputError, PriorscopeWarning
+from priorscope.errors import InputError, PriorscopeWarning, require_count
 from priorscope.estimators import SavedEstimator
 from priorscope.evidence.cases import as_input_errors, describe_target, input_table, target_column
 from priorscope.evidence.fitting import build_result, restart_tasks
+from priorscope.evidence.hmc import MAX_CHAINS, require_draws, require_sampler
 from priorscope.evidence.members import fit_member
-from priorscope.evidence.preparing import hidden_sizes, prepare, require_size
+from priorscope.evidence.posterior_check import compare_with_draws
+from priorscope.evidence.preparing import hidden_sizes, prepare, require_size, training_mode
 from priorscope.evidence.result import EvidenceResult
 from priorscope.tasks.progress import Progress, silent
 
@@ -26,7 +29,21 @@ class EvidenceNetwork(SavedEstimator):
     committee: int
 
     def fit(self, X: Any, y: Any, *, progress: Progress = silent) -> Self:
-        """Fit to a table or an array. Text columns are categories, and NaN is a missing cell."""
+        """Fit the committee.
+
+        Parameters
+        ----------
+        X : DataFrame or array, shape (rows, columns)
+            Text columns are categories, and NaN is a missing cell.
+        y : array-like, shape (rows,)
+            The target, with none missing.
+        progress : callable, optional
+            Called with a stage's name, the tasks done and their total.
+
+        Returns
+        -------
+        self
+        """
         frame = input_table(X)
         with as_input_errors():
             validate_data(self, X, y, skip_check_array=True)
@@ -53,10 +70,69 @@ class EvidenceNetwork(SavedEstimator):
         return self._adopt(result)
 
     def evaluate(self, X: Any, y: Any) -> dict[str, float]:
-        """Mean log likelihood on new rows; with RMSE and 95% coverage, or with accuracy."""
+        """Mean log likelihood on new rows; with RMSE and 95% coverage, or with accuracy.
+
+        Parameters
+        ----------
+        X : DataFrame or array, shape (rows, columns)
+            Inputs with the training columns.
+        y : array-like, shape (rows,)
+            The true targets.
+
+        Returns
+        -------
+        dict
+            `log_likelihood`, and either `rmse` and `coverage`, or `accuracy`.
+        """
         forecast = self._forecast(X)
         cells = target_column(y, input_table(X))
         return forecast.assess(self.result_.committee.target.values(cells)).scores
+
+    def check_posterior(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        new: Any = None,
+        chains: int = 4,
+        draws: int = 400,
+        progress: Progress = silent,
+    ) -> EvidenceResult:
+        """Check Laplace's approximation against Hamiltonian Monte Carlo. Needs the `hmc` extra.
+
+        The network of most evidence is sampled, with its precisions held at their fitted values.
+
+        Parameters
+        ----------
+        X, y : array-like, shapes (rows, columns) and (rows,)
+            The data that the model was fitted to.
+        new : DataFrame or array, optional
+            Inputs at which to compare, in place of `X`. At most 100 rows are used.
+        chains, draws : int
+            Chains to run, and draws to keep from each.
+        progress : callable, optional
+            As for `fit`.
+
+        Returns
+        -------
+        EvidenceResult
+            A copy of `result_`, with the differences and the chains' diagnostics in `hmc`.
+        """
+        require_sampler()
+        frame, result = self._inputs(X), self.result_
+        committee, best = result.committee, result.best
+        mode = training_mode(committee, best, frame, target_column(y, frame), result.num_rows)
+        check = compare_with_draws(
+            committee,
+            best,
+            mode,
+            mode.inputs if new is None else committee.encoder.encode(self._inputs(new)),
+            chains=require_count("The number of chains", chains, 2, MAX_CHAINS),
+            draws=require_draws(draws),
+            seed=result.seed,
+            runner=self._runner(progress),
+        )
+        return replace(result, hmc=check)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -84,8 +160,12 @@ class EvidenceNetwork(SavedEstimator):
         return super()._adopt(result)
 
     def _forecast(self, X: Any) -> Any:
+        frame = self._inputs(X)
+        return self.result_.committee.forecast(frame)
+
+    def _inputs(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
         frame = input_table(X)
         with as_input_errors():
             validate_data(self, X, skip_check_array=True, reset=False)
-        return self.result_.committee.forecast(frame)
+        return frame

@@ -74,6 +74,10 @@ class Encoder:
         inputs = (_spread_out(self.columns, frame)[:, self.used] - self.centres) / self.scales
         return np.nan_to_num(inputs, nan=0.0)
 
+    def by_column(self, amounts: Floats) -> Floats:
+        """`amounts` (D,), summed over each column's inputs."""
+        return np.bincount(self.sources, amounts, len(self.columns)).astype(float)
+
     def select(self, table: pd.DataFrame) -> pd.DataFrame:
         """The training columns of `table`, found by name. Those not in use are left blank."""
         needed, names = np.unique(self.sources), list(map(str, table.columns))

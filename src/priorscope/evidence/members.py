@@ -1,5 +1,6 @@
 """One network of a committee: how it is fitted, and what is kept of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from priorscope.arrays import Floats
 from priorscope.evidence.ascent import maximise_evidence
 from priorscope.evidence.curvature import Covariance
 from priorscope.evidence.laplace import Laplace, linearised
-from priorscope.evidence.likelihoods import Gaussian
+from priorscope.evidence.likelihoods import Gaussian, Likelihood
 from priorscope.evidence.network import Network, Pass
 from priorscope.evidence.precisions import fixed_precisions
 from priorscope.evidence.problem import Problem
@@ -45,6 +46,18 @@ class Member:
         """The outputs' means and variances, each (N, C), without the noise."""
         means, covariances = linearised(self.network, self.weights, self.covariance, inputs)
         return means, _variances(covariances)
+
+    def mode(self, inputs: Floats, likelihood: Likelihood) -> Laplace:
+        """Back on its training data, with its precisions fixed."""
+        if isinstance(likelihood, Gaussian) and self.beta is not None:
+            likelihood = replace(likelihood, beta=self.beta)
+        return Laplace(
+            inputs=inputs,
+            likelihood=likelihood,
+            network=self.network,
+            prior=fixed_precisions(self.network, self.alphas),
+            weights=self.weights,
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -91,17 +104,7 @@ def fit_member(problem: Problem, seed: int, restart: int) -> Restart:
 
 def alpha_profile(problem: Problem, member: Member) -> Profile:
     """Follow a member's mode outwards as its prior is loosened and tightened."""
-    likelihood = problem.likelihood
-    if isinstance(likelihood, Gaussian) and member.beta is not None:
-        likelihood = replace(likelihood, beta=member.beta)
-    prior = fixed_precisions(member.network, member.alphas)
-    fitted = Laplace(
-        inputs=problem.inputs,
-        likelihood=likelihood,
-        network=member.network,
-        prior=prior,
-        weights=member.weights,
-    )
+    fitted = member.mode(problem.inputs, problem.likelihood)
     factors = {1.0: (fitted.log_likelihood, fitted.log_occam)}
     middle = _ALPHA_SCALES.index(1.0)
     for path in (_ALPHA_SCALES[middle + 1 :], _ALPHA_SCALES[middle - 1 :: -1]):
@@ -125,10 +128,12 @@ def _variances(covariances: Floats) -> Floats:
     return np.maximum(((covariances @ contrasts) * contrasts).sum(axis=1), 0)
 
 
+def input_slopes(at: Pass) -> Iterator[Floats]:
+    """Each output's derivative by the inputs: (N, D)."""
+    for contrast in _contrasts(at.outputs.shape[1]):
+        yield at.input_gradient(np.broadcast_to(contrast, at.outputs.shape))
+
+
 def _sensitivity(mode: Laplace) -> Floats:
-    at = Pass(mode.network, mode.weights, mode.inputs)
-    slopes = (
-        at.input_gradient(np.broadcast_to(contrast, at.outputs.shape))
-        for contrast in _contrasts(at.outputs.shape[1])
-    )
+    slopes = input_slopes(Pass(mode.network, mode.weights, mode.inputs))
     return sum(np.mean(slope**2, axis=0) for slope in slopes) * mode.inputs.var(axis=0)

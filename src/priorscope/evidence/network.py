@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 
 _BLOCK = 2**20  # numbers
 
@@ -150,6 +150,11 @@ class Pass:
             yield depth, delta
             if depth:
                 delta = (delta @ self._layers[depth][:-1].T) * self._slopes[depth - 1]
+
+
+def spaced_rows(rows: int, most: int) -> Integers:
+    """All the rows, or `most` that are evenly spaced."""
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(int)
 
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:

@@ -10,9 +10,11 @@ import pandas as pd
 from priorscope.arrays import Flags, Integers
 from priorscope.errors import InputError, choose, require_count, require_positive
 from priorscope.evidence.cases import dominant_cells
-from priorscope.evidence.committee import Target
+from priorscope.evidence.committee import Committee, Target
 from priorscope.evidence.features import Encoder, describe_columns, fit_encoder
+from priorscope.evidence.laplace import Laplace
 from priorscope.evidence.likelihoods import Bernoulli, Categorical, Gaussian, Likelihood
+from priorscope.evidence.members import Member
 from priorscope.evidence.network import UNITS, Network
 from priorscope.evidence.problem import Problem
 from priorscope.evidence.wide_limit import fit_wide_limit
@@ -93,6 +95,22 @@ def prepare(
         values=values,
         notes=notes + constant,
     )
+
+
+def training_mode(
+    committee: Committee, member: Member, frame: pd.DataFrame, cells: pd.Series, rows: int
+) -> Laplace:
+    """A fitted member's posterior, given again the data of which it was fitted to `rows` rows."""
+    target = committee.target
+    inputs, values = committee.encoder.encode(frame), target.values(cells)
+    if len(inputs) > rows:
+        kept = ~_copies(inputs, values)
+        inputs, values = inputs[kept], values[kept]
+    mode = member.mode(inputs, _likelihood(target, values, None))
+    log_likelihood = mode.log_likelihood - rows * np.log(target.scale)
+    if len(inputs) != rows or not np.isclose(log_likelihood, member.log_likelihood):
+        raise InputError("These are not the rows that the model was fitted to. Give those.")
+    return mode
 
 
 def require_size(rows: int, inputs: int) -> None:

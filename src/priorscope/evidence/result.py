@@ -11,6 +11,7 @@ from priorscope.errors import InputError
 from priorscope.evidence.committee import Committee
 from priorscope.evidence.forecasts import Assessment
 from priorscope.evidence.members import Member, Profile
+from priorscope.evidence.posterior_check import PosteriorCheck
 from priorscope.names import locate, matches
 from priorscope.results import Result
 from priorscope.tables.sheet import as_pandas
@@ -33,8 +34,22 @@ class NewRows:
 class EvidenceResult(Result):
     """Evidence, relevance and calibration. Single figures describe the member of most evidence.
 
-    `groups` gives the columns of each named group, and `left_out` assesses approximate
-    leave-one-out predictions for the training rows.
+    Attributes
+    ----------
+    committee : Committee
+        The fitted networks, with how columns are encoded for them.
+    num_rows : int
+        The rows that were fitted.
+    first_hidden : tuple of int
+        Units in each hidden layer, before pruning.
+    groups : dict
+        The columns of each named group.
+    left_out : Assessment
+        Scores and calibration of approximate leave-one-out predictions for the training rows.
+    test : NewRows or None
+        What `predicting` found.
+    hmc : PosteriorCheck or None
+        What the estimator's `check_posterior` found.
     """
 
     kind: ClassVar[str] = "evidence"
@@ -47,13 +62,16 @@ class EvidenceResult(Result):
     profile: Profile
     left_out: Assessment
     test: NewRows | None = None
+    hmc: PosteriorCheck | None = None
 
     @property
     def best(self) -> Member:
+        """The network with the most evidence."""
         return max(self.committee.members, key=lambda member: member.log_evidence)
 
     @property
     def log_evidence(self) -> float:
+        """The log evidence of `best`, in the target's own units."""
         return self.best.log_evidence
 
     @property
@@ -139,6 +157,9 @@ class EvidenceResult(Result):
         return self.predictions if unscored else self.relevance_frame()
 
     def summary(self) -> str:
+        return f"{self._finding()} {self.hmc.summary()}" if self.hmc else self._finding()
+
+    def _finding(self) -> str:
         target, best = self.committee.target, self.best
         text = (
             f"{target.task.capitalize()} of {target.name!r} on {self.num_rows:,} rows: "
@@ -179,15 +200,12 @@ class EvidenceResult(Result):
             "leave_one_out": self.left_out.scores,
             "test": assessment.scores if assessment else None,
             "predictions": self.test and {"row": self.test.rows, **self.test.columns},
+            "hmc": self.hmc and self.hmc.to_dict(self.committee.encoder.names),
         }
 
     def _member_relevance(self) -> np.ndarray:
-        encoder = self.committee.encoder
-        squares = [
-            np.bincount(encoder.sources, member.sensitivity, len(encoder.columns))
-            for member in self.committee.members
-        ]
-        return np.sqrt(squares)
+        encoder, members = self.committee.encoder, self.committee.members
+        return np.sqrt([encoder.by_column(member.sensitivity) for member in members])
 
 
 def describe_layers(hidden: tuple[int, ...]) -> str:

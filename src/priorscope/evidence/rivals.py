@@ -123,6 +123,30 @@ def compare_rivals(
     """Compare held-out accuracy, time and sparseness, before and after rotating the inputs.
 
     The rivals are tuned by a second cross-validation inside each training set.
+
+    Parameters
+    ----------
+    X : DataFrame or array, shape (rows, columns)
+        The inputs, as for `EvidenceRegressor.fit`.
+    y : array-like, shape (rows,)
+        The target.
+    folds : int
+        Folds of the outer cross-validation.
+    committee : int
+        Networks in each evidence committee.
+    task : {"regression", "classification"}, optional
+        Inferred from `y` by default.
+    seed : int
+        Gives the same result for any `jobs`, timings apart.
+    jobs : int or None
+        Worker processes. None uses every core.
+    progress : callable, optional
+        Called with a stage's name, the tasks done and their total.
+
+    Returns
+    -------
+    Rivals
+        Each method's trial on each fold.
     """
     frame, cells, target = supervised(X, y, task)
     folds = require_count("folds", folds, least=2, most=20)

@@ -12,6 +12,7 @@ from scipy.optimize import minimize
 from scipy.stats import norm
 
 from priorscope.arrays import Floats
+from priorscope.evidence.network import spaced_rows
 
 _MOST_ROWS = 200
 _ROWS_PER_INPUT = 5
@@ -40,7 +41,7 @@ def fit_wide_limit(inputs: Floats, targets: Floats) -> WideLimit | None:
 
     With few rows for each input, the variances would be fitted to chance, and there is no answer.
     """
-    rows = np.unique(np.linspace(0, len(inputs) - 1, _MOST_ROWS).astype(int))
+    rows = spaced_rows(len(inputs), _MOST_ROWS)
     count = inputs.shape[1]
     if len(rows) < _ROWS_PER_INPUT * count:
         return None

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from priorscope.evidence.posterior_check import PosteriorCheck
 from priorscope.evidence.result import EvidenceResult
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import INK, MUTED, PALETTE, house_style, log_scale, new_figure
@@ -14,6 +15,8 @@ _LONGEST_LABEL = 40
 
 def page(result: EvidenceResult) -> Page:
     sections = [_relevance(result), _evidence(result), _calibration(result)]
+    if result.hmc is not None:
+        sections.append(_posterior(result.hmc, result.committee.encoder.names))
     if result.test is not None:
         table = Table("predictions", result.predictions, max_rows=20)
         sections.append(Section("Predictions", [table]))
@@ -120,3 +123,17 @@ def _calibration(result: EvidenceResult) -> Section:
     )
     table = Table("scores", scores.rename(columns=lambda name: name.replace("_", " ")))
     return Section("Calibration", [Picture("calibration", figure, caption), table])
+
+
+def _posterior(check: PosteriorCheck, names: list[str]) -> Section:
+    text = (
+        f"The best network was sampled with its precisions fixed, by {check.chains} chains of "
+        f"{check.draws:,} draws, and compared on {check.rows} rows. The worst R-hat is "
+        f"{check.r_hat:.2f}, the fewest effective draws are {check.effective_size:.0f}, and "
+        f"{check.divergences} trajectories diverged. Chains start near the mode, and may miss "
+        "distant ones."
+    )
+    relevance = check.relevance_frame(names).sort_values("laplace", ascending=False)
+    relevance = relevance.rename(columns={"laplace": "Laplace", "hmc": "sampled"})
+    table = Table("hmc_relevance", relevance, "That network's relevance, on those rows.")
+    return Section("Against the sampled posterior", [text, table])
