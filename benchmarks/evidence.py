@@ -1,6 +1,6 @@
 """Accuracy, speed and relevance of the evidence networks, with their default settings.
 
-python benchmarks/evidence.py [accuracy speed scaling relevance bottleneck] [--data DIR]
+python benchmarks/evidence.py [accuracy speed scaling relevance bottleneck digits] [--data DIR]
 """
 
 import argparse
@@ -11,12 +11,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_friedman1
+from sklearn.datasets import load_digits, make_friedman1
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from priorscope import EvidenceRegressor
+from priorscope import EvidenceClassifier, EvidenceRegressor
 
-TARGETS = {"concrete": (4.15, -2.83), "yacht": (0.48, -0.16), "energy": (0.42, -0.53)}
+SETS = ("concrete", "yacht", "energy")
 
 
 def splits(data, name, count):
@@ -38,12 +42,11 @@ def accuracy(options):
     for name in options.sets:
         rows = []
         for inputs, targets, *test in splits(options.data, name, options.splits):
-            model = EvidenceRegressor()
+            model = EvidenceRegressor(committee=options.committee)
             seconds = timed_fit(model, inputs, targets)
             rows.append({**model.evaluate(*test), "seconds": seconds})
             print(f"  {name} {len(rows)}:", *(f"{v:.3f}" for v in rows[-1].values()), flush=True)
-        rmse, log_likelihood = TARGETS[name]
-        print(f"{name}, {len(rows)} splits (targets {rmse}, {log_likelihood}, 0.92 to 0.99)")
+        print(f"{name}, {len(rows)} splits")
         print(pd.DataFrame(rows).agg(["mean", "sem"]).round(3), flush=True)
 
 
@@ -52,8 +55,8 @@ def speed(options):
     one = timed_fit(EvidenceRegressor(committee=1), inputs, targets)
     committee = timed_fit(EvidenceRegressor(), inputs, targets)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"concrete: one network {one:.1f} CPU-s (target 5), committee {committee:.1f} (30)")
-    print(f"peak memory {peak:.0f} MB (target 1,000)")
+    print(f"concrete: one network {one:.1f} CPU-s, committee {committee:.1f}")
+    print(f"peak memory {peak:.0f} MB")
 
 
 def scaling(options):
@@ -61,9 +64,7 @@ def scaling(options):
         timed_fit(EvidenceRegressor(committee=2), *make_friedman1(n, 8, noise=1, random_state=0))
         for n in (1_000, 10_000)
     )
-    print(
-        f"1,000 rows {small:.1f} CPU-s, 10,000 rows {large:.1f}: {large / small:.1f}x (target 12)"
-    )
+    print(f"1,000 rows {small:.1f} CPU-s, 10,000 rows {large:.1f}: {large / small:.1f}x")
 
 
 def relevance(options):
@@ -84,20 +85,45 @@ def bottleneck(options):
         targets = units @ rng.normal(size=3) + rng.normal(0, 0.1, 300)
         survivors += EvidenceRegressor(random_state=seed).fit(inputs, targets).hidden_units_
     few = sum(count <= 6 for count in survivors)
-    print(f"of 30 units, for a 3-unit teacher: {survivors}; at most 6 in {few} seeds (target 8)")
+    print(f"of 30 units, for a 3-unit teacher: {survivors}; at most 6 in {few} seeds")
+
+
+def digits(options):
+    X, y = load_digits(return_X_y=True)
+    search = GridSearchCV(
+        LogisticRegression(max_iter=1000), {"C": np.logspace(-1, 2, 7)}, scoring="neg_log_loss"
+    )
+    models = {
+        "network": EvidenceClassifier(committee=options.committee),
+        "no hidden layer": EvidenceClassifier(hidden=0),
+        "tuned logistic": make_pipeline(StandardScaler(), search),
+    }
+    for seed in (2, 3):
+        train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [300])
+        for name, model in models.items():
+            seconds = timed_fit(model, X[train], y[train])
+            chances = model.predict_proba(X[test])
+            print(
+                f"digits, {name}: accuracy {np.mean(chances.argmax(axis=1) == y[test]):.3f}, "
+                f"confidence {chances.max(axis=1).mean():.3f}, log likelihood "
+                f"{np.log(chances[np.arange(len(test)), y[test]]).mean():.3f}, {seconds:.0f} CPU-s"
+            )
 
 
 def parser(description, parts, splits):
     arguments = argparse.ArgumentParser(description=description)
     arguments.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     arguments.add_argument("--data", type=Path, default=Path("../shared/data"))
-    arguments.add_argument("--sets", nargs="+", choices=TARGETS, default=list(TARGETS))
+    arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    arguments.add_argument("--committee", type=int, default=15, help="for accuracy and digits")
     arguments.add_argument("--splits", type=int, default=splits)
     return arguments
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, accuracy, scaling, relevance, bottleneck)}
+    parts = {
+        part.__name__: part for part in (speed, accuracy, scaling, relevance, bottleneck, digits)
+    }
     options = parser(__doc__, parts, splits=20).parse_args()
     with threadpool_limits(1):
         for part in options.parts or parts:

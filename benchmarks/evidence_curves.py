@@ -1,6 +1,6 @@
 """The evidence networks beside a tuned Gaussian process, on small samples of simple functions.
 
-python benchmarks/evidence_curves.py [--seed N] [--count N] [--committee N]
+python benchmarks/evidence_curves.py [--seed N] [--first N] [--count N] [--committee N]
 """
 
 import argparse
@@ -36,7 +36,7 @@ def steps(rng, inputs):
 
 
 def sample(seed, number):
-    """A name, noisy training rows, and new rows from the same region with their true values."""
+    """A name, training inputs and targets; then targets, inputs and true values for new rows."""
     rng = np.random.default_rng([seed, number])
     kind, gap, inputs = (sine, bumps, sine, steps)[number % 4], number // 4 % 2, 1 + number % 5 // 3
     function, rows = kind(rng, inputs), rng.choice([30, 40, 60, 100])
@@ -45,9 +45,9 @@ def sample(seed, number):
         start, width = rng.uniform(0.25, 0.45), rng.uniform(0.15, 0.35)
         x[:, 0] *= 1 - width
         x[:, 0] += width * (x[:, 0] > start)
-    y = function(x[:rows]) + rng.normal(0, rng.choice([0.05, 0.1, 0.2, 0.3]), rows)
+    y = function(x) + rng.normal(0, rng.choice([0.05, 0.1, 0.2, 0.3]), len(x))
     name = f"{kind.__name__}, {inputs} in, {rows} rows{', gap' * gap}"
-    return name, x[:rows], y, x[rows:], function(x[rows:])
+    return name, x[:rows], y[:rows], y[rows:], x[rows:], function(x[rows:])
 
 
 def gaussian_process(x, y):
@@ -63,23 +63,26 @@ def rmse(model, x, truth):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--committee", type=int, default=15)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    ratios, started = [], time.process_time()
+    ratios, coverages, started = [], [], time.process_time()
     for number in range(options.first, options.first + options.count):
-        name, x, y, *new = sample(options.seed, number)
-        ours = rmse(EvidenceRegressor(committee=options.committee).fit(x, y), *new)
+        name, x, y, noisy, *new = sample(options.seed, number)
+        model = EvidenceRegressor(committee=options.committee).fit(x, y)
+        ours = rmse(model, *new)
+        coverages.append(model.evaluate(new[0], noisy)["coverage"])
         theirs = rmse(gaussian_process(x, y), *new)
         ratios.append(ours / theirs)
         print(f"{number} {name}: RMSE {ours:.3f} against {theirs:.3f}", flush=True)
     ratio = pd.Series(ratios)
     print(
         f"Within 1.5 times in {(ratio <= 1.5).sum()} of {len(ratio)}; median {ratio.median():.2f}, "
-        f"worst {ratio.max():.2f}; {time.process_time() - started:.0f} CPU s"
+        f"worst {ratio.max():.2f}; 95% intervals cover {np.mean(coverages):.1%}; "
+        f"{time.process_time() - started:.0f} CPU s"
     )
 
 

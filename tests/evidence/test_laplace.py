@@ -16,7 +16,7 @@ from priorscope.evidence.likelihoods import Bernoulli, Categorical, Gaussian
 from priorscope.evidence.network import UNITS, Network, Pass
 from priorscope.evidence.precisions import fixed_precisions, unit_weights, weight_precisions
 from priorscope.evidence.pruning import weakest_units, without, without_idle_units
-from priorscope.evidence.wide_limit import _log_evidence
+from priorscope.evidence.wide_limit import _log_evidence, fit_wide_limit, wide_posterior
 
 KINDS = ["gaussian", "bernoulli", "categorical"]
 
@@ -98,6 +98,14 @@ def test_the_wide_limit_matches_a_wide_network():
     covariance = np.exp(logs[2]) * units @ units.T / 50_000 + 1 + np.exp(logs[3]) * np.eye(8)
     expected = stats.multivariate_normal.logpdf(targets, cov=covariance) + 4 * np.log(2 * np.pi)
     assert _log_evidence(logs, design, targets)[0] == pytest.approx(expected, abs=0.1)
+
+
+def test_leaving_a_row_out_of_the_wide_limit_matches_predicting_it():
+    state = example()
+    x, y = state.inputs, state.likelihood.targets[:, 0]
+    whole = wide_posterior(fit_wide_limit(x, y), x, y, rival=-np.inf)
+    predicted = replace(whole, inputs=x[1:], targets=y[1:]).outputs(x[:1])
+    np.testing.assert_allclose(np.array(whole.left_out())[:, :1], predicted)
 
 
 def test_units_that_share_one_job_are_not_all_taken_for_idle():

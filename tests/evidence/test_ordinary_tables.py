@@ -29,6 +29,20 @@ def test_noise_is_not_taken_for_a_curve():
     assert np.mean([model.predict(x).std() for model in models]) < 0.2
 
 
+def test_the_wide_limit_predicts_a_smooth_surface_but_not_a_step(tmp_path):
+    rng = np.random.default_rng(0)
+    x, noise = rng.uniform(-1, 1, (540, 2)), rng.normal(0, 0.05, 540)
+    step = EvidenceRegressor(committee=1).fit(x[:40], (x[:40, 0] > 0) + noise[:40])
+    assert step.result_.to_dict()["wide_limit_share"] == 0
+    y = np.sin(3 * x[:, 0]) * np.cos(3 * x[:, 1]) + noise
+    model = EvidenceRegressor(committee=1).fit(x[:40], y[:40])
+    assert model.result_.to_dict()["wide_limit_share"] > 0.7
+    assert "infinitely wide" in model.result_.notes[0]
+    scores = model.evaluate(x[40:], y[40:])
+    assert scores["rmse"] < 0.2 and scores["coverage"] > 0.9
+    assert EvidenceRegressor.load(model.save(tmp_path)).evaluate(x[40:], y[40:]) == scores
+
+
 def blobs(rows, separation, seed):
     rng = np.random.default_rng(seed)
     classes = np.arange(rows) % 8

@@ -11,6 +11,7 @@ from priorscope.evidence.extrapolation import TrainingRange
 from priorscope.evidence.features import Encoder, labels, numbers
 from priorscope.evidence.forecasts import ClassForecast, ErrorBars, NumberForecast
 from priorscope.evidence.members import Member
+from priorscope.evidence.wide_limit import WidePosterior
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,13 +44,15 @@ class Committee:
     error_bars: ErrorBars = field(default_factory=ErrorBars)
     sharpening: float = 1.0
     training_range: TrainingRange | None = None
+    wide_limit: WidePosterior | None = None
 
     def forecast(self, frame: pd.DataFrame) -> Any:
         """The predictive distribution for each row of a table with the training columns."""
         inputs = self.encoder.encode(frame)
         means, variances = np.stack([member.outputs(inputs) for member in self.members], axis=1)
         beyond = self.training_range.variances(self.encoder, frame) if self.training_range else 0.0
-        return self.combine(inputs, means, variances, beyond)
+        wide = self.wide_limit.outputs(inputs) if self.wide_limit else None
+        return self.combine(inputs, means, variances, wide, beyond)
 
     def notes(self, frame: pd.DataFrame) -> list[str]:
         """What a table holds that the training rows did not."""
@@ -57,18 +60,29 @@ class Committee:
         return [*self.encoder.unknown(frame), *outside]
 
     def combine(
-        self, inputs: Floats, means: Floats, variances: Floats, beyond: Floats | float = 0.0
+        self,
+        inputs: Floats,
+        means: Floats,
+        variances: Floats,
+        wide: tuple[Floats, Floats] | None,
+        beyond: Floats | float = 0.0,
     ) -> NumberForecast | ClassForecast:
         """One forecast from the members' output means and variances, (K, N, C).
 
-        `beyond` (N,) is the further variance of a regression outside its training range.
+        `wide` is the wide limit's predictive means and variances, and `beyond` the further
+        variance of a regression outside its training range, each (N,).
         """
         target, bars = self.target, self.error_bars
         if target.classes:
             return ClassForecast.moderated(means, variances, target.classes, self.sharpening)
-        scales = np.sqrt(self.with_noise(variances) * bars.stretch(inputs, means[..., 0]) + beyond)
-        centres = target.centre + target.scale * means[..., 0]
-        return NumberForecast(centres, target.scale * scales, bars.degrees)
+        stretch = bars.stretch(inputs, means[..., 0])
+        means, variances, shares = means[..., 0], self.with_noise(variances), None
+        if self.wide_limit and wide:
+            share = self.wide_limit.share
+            shares = np.append(np.full(len(means), (1 - share) / len(means)), share)
+            means, variances = np.vstack([means, wide[0]]), np.vstack([variances, wide[1]])
+        scales = target.scale * np.sqrt(variances * stretch + beyond)
+        return NumberForecast(target.centre + target.scale * means, scales, bars.degrees, shares)
 
     def with_noise(self, variances: Floats) -> Floats:
         """A regression's predictive variances (K, N), from its output variances (K, N, 1)."""

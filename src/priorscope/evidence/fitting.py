@@ -10,10 +10,11 @@ from priorscope.errors import require_count
 from priorscope.evidence.committee import Committee, Target
 from priorscope.evidence.extrapolation import training_range
 from priorscope.evidence.forecasts import fit_error_bars, fit_sharpening
-from priorscope.evidence.members import Restart, alpha_profile
+from priorscope.evidence.members import Member, Restart, alpha_profile
 from priorscope.evidence.preparing import Prepared
 from priorscope.evidence.problem import Problem
 from priorscope.evidence.result import EvidenceResult
+from priorscope.evidence.wide_limit import WidePosterior, wide_posterior
 from priorscope.tasks.batches import one_thread
 from priorscope.tasks.runner import Key
 
@@ -53,9 +54,18 @@ def build_result(
             error_bars = fit_error_bars(problem.inputs, means[..., 0], residuals, freedom)
             committee = replace(committee, error_bars=error_bars)
         limits = training_range(prepared.encoder, prepared.frame, members)
-        committee = replace(committee, training_range=limits)
+        wide = _wide_posterior(problem, best, settings)
+        committee = replace(committee, training_range=limits, wide_limit=wide)
+        left_out = committee.combine(
+            problem.inputs, means, variances, wide.left_out() if wide else None
+        )
         profile = alpha_profile(problem, best)
     notes = list(prepared.notes)
+    if wide:
+        notes.append(
+            f"By its evidence, an infinitely wide network makes {wide.share:.0%} of each "
+            "prediction. Relevance and the figures on evidence describe the finite networks."
+        )
     if not best.converged:
         notes.append("The best network stopped short of its mode, so its evidence is approximate.")
     return EvidenceResult(
@@ -65,8 +75,20 @@ def build_result(
         groups=prepared.groups,
         named_columns=named_columns,
         profile=profile,
-        left_out=committee.combine(problem.inputs, means, variances).assess(prepared.values),
+        left_out=left_out.assess(prepared.values),
         seed=seed,
         settings=dict(settings),
         notes=tuple(notes),
     )
+
+
+def _wide_posterior(
+    problem: Problem, best: Member, settings: Mapping[str, Any]
+) -> WidePosterior | None:
+    """The wide limit predicts only where the user has left the model open."""
+    limit, network = problem.wide_limit, problem.network
+    free = settings["hidden"] == "auto" and network.activation == "tanh" and settings["relevance"]
+    if limit is None or not free or settings["groups"] or settings["beta"] is not None:
+        return None
+    rival = best.log_evidence - problem.log_units
+    return wide_posterior(limit, problem.inputs, problem.likelihood.targets[:, 0], rival)

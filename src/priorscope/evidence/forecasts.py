@@ -28,27 +28,31 @@ class Assessment:
 
 @dataclass(frozen=True, eq=False)
 class NumberForecast:
-    """For each row, an equal mixture of Student's t densities. `means` and `scales` are (K, N)."""
+    """For each row, a mixture of Student's t densities. `means` and `scales` are (K, N).
+
+    The parts count equally, unless they have `shares` (K,).
+    """
 
     means: Floats
     scales: Floats
     degrees: float
+    shares: Floats | None = None
 
     @property
     def mean(self) -> Floats:
-        return self.means.mean(axis=0)
+        return self._weights @ self.means
 
     @property
     def std(self) -> Floats:
         deviations = [self.scales * stats.t.std(self.degrees), self.means - self.mean]
-        return np.hypot.reduce(np.vstack(deviations)) / np.sqrt(len(self.means))
+        return np.hypot.reduce(np.vstack(np.sqrt(self._weights)[:, None] * deviations))
 
     def log_density(self, values: Floats) -> Floats:
         logs = stats.t.logpdf(values, self.degrees, self.means, self.scales)
-        return special.logsumexp(logs, axis=0) - np.log(len(logs))
+        return special.logsumexp(logs, axis=0, b=self._weights[:, None])
 
     def cdf(self, values: Floats) -> Floats:
-        return special.stdtr(self.degrees, (values - self.means) / self.scales).mean(axis=0)
+        return self._weights @ special.stdtr(self.degrees, (values - self.means) / self.scales)
 
     def quantile(self, share: float) -> Floats:
         """By bisection, between the members' own quantiles."""
@@ -73,6 +77,10 @@ class NumberForecast:
         }
         delivered = np.mean(narrowest_cover[:, None] <= _LEVELS, axis=0)
         return Assessment(scores=scores, promised=_LEVELS, delivered=delivered)
+
+    @property
+    def _weights(self) -> Floats:
+        return np.full(len(self.means), 1 / len(self.means)) if self.shares is None else self.shares
 
 
 @dataclass(frozen=True, eq=False)

@@ -193,6 +193,7 @@ class EvidenceResult(Result):
             "log_symmetry": best.network.log_symmetry,
             "restart_log_evidence": [member.log_evidence for member in self.committee.members],
             "effective_parameters": best.effective_parameters,
+            "wide_limit_share": wide.share if (wide := self.committee.wide_limit) else 0.0,
             "hidden_units": best.network.hidden,
             "noise_std": target.scale / best.beta**0.5 if best.beta else None,
             "relevance": self.relevance.to_dict(),

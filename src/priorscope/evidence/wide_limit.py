@@ -1,7 +1,7 @@
 """The Gaussian process that one layer of tanh units becomes as it widens (Neal, 1996).
 
 Its evidence is exact and covers every mode at once, so it can tell what scale of weights the data
-call for before any network is fitted.
+call for before any network is fitted. On a small table it may also predict better than any mode.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
+from scipy.special import expit
 from scipy.stats import norm
 
 from priorscope.arrays import Floats
@@ -16,6 +17,8 @@ from priorscope.evidence.network import spaced_rows
 
 _MOST_ROWS = 200
 _ROWS_PER_INPUT = 5
+_LARGEST_SHARE = 0.8  # one mode understates a network's evidence, so networks keep a say
+_SMALLEST_SHARE = 0.05
 _SPREAD = 3.0  # of the hyperprior on each log variance
 _FIRST_VARIANCES = (1.0, 8.0, 64.0)
 _LOG_BOUNDS = (-9.0, 9.0)
@@ -36,6 +39,51 @@ class WideLimit:
     log_evidence: float
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WidePosterior:
+    """The wide limit given its training rows. It has this `share` of a committee's prediction."""
+
+    limit: WideLimit
+    inputs: Floats
+    targets: Floats
+    share: float
+
+    def outputs(self, inputs: Floats) -> tuple[Floats, Floats]:
+        """The predictive means and variances (N,), noise included."""
+        new, inverse = self._directions(inputs), self._inverse()
+        cross = _kernel(new @ self._directions(self.inputs).T, self.limit.output) + 1
+        prior = _kernel(np.sum(new**2, axis=1), self.limit.output) + 1
+        gains = cross @ inverse
+        variances = np.maximum(prior - np.sum(gains * cross, axis=1), 0)
+        return gains @ self.targets, variances + self.limit.noise
+
+    def left_out(self) -> tuple[Floats, Floats]:
+        """The same for each training row, had it not been seen."""
+        inverse = self._inverse()
+        return self.targets - inverse @ self.targets / inverse.diagonal(), 1 / inverse.diagonal()
+
+    def _directions(self, inputs: Floats) -> Floats:
+        return _directions(_design(inputs), np.append(self.limit.inputs, self.limit.bias))
+
+    def _inverse(self) -> Floats:
+        seen, identity = self._directions(self.inputs), np.eye(len(self.inputs))
+        kernel = _kernel(seen @ seen.T, self.limit.output) + 1
+        return cho_solve(cho_factor(kernel + self.limit.noise * identity), identity)
+
+
+def wide_posterior(
+    limit: WideLimit, inputs: Floats, targets: Floats, rival: float
+) -> WidePosterior | None:
+    """With a share that follows its odds against a network of log evidence `rival`.
+
+    None if that share is negligible, or if the limit was fitted to only some of the rows.
+    """
+    share = _LARGEST_SHARE * float(expit(limit.log_evidence - rival))
+    if share < _SMALLEST_SHARE or len(inputs) > _MOST_ROWS:
+        return None
+    return WidePosterior(limit=limit, inputs=inputs, targets=targets, share=share)
+
+
 def fit_wide_limit(inputs: Floats, targets: Floats) -> WideLimit | None:
     """For centred `inputs` (N, D) and standardised `targets` (N,). A long table is thinned.
 
@@ -45,7 +93,7 @@ def fit_wide_limit(inputs: Floats, targets: Floats) -> WideLimit | None:
     count = inputs.shape[1]
     if len(rows) < _ROWS_PER_INPUT * count:
         return None
-    design = np.column_stack([inputs[rows] / np.sqrt(count), np.ones(len(rows))])
+    design = _design(inputs[rows])
 
     def objective(logs: Floats) -> tuple[float, Floats]:
         value, gradient = _log_evidence(logs, design, targets[rows])
@@ -79,12 +127,11 @@ def _log_evidence(logs: Floats, design: Floats, targets: Floats) -> tuple[float,
     """Less its constant, with its gradient by `logs`.
 
     These are the log variances of the weights from each column of `design`, of the output, and of
-    the noise. The kernel is Williams's (1998), with tanh z taken as erf(√π z/2).
+    the noise.
     """
-    scaled, (output, noise) = design * np.exp(logs[:-2] / 2), np.exp(logs[-2:])
-    scaled /= np.sqrt(2 / np.pi + np.sum(scaled**2, axis=1, keepdims=True))
+    scaled, (output, noise) = _directions(design, np.exp(logs[:-2])), np.exp(logs[-2:])
     cosines, identity = scaled @ scaled.T, np.eye(len(design))
-    kernel = 2 / np.pi * output * np.arcsin(cosines)
+    kernel = _kernel(cosines, output)
     factor = cho_factor(kernel + 1 + noise * identity, check_finite=False)
     inverse = cho_solve(factor, identity, check_finite=False)
     solved = inverse @ targets
@@ -96,3 +143,17 @@ def _log_evidence(logs: Floats, design: Floats, targets: Floats) -> tuple[float,
     by_weights -= np.sum(by_cosine * cosines, axis=1) @ scaled**2
     rest = [np.vdot(by_kernel, kernel), noise * np.trace(by_kernel)]
     return float(value), np.concatenate([by_weights, rest])
+
+
+def _design(inputs: Floats) -> Floats:
+    return np.column_stack([inputs / np.sqrt(inputs.shape[1]), np.ones(len(inputs))])
+
+
+def _directions(design: Floats, variances: Floats) -> Floats:
+    scaled = design * np.sqrt(variances)
+    return scaled / np.sqrt(2 / np.pi + np.sum(scaled**2, axis=1, keepdims=True))
+
+
+def _kernel(cosines: Floats, output: float) -> Floats:
+    """Williams's (1998), with tanh z taken as erf(√π z/2)."""
+    return 2 / np.pi * output * np.arcsin(np.clip(cosines, -1, 1))
