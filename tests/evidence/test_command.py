@@ -72,6 +72,8 @@ def test_comparisons(cli, files, monkeypatch):
     monkeypatch.setattr("priorscope.evidence.tuned._NETWORK_STEPS", 20)
     monkeypatch.setattr("priorscope.evidence.tuned._DECAYS", [0.1])
     monkeypatch.setattr("priorscope.evidence.preparing._USUAL_UNITS", 8)
+    monkeypatch.setattr("priorscope.evidence.members._ALPHA_SCALES", (0.3, 1.0, 3.0))
+    monkeypatch.setattr("priorscope.evidence.ascent.flexible_starts", lambda *_: [])
     start = ("evidence", files[0], "--target", "sold", "--json", "--compare")
     found = cli(*start, "architectures", "--hidden", "2,2", "--activation", "relu", *QUICK).json
     assert set(found["architectures"]) == {"2 + 2 relu", "3 relu"}

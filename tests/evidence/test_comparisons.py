@@ -37,6 +37,8 @@ def test_rotation_leaves_the_svm_alone_and_costs_relevance_its_sparseness(monkey
     monkeypatch.setattr("priorscope.evidence.tuned._NETWORK_STEPS", 20)
     monkeypatch.setattr("priorscope.evidence.tuned._DECAYS", [0.1])
     monkeypatch.setattr("priorscope.evidence.preparing._USUAL_UNITS", 8)
+    monkeypatch.setattr("priorscope.evidence.members._ALPHA_SCALES", (0.3, 1.0, 3.0))
+    monkeypatch.setattr("priorscope.evidence.ascent.flexible_starts", lambda *_: [])
     result = compare_rivals(*wave(90), folds=2, committee=1)
     table = result.to_frame()
     svm, evidence = table.loc["cross-validated SVM"], table.loc["evidence network"]

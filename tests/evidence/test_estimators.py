@@ -32,6 +32,9 @@ def test_scikit_learns_checks(kind, monkeypatch):
         monkeypatch.setattr(f"priorscope.evidence.ascent.{rounds}", 1)
     monkeypatch.setattr("priorscope.evidence.members._ALPHA_SCALES", (0.3, 1.0, 3.0))
     monkeypatch.setattr("priorscope.evidence.wide_limit._MOST_ROWS", 50)
+    monkeypatch.setattr("priorscope.evidence.wide_limit._FIRST_VARIANCES", (1.0,))
+    monkeypatch.setattr("priorscope.evidence.ascent._SETTLING_ROUNDS", 2)
+    monkeypatch.setattr("priorscope.evidence.ascent.flexible_starts", lambda *_: [])
     check_estimator(kind(hidden=3, committee=1))
 
 
