@@ -51,7 +51,7 @@ EFFORTS = {
         patience=1,
         persistence=2,
         searches=8,
-        temperatures=(3, 2, 1, 0, 0),
+        temperatures=(3, 2, 1, 0, 1, 0, 0),
         swept=1000,
     ),
     "thorough": Effort(
@@ -60,7 +60,7 @@ EFFORTS = {
         patience=40,
         persistence=10,
         searches=8,
-        temperatures=(4, 3, 2, 1, 0, 0),
+        temperatures=(4, 3, 2, 1, 0, 1, 0, 0),
         swept=10_000,
     ),
 }
