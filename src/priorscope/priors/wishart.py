@@ -74,19 +74,24 @@ def wishart_mode(data: Scatter, dof: float, mean: float) -> Floats:
     """
     excess, scale = dof - data.num_objects - 1 - data.count, mean / dof
     if data.complete:
-        return _mode(data.blocks[0].scatter, excess, scale)
+        return _mode(*_spectrum(data.blocks[0].scatter), excess, scale)
     mode = mean * np.eye(data.num_objects)
     for _ in range(_EM_STEPS):
         # The mode is singular where few features meet a weak prior, and the E step inverts it.
-        previous, mode = mode, _mode(data.completed(with_ridge(mode, 1e-7)), excess, scale)
+        spectrum = _spectrum(data.completed(with_ridge(mode, 1e-7)))
+        previous, mode = mode, _mode(*spectrum, excess, scale)
         if np.abs(mode - previous).max() < _EM_TOLERANCE * mode.max():
             break
     return mode
 
 
-def _mode(scatter: Floats, excess: float, scale: float) -> Floats:
+def _spectrum(scatter: Floats) -> tuple[Floats, Floats]:
     spread, axes = np.linalg.eigh(scatter)
     spread[spread < 1e-14 * spread[-1]] = 0
+    return spread, axes
+
+
+def _mode(spread: Floats, axes: Floats, excess: float, scale: float) -> Floats:
     root = np.sqrt(excess**2 + 4 * spread / scale)
     # Each form of the root avoids cancellation on its own side of zero.
     variances = scale * (excess + root) / 2 if excess >= 0 else 2 * spread / (root - excess)
@@ -135,8 +140,13 @@ def implied_wishart(
         ridge = needed_ridge(covariance, wishart_mode(data, size, mean))
     target = with_ridge(covariance, ridge)
 
+    spectrum = _spectrum(data.blocks[0].scatter) if data.complete else None
+
     def mode(log_dof: float) -> Floats:
-        return with_ridge(wishart_mode(data, np.exp(log_dof), mean), ridge)
+        dof = np.exp(log_dof)
+        if spectrum is None:
+            return with_ridge(wishart_mode(data, dof, mean), ridge)
+        return with_ridge(_mode(*spectrum, dof - size - 1 - data.count, mean / dof), ridge)
 
     grid = np.linspace(np.log(size), np.log(MAX_DOF), _DOF_GRID)
     coarse = shape_distance(np.array([mode(log_dof) for log_dof in grid]), target)

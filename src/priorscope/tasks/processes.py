@@ -1,5 +1,6 @@
 """Worker processes on this machine: kept between stages, but never outliving their parent."""
 
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,8 @@ _IDLE_SECONDS = 300
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Otherwise glibc hands each task's arrays back to the system, and faults them in again.
+_KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(2**25)}
 
 
 class Processes:
@@ -43,7 +46,7 @@ class Processes:
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
             initargs=(lifeline,),
-            env=_ONE_THREAD,
+            env=_ONE_THREAD | _KEEP_MEMORY,
         )
 
     @classmethod
@@ -109,6 +112,7 @@ def _interrupts_held() -> Iterator[None]:
 
 def _start_worker(lifeline: Any) -> None:
     Processes.inside_worker = True
+    gc.set_threshold(50_000)  # Tasks make many short-lived objects, and few cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(OSError):
         os.dup2(2, 1)  # Standard output is for the parent's results.
