@@ -1,6 +1,5 @@
 """What the regressor and the classifier share."""
 
-import warnings
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from priorscope.errors import InputError, PriorscopeWarning, require_count
+from priorscope.errors import InputError, require_count, warn
 from priorscope.estimators import SavedEstimator
 from priorscope.evidence.cases import as_input_errors, describe_target, input_table, target_column
 from priorscope.evidence.fitting import build_result, restart_tasks
@@ -66,7 +65,7 @@ class EvidenceNetwork(SavedEstimator):
             prepared, target, restarts, seed=seed, settings=settings, named_columns=named
         )
         if not result.best.converged:
-            warnings.warn(result.notes[-1], PriorscopeWarning, stacklevel=2)
+            warn(result.notes[-1])
         return self._adopt(result)
 
     def evaluate(self, X: Any, y: Any) -> dict[str, float]:
