@@ -71,7 +71,7 @@ def discover_relations(
     >>> import priorscope as ps
     >>> wins = 6 * np.triu(np.ones((8, 8)), 1)
     >>> ps.discover_relations(wins, jobs=1).supported
-    ('order-noself',)
+    ('order',)
     """
     asked = [forms] if isinstance(forms, str) else list(forms or FORMS)
     chosen = {choose("form", name, FORMS).name for name in asked}
