@@ -22,6 +22,7 @@ from priorscope.forms.twins import merge_twins
 from priorscope.graphs.graph import GraphModel
 from priorscope.names import listing
 from priorscope.tables.objects import ObjectTable
+from priorscope.tables.oddities import has_dominant_column
 
 SIMILARITY_FEATURES = 1000
 
@@ -156,6 +157,13 @@ def prepare(
         values=values,
         notes=tuple(notes),
     )
+
+
+def scaling_advice(table: ObjectTable, *, scaled: bool) -> list[str]:
+    """For the commands that have --scale."""
+    if table.kind == "features" and not scaled and has_dominant_column(table.values):
+        return ["A few features dominate. To give all the same size, uncentred, use --scale."]
+    return []
 
 
 def _once_each(table: ObjectTable, rows: Integers) -> ObjectTable:

@@ -6,7 +6,7 @@ from typing import Any
 
 from priorscope.errors import InputError, choose, require_count
 from priorscope.forms.bootstrap import resample
-from priorscope.forms.data import prepare
+from priorscope.forms.data import prepare, scaling_advice
 from priorscope.forms.hypotheses import object_labels, score_hypothesis
 from priorscope.forms.result import Discovery
 from priorscope.forms.search import EFFORTS, Effort
@@ -20,7 +20,6 @@ from priorscope.forms.verdict.judge import Judge
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.results import NO_FORM_FITS
 from priorscope.tables.objects import as_objects
-from priorscope.tables.oddities import has_dominant_column
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
@@ -119,8 +118,7 @@ def discover(
         f"The {name} was left out: it takes up to {FORMS[name].most_objects:,} objects."
         for name in left_out
     ]
-    if table.kind == "features" and not scale and has_dominant_column(table.values):
-        notes.append("A few features dominate. To give all the same size, uncentred, use --scale.")
+    notes += scaling_advice(table, scaled=scale)
     notes += [note for _, _, pruning in scored.values() for note in pruning]
 
     findings = held_out = support = None

@@ -15,7 +15,7 @@ from priorscope.graphs.graph import GraphModel
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 
-# Searches are made in pairs, until the best two end within this many nats.
+# Searches are made in pairs, until the best two or three end within this many nats.
 _AGREEMENT = 0.5
 # A dense form is slow to search, so it is left once it trails by this and by thrice its scatter.
 _HOPELESS = 50

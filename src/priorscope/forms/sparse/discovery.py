@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from priorscope.errors import choose
-from priorscope.forms.data import Prepared, prepare
+from priorscope.forms.data import Prepared, prepare, scaling_advice
 from priorscope.forms.hypotheses import object_labels
 from priorscope.forms.sparse.check import check_graph
 from priorscope.forms.sparse.graph import EDGE_COST, GRAPH, Graph, require_edge_cost
@@ -18,7 +18,6 @@ from priorscope.forms.verdict.holdout import LEAST_FEATURES
 from priorscope.forms.verdict.support import DECISIVE_NATS
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.tables.objects import as_objects
-from priorscope.tables.oddities import has_dominant_column
 from priorscope.tasks.batches import one_thread
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
@@ -75,8 +74,10 @@ def discover_graph(
 
     Examples
     --------
-    >>> found = discover_graph(example_objects(), edge_cost=3)  # doctest: +SKIP
-    >>> found.to_networkx()  # doctest: +SKIP
+    >>> import priorscope as ps
+    >>> found = ps.discover_graph(ps.example_objects(), effort="quick", path=False, jobs=1)
+    >>> found.verdict, "Horse" in found.to_networkx()
+    ('structure', True)
     """
     edge_cost = require_edge_cost(edge_cost)
     level = choose("effort", effort, EFFORTS)
@@ -85,8 +86,7 @@ def discover_graph(
     prepared = prepare(table, num_features=num_features, scale=scale, most_objects=MOST_OBJECTS)
     colours = None if labels is None else tuple(object_labels(labels, table))
     notes = [*table.notes, *prepared.notes]
-    if table.kind == "features" and not scale and has_dominant_column(table.values):
-        notes.append("A few features dominate. To give all the same size, uncentred, use --scale.")
+    notes += scaling_advice(table, scaled=scale)
 
     with one_thread():
         found = search_repeatedly(prepared.distinct, edge_cost, level, seed, runner)
