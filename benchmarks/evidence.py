@@ -1,12 +1,13 @@
 """Accuracy, speed and relevance of the evidence networks, with their default settings.
 
-python benchmarks/evidence.py [accuracy speed scaling relevance bottleneck digits] [--data DIR]
+python benchmarks/evidence.py [PART ...] [--data DIR]
 """
 
 import argparse
 import json
 import resource
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -98,7 +99,7 @@ def digits(options):
         "no hidden layer": EvidenceClassifier(hidden=0),
         "tuned logistic": make_pipeline(StandardScaler(), search),
     }
-    for seed in (2, 3):
+    for seed in (5, 6, 7):
         train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [300])
         for name, model in models.items():
             seconds = timed_fit(model, X[train], y[train])
@@ -110,19 +111,38 @@ def digits(options):
             )
 
 
+def verdict(options):
+    """How often the columns are called predictive, with no effect and with a plain one."""
+    noises = {
+        "normal": lambda rng, rows: rng.normal(size=rows),
+        "Student": lambda rng, rows: rng.standard_t(3, rows),
+        "lognormal": lambda rng, rows: rng.lognormal(size=rows),
+        "labels": lambda rng, rows: rng.logistic(size=rows),
+    }
+    for (name, noise), slope in product(noises.items(), (0.0, 2.0)):
+        rng, called = np.random.default_rng(1), 0
+        for rows, columns in product((40, 60, 100, 200), (1, 2, 5, 10, 20)):
+            X = rng.normal(size=(rows, columns))
+            y = slope * X[:, 0] + noise(rng, rows)
+            kind, y = (EvidenceClassifier, y > 0) if name == "labels" else (EvidenceRegressor, y)
+            called += kind(committee=options.committee).fit(X, y).result_.predictive
+        print(f"{name}, slope {slope:g}: predictive in {called} of 20", flush=True)
+
+
 def parser(description, parts, splits):
     arguments = argparse.ArgumentParser(description=description)
     arguments.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     arguments.add_argument("--data", type=Path, default=Path("../shared/data"))
     arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
-    arguments.add_argument("--committee", type=int, default=15, help="for accuracy and digits")
+    arguments.add_argument("--committee", type=int, default=15, help="networks in each fit")
     arguments.add_argument("--splits", type=int, default=splits)
     return arguments
 
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (speed, accuracy, scaling, relevance, bottleneck, digits)
+        part.__name__: part
+        for part in (speed, accuracy, scaling, relevance, bottleneck, digits, verdict)
     }
     options = parser(__doc__, parts, splits=20).parse_args()
     with threadpool_limits(1):

@@ -83,9 +83,11 @@ def test_the_exact_solve_matches_a_hessian_from_differences(kind):
     np.testing.assert_allclose(state.exact_solve(vector), expected, atol=0.02 * abs(expected).max())
 
 
-def test_the_wide_limits_gradient_matches_differences():
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_the_wide_limits_gradient_matches_differences(outputs):
     state = example()
-    design, targets = np.column_stack([state.inputs, np.ones(40)]), state.likelihood.targets[:, 0]
+    design = np.column_stack([state.inputs, np.ones(40)])
+    targets = state.likelihood.targets ** np.arange(1, outputs + 1)
     logs = np.array([1.0, -1, 0.5, 2, -2])
     expected = differences(lambda at: _log_evidence(at, design, targets)[0], logs)
     np.testing.assert_allclose(_log_evidence(logs, design, targets)[1], expected, rtol=1e-5)

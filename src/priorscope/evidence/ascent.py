@@ -7,7 +7,7 @@ from priorscope.evidence.laplace import Laplace
 from priorscope.evidence.likelihoods import Gaussian
 from priorscope.evidence.problem import Problem
 from priorscope.evidence.pruning import weakest_units, without, without_idle_units
-from priorscope.evidence.starts import flexible_starts, usual_starts
+from priorscope.evidence.starts import classifier_starts, flexible_starts, usual_starts
 
 _NOISE_ROUNDS = 7
 _FREE_ROUNDS = 14
@@ -26,26 +26,36 @@ _CLEARLY = 1.5  # standard errors
 def maximise_evidence(problem: Problem, rng: np.random.Generator, *, shrink: bool) -> Laplace:
     """The best converged mode found, with its precisions.
 
-    Of the usual starts, a later one takes over if it is clearly ahead after warming up. Flexible
-    starts are tried too, unless the result clearly beats the wide limit.
     `shrink` tries removing hidden units that are in use, as well as those that fall idle.
     """
+    if not problem.network.hidden:
+        return _climb(_from_usual_starts(problem, rng), _LINEAR_ROUNDS, tolerance=1e-6).polished()
+    ceiling = -np.inf
+    if isinstance(problem.likelihood, Gaussian) or problem.alpha is not None:
+        state = _from_usual_starts(problem, rng)
+        if (limit := problem.wide_limit) and state.score < limit.log_evidence + _DECISIVE:
+            ceiling = limit.log_evidence - _DECISIVE
+            states = [state, *_ascended(flexible_starts(problem, limit, rng), problem)]
+            state = max(states, key=lambda each: (_rank(each, ceiling), each.score))
+    else:
+        states = _ascended(classifier_starts(problem, rng), problem)
+        state = max(states, key=lambda each: each.log_marginal)
+    if shrink:
+        state = _remove_units(state, ceiling)
+    return _climb(state, _GUARDED_ROUNDS, tolerance=0.05)
+
+
+def _from_usual_starts(problem: Problem, rng: np.random.Generator) -> Laplace:
+    """A later start takes over if it is clearly ahead after warming up."""
     state, *others = map(_warmed_up, usual_starts(problem, rng))
     for other in others:
         if other.score > state.score + _HANDICAP * len(state.inputs):
             state = other
-    state = _alternate(state, _FREE_ROUNDS, prune=problem.prune)
-    if not state.network.hidden:
-        return _climb(state, _LINEAR_ROUNDS, tolerance=1e-6).polished()
-    ceiling = -np.inf
-    if (limit := problem.wide_limit) and state.score < limit.log_evidence + _DECISIVE:
-        ceiling = limit.log_evidence - _DECISIVE
-        starts = map(_warmed_up, flexible_starts(problem, limit, rng))
-        states = [state, *(_alternate(each, _FREE_ROUNDS, prune=problem.prune) for each in starts)]
-        state = max(states, key=lambda each: (_rank(each, ceiling), each.score))
-    if shrink:
-        state = _remove_units(state, ceiling)
-    return _climb(state, _GUARDED_ROUNDS, tolerance=0.05)
+    return _alternate(state, _FREE_ROUNDS, prune=problem.prune)
+
+
+def _ascended(starts: list[Laplace], problem: Problem) -> list[Laplace]:
+    return [_alternate(_warmed_up(each), _FREE_ROUNDS, prune=problem.prune) for each in starts]
 
 
 def _rank(state: Laplace, ceiling: float) -> float:

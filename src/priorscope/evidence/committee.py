@@ -10,6 +10,7 @@ from priorscope.arrays import Floats
 from priorscope.evidence.extrapolation import TrainingRange
 from priorscope.evidence.features import Encoder, labels, numbers
 from priorscope.evidence.forecasts import ClassForecast, ErrorBars, NumberForecast
+from priorscope.evidence.linear_rival import LinearRival
 from priorscope.evidence.members import Member
 from priorscope.evidence.wide_limit import WidePosterior
 
@@ -45,14 +46,16 @@ class Committee:
     sharpening: float = 1.0
     training_range: TrainingRange | None = None
     wide_limit: WidePosterior | None = None
+    linear: LinearRival | None = None
 
     def forecast(self, frame: pd.DataFrame) -> Any:
         """The predictive distribution for each row of a table with the training columns."""
         inputs = self.encoder.encode(frame)
         means, variances = np.stack([member.outputs(inputs) for member in self.members], axis=1)
         beyond = self.training_range.variances(self.encoder, frame) if self.training_range else 0.0
-        wide = self.wide_limit.outputs(inputs) if self.wide_limit else None
-        return self.combine(inputs, means, variances, wide, beyond)
+        rival = self.linear.member if self.linear else self.wide_limit
+        outputs = rival.outputs(inputs) if rival else None
+        return self.combine(inputs, means, variances, outputs, beyond)
 
     def notes(self, frame: pd.DataFrame) -> list[str]:
         """What a table holds that the training rows did not."""
@@ -64,23 +67,24 @@ class Committee:
         inputs: Floats,
         means: Floats,
         variances: Floats,
-        wide: tuple[Floats, Floats] | None,
+        rival: tuple[Floats, Floats] | None,
         beyond: Floats | float = 0.0,
     ) -> NumberForecast | ClassForecast:
         """One forecast from the members' output means and variances, (K, N, C).
 
-        `wide` is the wide limit's predictive means and variances, and `beyond` the further
-        variance of a regression outside its training range, each (N,).
+        `rival` is the means and variances of the wide limit or the linear rival, and `beyond` (N,)
+        the further variance of a regression outside its training range.
         """
         target, bars = self.target, self.error_bars
         if target.classes:
-            return ClassForecast.moderated(means, variances, target.classes, self.sharpening)
+            forecast = ClassForecast.moderated(means, variances, target.classes, self.sharpening)
+            return self.linear.joined(forecast, *rival) if self.linear and rival else forecast
         stretch = bars.stretch(inputs, means[..., 0])
         means, variances, shares = means[..., 0], self.with_noise(variances), None
-        if self.wide_limit and wide:
+        if self.wide_limit and rival:
             share = self.wide_limit.share
             shares = np.append(np.full(len(means), (1 - share) / len(means)), share)
-            means, variances = np.vstack([means, wide[0]]), np.vstack([variances, wide[1]])
+            means, variances = np.vstack([means, rival[0]]), np.vstack([variances, rival[1]])
         scales = target.scale * np.sqrt(variances * stretch + beyond)
         return NumberForecast(target.centre + target.scale * means, scales, bars.degrees, shares)
 

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from priorscope.errors import InputError, require_count, warn
 from priorscope.estimators import SavedEstimator
 from priorscope.evidence.cases import as_input_errors, describe_target, input_table, target_column
-from priorscope.evidence.fitting import build_result, restart_tasks
+from priorscope.evidence.fitting import build_result, committee_tasks
 from priorscope.evidence.hmc import MAX_CHAINS, require_draws, require_sampler
 from priorscope.evidence.members import fit_member
 from priorscope.evidence.posterior_check import compare_with_draws
@@ -51,7 +51,7 @@ class EvidenceNetwork(SavedEstimator):
         self._check_target(cells)
         target, seed = describe_target(cells, self.task), self._seed()
         prepared = prepare(frame, cells, target, settings := self.get_params())
-        tasks = restart_tasks(prepared.problem, self.committee, seed)
+        tasks = committee_tasks(prepared.problem, settings, seed)
         runner = self._runner(progress)
         restarts = list(runner.map("Fitting networks", fit_member, tasks).values())
 

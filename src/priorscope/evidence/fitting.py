@@ -1,17 +1,21 @@
 """Fitting a committee to a prepared problem."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from priorscope.arrays import Floats
 from priorscope.errors import require_count
+from priorscope.evidence.bayes_factor import log_bayes_factor
 from priorscope.evidence.committee import Committee, Target
 from priorscope.evidence.extrapolation import training_range
-from priorscope.evidence.forecasts import fit_error_bars, fit_sharpening
+from priorscope.evidence.forecasts import ErrorBars, fit_error_bars, fit_sharpening
+from priorscope.evidence.likelihoods import Gaussian
+from priorscope.evidence.linear_rival import linear_rival, without_hidden_layers
 from priorscope.evidence.members import Member, Restart, alpha_profile
-from priorscope.evidence.preparing import Prepared
+from priorscope.evidence.preparing import Prepared, hidden_sizes
 from priorscope.evidence.problem import Problem
 from priorscope.evidence.result import EvidenceResult
 from priorscope.evidence.wide_limit import WidePosterior, wide_posterior
@@ -28,46 +32,53 @@ def restart_tasks(problem: Problem, count: int, seed: int) -> dict[Key, tuple[An
     return {(at,): (problem, seed, at) for at in restarts}
 
 
+def committee_tasks(
+    problem: Problem, settings: Mapping[str, Any], seed: int
+) -> dict[Key, tuple[Any, ...]]:
+    """The restarts; and first, for a classifier that the user left open, its linear rival."""
+    tasks = restart_tasks(problem, settings["committee"], seed)
+    if isinstance(problem.likelihood, Gaussian) or not _left_open(settings):
+        return tasks
+    return {("linear",): (without_hidden_layers(problem), seed, 0), **tasks}
+
+
 def build_result(
     prepared: Prepared,
     target: Target,
-    restarts: list[Restart],
+    fits: list[Restart],
     *,
     seed: int,
     settings: Mapping[str, Any],
     named_columns: bool,
 ) -> EvidenceResult:
-    """Join restarts into a committee, and see how well it is calibrated."""
-    problem, members = prepared.problem, tuple(restart.member for restart in restarts)
+    """Join the fits of `committee_tasks` into a committee, and see how well it is calibrated."""
+    problem = prepared.problem
+    restarts = [fit for fit in fits if len(fit.member.network.sizes) == len(problem.network.sizes)]
+    members = tuple(restart.member for restart in restarts)
     means = np.array([restart.means for restart in restarts])
     variances = np.array([restart.variances for restart in restarts])
-    committee = Committee(encoder=prepared.encoder, target=target, members=members)
     best = max(members, key=lambda member: member.log_evidence)
     with one_thread():
+        limits = training_range(prepared.encoder, prepared.frame, members)
+        committee = Committee(
+            encoder=prepared.encoder, target=target, members=members, training_range=limits
+        )
+        rival = None
         if target.classes:
             sharpening = fit_sharpening(means, variances, prepared.values)
             committee = replace(committee, sharpening=sharpening)
-        elif problem.network.hidden and settings["beta"] is None:
-            errors = (problem.likelihood.targets - means.mean(axis=0))[:, 0]
-            residuals = errors / np.sqrt(committee.with_noise(variances))
-            freedom = len(errors) - float(np.mean([m.effective_parameters for m in members]))
-            error_bars = fit_error_bars(problem.inputs, means[..., 0], residuals, freedom)
-            committee = replace(committee, error_bars=error_bars)
-        limits = training_range(prepared.encoder, prepared.frame, members)
-        wide = _wide_posterior(problem, best, settings)
-        committee = replace(committee, training_range=limits, wide_limit=wide)
-        left_out = committee.combine(
-            problem.inputs, means, variances, wide.left_out() if wide else None
-        )
+            if len(fits) > len(restarts):
+                linear = linear_rival(fits[0], restarts, prepared.values)
+                committee = replace(committee, linear=linear)
+                rival = fits[0].means, fits[0].variances
+        elif problem.network.hidden and problem.infers_noise:
+            bars = _error_bars(problem, committee, means, variances)
+            wide = _wide_posterior(problem, best, settings)
+            committee = replace(committee, error_bars=bars, wide_limit=wide)
+            rival = wide.left_out() if wide else None
+        left_out = committee.combine(problem.inputs, means, variances, rival)
         profile = alpha_profile(problem, best)
-    notes = list(prepared.notes)
-    if wide:
-        notes.append(
-            f"By its evidence, an infinitely wide network makes {wide.share:.0%} of each "
-            "prediction. Relevance and the figures on evidence describe the finite networks."
-        )
-    if not best.converged:
-        notes.append("The best network stopped short of its mode, so its evidence is approximate.")
+        gain = log_bayes_factor(problem, fits, seed)
     return EvidenceResult(
         committee=committee,
         num_rows=len(problem.inputs),
@@ -75,20 +86,50 @@ def build_result(
         groups=prepared.groups,
         named_columns=named_columns,
         profile=profile,
+        log_bayes_factor=gain,
         left_out=left_out.assess(prepared.values),
         seed=seed,
         settings=dict(settings),
-        notes=tuple(notes),
+        notes=(*prepared.notes, *_notes(committee, best)),
     )
+
+
+def _notes(committee: Committee, best: Member) -> Iterator[str]:
+    if wide := committee.wide_limit:
+        yield (
+            f"By its evidence, an infinitely wide network makes {wide.share:.0%} of each "
+            "prediction. Relevance and the figures on evidence describe the finite networks."
+        )
+    if linear := committee.linear:
+        yield (
+            f"By its evidence, logistic regression makes {linear.share:.0%} of each prediction. "
+            "Relevance and the log evidence describe the networks."
+        )
+    if not best.converged:
+        yield "The best network stopped short of its mode, so its evidence is approximate."
+
+
+def _error_bars(
+    problem: Problem, committee: Committee, means: Floats, variances: Floats
+) -> ErrorBars:
+    errors = (problem.likelihood.targets - means.mean(axis=0))[:, 0]
+    residuals = errors / np.sqrt(committee.with_noise(variances))
+    used = float(np.mean([member.effective_parameters for member in committee.members]))
+    return fit_error_bars(problem.inputs, means[..., 0], residuals, len(errors) - used)
+
+
+def _left_open(settings: Mapping[str, Any]) -> bool:
+    """Another model may share the prediction only if the user chose no size or precision."""
+    return hidden_sizes(settings["hidden"]) is None and settings["alpha"] is None
 
 
 def _wide_posterior(
     problem: Problem, best: Member, settings: Mapping[str, Any]
 ) -> WidePosterior | None:
-    """The wide limit predicts only where the user has left the model open."""
-    limit, network = problem.wide_limit, problem.network
-    free = settings["hidden"] == "auto" and network.activation == "tanh" and settings["relevance"]
-    if limit is None or not free or settings["groups"] or settings["beta"] is not None:
+    """The limit is that of tanh units, with a precision for each column."""
+    same = problem.network.activation == "tanh" and settings["relevance"] and not settings["groups"]
+    if problem.wide_limit is None or not same or not _left_open(settings):
         return None
     rival = best.log_evidence - problem.log_units
-    return wide_posterior(limit, problem.inputs, problem.likelihood.targets[:, 0], rival)
+    targets = problem.likelihood.targets[:, 0]
+    return wide_posterior(problem.wide_limit, problem.inputs, targets, rival)

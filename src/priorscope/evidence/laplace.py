@@ -76,6 +76,15 @@ class Laplace:
         return self.log_evidence + self.prior.log_hyperprior
 
     @property
+    def log_marginal(self) -> float:
+        """The log evidence with the precisions integrated out, by Laplace's method again.
+
+        Unlike the score, it pays for each precision that was tuned.
+        """
+        stiffness = np.maximum(self.alphas * self.weights**2, self.determined) / 2
+        return self.score + self.prior.log_occam(stiffness)
+
+    @property
     def shortfall(self) -> float:
         """The log posterior that a Gauss–Newton step expects to gain: zero at a mode."""
         whitened = self.curvature.times_root(self.energy(self.weights)[1])

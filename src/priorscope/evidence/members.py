@@ -71,9 +71,13 @@ class Profile:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Restart:
-    """A member, with its leave-one-out `means` and `variances` (N, C) on the training rows."""
+    """A member, with its leave-one-out `means` and `variances` (N, C) on the training rows.
+
+    `log_marginal` is its evidence for standardised targets, with the precisions integrated out.
+    """
 
     member: Member
+    log_marginal: float
     means: Floats
     variances: Floats
 
@@ -99,7 +103,12 @@ def fit_member(problem: Problem, seed: int, restart: int) -> Restart:
         converged=mode.converged,
     )
     means, covariances = mode.left_out()
-    return Restart(member=member, means=means, variances=_variances(covariances))
+    return Restart(
+        member=member,
+        log_marginal=mode.log_marginal,
+        means=means,
+        variances=_variances(covariances),
+    )
 
 
 def alpha_profile(problem: Problem, member: Member) -> Profile:

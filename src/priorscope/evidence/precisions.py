@@ -15,6 +15,7 @@ _LAYER_SPREAD = 3.0
 _BIAS_SPREAD = 1.0
 _INPUT_SPREAD = 3.0
 _UNIT_SPREAD = 1.0
+_FEW_GROUPS = 10
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -45,9 +46,16 @@ class Precisions:
         precision, and a positive estimate of minus its second.
         """
         gradient = self.design.T @ slopes - self.factors / self.spreads**2
-        hessian = self.design.T @ (self.design * stiffness[:, None]) + np.diag(self.spreads**-2.0)
-        step = np.clip(np.linalg.solve(hessian, gradient), -1, 1)
+        step = np.clip(np.linalg.solve(self._hessian(stiffness), gradient), -1, 1)
         return replace(self, factors=self.factors + reach * step)
+
+    def log_occam(self, stiffness: Floats) -> float:
+        """The log of the share of the hyperprior's volume that the data leave to the factors."""
+        relative = self._hessian(stiffness) * np.outer(self.spreads, self.spreads)
+        return -float(np.linalg.slogdet(relative)[1]) / 2
+
+    def _hessian(self, stiffness: Floats) -> Floats:
+        return self.design.T @ (self.design * stiffness[:, None]) + np.diag(self.spreads**-2.0)
 
 
 def fixed_precisions(network: Network, alpha: float | Floats) -> Precisions:
@@ -57,12 +65,17 @@ def fixed_precisions(network: Network, alpha: float | Floats) -> Precisions:
     return Precisions(base=base, design=design, factors=np.empty(0), spreads=np.empty(0))
 
 
-def weight_precisions(network: Network, groups: Integers | None, per_unit: bool) -> Precisions:
+def weight_precisions(
+    network: Network, groups: Integers | None, per_unit: bool, pooled: bool = False
+) -> Precisions:
     """A weight's precision is its layer's factor, times its input group's, times its units'.
 
     `groups` (D,) numbers each input's group. A unit's factor covers its weights in and out, since
     otherwise it could shrink one side and grow the other. The factors are in order: each
     layer's weights and its biases, then the groups, then the units.
+
+    `pooled` holds the groups' factors closer together the more there are, so that they can't be
+    fitted to chance.
     """
     layers = network.layers(np.arange(network.num_weights))
     base = np.zeros(network.num_weights)
@@ -71,8 +84,9 @@ def weight_precisions(network: Network, groups: Integers | None, per_unit: bool)
         base[layer[:-1]] = np.log(len(layer) - 1)
         covers += [(layer[:-1].ravel(), _LAYER_SPREAD), (layer[-1], _BIAS_SPREAD)]
     if groups is not None:
-        inputs = layers[0][:-1]
-        covers += [(inputs[groups == group].ravel(), _INPUT_SPREAD) for group in np.unique(groups)]
+        inputs, distinct = layers[0][:-1], np.unique(groups)
+        spread = _INPUT_SPREAD * (min(_FEW_GROUPS / len(distinct), 1) ** 0.5 if pooled else 1)
+        covers += [(inputs[groups == group].ravel(), spread) for group in distinct]
     if per_unit:
         covers += [(np.concatenate(sides), _UNIT_SPREAD) for sides in unit_weights(network)]
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import zscore
 
 from priorscope.arrays import Flags, Integers
 from priorscope.errors import InputError, choose, require_count, require_positive
@@ -74,9 +75,10 @@ def prepare(
     )
     groups = _named_groups(settings["groups"] or {}, encoder.names)
     alpha = settings["alpha"]
-    guided = network.hidden and not target.classes and alpha is None
+    # The wide limit takes a class's indicator for a number, which is enough to guide a start.
+    guide = zscore(likelihood.targets) if target.classes else likelihood.targets
     with one_thread():
-        wide_limit = fit_wide_limit(inputs, likelihood.targets[:, 0]) if guided else None
+        wide_limit = fit_wide_limit(inputs, guide) if network.hidden and alpha is None else None
     problem = Problem(
         inputs=inputs,
         likelihood=likelihood,

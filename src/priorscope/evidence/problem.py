@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from priorscope.arrays import Floats, Integers
-from priorscope.evidence.likelihoods import Likelihood
+from priorscope.evidence.likelihoods import Gaussian, Likelihood
 from priorscope.evidence.network import Network
 from priorscope.evidence.wide_limit import WideLimit
 
@@ -13,7 +13,7 @@ class Problem:
     """Encoded data and a model for them. `groups` (D,) numbers the inputs that share a precision.
 
     `log_units` turns a density of standardised targets into one in the user's units.
-    `wide_limit` guides a regression network away from the trivial mode.
+    `wide_limit` guides a network away from the trivial mode.
     """
 
     inputs: Floats
@@ -24,3 +24,8 @@ class Problem:
     prune: bool
     log_units: float = 0.0
     wide_limit: WideLimit | None = None
+
+    @property
+    def infers_noise(self) -> bool:
+        """Whether this is a regression whose noise level was not given."""
+        return isinstance(self.likelihood, Gaussian) and not self.likelihood.fixed

@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 
 from priorscope.errors import InputError
+from priorscope.evidence.bayes_factor import DECISIVE
 from priorscope.evidence.committee import Committee
 from priorscope.evidence.forecasts import Assessment
 from priorscope.evidence.members import Member, Profile
 from priorscope.evidence.posterior_check import PosteriorCheck
-from priorscope.names import locate, matches
+from priorscope.names import listing, locate, matches
 from priorscope.results import Result
 from priorscope.tables.sheet import as_pandas
+
+_CLOSE = 0.8  # of the largest relevance
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,6 +49,8 @@ class EvidenceResult(Result):
         The columns of each named group.
     left_out : Assessment
         Scores and calibration of approximate leave-one-out predictions for the training rows.
+    log_bayes_factor : float or None
+        In nats, against a model that ignores every column. None in results saved by 0.1.0.
     test : NewRows or None
         What `predicting` found.
     hmc : PosteriorCheck or None
@@ -61,6 +66,7 @@ class EvidenceResult(Result):
     named_columns: bool
     profile: Profile
     left_out: Assessment
+    log_bayes_factor: float | None = None
     test: NewRows | None = None
     hmc: PosteriorCheck | None = None
 
@@ -73,6 +79,11 @@ class EvidenceResult(Result):
     def log_evidence(self) -> float:
         """The log evidence of `best`, in the target's own units."""
         return self.best.log_evidence
+
+    @property
+    def predictive(self) -> bool | None:
+        """Whether the columns clearly predict the target: a `log_bayes_factor` of 3 or more."""
+        return None if self.log_bayes_factor is None else self.log_bayes_factor >= DECISIVE
 
     @property
     def relevance(self) -> pd.Series:
@@ -163,7 +174,7 @@ class EvidenceResult(Result):
         target, best = self.committee.target, self.best
         text = (
             f"{target.task.capitalize()} of {target.name!r} on {self.num_rows:,} rows: "
-            f"{self.relevance.idxmax()!r} matters most. The log evidence is "
+            f"{self._leaders()}. The log evidence is "
             f"{best.log_evidence:.1f}, with {best.effective_parameters:.1f} effective parameters"
         )
         if self.first_hidden:
@@ -180,6 +191,17 @@ class EvidenceResult(Result):
             f"cover {scores['coverage']:.0%}."
         )
 
+    def _leaders(self) -> str:
+        if self.predictive is False:
+            return (
+                "there is no clear evidence that the columns predict it (log Bayes factor "
+                f"{self.log_bayes_factor:z.1f} against ignoring them), so their order may be chance"
+            )
+        ranked = self.relevance.sort_values(ascending=False, kind="stable")
+        first, *close = ranked.index[ranked >= _CLOSE * ranked.iloc[0]]
+        text = f"{first!r} matters most"
+        return f"{text}, but hardly more than {listing(close, 3)}" if close else text
+
     def to_dict(self) -> dict[str, Any]:
         target, best = self.committee.target, self.best
         assessment = self.test and self.test.assessment
@@ -188,12 +210,15 @@ class EvidenceResult(Result):
             "target": target.name,
             "classes": target.classes or None,
             "log_evidence": best.log_evidence,
+            "predictive": self.predictive,
+            "log_bayes_factor": self.log_bayes_factor,
             "log_likelihood": best.log_likelihood,
             "log_occam": best.log_occam,
             "log_symmetry": best.network.log_symmetry,
             "restart_log_evidence": [member.log_evidence for member in self.committee.members],
             "effective_parameters": best.effective_parameters,
             "wide_limit_share": wide.share if (wide := self.committee.wide_limit) else 0.0,
+            "linear_share": linear.share if (linear := self.committee.linear) else 0.0,
             "hidden_units": best.network.hidden,
             "noise_std": target.scale / best.beta**0.5 if best.beta else None,
             "relevance": self.relevance.to_dict(),

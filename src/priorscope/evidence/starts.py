@@ -12,8 +12,8 @@ from priorscope.evidence.problem import Problem
 from priorscope.evidence.wide_limit import WideLimit
 
 _SHARPER = 25.0
-# Labels say less than numbers: under the usual prior a classifier starts linear, and stays so.
-_LOOSER_FOR_CLASSES = 20.0
+_LOOSER_FOR_CLASSES = 5.0
+_LOG_ODDS_VARIANCE = 6.0  # for each unit of variance in a standardised class indicator
 _FIRST_OUTPUT = 0.1  # standard deviation of a flexible start's function
 
 
@@ -24,12 +24,24 @@ def usual_starts(problem: Problem, rng: np.random.Generator) -> list[Laplace]:
         return [replace(start, prior=fixed_precisions(network, problem.alpha))]
     if not network.hidden:
         return [start]
-    prior = start.prior
-    if not isinstance(problem.likelihood, Gaussian):
-        prior = loosened(prior, np.arange(2 * len(network.hidden) + 2), _LOOSER_FOR_CLASSES)
-    sharp = loosened(prior, np.arange(2), _SHARPER)
-    steep = start.weights * np.exp((prior.logs - sharp.logs) / 2)
-    return [replace(start, prior=prior), replace(start, prior=sharp, weights=steep)]
+    sharp = loosened(start.prior, np.arange(2), _SHARPER)
+    steep = start.weights * np.exp((start.prior.logs - sharp.logs) / 2)
+    return [start, replace(start, prior=sharp, weights=steep)]
+
+
+def classifier_starts(problem: Problem, rng: np.random.Generator) -> list[Laplace]:
+    """Starts under the usual prior, a looser one, and the one that suits the wide limit.
+
+    Labels say less than numbers. Under the usual prior a classifier starts linear and stays so,
+    and under a loose one it can memorise noise. The evidence has a local peak at each.
+    """
+    usual = _random_start(problem, rng)
+    shared = np.arange(2 * len(problem.network.hidden) + 2)
+    starts = [usual, replace(usual, prior=loosened(usual.prior, shared, _LOOSER_FOR_CLASSES))]
+    if limit := problem.wide_limit:
+        output = limit.output * _LOG_ODDS_VARIANCE
+        starts.append(_scaled_start(problem, rng, limit.inputs, limit.bias, output, limit.noise))
+    return starts
 
 
 def flexible_starts(problem: Problem, limit: WideLimit, rng: np.random.Generator) -> list[Laplace]:
@@ -46,7 +58,8 @@ def flexible_starts(problem: Problem, limit: WideLimit, rng: np.random.Generator
 
 
 def _random_start(problem: Problem, rng: np.random.Generator) -> Laplace:
-    prior = weight_precisions(problem.network, problem.groups, per_unit=problem.prune)
+    labelled = not isinstance(problem.likelihood, Gaussian)
+    prior = weight_precisions(problem.network, problem.groups, problem.prune, pooled=labelled)
     return Laplace(
         inputs=problem.inputs,
         likelihood=problem.likelihood,
@@ -54,7 +67,7 @@ def _random_start(problem: Problem, rng: np.random.Generator) -> Laplace:
         prior=prior,
         weights=rng.normal(size=problem.network.num_weights) * np.exp(-prior.logs / 2),
         # The residuals of labels never average away: they all ask for larger weights.
-        exact_drift=not isinstance(problem.likelihood, Gaussian) and bool(problem.network.hidden),
+        exact_drift=labelled and bool(problem.network.hidden),
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import minimize
+from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit
 from scipy.stats import norm
 
@@ -29,7 +29,8 @@ class WideLimit:
     """The variances that maximise the evidence, each relative to the usual starting prior's.
 
     `inputs` (D,) and `bias` are for the first layer, and `output` for the last. `log_evidence`
-    includes their hyperprior, as a network's score does.
+    includes their hyperprior, as a network's score does, and `log_marginal` integrates out all but
+    the noise.
     """
 
     inputs: Floats
@@ -37,6 +38,7 @@ class WideLimit:
     output: float
     noise: float
     log_evidence: float
+    log_marginal: float = -np.inf
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -85,9 +87,10 @@ def wide_posterior(
 
 
 def fit_wide_limit(inputs: Floats, targets: Floats) -> WideLimit | None:
-    """For centred `inputs` (N, D) and standardised `targets` (N,). A long table is thinned.
+    """For centred `inputs` (N, D) and standardised `targets` (N,) or (N, C).
 
-    With few rows for each input, the variances would be fitted to chance, and there is no answer.
+    A long table is thinned. With few rows for each input, the variances would be fitted to chance,
+    and there is no answer.
     """
     rows = spaced_rows(len(inputs), _MOST_ROWS)
     count = inputs.shape[1]
@@ -112,14 +115,17 @@ def fit_wide_limit(inputs: Floats, targets: Floats) -> WideLimit | None:
     best = min(fits, key=lambda fit: fit.fun)
     *first_layer, bias, output, noise = np.exp(best.x).tolist()
     # The gain over pure noise, row for row, only grows with more rows: so this errs low.
-    gain = targets[rows] @ targets[rows] / 2 - best.fun
-    gain = max(gain, gain * len(inputs) / len(rows))
+    gain = np.vdot(targets[rows], targets[rows]) / 2 - best.fun
+    log_evidence = float(max(gain, gain * len(inputs) / len(rows)) + norm.logpdf(targets).sum())
+    hessian = approx_fprime(best.x, lambda logs: objective(logs)[1], 1e-4)[:-1, :-1]
+    narrowing = np.maximum(np.linalg.eigvalsh(hessian) * _SPREAD**2, 1)
     return WideLimit(
         inputs=np.array(first_layer),
         bias=bias,
         output=output,
         noise=noise,
-        log_evidence=float(gain + norm.logpdf(targets).sum()),
+        log_evidence=log_evidence,
+        log_marginal=log_evidence - float(np.log(narrowing).sum()) / 2,
     )
 
 
@@ -134,10 +140,11 @@ def _log_evidence(logs: Floats, design: Floats, targets: Floats) -> tuple[float,
     kernel = _kernel(cosines, output)
     factor = cho_factor(kernel + 1 + noise * identity, check_finite=False)
     inverse = cho_solve(factor, identity, check_finite=False)
-    solved = inverse @ targets
-    value = -targets @ solved / 2 - np.log(factor[0].diagonal()).sum()
+    solved = inverse @ targets.reshape(len(design), -1)
+    outputs = solved.shape[1]
+    value = -np.vdot(targets, solved) / 2 - outputs * np.log(factor[0].diagonal()).sum()
 
-    by_kernel = (np.outer(solved, solved) - inverse) / 2
+    by_kernel = (solved @ solved.T - outputs * inverse) / 2
     by_cosine = by_kernel * 2 / np.pi * output / np.sqrt(1 - cosines**2)
     by_weights = np.sum(scaled * (by_cosine @ scaled), axis=0)
     by_weights -= np.sum(by_cosine * cosines, axis=1) @ scaled**2
