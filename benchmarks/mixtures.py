@@ -46,12 +46,13 @@ def warm_up():
 
 
 def race():
-    print("10,000 rows, 10 columns, 10 clusters")
+    print("10,000 rows, 10 columns, 10 clusters; medians of five turns each")
     for seed in range(5):
         X, truth = ten_blobs(10_000, seed)
-        ours, our_ari = timed(InfiniteMixture(random_state=seed), X, truth)
         rival = BayesianGaussianMixture(n_components=20, random_state=seed)
-        theirs, their_ari = timed(rival, X, truth)
+        models = InfiniteMixture(random_state=seed), rival
+        turns = [[timed(model, X, truth) for model in models] for _ in range(5)]
+        (ours, our_ari), (theirs, their_ari) = np.median(turns, axis=0)
         print(
             f"  seed {seed}: {ours:.2f} s, ARI {our_ari:.3f}; BayesianGaussianMixture "
             f"{theirs:.2f} s, ARI {their_ari:.3f}; {theirs / ours:.1f} times faster"

@@ -104,7 +104,7 @@ def test_a_gibbs_step_that_counts_a_row_in_its_own_cluster_fails(monkeypatch):
 
 
 def test_the_whole_sampler_with_inferred_hyperparameters_and_uneven_visits(monkeypatch):
-    monkeypatch.setattr(schedule, "_visit_chances", lambda _: np.array([1, 0.3, 1, 0.6]))
+    monkeypatch.setattr(schedule, "_visit_chances", lambda *_: np.array([1, 0.3, 1, 0.6]))
     family, rows = COMPONENTS["gaussian"], 2 * POINTS[:4]
     medians = hyperprior_for(family, rows).medians
     model = Model(family, rows, Hyperprior(medians, np.array([2.0, 0, 0, 1, 0])), None)

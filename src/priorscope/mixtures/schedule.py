@@ -21,7 +21,7 @@ _SWEEPS_PER_RECOUNT, _SWEEPS_PER_SHAPE = 50, 3
 _ALWAYS_VISITED = 1000
 _RAREST_VISITS = 0.1
 _VISITS_PER_MOVE = 30
-# Past this many rows a split or merge is rarely accepted after warm-up, so fewer are proposed.
+# Past this many rows, splits, merges and unlikely moves are rare after warm-up, so fewer are tried.
 _LONG_TABLE = 5000
 _FEWEST_PROPOSALS = 3
 
@@ -97,12 +97,9 @@ def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run
     for sweep in range(-plan.warm_up, plan.sweeps):
         # Effort may follow the state only until recording starts, or it would bias the draws.
         if sweep <= 0:
-            proposals, visits = (
-                _affordable_proposals(chain.sizes),
-                _visit_chances(chain.move_chances),
-            )
-        if sweep == 0 and len(model.rows) > _LONG_TABLE:
-            proposals = max(proposals // 2, _FEWEST_PROPOSALS)
+            effort = 0.5 if sweep == 0 and len(model.rows) > _LONG_TABLE else 1.0
+            proposals = _affordable_proposals(chain.sizes, effort)
+            visits = _visit_chances(chain.move_chances, effort)
         if (plan.warm_up + sweep + 1) % _SWEEPS_PER_RECOUNT == 0:
             chain.recount()
         if model.tied and sweep % _SWEEPS_PER_SHAPE == 0:
@@ -118,13 +115,12 @@ def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run
     return Run(np.array(log_probability), np.array(counts), draws)
 
 
-def _affordable_proposals(sizes: Floats) -> int:
+def _affordable_proposals(sizes: Floats, effort: float) -> int:
     """Enough for a chance at each cluster, as a split costs in proportion to its size."""
     shares = sizes / sizes.sum()
-    return int(np.clip(0.5 / (shares**3).sum(), _FEWEST_PROPOSALS, 500))
+    return max(int(effort * min(0.5 / (shares**3).sum(), 500)), _FEWEST_PROPOSALS)
 
 
-def _visit_chances(move_chances: Floats) -> Floats:
-    return np.maximum(
-        _VISITS_PER_MOVE * move_chances, max(_ALWAYS_VISITED / len(move_chances), _RAREST_VISITS)
-    )
+def _visit_chances(move_chances: Floats, effort: float) -> Floats:
+    least = effort * max(_ALWAYS_VISITED / len(move_chances), _RAREST_VISITS)
+    return np.maximum(_VISITS_PER_MOVE * move_chances, least)

@@ -78,8 +78,7 @@ class Gaussian(Normal):
         total += d * math.log(kappa / (kappa + n))
         for j in range(d):
             total += nu * math.log(prior_scatter(self.prior, j))
-            total += 2 * (math.lgamma((nu + n - j) / 2) - math.lgamma((nu - j) / 2))
-        return total / 2
+        return total / 2 + _log_gamma_ratio(self.prior[DOF], n, d)
 
     def recache(self, k: int) -> None:
         d, cache = self.rows.shape[1], self.cache[k]
@@ -148,6 +147,21 @@ def _eliminate(totals: Floats, prior: Floats, matrix: Floats, m: int, invert: bo
         for b in range(first, m):
             matrix[_at(p, b, m)] /= pivot
     return log_det
+
+
+@lean_subroutine
+def _log_gamma_ratio(dof: float, n: float, d: int) -> float:
+    """Σⱼ log Γ((dof + n + j)/2) − log Γ((dof + j)/2), for j from 0 to d − 1.
+
+    Legendre's duplication formula joins the terms in pairs, and each pair follows from the last.
+    """
+    total, pair = 0.0, math.lgamma(dof + n) - math.lgamma(dof) - n * math.log(2)
+    for j in range(0, d - 1, 2):
+        total += pair
+        pair += math.log((1 + n / (dof + j)) * (1 + n / (dof + j + 1)))
+    if d % 2:
+        total += math.lgamma((dof + n + d - 1) / 2) - math.lgamma((dof + d - 1) / 2)
+    return total
 
 
 @lean_subroutine
