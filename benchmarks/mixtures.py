@@ -1,6 +1,6 @@
 """Speed and accuracy of the infinite mixture, at its default settings.
 
-Run: python benchmarks/mixtures.py [race] [large] [wine] [shapes] [blobs] [mixed] [wide] [sweep]
+Run: python benchmarks/mixtures.py [PART ...]
 Times are processor seconds on one thread, once the kernels are compiled.
 """
 
@@ -142,6 +142,8 @@ def mixed():
         "coin": rng.integers(2, size=150),
         "six categories": rng.choice(list("uvwxyz"), 150),
         "overdispersed counts": rng.negative_binomial(1, 0.1, 150),
+        "lognormal amounts": rng.lognormal(size=150),
+        "amounts that are mostly zero": rng.exponential(size=150) * (rng.random(150) < 0.4),
     }
     InfiniteMixture(n_sweeps=8).fit(X.assign(extra=extras["coin"]))
     for name, extra in extras.items():
@@ -158,6 +160,23 @@ def wide():
         X += rng.normal(size=(5, columns))[truth] + rng.normal(size=X.shape)
         seconds, ari = timed(InfiniteMixture(), X, truth)
         print(f"  {columns} columns, {factors} shared factors: ARI {ari:.2f}, {seconds:.1f} s")
+    X = rng.normal(size=(300, 200))
+    X[:, :6] += 3 * rng.normal(size=(5, 6))[truth]
+    seconds, ari = timed(InfiniteMixture(), X, truth)
+    print(f"  groups in 6 of 200 columns: ARI {ari:.2f}, {seconds:.1f} s")
+
+
+def skewed():
+    print("Three lognormal groups of 100 rows: mean ARI of five tables, auto and mixed components")
+    rng, truth = np.random.default_rng(2), np.arange(300) % 3
+    for columns in (3, 6, 12, 24):
+        scores = []
+        for _ in range(5):
+            centres = rng.normal(size=(3, columns))
+            X = np.exp(rng.normal(centres[truth] * 7 / pdist(centres).mean()))
+            models = (InfiniteMixture(component=c, n_sweeps=60) for c in ("auto", "mixed"))
+            scores.append([timed(model, X, truth)[1] for model in models])
+        print(f"  {columns} columns: " + ", ".join(f"{s:.2f}" for s in np.mean(scores, axis=0)))
 
 
 def sweep():
@@ -176,7 +195,9 @@ def sweep():
         print(f"  {name}: {rate:.1f} million rows a second, {len(chain.sizes)} clusters")
 
 
-PARTS = {part.__name__: part for part in (race, large, wine, shapes, blobs, mixed, wide, sweep)}
+PARTS = {
+    part.__name__: part for part in (race, large, wine, shapes, blobs, mixed, wide, skewed, sweep)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -113,3 +113,19 @@ def test_one_mode_beats_two_normals_unless_there_are_two(shape):
     scores = SHAPES[shape].ppf((np.arange(200) + 0.5) / 200)
     assert two_normal_gain(scores[:100], scores[100:]) < 0.1
     assert two_normal_gain(scores, scores + 6 * scores.std()) > 10
+
+
+def test_a_wide_group_left_as_single_rows_is_a_cluster():
+    rng, wide = np.random.default_rng(0), np.arange(200) >= 140
+    points = rng.normal(8.0 * wide[:, None], np.where(wide, 4.0, 1.0)[:, None], (200, 24))
+    clusters = merge_components(continuous(points), np.where(wide, np.arange(200) - 139, 0))
+    assert (clusters.size, clusters.separated, clusters.diffuse) == (2, True, 1)
+    assert np.array_equal(clusters.labels, wide)
+
+
+def test_clutter_all_around_a_cluster_is_not():
+    rng = np.random.default_rng(0)
+    points = np.vstack([rng.normal(size=(200, 3)), rng.uniform(-30, 30, (50, 3))])
+    clusters = merge_components(continuous(points), np.maximum(np.arange(250) - 199, 0))
+    assert (clusters.size, clusters.separated) == (1, False)
+    assert np.mean(clusters.labels[200:] == 1) > 0.9

@@ -15,8 +15,9 @@ from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, warn
 from priorscope.estimators import SavedEstimator
 from priorscope.mixtures.columns import Categories, coded, find_categories, text_columns
-from priorscope.mixtures.data import BY_COLUMN, Data, known_component, prepare
+from priorscope.mixtures.data import Data
 from priorscope.mixtures.fitted import FittedMixture
+from priorscope.mixtures.preparing import BY_COLUMN, known_component, prepare
 from priorscope.names import listing, locate, matches
 from priorscope.tables.records import Records
 from priorscope.tables.sheet import as_pandas
@@ -190,10 +191,11 @@ def _usable_part(records: Records, categories: Categories) -> tuple[pd.DataFrame
 
 
 def _matching_part(records: Records, data: Data) -> pd.DataFrame:
-    """The columns that were fitted, found by name. Text, and those left out, may be absent."""
+    """The columns that were fitted, found by name. Text, and any of no use, may be absent."""
     given = list(map(str, records.frame.columns))
-    found = zip(data.used_names, matches(data.used_names, given), strict=True)
-    names = [name for name, places in found if places or name not in data.categories]
+    needed = set(data.used_names) - set(data.categories)
+    found = zip(data.modelled_names, matches(data.modelled_names, given), strict=True)
+    names = [name for name, places in found if places or name in needed]
     places = locate(names or data.used_names, given, "column for new rows")
     frame = records.frame.iloc[:, places].set_axis(names, axis=1)
     if text := [name for name in text_columns(frame) if name not in data.categories]:

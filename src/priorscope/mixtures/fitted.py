@@ -130,13 +130,14 @@ class FittedMixture(Result):
             "labels": self.labels,
             "label_probabilities": self.assignments()["probability"].to_numpy().round(4),
             "rows": self.data.row_names,
-            "columns": self.data.used_names,
+            "columns": self.data.modelled_names,
+            "unrelated_columns": self.data.background_names,
             "component": self.data.component,
             "sizes": np.bincount(self.labels, minlength=self.num_clusters)[: self.num_clusters],
         }
-        if self.data.kinds:
-            kinds = map(kind_name, self.data.kinds)
-            keys["column_kinds"] = dict(zip(self.data.used_names, kinds, strict=True))
+        if self.data.kinds or self.data.background:
+            kinds = self.data.column_kinds
+            keys["column_kinds"] = {name: kind_name(kind) for name, kind in kinds.items()}
         if self.new_rows is not None:
             new = self.predictions()
             keys["predictions"] = {

@@ -7,8 +7,8 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, choose, require_count
 from priorscope.mixtures.components import COMPONENTS
-from priorscope.mixtures.data import MOST_CELLS, MOST_ROWS
 from priorscope.mixtures.hyperparameters import hyperprior_for, require_hyperparameter
+from priorscope.mixtures.preparing import MOST_CELLS, MOST_ROWS
 from priorscope.numerics.restaurant import draw_seating
 from priorscope.tasks.seeds import task_rng
 

@@ -38,7 +38,8 @@ class InfiniteMixture(Mixture):
     ----------
     component : {"auto", "mixed", "gaussian", "diagonal", "binary", "count"}
         "mixed" gives numbers, counts and categories each their own likelihood. "auto" goes by the
-        table. The others apply to every column.
+        table, and also sets unrelated columns aside and straightens strongly skewed ones. The
+        others apply to every column.
     concentration : float, optional
         The Chinese restaurant's α. None infers it.
     prior : mapping, optional

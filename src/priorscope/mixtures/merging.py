@@ -10,11 +10,16 @@ from scipy.sparse.csgraph import connected_components
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.coordinates import CONTINUOUS, Coordinates
 from priorscope.mixtures.seating import UNSEATED, renumbered
-from priorscope.mixtures.valleys import discriminant_scores, two_normal_gain, valley_depth
+from priorscope.mixtures.valleys import (
+    CLEAR_VALLEY,
+    discriminant_scores,
+    two_normal_gain,
+    valley_depth,
+)
 from priorscope.numerics.spacing import evenly_spaced
 
-# In standard errors. Short of it, two normals must gain this many nats for each one lacking.
-CLEAR_VALLEY, _NATS_PER_ERROR = 3.2, 3.0
+# Short of a clear valley, two normals must gain this many nats for each standard error lacking.
+_NATS_PER_ERROR = 3.0
 # Clusters this large, whose means are six standard deviations apart, need no test.
 _PLAINLY_LARGE, _PLAINLY_FAR = 100, 18.0
 _FEWEST_TO_SHOW_SHAPE = 15
@@ -27,11 +32,15 @@ _COUNTED_DRAWS = 20
 
 
 class Clusters(NamedTuple):
-    """`labels` (N,) number `size` clusters from 0, largest first. Stray rows have `size`."""
+    """`labels` (N,) number `size` clusters from 0, largest first. Stray rows have `size`.
+
+    The `diffuse` cluster, if there is one, is made of rows that share no component.
+    """
 
     labels: Integers
     size: int
     separated: bool
+    diffuse: int | None = None
 
 
 class _Cluster:
@@ -55,15 +64,24 @@ def merge_components(coordinates: Coordinates, components: Integers) -> Clusters
     """Merge the components of a partition that no valley parts, and set stray rows aside."""
     parts = _sizeable_parts(components)
     clusters, depths = _agglomerate(coordinates, parts)
+    labels, diffuse = _label_rows(coordinates, clusters), None
+    # In many columns, a group that is far wider than the rest can be left as single rows.
+    if len(strays := np.flatnonzero(labels == UNSEATED)) >= _MINOR_ROWS:
+        pooled = _Cluster(coordinates.points, [strays])
+        own = {frozenset((c, pooled)): _compare(coordinates, c, pooled)[1] for c in clusters}
+        if min(own.values()) >= CLEAR_VALLEY:
+            clusters, depths, diffuse = [*clusters, pooled], depths | own, strays[0]
+            labels = _label_rows(coordinates, clusters)
     shallow = np.zeros((len(clusters), len(clusters)), dtype=bool)
     for (a, one), (b, other) in combinations(enumerate(clusters), 2):
         shallow[a, b] = depths[frozenset((one, other))] < CLEAR_VALLEY
-    labels = renumbered(_label_rows(coordinates, clusters))
+    labels = renumbered(labels)
     return Clusters(
         np.where(labels == UNSEATED, len(clusters), labels),
         len(clusters),
         # Two clusters are not apart if a third bridges the valley between them.
         bool(connected_components(shallow, directed=False)[0] > 1),
+        None if diffuse is None else int(labels[diffuse]),
     )
 
 
@@ -75,7 +93,7 @@ def count_in_draws(coordinates: Coordinates, draws: Integers, summary: Clusters)
     """
     counts = []
     for draw in draws[evenly_spaced(len(draws), _COUNTED_DRAWS)]:
-        homes: dict[int, list[Integers]] = {}
+        homes: dict[int, list[Integers]] = {} if summary.diffuse is None else {summary.diffuse: []}
         for part in _sizeable_parts(draw):
             homes.setdefault(int(np.bincount(summary.labels[part]).argmax()), []).append(part)
         homes.pop(summary.size, None)

@@ -25,7 +25,7 @@ class Numbers(NamedTuple):
 
 def standard_numbers(cells: Floats, names: np.ndarray, drop_implied: bool, seed: int) -> Numbers:
     """Standardise (N, D) complete cells, and spread out those that rounding has tied."""
-    rows, centre, spread = _standardised(cells)
+    rows, centre, spread = standardised(cells)
     kept, notes = np.arange(len(names)), []
     if drop_implied and len(implied := _implied_columns(rows)):
         notes.append(f"Left out, as implied by earlier columns: {listing(names[implied])}.")
@@ -40,7 +40,7 @@ def standard_numbers(cells: Floats, names: np.ndarray, drop_implied: bool, seed:
     return Numbers(rows, kept, centre[kept], spread[kept], notes)
 
 
-def _standardised(rows: Floats) -> tuple[Floats, Floats, Floats]:
+def standardised(rows: Floats) -> tuple[Floats, Floats, Floats]:
     # Dividing by a power of two first keeps squares in range whatever the units, and is exact.
     unit = np.ldexp(0.5, np.frexp(np.abs(rows).max(axis=0))[1])
     scaled = rows / unit

@@ -9,6 +9,7 @@ from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.coordinates import CONTINUOUS, Coordinates
 from priorscope.numerics.spacing import evenly_spaced
 
+CLEAR_VALLEY = 3.2  # In standard errors.
 # More rows would take longer, and only prove dips that are too shallow to matter.
 _MOST_ROWS = 500
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2  # Its multiples spread evenly, and need no seed.

@@ -245,7 +245,7 @@ class Mixed:
             seen, asked = ~np.isnan(rows[:, j]), ~np.isnan(points[:, j])
             cells, shares, new = rows[seen, j], weights[seen], points[asked, j]
             if kind == COUNT:
-                total[asked] += _fitted_negative_binomial(cells, shares, new)
+                total[asked] += fitted_negative_binomial(cells, shares, new)
             else:
                 times = np.bincount(cells.astype(int), shares, kind) + EM_SMOOTHING
                 total[asked] += np.log(times / times.sum())[new.astype(int)]
@@ -256,7 +256,7 @@ class Mixed:
         return np.cumsum([Gaussian.widths(self.numbers)[0], *widths])
 
 
-def _fitted_negative_binomial(cells: Floats, weights: Floats, new: Floats) -> Floats:
+def fitted_negative_binomial(cells: Floats, weights: Floats, new: Floats) -> Floats:
     """The log probability of `new` counts, with the weighted cells' mean and variance."""
     size = weights.sum() + EM_SMOOTHING
     mean = (weights @ cells + EM_SMOOTHING) / size

@@ -1,0 +1,132 @@
+"""Finding the columns that have nothing to do with any groups.
+
+Groups either make columns depend on each other, or give a single column several modes. A column
+that shows neither can only hide them, or cut them up along its own shape.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import chdtrc, chdtri
+from scipy.stats import mode, rankdata
+
+from priorscope.arrays import Flags, Floats, Integers
+from priorscope.mixtures.arcsinh import fit_arcsinh, has_spike
+from priorscope.mixtures.components.mixed import COUNT, NUMBER
+from priorscope.mixtures.coordinates import root_counts
+from priorscope.mixtures.scaling import standard_numbers
+from priorscope.mixtures.valleys import CLEAR_VALLEY, two_normal_gain, valley_depth
+from priorscope.numerics.spacing import evenly_spaced
+
+_FEWEST_ROWS, _MOST_COLUMNS = 50, 1000
+_SAMPLE_ROWS, _MOST_CELLS = 1000, 2_000_000
+# A column stays on weak evidence, and none is set aside unless the rest show strong evidence.
+_WEAK_P, _STRONG_P = 0.01, 1e-4
+_FAINT_VALLEY, _STRONG_VALLEY = 1.0, 4.0
+_HARMLESS_NORMALS = 4
+_DEGREE, _MOST_MODES, _FEWEST_IN_MODE, _LLOYD_STEPS = 3, 5, 5, 10
+
+
+def unrelated_columns(cells: Floats, kinds: Integers) -> Flags:
+    """Which columns of (N, D) cells to keep out of the clusters. Only a category may be missing."""
+    count, columns = cells.shape
+    none = np.zeros(columns, dtype=bool)
+    if count < _FEWEST_ROWS or not 1 < columns <= _MOST_COLUMNS:
+        return none
+    # A sample clears most tables. Small groups may show only in more rows.
+    for most in sorted({min(count, _SAMPLE_ROWS), min(count, _MOST_CELLS // columns)}):
+        sample = cells[evenly_spaced(count, most)]
+        alone, others_related = _independent_columns(sample, kinds)
+        if not alone.any():
+            return none
+    depths, normal = np.full(columns, -np.inf), none.copy()
+    for j in np.flatnonzero(alone & (kinds <= COUNT)):
+        depths[j], normal[j] = _own_valley(sample[:, j], kinds[j], np.log(columns) / 2)
+    unrelated = alone & (depths < CLEAR_VALLEY)
+    harmless = normal[unrelated].all() and unrelated.sum() <= _HARMLESS_NORMALS
+    return unrelated if (others_related or depths.max() > _STRONG_VALLEY) and not harmless else none
+
+
+def _independent_columns(cells: Floats, kinds: Integers) -> tuple[Flags, bool]:
+    """Those that depend on no other, and whether some of the rest plainly depend on each other."""
+    bases = [_basis(column, kind) for column, kind in zip(cells.T, kinds, strict=True)]
+    dofs, scores = np.array([basis.shape[1] for basis in bases]), np.hstack(bases)
+    starts, count = np.cumsum(dofs) - dofs, len(cells)
+    squares = count * np.square(scores.T @ scores)
+    # Each pair's statistic is χ² if the two are independent (Kallenberg and Ledwina, 1999).
+    pairs = np.add.reduceat(np.add.reduceat(squares, starts), starts, axis=1)
+    linear = squares[np.ix_(starts, starts)]
+    np.fill_diagonal(pairs, 0)
+    np.fill_diagonal(linear, 0)
+    closest = (len(dofs) - 1) * chdtrc(np.outer(dofs, dofs), pairs).min(axis=1)
+    alone = closest > _WEAK_P
+    for statistics, sizes in ((pairs, dofs), (linear, np.ones_like(dofs))):
+        alone &= _p_against_all(statistics, sizes, count) > _WEAK_P
+    # Faint groups can show in many columns together, though in no one of them.
+    if _jointly_related(scores[:, starts[alone]]):
+        alone[:] = False
+    return alone, bool(len(dofs) * closest.min() < _STRONG_P)
+
+
+def _basis(cells: Floats, kind: int) -> Floats:
+    """Orthonormal contrasts of a category's levels, or else polynomials in a column's ranks."""
+    levels, codes = np.unique(cells, return_inverse=True)
+    if len(levels) == 1:
+        return np.zeros((len(cells), 1))
+    if kind > COUNT:
+        terms = np.column_stack([np.ones(len(cells)), codes[:, None] == np.arange(1, len(levels))])
+    else:
+        terms = np.vander(rankdata(cells) / len(cells), min(_DEGREE + 1, len(levels)), True)
+    return np.linalg.qr(terms)[0][:, 1:]
+
+
+def _p_against_all(pairs: Floats, dofs: Integers, count: int) -> Floats:
+    """Of each column's sum over the others, by Satterthwaite's χ², as they may be correlated."""
+    totals, others = pairs.sum(axis=1), dofs.sum() - dofs
+    chance = others**2 - (np.square(dofs).sum() - dofs**2)
+    overlap = np.maximum(totals.sum() - 2 * totals - chance, 0) / count
+    inflation = 1 + overlap / others
+    return chdtrc(dofs * others / inflation, totals / inflation)
+
+
+def _jointly_related(scores: Floats) -> bool:
+    """Whether unit columns have a principal component past the Marchenko–Pastur edge."""
+    count, columns = scores.shape
+    if columns < 2:
+        return False
+    edge = (1 + np.sqrt(columns / count)) ** 2
+    margin = np.sqrt(chdtri(1, _WEAK_P) / count) / columns ** (1 / 6)
+    return bool(np.linalg.norm(scores, 2) ** 2 > edge * (1 + margin))
+
+
+def _own_valley(cells: Floats, kind: int, least_gain: float) -> tuple[float, bool]:
+    """The depth of a column's deepest valley, and whether it has a plain, symmetric shape.
+
+    Short of a valley, it is enough that two normals gain `least_gain` nats over any one hump.
+    """
+    numbers = root_counts(cells) if kind == COUNT else cells
+    scores = np.sort(standard_numbers(numbers[:, None], np.array([""]), False, 0).rows, axis=0)
+    # A value that many rows share is a yes/no answer of its own, as "none" is beside amounts.
+    if spike := has_spike(scores).item():
+        scores = scores[scores != mode(scores).mode][:, None]
+    if len(scores) < 2 * _FEWEST_IN_MODE:
+        return -np.inf, False
+    transform, gains = fit_arcsinh(scores, np.array([0]))
+    scores, depth = transform(scores)[:, 0], -np.inf
+    for size in range(2, _MOST_MODES + 1):
+        for low, high in pairwise(_kmeans_runs(scores, size)):
+            if min(len(low), len(high)) >= _FEWEST_IN_MODE:
+                depth = max(depth, valley_depth(low, high))
+                if size == 2 and depth > _FAINT_VALLEY and two_normal_gain(low, high) > least_gain:
+                    depth = max(depth, CLEAR_VALLEY)
+    return depth, kind == NUMBER and not spike and not gains.any()
+
+
+def _kmeans_runs(ordered: Floats, size: int) -> list[Floats]:
+    """Lloyd's algorithm on sorted values, from cuts that are evenly spaced over their range."""
+    cuts = np.linspace(ordered[0], ordered[-1], size + 1)[1:-1]
+    for _ in range(_LLOYD_STEPS):
+        runs = [run for run in np.split(ordered, ordered.searchsorted(cuts)) if len(run)]
+        means = np.array([run.sum() / len(run) for run in runs])
+        cuts = (means[1:] + means[:-1]) / 2
+    return runs
