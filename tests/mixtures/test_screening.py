@@ -59,9 +59,11 @@ def test_real_measurements_all_stay(load):
     assert aside(load().data) == []
 
 
-def test_a_column_with_groups_of_its_own_stays():
-    rng = np.random.default_rng(0)
-    own = rng.normal(7 * rng.integers(2, size=150))
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("share", [0.5, 0.2])
+def test_a_column_with_groups_of_its_own_stays(share, seed):
+    rng = np.random.default_rng(seed)
+    own = rng.normal(4.5 * (rng.random(150) < share))
     assert aside(np.column_stack([load_iris().data, own, rng.lognormal(size=150)])) == [5]
 
 

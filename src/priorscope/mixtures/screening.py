@@ -15,13 +15,14 @@ from priorscope.mixtures.arcsinh import fit_arcsinh, has_spike
 from priorscope.mixtures.components.mixed import COUNT, NUMBER
 from priorscope.mixtures.coordinates import root_counts
 from priorscope.mixtures.scaling import standard_numbers
-from priorscope.mixtures.valleys import CLEAR_VALLEY, two_normal_gain, valley_depth
+from priorscope.mixtures.valleys import two_normal_gain, valley_depth
 from priorscope.numerics.spacing import evenly_spaced
 
 _FEWEST_ROWS, _MOST_COLUMNS = 50, 1000
 _SAMPLE_ROWS, _MOST_CELLS = 1000, 2_000_000
 # A column stays on weak evidence, and none is set aside unless the rest show strong evidence.
 _WEAK_P, _STRONG_P = 0.01, 1e-4
+# In standard errors. The deepest of a column's ten candidate valleys often reaches 3 by chance.
 _FAINT_VALLEY, _STRONG_VALLEY = 1.0, 4.0
 _HARMLESS_NORMALS = 4
 _DEGREE, _MOST_MODES, _FEWEST_IN_MODE, _LLOYD_STEPS = 3, 5, 5, 10
@@ -41,8 +42,8 @@ def unrelated_columns(cells: Floats, kinds: Integers) -> Flags:
             return none
     depths, normal = np.full(columns, -np.inf), none.copy()
     for j in np.flatnonzero(alone & (kinds <= COUNT)):
-        depths[j], normal[j] = _own_valley(sample[:, j], kinds[j], np.log(columns) / 2)
-    unrelated = alone & (depths < CLEAR_VALLEY)
+        depths[j], normal[j] = _own_valley(sample[:, j], kinds[j], 1 + np.log(columns) / 2)
+    unrelated = alone & (depths < _STRONG_VALLEY)
     harmless = normal[unrelated].all() and unrelated.sum() <= _HARMLESS_NORMALS
     return unrelated if (others_related or depths.max() > _STRONG_VALLEY) and not harmless else none
 
@@ -112,14 +113,21 @@ def _own_valley(cells: Floats, kind: int, least_gain: float) -> tuple[float, boo
     if len(scores) < 2 * _FEWEST_IN_MODE:
         return -np.inf, False
     transform, gains = fit_arcsinh(scores, np.array([0]))
-    scores, depth = transform(scores)[:, 0], -np.inf
+    # The transform can blur a small group at one end, which also looks like skew.
+    scales = [transform(scores), scores] if gains.any() else [scores]
+    depth = max(_deepest_valley(each[:, 0], least_gain) for each in scales)
+    return depth, kind == NUMBER and not spike and not gains.any()
+
+
+def _deepest_valley(ordered: Floats, least_gain: float) -> float:
+    depth = -np.inf
     for size in range(2, _MOST_MODES + 1):
-        for low, high in pairwise(_kmeans_runs(scores, size)):
+        for low, high in pairwise(_kmeans_runs(ordered, size)):
             if min(len(low), len(high)) >= _FEWEST_IN_MODE:
                 depth = max(depth, valley_depth(low, high))
                 if size == 2 and depth > _FAINT_VALLEY and two_normal_gain(low, high) > least_gain:
-                    depth = max(depth, CLEAR_VALLEY)
-    return depth, kind == NUMBER and not spike and not gains.any()
+                    depth = max(depth, _STRONG_VALLEY)
+    return depth
 
 
 def _kmeans_runs(ordered: Floats, size: int) -> list[Floats]:
