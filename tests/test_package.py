@@ -2,6 +2,7 @@ import ast
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 import networkx as nx
 import pytest
@@ -56,10 +57,24 @@ def test_each_command_has_an_example_and_the_shared_options(cli, command):
     shown = cli(command, "--help").out
     for words in ("Example", "--seed", "--jobs", "--out", "--json"):
         assert words in shown
+    assert "<names" not in shown
 
 
 def test_help_fills_its_lines(cli):
     assert "finished work is kept" in cli("study", "--help").out
+
+
+@pytest.mark.parametrize(
+    ("command", "table"),
+    [
+        ("forms", "forms.table:FORMS"),
+        ("bias", "learners.table:NAMED_LEARNERS"),
+        ("cluster", "mixtures.components:COMPONENTS"),
+    ],
+)
+def test_help_lists_whatever_is_in_a_table(cli, monkeypatch, command, table):
+    monkeypatch.setitem(resolve_name(f"priorscope.{table}"), "novelty", None)
+    assert "novelty" in cli(command, "--help").out
 
 
 def imports_of(path):

@@ -28,7 +28,7 @@ def landscape_for(form, model=None, seed=0):
 def moved(state, node):
     """Each move at a node: its estimated gain, and the structure that it leads to."""
     changes, spans = moves_at(state, np.array([node]))
-    gains, points, _ = screen(state.surroundings, changes, spans, state.log_priors, True, -np.inf)
+    gains, points, _ = screen(state.matrices, changes, spans, state.log_priors, True, -np.inf)
     for gain, span, log_weights in zip(gains, spans, points, strict=True):
         yield gain, state.refitted(state.moved(changes, span, log_weights))
 

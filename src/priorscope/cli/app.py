@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from priorscope.cli.choices import Command
 from priorscope.cli.interrupt import ending_on_interrupt
 from priorscope.cli.terminal import prepare_streams
 from priorscope.errors import InputError, PriorscopeWarning
@@ -45,7 +46,8 @@ def build(chosen: tuple[str, ...] = ()) -> typer.Typer:
         command = import_module(f"priorscope.cli.{name}").command
         # Typer would keep the docstring's line breaks, whatever the terminal's width.
         paragraphs = (" ".join(part.split()) for part in (command.__doc__ or "").split("\n\n"))
-        app.command(name, help="\n\n".join(paragraphs))(command if chosen else lambda: None)
+        register = app.command(name, cls=Command, help="\n\n".join(paragraphs))
+        register(command if chosen else lambda: None)
     return app
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from priorscope.cli.choices import names_in
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_records, only, reading_options
@@ -25,7 +26,7 @@ def _comparing(help_text: str, *flags: str, **extra: Any) -> Any:
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one case per row.")],
     component: Annotated[
-        str, typer.Option(help="auto, mixed, gaussian, diagonal, binary or count.")
+        str, typer.Option(help=f"auto, mixed, {names_in('mixtures.components:COMPONENTS')}.")
     ] = "auto",
     predict: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also label the rows of this table.")

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli.experiment import Dof, Effort, Learners, Priors, Ridge, Scheduler, client_for
-from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.experiment import Dof, Learners, Priors, Ridge, Scheduler, client_for
+from priorscope.cli.options import Effort, Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_objects, reading_options
 from priorscope.cli.terminal import begin, finish

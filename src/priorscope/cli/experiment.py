@@ -7,25 +7,25 @@ from typing import Annotated, Any
 
 import typer
 
+from priorscope.cli.choices import names_in
+
 Learners = Annotated[
     list[str] | None,
     typer.Option(
-        help="linear, deep-linear, tanh, sigmoid, relu, cascade, rumelhart, relevance, a control "
-        "(such as control-tree), one with settings (tanh,hidden=20), or module:function. "
-        "Repeat it for several.",
+        help=f"{names_in('learners.table:NAMED_LEARNERS')}; one with settings (tanh,hidden=20); "
+        "or module:function. Repeat it for several.",
         show_default="linear",
     ),
 ]
 Priors = Annotated[
     list[str] | None,
     typer.Option(
-        help="wishart, grid, chain, tree, partition, ring, hierarchy, cylinder, erdos-renyi-P, "
-        "graph, or module:object for your own. Repeat it for several.",
+        help=f"{names_in('priors.table:PRIOR_NAMES')}; erdos-renyi-P for any P; or module:object "
+        "for your own. Repeat it for several.",
         show_default="the paper's eight",
     ),
 ]
 Dof = Annotated[float, typer.Option(help="The Wishart prior's degrees of freedom.")]
-Effort = Annotated[str, typer.Option(help="Graph search: quick, default, thorough.")]
 Ridge = Annotated[
     float | None,
     typer.Option(

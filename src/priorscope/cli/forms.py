@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.choices import names_in
+from priorscope.cli.options import Effort, Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_table, reading_options
 from priorscope.cli.terminal import begin, finish
@@ -34,11 +35,11 @@ def command(
     form: Annotated[
         list[str] | None,
         typer.Option(
-            help="partition, chain, ring, hierarchy, tree, grid or cylinder. Repeat for several.",
+            help=f"Any of {names_in('forms.table:FORMS')}. Repeat for several.",
             show_default="all",
         ),
     ] = None,
-    effort: Annotated[str, typer.Option(help="quick, default or thorough.")] = "default",
+    effort: Effort = "default",
     holdout: Holdout = True,
     bootstrap: Annotated[int, typer.Option(help="Resamples of the features or raters.")] = 0,
     hypothesis: Hypothesis = None,

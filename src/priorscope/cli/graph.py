@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.options import Effort, Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_table, reading_options
 from priorscope.cli.terminal import begin, finish
@@ -26,7 +26,7 @@ def command(
     edge_cost: Annotated[
         float, typer.Option(metavar="B", help="Nats for each edge. More gives a sparser graph.")
     ] = 6.0,
-    effort: Annotated[str, typer.Option(help="quick, default or thorough.")] = "default",
+    effort: Effort = "default",
     holdout: Annotated[bool, typer.Option(help="Check whether there is structure at all.")] = True,
     path: Annotated[bool, typer.Option(help="Also search at other costs of an edge.")] = True,
     color_by: Annotated[

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli.experiment import Dof, Effort, Priors, Ridge
-from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.experiment import Dof, Priors, Ridge
+from priorscope.cli.options import Effort, Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import PANEL, Reading, announced, load_objects, only, reading_options
 from priorscope.cli.terminal import begin, finish

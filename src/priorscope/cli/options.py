@@ -1,4 +1,4 @@
-"""Options that every command takes."""
+"""Options that many commands take."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +7,7 @@ import typer
 
 _PANEL = "Running and output"
 
+Effort = Annotated[str, typer.Option(help="How hard to search: quick, default or thorough.")]
 Seed = Annotated[
     int, typer.Option(min=0, help="The same seed gives the same result.", rich_help_panel=_PANEL)
 ]

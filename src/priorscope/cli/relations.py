@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.choices import names_in
+from priorscope.cli.options import Effort, Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import PANEL, Reading, announced, reading_options
 from priorscope.cli.terminal import begin, finish
@@ -23,12 +24,12 @@ def command(
     form: Annotated[
         list[str] | None,
         typer.Option(
-            help="partition, connected, order, chain, ring or hierarchy. The last three may start "
-            "with directed-, and any may end with -noself. Repeat for several.",
-            show_default="all 18",
+            help=f"Any of {names_in('relations.table:WITH_SELF_LINKS')}, with or without -noself "
+            "at its end. Repeat for several.",
+            show_default="all",
         ),
     ] = None,
-    effort: Annotated[str, typer.Option(help="quick, default or thorough.")] = "default",
+    effort: Effort = "default",
     hypothesis: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Test your own order, groups, links or GraphML."),

@@ -30,9 +30,9 @@ def as_moments(table: ObjectTable) -> tuple[Floats, tuple[str, ...]]:
         raise InputError("No pair of different objects has a value.")
     convert = _from_distances if table.kind == "distance" else _from_similarities
     moments = convert(values, notes)
-    distinct, twin_of = _distinct_rows(moments)
+    distinct, original_of = _distinct_rows(moments)
     repaired = _positive_definite(moments[np.ix_(distinct, distinct)], notes)
-    return repaired[np.ix_(twin_of, twin_of)], tuple(notes)
+    return repaired[np.ix_(original_of, original_of)], tuple(notes)
 
 
 def rating_stack(table: ObjectTable, moments: Floats) -> Floats:
@@ -142,10 +142,10 @@ def _completed(distances: Floats, notes: list[str]) -> Floats:
 def _distinct_rows(moments: Floats) -> tuple[Integers, Integers]:
     """The first of each set of equal rows, and each row's place among those."""
     seen: dict[bytes, int] = {}
-    twin_of = np.array(
+    original_of = np.array(
         [seen.setdefault(row.tobytes(), len(seen)) for row in moments.round(12) + 0.0]
     )
-    return np.unique(twin_of, return_index=True)[1], twin_of
+    return np.unique(original_of, return_index=True)[1], original_of
 
 
 def _positive_definite(moments: Floats, notes: list[str]) -> Floats:

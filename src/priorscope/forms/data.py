@@ -12,13 +12,13 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments, rating_stack
 from priorscope.covariance.standardize import scale_features, standardize
 from priorscope.errors import InputError, require_positive
+from priorscope.forms.duplicates import merge_duplicates
 from priorscope.forms.form import MOST_OBJECTS
 from priorscope.forms.landscape import Landscape, Scored
 from priorscope.forms.search import FINE_TOLERANCE
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.forms.twins import merge_twins
 from priorscope.graphs.graph import GraphModel
 from priorscope.names import listing
 from priorscope.tables.objects import ObjectTable
@@ -128,13 +128,13 @@ def prepare(
             raise InputError(
                 "The number of features can be set only for similarities or distances."
             )
-        _, rows = merge_twins(Scatter.of_features(standardize(table.values)))
+        _, rows = merge_duplicates(Scatter.of_features(standardize(table.values)))
         once = _once_each(table, rows)
         values = standardize(in_canonical_order(once.values))
         distinct = Scatter.of_features(values)
     else:
         moments, conversion = as_moments(table)
-        distinct, rows = merge_twins(Scatter.of_moments(moments, 1))
+        distinct, rows = merge_duplicates(Scatter.of_moments(moments, 1))
         once, moments = _once_each(table, rows), distinct.pairwise_moments()
         count, why = _weight(once, moments, num_features)
         distinct = Scatter.of_moments(moments, count)

@@ -6,13 +6,13 @@ from priorscope.arrays import Floats, Integers
 from priorscope.numerics.jit import kernel
 
 
-def affinities(gaps: Floats, rng: np.random.Generator) -> Floats:
+def affinities(squares: Floats, rng: np.random.Generator) -> Floats:
     """Positive partial correlations, which are large only between a graph's direct neighbours."""
-    centred = gaps - gaps.mean(axis=0)
+    centred = squares - squares.mean(axis=0)
     spreads, directions = np.linalg.eigh((centred.mean(axis=1, keepdims=True) - centred) / 2)
     ridge = np.abs(spreads).mean() * rng.uniform(0.1, 0.8) + 1e-12
     precision = (directions / (np.maximum(spreads, 0) + ridge)) @ directions.T
-    precision -= 1 / (ridge * len(gaps))
+    precision -= 1 / (ridge * len(squares))
     scale = np.sqrt(np.abs(precision.diagonal())) + 1e-12
     direct = np.maximum(-precision / scale / scale[:, None], 0)
     return direct / (direct.sum(axis=0).mean() + 1e-12)

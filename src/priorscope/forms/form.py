@@ -29,6 +29,16 @@ class Drawn(NamedTuple):
     seats: Sequence[int]
 
 
+class Outline(NamedTuple):
+    """What tells the sparse forms apart in a cluster graph."""
+
+    max_degree: int
+    connected: bool
+    acyclic: bool
+    all_occupied: bool
+    only_leaves_occupied: bool
+
+
 class Form(ABC):
     """A family of cluster graphs: how many there are, how one grows, and how one can change."""
 
@@ -87,10 +97,20 @@ class Form(ABC):
     def draw_by_splits(self, num_objects: int, splits: int, rng: np.random.Generator) -> Drawn:
         return self.draw(num_objects, splits + 1, rng)
 
+    # Recognising a user's graph
+
+    def admits(self, outline: Outline) -> bool:
+        """Whether a graph with this outline has the form. The first in the table that does wins."""
+        return False
+
+    def lattices(self, num_nodes: int) -> Iterator[tuple[int, list[Pair]]]:
+        """If an outline is not enough: the rows and links of each graph with this many nodes."""
+        return iter(())
+
     # Searching
 
     @abstractmethod
-    def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
+    def arrange(self, squares: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
         """Good first structures over items with these squared distances."""
 
     def arranging_work(self, num_nodes: int) -> float:

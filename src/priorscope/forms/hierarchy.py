@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.adjacency import Adjacency, members, neighbours, toward
-from priorscope.forms.form import Form, one_each
+from priorscope.forms.form import Form, Outline, one_each
 from priorscope.forms.moves import (
     Draft,
     Sites,
@@ -37,9 +37,12 @@ class Hierarchy(Form):
         """Each new node hangs from a random earlier one."""
         return [(int(rng.random() * node), node) for node in range(1, num_nodes)]
 
-    def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
-        starts, ends = minimum_spanning_tree(np.triu(gaps + 1, 1)).nonzero()
-        yield one_each(len(gaps), list(zip(starts.tolist(), ends.tolist(), strict=True)))
+    def admits(self, outline: Outline) -> bool:
+        return outline.connected and outline.all_occupied and outline.acyclic
+
+    def arrange(self, squares: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
+        starts, ends = minimum_spanning_tree(np.triu(squares + 1, 1)).nonzero()
+        yield one_each(len(squares), list(zip(starts.tolist(), ends.tolist(), strict=True)))
 
     def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
         _propose(graph, sites, draft)
@@ -91,10 +94,10 @@ def _relink(graph: Adjacency, draft: Draft, node: int, near: Integers) -> None:
 @subroutine
 def _merge_fork(graph: Adjacency, draft: Draft, node: int) -> None:
     """Hand a fork's objects and branches to one of its neighbours."""
-    around = neighbours(graph, node)
-    for heir in around[: len(around) if len(around) > 2 else 0]:
+    adjacent = neighbours(graph, node)
+    for heir in adjacent[: len(adjacent) if len(adjacent) > 2 else 0]:
         carry(graph, draft, members(graph, node), heir)
-        for other in around:
+        for other in adjacent:
             unlink(draft, node, other)
             if other != heir:
                 link(draft, heir, other)

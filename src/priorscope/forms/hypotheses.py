@@ -13,7 +13,7 @@ from priorscope.forms.data import Prepared
 from priorscope.forms.newick import newick_edges
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.structure import Structure
-from priorscope.forms.table import FORMS
+from priorscope.forms.table import FORMS, STAND_IN
 from priorscope.forms.verdict.permutation import HypothesisTest, objective_of, weigh_hypothesis
 from priorscope.graphs.graph import GraphModel
 from priorscope.names import listing, locate, matches, split_lists
@@ -44,7 +44,7 @@ def score_hypothesis(
 
 
 def _scored(form: str, skeleton: Skeleton, data: Prepared) -> Structure:
-    state = data.scored(form if form in FORMS else "hierarchy", skeleton)
+    state = data.scored(form if form in FORMS else STAND_IN, skeleton)
     structure = replace(data.describe(state), form=form)
     if not state.landscape.form.at_leaves:
         return structure

@@ -14,11 +14,11 @@ from priorscope.forms.layouts import numbered
 from priorscope.forms.moves import Moves, apply_move
 from priorscope.forms.skeleton import Layout, Skeleton
 from priorscope.graphs.fit import Fit, fit_lengths
+from priorscope.graphs.fit_matrices import FitMatrices, fit_matrices
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.local import screen
 from priorscope.graphs.posterior import expected_scatter, make_problem
 from priorscope.graphs.sparse_fit import scatter_root
-from priorscope.graphs.surroundings import Surroundings, survey
 
 # The strongest components are enough to tell which nodes are near.
 NEARNESS_COLUMNS = 100
@@ -121,32 +121,32 @@ class Scored:
         return fingerprint(self.fit.edges, self.landscape.data.num_objects, self.fit.num_nodes)
 
     @cached_property
-    def _survey(self) -> tuple[Surroundings, Floats]:
+    def _matrices_and_positions(self) -> tuple[FitMatrices, Floats]:
         """Missing cells take their expected values here, which keeps the gradient exact."""
         landscape, fit = self.landscape, self.fit
         landscape.work += fit.work / 5
         complete = landscape.data.complete
         problem = fit.problem if complete else make_problem(self.completed_data(), landscape.model)
-        return survey(problem, fit.edges, fit.num_nodes, fit.point, landscape.positions)
+        return fit_matrices(problem, fit.edges, fit.num_nodes, fit.point, landscape.positions)
 
     @property
-    def surroundings(self) -> Surroundings:
-        return self._survey[0]
+    def matrices(self) -> FitMatrices:
+        return self._matrices_and_positions[0]
 
     @property
     def positions(self) -> Floats:
         """Each node's conditional mean, as a point."""
-        return self._survey[1]
+        return self._matrices_and_positions[1]
 
     @property
-    def doubt(self) -> float:
+    def screening_error(self) -> float:
         """A close estimate's error. It grows with the data, as all of the likelihood does."""
         return 1 + self.landscape.data.count / 250
 
     @property
-    def hopeless(self) -> float:
+    def cutoff(self) -> float:
         """A move whose rough estimate is below this is not worth a closer look."""
-        return -_ROUGH_ERRORS * self.doubt
+        return -_ROUGH_ERRORS * self.screening_error
 
     def completed_data(self) -> Scatter:
         """The data with missing cells filled in by this structure, uncertainty included."""
@@ -156,9 +156,7 @@ class Scored:
 
     def estimate(self, moves: Moves, *, wide: bool) -> tuple[Floats, Floats]:
         """Each move's estimated gain, and the log weights that `moved` takes."""
-        gains, log_weights, work = screen(
-            self.surroundings, *moves, self.log_priors, wide, self.hopeless
-        )
+        gains, log_weights, work = screen(self.matrices, *moves, self.log_priors, wide, self.cutoff)
         self.landscape.work += work + WORK_PER_CALL
         return gains, log_weights
 

@@ -1,7 +1,7 @@
 """The moves of grids and cylinders.
 
 A line is a row or, if the layout is `turned`, a column. A move gives the lines a new order and the
-objects new seats, and `_relay` works out which edges that changes.
+objects new seats, and `_propose_layout` works out which edges that changes.
 """
 
 import numpy as np
@@ -58,7 +58,7 @@ def _relocate(
             propose(draft, 0)
         else:
             _seat(seats, group, node)
-            _relay(graph, draft, both[0], 0, seats, wraps)
+            _propose_layout(graph, draft, both[0], 0, seats, wraps)
         for turned in range(2 if index < 4 else 0):
             lines, (line, place) = both[turned], _cell(graph, node, turned)
             if lines.shape[1] <= (beside_home if node == home else _LONGEST_LINE_ELSEWHERE):
@@ -68,7 +68,9 @@ def _relocate(
                 for new, across in ((line, before), (line + 1, after)):
                     if position(near[:index], across) >= 0:
                         continue
-                    _relay(graph, draft, _with_line(lines, new, size), turned, seats, wraps)
+                    _propose_layout(
+                        graph, draft, _with_line(lines, new, size), turned, seats, wraps
+                    )
 
 
 @subroutine
@@ -87,7 +89,7 @@ def _slide(
             seats = graph.seats.copy()
             for step in range(gap):
                 _seat(seats, members(graph, way[step]), way[step + 1])
-            _relay(graph, draft, lines, turned, seats, wraps)
+            _propose_layout(graph, draft, lines, turned, seats, wraps)
 
 
 @subroutine
@@ -106,7 +108,7 @@ def _squeeze(
         for other in range(line, gap, direction):
             _seat(pushed, members(graph, lines[other, place]), lines[other + direction, place])
     for seats in (merged, pushed):
-        _relay(graph, draft, lines, turned, seats, wraps)
+        _propose_layout(graph, draft, lines, turned, seats, wraps)
 
 
 @subroutine
@@ -124,8 +126,8 @@ def _reorder(
     for other in range(line, count):
         for place in range(length):
             order[other, place] = lines[other, length - 1 - place]
-    _relay(graph, draft, order, turned, graph.seats, wraps)
-    _relay(graph, draft, _shifted(lines, 0, count, line, 1), turned, graph.seats, wraps)
+    _propose_layout(graph, draft, order, turned, graph.seats, wraps)
+    _propose_layout(graph, draft, _shifted(lines, 0, count, line, 1), turned, graph.seats, wraps)
     for other in range(count):
         is_near = other in (0, count - 1)
         for node in near:
@@ -134,11 +136,11 @@ def _reorder(
         for shift, direction in ((-1, -1), (1, 1), (-1, 1)):
             if is_near and other != line:
                 order = _shifted(lines, start, stop, shift, direction)
-                _relay(graph, draft, order, turned, graph.seats, wraps)
+                _propose_layout(graph, draft, order, turned, graph.seats, wraps)
 
 
 @subroutine
-def _relay(
+def _propose_layout(
     graph: Adjacency, draft: Draft, lines: Integers, turned: int, seats: Integers, wraps: bool
 ) -> None:
     """Propose these lines and seats, with any line that is left empty closed up."""

@@ -130,7 +130,7 @@ def propose(draft: Draft, kept: int) -> bool:
         for row in range(length):
             a, b = edits[row, 0], edits[row, 1]
             # Each object is carried once, so only edits to links can cancel.
-            if edits[row, 2] == sign and (a < counts[_OBJECTS] or _stands(draft, row)):
+            if edits[row, 2] == sign and (a < counts[_OBJECTS] or _takes_effect(draft, row)):
                 changes[stop], changes[stop + 1] = a, b
                 stop, total = stop + 2, total + scrambled((a << 20) + b)
     counts[_EDITS] = kept
@@ -145,7 +145,7 @@ def propose(draft: Draft, kept: int) -> bool:
 
 
 @lean_subroutine
-def _stands(draft: Draft, row: int) -> bool:
+def _takes_effect(draft: Draft, row: int) -> bool:
     """Whether an edit is the last of an odd number on its edge, which cut and join it by turns."""
     edits, odd = draft.edits, True
     for other in range(draft.counts[_EDITS]):

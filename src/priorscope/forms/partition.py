@@ -6,7 +6,7 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.forms.adjacency import Adjacency
-from priorscope.forms.form import Form, one_each
+from priorscope.forms.form import Form, Outline, one_each
 from priorscope.forms.moves import (
     Draft,
     Sites,
@@ -25,8 +25,11 @@ class Partition(Form):
     def grow(self, num_nodes: int, rng: np.random.Generator) -> list[Pair]:
         return []
 
-    def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
-        yield one_each(len(gaps), [])
+    def admits(self, outline: Outline) -> bool:
+        return outline.max_degree == 0
+
+    def arrange(self, squares: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
+        yield one_each(len(squares), [])
 
     def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
         _propose(graph, sites, draft)

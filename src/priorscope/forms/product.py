@@ -40,13 +40,19 @@ class Product(Form):
         links = sorted(lattice_links(numbered(rows, columns, 0), self.wraps))
         return Drawn(rows * columns, links, rng.integers(rows * columns, size=num_objects).tolist())
 
-    def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
-        count = len(gaps)
-        order = (short_cycle if self.wraps else short_path)(gaps, rng)
+    def lattices(self, num_nodes: int) -> Iterator[tuple[int, list[Pair]]]:
+        # Smaller ones are chains or rings.
+        for rows in range(2, num_nodes // 2 + 1):
+            if num_nodes % rows == 0 and num_nodes > 4:
+                yield rows, sorted(lattice_links(numbered(rows, num_nodes // rows, 0), self.wraps))
+
+    def arrange(self, squares: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
+        count = len(squares)
+        order = (short_cycle if self.wraps else short_path)(squares, rng)
         yield self.from_cells(np.zeros(count, int), np.argsort(order))
         if self.wraps:
-            yield self.from_cells(np.argsort(short_path(gaps, rng)), np.zeros(count, int))
-        affinity = affinities(gaps, rng)
+            yield self.from_cells(np.argsort(short_path(squares, rng)), np.zeros(count, int))
+        affinity = affinities(squares, rng)
         for rows in range(2, count):
             columns = -(-count // rows) + (count > 6 and rng.random() < 0.2)
             if rows in self.row_counts(rows * columns) and rows <= 2 * columns:

@@ -1,7 +1,7 @@
 """Recognising which form a user's graph has."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from difflib import get_close_matches
 from itertools import pairwise
 
@@ -9,8 +9,10 @@ import networkx as nx
 
 from priorscope.errors import InputError
 from priorscope.forms.data import Prepared
-from priorscope.forms.layouts import lattice_links, numbered
+from priorscope.forms.form import Outline
+from priorscope.forms.layouts import numbered
 from priorscope.forms.skeleton import Layout, Skeleton
+from priorscope.forms.table import FORMS, PARTITION
 from priorscope.names import listing, matches
 
 OTHER_GRAPH = "graph"
@@ -40,7 +42,7 @@ def simplest(form: str, skeleton: Skeleton) -> tuple[str, Skeleton]:
     """
     count, occupied = len(skeleton.seats), sorted(set(skeleton.seats))
     if len(occupied) <= 3 or not skeleton.links:
-        return "partition", Skeleton([count + occupied.index(node) for node in skeleton.seats], [])
+        return PARTITION, Skeleton([count + occupied.index(node) for node in skeleton.seats], [])
     graph = nx.Graph(skeleton.links)
     nx.set_node_attributes(graph, skeleton.members, "members")
     graph = _without_idle_nodes(graph)
@@ -129,7 +131,7 @@ def _classified(graph: nx.Graph) -> tuple[str, Skeleton]:
     count = sum(map(len, members.values()))
     form, order = _simple_form(graph), list(graph)
     layout: Layout = ()
-    if form in ("chain", "ring"):
+    if form != OTHER_GRAPH and graph.size() and not FORMS[form].branching:
         order = list(nx.dfs_preorder_nodes(graph, min(graph, key=graph.degree)))
     elif form == OTHER_GRAPH and (product := _product_form(graph)):
         form, rows, order = product
@@ -142,35 +144,27 @@ def _classified(graph: nx.Graph) -> tuple[str, Skeleton]:
 
 def _simple_form(graph: nx.Graph) -> str:
     members = _members(graph)
-    widest = max(degree for _, degree in graph.degree)
-    if widest == 0:
-        return "partition"
-    if all(members.values()) and nx.is_connected(graph):
-        if widest <= 2:
-            return "chain" if nx.is_tree(graph) else "ring"
-        if nx.is_tree(graph):
-            return "hierarchy"
-    at_leaves = all(bool(held) == (graph.degree[node] == 1) for node, held in members.items())
-    return "tree" if at_leaves and nx.is_tree(graph) else OTHER_GRAPH
+    outline = Outline(
+        max_degree=max(degree for _, degree in graph.degree),
+        connected=nx.is_connected(graph),
+        acyclic=nx.is_forest(graph),
+        all_occupied=all(members.values()),
+        only_leaves_occupied=all(
+            bool(held) == (graph.degree[node] == 1) for node, held in members.items()
+        ),
+    )
+    return next((name for name, form in FORMS.items() if form.admits(outline)), OTHER_GRAPH)
 
 
 def _product_form(graph: nx.Graph) -> tuple[str, int, list[Hashable]] | None:
     """The product that `graph` is, with its number of rows and its nodes row by row."""
-    for form, rows, lattice in _lattices(len(graph)):
-        if lattice.size() == graph.size() and (same := nx.vf2pp_isomorphism(lattice, graph)):
-            return form, rows, [same[node] for node in range(len(graph))]
+    for name, form in FORMS.items():
+        for rows, links in form.lattices(len(graph)):
+            if len(links) == graph.size() and (
+                same := nx.vf2pp_isomorphism(nx.Graph(links), graph)
+            ):
+                return name, rows, [same[node] for node in range(len(graph))]
     return None
-
-
-def _lattices(size: int) -> Iterator[tuple[str, int, nx.Graph]]:
-    for form, wraps in (("grid", False), ("cylinder", True)):
-        for rows in range(2, size // 2 + 1):
-            if size % rows == 0 and size > 4:
-                yield (
-                    form,
-                    rows,
-                    nx.Graph(sorted(lattice_links(numbered(rows, size // rows, 0), wraps))),
-                )
 
 
 def _members(graph: nx.Graph) -> dict[Hashable, list[int]]:

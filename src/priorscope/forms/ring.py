@@ -7,7 +7,7 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.adjacency import Adjacency
-from priorscope.forms.form import Form, one_each
+from priorscope.forms.form import Form, Outline, one_each
 from priorscope.forms.moves import (
     Draft,
     Sites,
@@ -31,8 +31,16 @@ class Ring(Form):
     def grow(self, num_nodes: int, rng: np.random.Generator) -> list[Pair]:
         return cycle_links(range(num_nodes))
 
-    def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
-        yield one_each(len(gaps), cycle_links(short_cycle(gaps, rng)))
+    def admits(self, outline: Outline) -> bool:
+        return (
+            outline.connected
+            and outline.all_occupied
+            and not outline.acyclic
+            and outline.max_degree == 2
+        )
+
+    def arrange(self, squares: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
+        yield one_each(len(squares), cycle_links(short_cycle(squares, rng)))
 
     def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
         _propose(graph, sites, draft)

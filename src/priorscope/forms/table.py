@@ -13,3 +13,8 @@ FORMS: dict[str, Form] = {
     form.name: form
     for form in (Partition(), Chain(), Ring(), Hierarchy(), Tree(), Grid(), Cylinder())
 }
+
+# The form with no links, which every other has to beat.
+PARTITION = Partition.name
+# Its prior scores a user's graph that has none of the forms.
+STAND_IN = Hierarchy.name

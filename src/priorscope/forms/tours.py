@@ -25,19 +25,19 @@ def cycle_links(order: Sequence[int]) -> list[Pair]:
     return path_links([*order, order[0]] if len(order) > 2 else order)
 
 
-def short_cycle(gaps: Floats, rng: np.random.Generator) -> list[int]:
+def short_cycle(squares: Floats, rng: np.random.Generator) -> list[int]:
     """Insert the items in random order where each costs least, then undo crossings."""
-    return list(_tour(np.ascontiguousarray(gaps), rng.permutation(len(gaps))).tolist())
+    return list(_tour(np.ascontiguousarray(squares), rng.permutation(len(squares))).tolist())
 
 
 @kernel
-def _tour(gaps: Floats, tour: Integers) -> Integers:
+def _tour(squares: Floats, tour: Integers) -> Integers:
     size = len(tour)
     for count in range(1, size):
         item, least, place = tour[count], np.inf, 0
         for i in range(count):
             a, b = tour[(i or count) - 1], tour[i]
-            cost = gaps[item, a] + gaps[item, b] - gaps[a, b]
+            cost = squares[item, a] + squares[item, b] - squares[a, b]
             if cost < least:
                 least, place = cost, i
         for i in range(count, place, -1):
@@ -49,19 +49,19 @@ def _tour(gaps: Floats, tour: Integers) -> Integers:
         for i in range(size - 2):
             for j in range(i + 2, size):
                 a, b, c, d = tour[i], tour[i + 1], tour[j], tour[(j + 1) % size]
-                if gaps[a, c] + gaps[b, d] < (1 - 1e-9) * (gaps[a, b] + gaps[c, d]):
+                if squares[a, c] + squares[b, d] < (1 - 1e-9) * (squares[a, b] + squares[c, d]):
                     improved = True
                     for k in range((j - i) // 2):
                         tour[i + 1 + k], tour[j - k] = tour[j - k], tour[i + 1 + k]
     return tour
 
 
-def short_path(gaps: Floats, rng: np.random.Generator) -> list[int]:
+def short_path(squares: Floats, rng: np.random.Generator) -> list[int]:
     """A short cycle through the items and a stop that is next to them all, opened there."""
-    padded = np.zeros((len(gaps) + 1, len(gaps) + 1))
-    padded[:-1, :-1] = gaps
+    padded = np.zeros((len(squares) + 1, len(squares) + 1))
+    padded[:-1, :-1] = squares
     tour = short_cycle(padded, rng)
-    stop = tour.index(len(gaps))
+    stop = tour.index(len(squares))
     return tour[stop + 1 :] + tour[:stop]
 
 

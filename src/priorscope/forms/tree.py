@@ -8,7 +8,7 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.adjacency import Adjacency, neighbours, occupied, toward
 from priorscope.forms.counting import fill_every_group
-from priorscope.forms.form import Count, Drawn, Form, one_each
+from priorscope.forms.form import Count, Drawn, Form, Outline, one_each
 from priorscope.forms.moves import (
     Draft,
     Sites,
@@ -55,8 +55,11 @@ class Tree(Form):
     def draw_by_splits(self, num_objects: int, splits: int, rng: np.random.Generator) -> Drawn:
         return self.draw(num_objects, 2 * min(splits, num_objects - 1) + 1, rng)
 
-    def arrange(self, gaps: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
-        yield one_each(len(gaps), _join_neighbours(gaps.copy()).tolist())
+    def admits(self, outline: Outline) -> bool:
+        return outline.connected and outline.only_leaves_occupied and outline.acyclic
+
+    def arrange(self, squares: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
+        yield one_each(len(squares), _join_neighbours(squares.copy()).tolist())
 
     def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
         _propose(graph, sites, draft)
@@ -109,43 +112,43 @@ def _regraft(graph: Adjacency, draft: Draft, node: int, near: Integers) -> None:
 @subroutine
 def _bypass(graph: Adjacency, draft: Draft, fork: int, branch: int) -> None:
     """Cut a fork from its two neighbours other than `branch`, and link those."""
-    around = neighbours(graph, fork)
-    a, b = around[int(around[0] == branch)], around[2 - int(around[2] == branch)]
+    adjacent = neighbours(graph, fork)
+    a, b = adjacent[int(adjacent[0] == branch)], adjacent[2 - int(adjacent[2] == branch)]
     unlink(draft, fork, a)
     unlink(draft, fork, b)
     link(draft, a, b)
 
 
 @kernel
-def _join_neighbours(gaps: Floats) -> Integers:
-    """Saitou and Nei's (1987) neighbour joining. It overwrites `gaps`."""
-    count = len(gaps)
+def _join_neighbours(squares: Floats) -> Integers:
+    """Saitou and Nei's (1987) neighbour joining. It overwrites `squares`."""
+    count = len(squares)
     nodes, totals = np.arange(count), np.zeros(count)
     links = np.zeros((max(2 * count - 3, 0), 2), np.int64)
     for i in range(count):
         for j in range(count):
-            totals[i] += gaps[i, j]
+            totals[i] += squares[i, j]
     for done in range(count - 2):
         left = count - done
         least, a, b = np.inf, 1, 0
         for i in range(left):
             for j in range(i):
-                cost = (left - 2) * gaps[i, j] - totals[i] - totals[j]
+                cost = (left - 2) * squares[i, j] - totals[i] - totals[j]
                 if cost < least:
                     least, a, b = cost, i, j
-        apart = gaps[a, b]
+        apart = squares[a, b]
         links[2 * done, 0], links[2 * done + 1, 0] = nodes[b], nodes[a]
         links[2 * done, 1] = links[2 * done + 1, 1] = nodes[b] = count + done
         # The fork takes one of the two rows, and the last row fills the other.
         totals[b] = (totals[a] + totals[b] - left * apart) / 2
         for k in range(left):
             if k != a and k != b:
-                joined = (gaps[a, k] + gaps[b, k] - apart) / 2
-                totals[k] += joined - gaps[a, k] - gaps[b, k]
-                gaps[b, k] = gaps[k, b] = joined
+                joined = (squares[a, k] + squares[b, k] - apart) / 2
+                totals[k] += joined - squares[a, k] - squares[b, k]
+                squares[b, k] = squares[k, b] = joined
         nodes[a], totals[a] = nodes[left - 1], totals[left - 1]
         for k in range(left - 1):
-            gaps[a, k] = gaps[k, a] = gaps[left - 1, k] if k != a else 0.0
+            squares[a, k] = squares[k, a] = squares[left - 1, k] if k != a else 0.0
     if count > 1:
         links[-1, 0], links[-1, 1] = nodes[0], nodes[1]
     return links

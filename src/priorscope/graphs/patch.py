@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.graphs.fit_matrices import FitMatrices
 from priorscope.graphs.newton import advance, cholesky, invert_definite, small_newton_step
 from priorscope.graphs.posterior import to_log_scale
-from priorscope.graphs.surroundings import Surroundings
 from priorscope.numerics.jit import lean_subroutine, subroutine
 
 _MOST_STEPS = 12
@@ -48,21 +48,21 @@ def empty_patch(graph_size: int, num_nodes: int, num_edges: int) -> Patch:
 
 @lean_subroutine
 def cut_out(
-    around: Surroundings, released: Integers, pairs: Integers, patch: Patch
+    matrices: FitMatrices, released: Integers, pairs: Integers, patch: Patch
 ) -> tuple[int, int, float, int]:
     """Take the `released` edges out, and make ready to fit edges between the `pairs`.
 
     Returns the patch's numbers of nodes and of latent nodes, the part of the gain that its
     lengths don't affect, and the number of nodes that the graph would have.
     """
-    nodes, place, size = patch.nodes, patch.place, len(around.degree)
+    nodes, place, size = patch.nodes, patch.place, len(matrices.degree)
     count = latent = 0
     for i in range(2 * (len(released) + len(pairs))):
         edge, side = i // 2 - len(pairs), i % 2
-        node = pairs[i // 2, side] if edge < 0 else around.edges[released[edge], side]
+        node = pairs[i // 2, side] if edge < 0 else matrices.edges[released[edge], side]
         if place[node] < 0:
             nodes[count], place[node] = node, 0
-            if node >= around.num_objects:
+            if node >= matrices.num_objects:
                 nodes[count], nodes[latent] = nodes[latent], node
                 latent += 1
             count += 1
@@ -76,22 +76,24 @@ def cut_out(
             shift[i, j] = patch.varying[1, i, j] = 0.0
             # An isolated latent node of unit variance changes nothing, so new nodes start as one.
             if a < size and b < size:
-                prior[i, j], given[i, j] = around.prior[a, b], around.given[a, b]
-                means[i, j] = around.means[a, b]
+                prior[i, j], given[i, j] = matrices.prior[a, b], matrices.given[a, b]
+                means[i, j] = matrices.means[a, b]
             else:
                 prior[i, j] = given[i, j] = i == j
                 means[i, j] = 0.0
     for i in range(len(pairs)):
         patch.ends[i, 0], patch.ends[i, 1] = place[pairs[i, 0]], place[pairs[i, 1]]
-    offset = around.num_features * (invert_definite(prior, count) - invert_definite(given, latent))
-    offset -= _take_out(around, released, patch)
+    offset = matrices.num_features * (
+        invert_definite(prior, count) - invert_definite(given, latent)
+    )
+    offset -= _take_out(matrices, released, patch)
 
     num_nodes = size
     for i in range(latent):
         if nodes[i] >= size:
-            shift[i, i] += around.latent_leak - 1
+            shift[i, i] += matrices.latent_leak - 1
             num_nodes += 1
-        elif _vanishes(around, nodes[i], released, pairs):
+        elif _vanishes(matrices, nodes[i], released, pairs):
             shift[i, i] += 1
             num_nodes -= 1
     for i in range(count):
@@ -100,27 +102,27 @@ def cut_out(
 
 
 @lean_subroutine
-def _take_out(around: Surroundings, released: Integers, patch: Patch) -> float:
+def _take_out(matrices: FitMatrices, released: Integers, patch: Patch) -> float:
     """Subtract the edges from Δ. Returns their log prior and their part of Laplace's volume."""
     curvature, total = patch.hessians[0], 0.0
     for i in range(len(released)):
         edge = released[i]
-        a, b = patch.place[around.edges[edge, 0]], patch.place[around.edges[edge, 1]]
-        weight = np.exp(around.point[edge])
+        a, b = patch.place[matrices.edges[edge, 0]], patch.place[matrices.edges[edge, 1]]
+        weight = np.exp(matrices.point[edge])
         _add_edge(patch.fixed[3], a, b, -weight)
-        total -= around.point[edge] + 1 / (weight * around.mean_length)
+        total -= matrices.point[edge] + 1 / (weight * matrices.mean_length)
         for j in range(i + 1):
-            curvature[i, j] = around.curvature[max(edge, released[j]), min(edge, released[j])]
+            curvature[i, j] = matrices.curvature[max(edge, released[j]), min(edge, released[j])]
     log_volume = len(released) * np.log(2 * np.pi) / 2 - cholesky(curvature, len(released))
-    total -= len(released) * np.log(around.mean_length)
+    total -= len(released) * np.log(matrices.mean_length)
     return float(total if np.isnan(log_volume) else total + log_volume)
 
 
 @lean_subroutine
-def _vanishes(around: Surroundings, node: int, released: Integers, pairs: Integers) -> bool:
-    degree = around.degree[node]
+def _vanishes(matrices: FitMatrices, node: int, released: Integers, pairs: Integers) -> bool:
+    degree = matrices.degree[node]
     for edge in released:
-        degree -= (around.edges[edge, 0] == node) + (around.edges[edge, 1] == node)
+        degree -= (matrices.edges[edge, 0] == node) + (matrices.edges[edge, 1] == node)
     for i in range(len(pairs)):
         degree += (pairs[i, 0] == node) + (pairs[i, 1] == node)
     return bool(degree == 0)
@@ -128,13 +130,13 @@ def _vanishes(around: Surroundings, node: int, released: Integers, pairs: Intege
 
 @lean_subroutine
 def fit_patch(
-    around: Surroundings,
+    matrices: FitMatrices,
     patch: Patch,
     count: int,
     latent: int,
     point: Floats,
     tolerance: float,
-    hopeless: float,
+    cutoff: float,
 ) -> float:
     """Move `point` toward the mode by Newton's method, and estimate the Laplace integral there."""
     slope, step, trial = patch.vectors[0], patch.vectors[1], patch.vectors[2, : len(point)]
@@ -144,7 +146,7 @@ def fit_patch(
         step[i] = 0.0
     for _ in range(_MOST_STEPS):
         advance(point, step, fraction, trial)
-        reached = _evaluate(around, patch, count, latent, trial)
+        reached = _evaluate(matrices, patch, count, latent, trial)
         if not reached >= value and fraction >= 0.05:
             fraction /= 3
             continue
@@ -152,14 +154,14 @@ def fit_patch(
         value, fraction = reached, 1.0
         gain, log_volume = small_newton_step(point, slope, curvature, root, step)
         estimate = value + gain + (0.0 if np.isnan(log_volume) else log_volume)
-        if not gain > tolerance or estimate + 1.5 * gain + 1 < hopeless:
+        if not gain > tolerance or estimate + 1.5 * gain + 1 < cutoff:
             advance(point, step, 1.0 if gain <= tolerance else 0.0, point)
             return estimate
     return value
 
 
 @lean_subroutine
-def _evaluate(around: Surroundings, patch: Patch, count: int, latent: int, point: Floats) -> float:
+def _evaluate(matrices: FitMatrices, patch: Patch, count: int, latent: int, point: Floats) -> float:
     """The change in the log posterior. Its slope and curvature are left in `patch`."""
     fixed, varying, weights = patch.fixed, patch.varying, patch.vectors[3, : len(point)]
     prior, given, means, shift = varying[0], varying[1], varying[2], varying[3]
@@ -175,7 +177,7 @@ def _evaluate(around: Surroundings, patch: Patch, count: int, latent: int, point
     for i in range(latent):
         for j in range(latent):
             given[i, j] = fixed[1, i, j] + shift[i, j]
-    features = around.num_features
+    features = matrices.num_features
     value = features * (invert_definite(prior, count) - invert_definite(given, latent))
 
     # Objects' rows of R are the identity's, so only the latent rows of R − I are kept.
@@ -202,7 +204,7 @@ def _evaluate(around: Surroundings, patch: Patch, count: int, latent: int, point
             seen = (means[a, c] - means[a, d]) + (means[b, d] - means[b, c])
             curvature[edge, other] = features * (before * before - after * after) / 2 - after * seen
         slope[edge] = (features * (before - after) - seen) / 2
-    return value + to_log_scale(point, weights, around.mean_length, slope, curvature)
+    return value + to_log_scale(point, weights, matrices.mean_length, slope, curvature)
 
 
 @lean_subroutine

@@ -20,10 +20,10 @@ from priorscope.graphs.contraction import (
     factorise,
 )
 from priorscope.graphs.fit import Fit
+from priorscope.graphs.fit_matrices import FitMatrices
 from priorscope.graphs.local import WIDEST_NODE
 from priorscope.graphs.newton import CEILING
 from priorscope.graphs.posterior import Problem, add_derivatives, to_log_scale, unpack
-from priorscope.graphs.surroundings import Surroundings
 from priorscope.numerics.jit import kernel
 
 _MOST_STEPS = 300
@@ -46,9 +46,9 @@ class SparseFit(Fit):
         """Rows whose products are the scatter of the nodes' conditional means."""
         return self._solved[2]
 
-    def surroundings(
+    def matrices(
         self, changes: Integers, spans: Integers, wide: bool
-    ) -> tuple[Surroundings, Integers, Integers]:
+    ) -> tuple[FitMatrices, Integers, Integers]:
         """What `screen` needs for these changes, the edges in it, and the changes renumbered."""
         prior, given, means, leak = self._solved
         nodes, edges, ends, degree, local = _extract(
@@ -56,16 +56,16 @@ class SparseFit(Fit):
         )
         rows, objects = means[nodes], int(nodes.searchsorted(len(self.root)))
         point, count, length = self.point[edges], self.problem.counts[0], self.problem.mean_length
-        matrices = (
+        blocks = (
             covariance_among(self.plan, prior, nodes),
             covariance_among(self.plan, given, nodes),
             rows @ rows.T,
         )
-        curvature, between = _curvature(*matrices, point, ends, count, length)
-        around = Surroundings(
-            *matrices, curvature, point, ends, between, degree, objects, count, length, leak[-1]
+        curvature, between = _curvature(*blocks, point, ends, count, length)
+        matrices = FitMatrices(
+            *blocks, curvature, point, ends, between, degree, objects, count, length, leak[-1]
         )
-        return around, edges, local
+        return matrices, edges, local
 
     @cached_property
     def _incidence(self) -> tuple[Integers, Integers]:

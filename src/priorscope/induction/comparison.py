@@ -142,7 +142,7 @@ def _comparison(
 ) -> Comparison:
     sizes, stacks = zip(*groups.values(), strict=True)
     draws = dict(zip(models, np.mean(stacks, axis=0), strict=True))
-    gaps = {(a, b): draws[a] - draws[b] for a, b in combinations(models, 2)}
+    contrasts = {(a, b): draws[a] - draws[b] for a, b in combinations(models, 2)}
     return Comparison(
         name=name,
         kind=kind,
@@ -159,12 +159,12 @@ def _comparison(
             Difference(
                 first=first,
                 second=second,
-                difference=float(gap[0]),
-                interval=_interval(gap),
-                p_value=_p_value(gap),
-                significant=_p_value(gap) < ALPHA / len(gaps),
+                difference=float(contrast[0]),
+                interval=_interval(contrast),
+                p_value=_p_value(contrast),
+                significant=_p_value(contrast) < ALPHA / len(contrasts),
             )
-            for (first, second), gap in gaps.items()
+            for (first, second), contrast in contrasts.items()
         ),
     )
 

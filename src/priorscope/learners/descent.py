@@ -71,7 +71,7 @@ class Descent:
         self.history.append((epoch, self.loss))
         return True
 
-    def unrest(self, *, can_learn: bool) -> float:
+    def loss_drift(self, *, can_learn: bool) -> float:
         """The range of the loss over the last half of training, in tenths of the loss.
 
         A network still on the plateau where it began is not at rest, if it `can_learn`.

@@ -19,14 +19,14 @@ def learner_identity(learner: object) -> str:
     A function counts with its defaults, its closure, and the globals and same-module functions
     that it uses. Files that it opens, and the code of libraries that it calls, do not count.
     """
-    return str(joblib.hash(_essence(learner, set()), hash_name="sha1"))[:16]
+    return str(joblib.hash(_hashable_parts(learner, set()), hash_name="sha1"))[:16]
 
 
-def _essence(value: Any, visited: set[int]) -> Any:
+def _hashable_parts(value: Any, visited: set[int]) -> Any:
     """`value` as nested lists of text, free of addresses, paths and line numbers."""
 
     def of(*parts: Any) -> list[Any]:
-        return [_essence(part, visited) for part in parts]
+        return [_hashable_parts(part, visited) for part in parts]
 
     if isinstance(value, FunctionType | type):
         if id(value) in visited:
@@ -61,7 +61,7 @@ def _essence(value: Any, visited: set[int]) -> Any:
     if is_dataclass(value):
         return of(type(value), {part.name: getattr(value, part.name) for part in fields(value)})
     if hasattr(value, "state_dict"):  # The pickle of a PyTorch module holds addresses.
-        state = {name: _essence(item, visited) for name, item in value.state_dict().items()}
+        state = {name: _hashable_parts(item, visited) for name, item in value.state_dict().items()}
         return of(type(value), repr(value), state)
     if hasattr(value, "detach"):
         return of(value.detach().cpu().numpy())

@@ -88,7 +88,7 @@ class LayeredNetwork(Network):
             left = targets.share_left(descent.error)
             if not can_fit:
                 left = min(
-                    left if self.nonnegative else np.inf, descent.unrest(can_learn=can_learn)
+                    left if self.nonnegative else np.inf, descent.loss_drift(can_learn=can_learn)
                 )
             if left <= FINISHED:
                 break

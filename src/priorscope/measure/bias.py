@@ -13,7 +13,7 @@ from priorscope.learners.table import for_objects, make_learner
 from priorscope.measure.bias_result import BiasResult
 from priorscope.measure.probes import FEATURES_PER_OBJECT, NUM_PROBES, PROBE_OBJECTS, Probes
 from priorscope.measure.probing import assess
-from priorscope.measure.training_table import MOST_OBJECTS, gap_notes, training_values
+from priorscope.measure.training_table import MOST_OBJECTS, missing_cell_notes, training_values
 from priorscope.tables.objects import as_objects
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.resuming import opened
@@ -89,7 +89,7 @@ def measure_bias(
         values, notes = training_values(table, "bias")
         tables, objects = Probes.of_table(values, probes), table.objects
         learners = {name: for_objects(one, objects) for name, one in learners.items()}
-        notes = [*table.notes, *notes, *gap_notes(values)]
+        notes = [*table.notes, *notes, *missing_cell_notes(values)]
 
     with opened(store, {"command": "bias"}) as kept:
         runner = Runner(jobs=jobs, client=client, store=kept, progress=progress)

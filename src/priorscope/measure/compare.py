@@ -29,7 +29,7 @@ from priorscope.measure.comparison import Comparison, Placement
 from priorscope.measure.probes import Probes
 from priorscope.measure.probing import assess_if_possible
 from priorscope.measure.table_priors import fit_prior, table_prior
-from priorscope.measure.training_table import gap_notes, training_values
+from priorscope.measure.training_table import missing_cell_notes, training_values
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.priors.table import DEFAULT_PRIORS, gather_priors, own_prior_notes
 from priorscope.priors.wishart import implied_wishart
@@ -148,7 +148,7 @@ def compare(
     for place in placements.values():
         notes += _cautions(place, data_rank, len(values))
         notes += place.bias.cautions() if place.bias else []
-    notes += gap_notes(values) if bias else []
+    notes += missing_cell_notes(values) if bias else []
     # A user's model keeps its name, even if a baseline has the same.
     labels = [f"{name} (baseline)" if name in (*names, *learners) else name for name in BASELINES]
     settings = {"priors": names, "dof": dof, "effort": effort, "ridge": ridge, "holdout": holdout}
@@ -224,22 +224,22 @@ def _place(
 
 
 def _cautions(place: Placement, data_rank: int, size: int) -> list[str]:
-    doubts = []
+    cautions = []
     if place.diverged:
-        doubts.append(f"In training, {place.title} diverged. A smaller learning rate may help.")
+        cautions.append(f"In training, {place.title} diverged. A smaller learning rate may help.")
     elif not place.converged:
-        doubts.append(
+        cautions.append(
             f"By its last epoch, {place.epochs[-1]:,}, {place.title} had not converged, so "
             "wishart_dof describes only where it stopped."
         )
     if not place.diverged and np.isnan(place.held_out_scores).any():
-        doubts.append(f"In a fold, {place.title} diverged, so it has no held-out score.")
-    for doubt in doubts:
-        warn(doubt)
+        cautions.append(f"In a fold, {place.title} diverged, so it has no held-out score.")
+    for caution in cautions:
+        warn(caution)
     if place.ridge and place.covariance is not None:
-        doubts.append(
+        cautions.append(
             f"Over {size} objects, the data have rank {data_rank} and {place.title} has rank "
             f"{rank(place.covariance)}. Distances add a ridge to both sides: {place.ridge:g} of "
             "each one's mean variance."
         )
-    return doubts
+    return cautions

@@ -136,7 +136,11 @@ class Comparison(Result):
             kind = "prior" if best in self.priors else "baseline"
             who = self.learners[best].title if best in self.learners else f"the {best} {kind}"
             text += f" Held-out features are predicted best by {who}"
-            close = [n for n, gap in self.shortfalls().items() if n != best and _is_close(gap)]
+            close = [
+                n
+                for n, shortfall in self.shortfalls().items()
+                if n != best and _is_close(shortfall)
+            ]
             rivals = " or ".join(close) if len(close) < 3 else f"{len(close)} others"
             text += f", though not significantly better than by {rivals}." if close else "."
         return text
@@ -149,11 +153,15 @@ class Comparison(Result):
             )
             for name, place in self.learners.items()
         }
-        if gaps := self.shortfalls():
+        if shortfalls := self.shortfalls():
             columns["held_out_log_likelihood"] = self.held_out_log_likelihood
-            columns["below_best"] = {name: gap.value for name, gap in gaps.items()}
-            columns["below_best_se"] = {name: gap.error for name, gap in gaps.items()}
-        names = [*self.priors, *((*self.learners, *self.baselines) if gaps else ())]
+            columns["below_best"] = {
+                name: shortfall.value for name, shortfall in shortfalls.items()
+            }
+            columns["below_best_se"] = {
+                name: shortfall.error for name, shortfall in shortfalls.items()
+            }
+        names = [*self.priors, *((*self.learners, *self.baselines) if shortfalls else ())]
         return pd.DataFrame(columns, index=pd.Index(names, name="model"))
 
     def to_dict(self) -> dict[str, Any]:

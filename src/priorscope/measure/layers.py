@@ -123,7 +123,9 @@ def measure_layers(
     ridge = ridge or needed_ridge(*covariances.values(), *np.concatenate([*estimates.values()]))
     measured = {}
     for layer, covariance in covariances.items():
-        gaps = shape_distance(with_ridge(estimates[layer], ridge), with_ridge(covariance, ridge))
+        distances = shape_distance(
+            with_ridge(estimates[layer], ridge), with_ridge(covariance, ridge)
+        )
         found = results[layer]
         measured[layer] = Layer(
             covariance=covariance,
@@ -136,7 +138,7 @@ def measure_layers(
             num_features=found.num_features,
             hypotheses=found.hypotheses,
             tests=found.tests,
-            distances=dict(zip(chosen, gaps.tolist(), strict=True)),
+            distances=dict(zip(chosen, distances.tolist(), strict=True)),
             implied=implied_wishart(covariance, shared, ridge=ridge or None) if shared else None,
         )
     notes += [_about(where, len(tables), note) for note, where in cautions.items()]

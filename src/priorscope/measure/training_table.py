@@ -35,11 +35,11 @@ def training_values(table: ObjectTable, command: str) -> tuple[Floats, list[str]
     return values, [f"Left out {empty} features that have no values."] if empty else []
 
 
-def gap_notes(values: Floats) -> list[str]:
+def missing_cell_notes(values: Floats) -> list[str]:
     """What to say of missing cells when `values` serve as probes."""
-    if not (gaps := int(np.isnan(values).sum())):
+    if not (missing := int(np.isnan(values).sum())):
         return []
     return [
-        f"To measure bias, the table's mean stands in for {counted(gaps, 'missing cell')}: a gap "
-        "can't be rotated."
+        f"To measure bias, the table's mean stands in for {counted(missing, 'missing cell')}: "
+        "a gap can't be rotated."
     ]

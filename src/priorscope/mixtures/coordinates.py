@@ -43,12 +43,12 @@ def root_counts(counts: Floats) -> Floats:
 
 def principal_axes(points: Floats, most: int) -> tuple[Floats, Floats]:
     """Up to `most` leading axes of (N, P) points, as columns, and the variance along each."""
-    centred = tamed(points)
+    centred = winsorised(points)
     _, singular, axes = randomized_svd(centred, min(most, *points.shape), random_state=0)
     return axes.T, singular**2 / len(points)
 
 
-def tamed(points: Floats) -> Floats:
+def winsorised(points: Floats) -> Floats:
     """Points about their mean, with wild cells pulled in."""
     middle = np.median(points, axis=0)
     near = np.clip(points - middle, -_FURTHEST, _FURTHEST)

@@ -61,8 +61,8 @@ class Mixture(ClusterMixin, SavedEstimator):
         rows = _row_names(table, values)
         data, notes = prepare(values, rows, columns, categories, component, seed)
         result = self._analyse(data, seed, runner)
-        for doubt in result.notes:
-            warn(doubt)
+        for caution in result.notes:
+            warn(caution)
         settings = self.get_params() | {"random_state": seed}
         del settings["n_jobs"]
         settings["named_columns"] = hasattr(self, "feature_names_in_")

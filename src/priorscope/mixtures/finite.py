@@ -92,9 +92,9 @@ class FiniteMixture(Mixture):
         heaviest_first = np.argsort(-best.responsibilities.sum(axis=0), kind="stable")
         shares = best.responsibilities[:, heaviest_first]
         membership = with_incomplete_rows(data, shares, partial(finite_log_joint, data, shares))
-        doubts = []
+        cautions = []
         if self.n_clusters is None and best.scores.size == self.max_clusters > 1:
-            doubts.append(
+            cautions.append(
                 f"By {CRITERIA[criterion]} the largest size tried is the best, so there may be "
                 f"more than {self.max_clusters} clusters. Raise --max-clusters, or max_clusters."
             )
@@ -105,7 +105,7 @@ class FiniteMixture(Mixture):
             criterion=criterion,
             candidates=tuple(fit.scores for fit in fits),
             seed=seed,
-            notes=tuple(doubts),
+            notes=tuple(cautions),
         )
 
     def _sizes(self, rows: Floats) -> Sequence[int]:

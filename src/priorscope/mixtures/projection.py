@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope.arrays import Flags, Floats
-from priorscope.mixtures.coordinates import MOST_AXES, principal_axes, tamed
+from priorscope.mixtures.coordinates import MOST_AXES, principal_axes, winsorised
 from priorscope.mixtures.kmeans import kmeans_labels
 from priorscope.mixtures.missing import by_observed_columns
 from priorscope.results import freeze_arrays
@@ -57,7 +57,7 @@ def fit_projection(rows: Floats) -> Projection:
     """Keep the principal axes of standardised rows that stand above noise, and at least one."""
     axes, variances, above = _signal_axes(rows)
     rank = max(above, 1)
-    noise = (tamed(rows).var(axis=0).sum() - variances[:rank].sum()) / (rows.shape[1] - rank)
+    noise = (winsorised(rows).var(axis=0).sum() - variances[:rank].sum()) / (rows.shape[1] - rank)
     deviations = np.sqrt(np.maximum(variances[:rank], _LEAST_NOISE))
     return Projection(
         axes=axes[:, :rank], deviations=deviations, noise=max(float(noise), _LEAST_NOISE)
@@ -73,7 +73,7 @@ def needs_projection(rows: Floats, rng: np.random.Generator) -> bool:
     axes, variances, rank = _signal_axes(rows)
     if not rank or variances[:rank].sum() < _FAINT_SIGNAL * rows.shape[1]:
         return rank > 0
-    residuals = tamed(rows)
+    residuals = winsorised(rows)
     labels = kmeans_labels(residuals @ axes[:, :rank], rank + 1, rng, _KMEANS_STARTS)
     for k in np.unique(labels):
         residuals[labels == k] -= residuals[labels == k].mean(axis=0)
@@ -86,7 +86,7 @@ def _signal_axes(rows: Floats) -> tuple[Floats, Floats, int]:
     axes, variances = principal_axes(
         rows, min(MOST_AXES, max(count // _ROWS_PER_AXIS, 1), columns - 1)
     )
-    left = tamed(rows).var(axis=0).sum() - np.cumsum(variances) + variances
+    left = winsorised(rows).var(axis=0).sum() - np.cumsum(variances) + variances
     place = np.arange(len(variances))
     edge = (
         left

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.mixtures.coordinates import WIDE, principal_axes, tamed
+from priorscope.mixtures.coordinates import WIDE, principal_axes, winsorised
 from priorscope.mixtures.kmeans import kmeans_labels
 
 _MOST_SIZES, _PATIENCE = 16, 4
@@ -38,7 +38,7 @@ def find_tied_groups(rows: Floats, rng: np.random.Generator) -> Tied | None:
     plenty = max(_PLENTY_OF_ROWS, _PLENTY_PER_COLUMN * columns)
     if not (1 < columns <= WIDE and fewest <= count <= plenty):
         return None
-    rows = tamed(rows)
+    rows = winsorised(rows)
     axes, variances = principal_axes(rows, columns)
     # Principal component scores are sphered already, and in the order of their width.
     sphered = rows if np.ptp(variances) < 0.5 else rows @ axes / np.sqrt(variances + _RIDGE)

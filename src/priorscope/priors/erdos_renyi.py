@@ -123,17 +123,17 @@ class _Annealing:
         # Inverting afresh also clears the rounding error of the rank-one updates.
         covariance = _covariance(self.weights, self.sigma_squared)
         scatter = self.data.completed(covariance)
-        gaps = np.add.outer(scatter.diagonal(), scatter.diagonal()) - 2 * scatter
+        squares = np.add.outer(scatter.diagonal(), scatter.diagonal()) - 2 * scatter
         edge_cost = np.log(prior.mean_length * (1 - prior.p) / prior.p)
-        hurdles = np.full((len(temperatures), steps), edge_cost)
+        thresholds = np.full((len(temperatures), steps), edge_cost)
         hot = temperatures[temperatures > 0]
         chances = self.rng.random((len(hot), steps)) + 1e-300
-        hurdles[temperatures > 0] += hot[:, None] * np.log(chances / (1 - chances))
+        thresholds[temperatures > 0] += hot[:, None] * np.log(chances / (1 - chances))
         pairs = self.pairs[self.rng.permutation(len(self.pairs))]
-        stride, state = _CELLS_PER_CALL // covariance.size, (self.weights, covariance, gaps)
-        for start in range(0, hurdles.size if len(pairs) else 0, stride):
+        stride, state = _CELLS_PER_CALL // covariance.size, (self.weights, covariance, squares)
+        for start in range(0, thresholds.size if len(pairs) else 0, stride):
             turns = np.roll(pairs, -start, axis=0) if start else pairs
-            some = hurdles.ravel()[start : start + stride]
+            some = thresholds.ravel()[start : start + stride]
             _revise_edges(*state, turns, some, count, 1 / prior.mean_length)
         if prior.sigma_squared is None:
             self.sigma_squared = self._best_sigma_squared(np.trace(scatter))
@@ -163,33 +163,33 @@ def _covariance(weights: Floats, sigma_squared: float) -> Floats:
 def _revise_edges(
     weights: Floats,
     covariance: Floats,
-    gaps: Floats,
+    squares: Floats,
     pairs: Integers,
-    hurdles: Floats,
+    thresholds: Floats,
     count: float,
     rate: float,
 ) -> None:
-    """Visit the pairs in turn, keeping an edge of the best length if its gain clears the hurdle.
+    """Visit the pairs in turn, keeping an edge of the best length if its gain passes a threshold.
 
-    Without the edge, let r be the variance of xᵢ − xⱼ, and d = `gaps[i, j]` its sum of squares. An
-    edge of weight w gains (M·ln(1 + wr) − wd)/2 − rate/w. Logistic hurdles make this a heat bath.
+    Without the edge, let r be the variance of xᵢ − xⱼ, and d = `squares[i, j]`. An edge of weight w
+    gains (M·ln(1 + wr) − wd)/2 − rate/w. Logistic thresholds make this a heat bath.
     """
     size = len(weights)
     pull = np.empty(size)
     # A pair's best weight and its gain hold until the graph changes.
     known, changes = np.zeros((size, size, 3)), 1
     turn = 0
-    for step in range(len(hurdles)):
+    for step in range(len(thresholds)):
         i, j = pairs[turn, 0], pairs[turn, 1]
         turn = turn + 1 if turn + 1 < len(pairs) else 0
         old = weights[i, j]
         variance = covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]
         if known[i, j, 0] != changes:
             without = variance / max(1 - old * variance, 1e-12)
-            new = _best_weight(without, gaps[i, j], count, rate)
-            gain = (count * np.log(1 + new * without) - new * gaps[i, j]) / 2 - rate / new
+            new = _best_weight(without, squares[i, j], count, rate)
+            gain = (count * np.log(1 + new * without) - new * squares[i, j]) / 2 - rate / new
             known[i, j, 0], known[i, j, 1], known[i, j, 2] = changes, new, gain
-        new = known[i, j, 1] if known[i, j, 2] >= hurdles[step] else 0.0
+        new = known[i, j, 1] if known[i, j, 2] >= thresholds[step] else 0.0
         if abs(new - old) <= _LEAST_CHANGE * old:
             continue
         changes += 1

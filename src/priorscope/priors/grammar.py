@@ -9,10 +9,10 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.covariance.scatter import Scatter
 from priorscope.errors import InputError, choose, require_positive
+from priorscope.forms.duplicates import merge_duplicates
 from priorscope.forms.form import Drawn
 from priorscope.forms.search import EFFORTS, search
 from priorscope.forms.table import FORMS
-from priorscope.forms.twins import merge_twins
 from priorscope.graphs.graph import GraphModel, leaky_covariance
 
 _LEAST_THETA_FOR_SPLITS = 0.25
@@ -77,7 +77,7 @@ class GrammarPrior:
             latent_leak=fixed is not None,
             size_cost=-math.log1p(-self.theta),
         )
-        distinct, rows = merge_twins(data)
+        distinct, rows = merge_duplicates(data)
         found = search(FORMS[self.form], distinct, model, EFFORTS[self.effort], rng)
         return found.fit.covariance()[np.ix_(rows, rows)]
 

@@ -7,9 +7,9 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.covariance.scatter import Scatter
 from priorscope.errors import InputError, choose
+from priorscope.forms.duplicates import merge_duplicates
 from priorscope.forms.sparse.graph import EDGE_COST, GRAPH, Graph, require_edge_cost
 from priorscope.forms.sparse.search import EFFORTS, MOST_OBJECTS, search
-from priorscope.forms.twins import merge_twins
 from priorscope.graphs.graph import GraphModel
 
 _DRAWN_SIGMA = 4.0
@@ -41,7 +41,7 @@ class SparseGraphPrior:
 
     def estimate(self, data: Scatter, rng: np.random.Generator) -> Floats:
         self.require_room(data.num_objects)
-        distinct, rows = merge_twins(data)
+        distinct, rows = merge_duplicates(data)
         effort = choose("effort", self.effort, EFFORTS)
         covariance = search(distinct, self.edge_cost, effort, rng).covariance[np.ix_(rows, rows)]
         return (covariance + covariance.T) / 2

@@ -1,5 +1,6 @@
 """The priors, by name."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -76,6 +77,11 @@ def make_prior(name: str, **settings: Any) -> Prior:
     (2, 5, 5)
     """
     return _entry(name).build(**settings)
+
+
+def prior_settings(name: str) -> set[str]:
+    """The names of the settings that a prior takes."""
+    return set(inspect.signature(_entry(name).build).parameters)
 
 
 def family(name: str) -> str:

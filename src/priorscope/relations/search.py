@@ -22,7 +22,7 @@ _WORK = 3e6
 _CALL_WORK = 300
 _CLIMBS_IN_A_RUN = 14
 _MOVES_PER_OBJECT = 40
-_KICKS = 6
+_PERTURBING_MOVES = 6
 _WHOLE_GRID_SHARE = 0.35
 # Past this many objects, too few blocks recur for moves on the whole grid to be cheap.
 _MOST_EXACT_OBJECTS = 60
@@ -124,7 +124,7 @@ class _Runs:
             cost = slowness * (0.4 + size / 100 + count / 25 + count**2 / 300)
             moves = int(min(_MOVES_PER_OBJECT * size, max(self.most / cost, 2 * size)))
             temperatures = 0.3 * np.exp(np.arange(moves) * (-2 / moves))
-            temperatures[: _KICKS * (climb > 0)] = np.inf
+            temperatures[: _PERTURBING_MOVES * (climb > 0)] = np.inf
             _, state = self._anneal(form, current[1], grid, temperatures)
             trial = self._anneal(form, state, self.whole_grid, np.zeros(3 * size * self.small))
             if trial[0] > current[0] - self.rng.exponential(0.5):

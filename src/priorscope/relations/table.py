@@ -66,7 +66,7 @@ def _unreflected(log_count: float) -> float:
 
 
 # The simplest come first, and win ties.
-_WITH_SELF_LINKS = (
+_FORMS = (
     Form("partition", "a partition", Rule(reach=0), lambda k: 0.0),
     Form("connected", "a fully connected set", Rule(_EVERY, both_ways=True), lambda k: 0.0),
     Form("order", "an order", Rule(_EVERY), _log_lines),
@@ -92,7 +92,7 @@ _WITH_SELF_LINKS = (
 
 FORMS = {
     own.name: own
-    for form in _WITH_SELF_LINKS
+    for form in _FORMS
     for own in (
         form,
         replace(form, name=f"{form.name}-noself", rule=form.rule._replace(within=False)),
@@ -100,3 +100,4 @@ FORMS = {
 }
 
 FORM_NAMES = tuple(FORMS)
+WITH_SELF_LINKS = tuple(form.name for form in _FORMS)

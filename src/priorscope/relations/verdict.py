@@ -36,7 +36,9 @@ def judge(
     copies = 1 + relation.symmetric
     pairs = relation.seen.sum() / copies
     fitting = [found for found in ranked.values() if fits(found)]
-    fitting = [one for one in fitting if not any(_outfits(other, one, pairs) for other in fitting)]
+    fitting = [
+        one for one in fitting if not any(_fits_far_better(other, one, pairs) for other in fitting)
+    ]
     if not fitting:
         return NO_FORM_FITS, ()
     leader, decisive = fitting[0], DECISIVE_NATS * copies
@@ -65,7 +67,9 @@ def could_be_activity(found: RelationalStructure) -> bool:
     return bool(found.gain_over_activity < choices)
 
 
-def _outfits(one: RelationalStructure, other: RelationalStructure, num_cells: float) -> bool:
+def _fits_far_better(
+    one: RelationalStructure, other: RelationalStructure, num_cells: float
+) -> bool:
     """Whether one wiring follows the cells so much better that it makes up for a lower score.
 
     Among hundreds of objects, the prior favours a form with few wirings by more nats than a few

@@ -24,10 +24,10 @@ _MOST_LABELS = 40
 @house_style()
 def plot(result: Comparison) -> Figure:
     """Distances from each estimate, and beside them the held-out scores."""
-    gaps, styles = result.shortfalls(), prior_styles(result.priors)
-    names = [*result.priors, *((*result.learners, *result.baselines) if gaps else ())]
+    shortfalls, styles = result.shortfalls(), prior_styles(result.priors)
+    names = [*result.priors, *((*result.learners, *result.baselines) if shortfalls else ())]
     figure = new_figure(8.2, 1.3 + 0.28 * len(names))
-    panels = figure.subplots(1, 2 if gaps else 1, sharey=True, squeeze=False)[0]
+    panels = figure.subplots(1, 2 if shortfalls else 1, sharey=True, squeeze=False)[0]
     colours = [styles[name]["color"] if name in styles else INK for name in names]
     height = 0.7 / len(result.learners)
     for number, place in enumerate(result.learners.values()):
@@ -40,11 +40,13 @@ def plot(result: Comparison) -> Figure:
     panels[0].set_yticks(range(len(names)), list(map(shortened, names)))
     panels[0].set(title="Distance from each estimate", xlabel="Least shape distance over training")
     panels[0].set_ylim(len(names) - 0.5, -0.5)
-    if gaps:
+    if shortfalls:
         scores = result.held_out_log_likelihood
         for row, (name, colour) in enumerate(zip(names, colours, strict=True)):
             if np.isfinite(scores[name]):
-                panels[1].errorbar(scores[name], row, xerr=gaps[name].error, color=colour, fmt="o")
+                panels[1].errorbar(
+                    scores[name], row, xerr=shortfalls[name].error, color=colour, fmt="o"
+                )
         panels[1].set(title="Which predicts best?", xlabel="Held-out nats per feature")
         panels[1].grid(axis="y", linewidth=0.3)
     return figure

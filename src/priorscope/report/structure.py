@@ -65,13 +65,13 @@ def draw_structure(structure: Structure, *, labels: Any = None) -> Figure:
 
     (left, bottom), (right, top) = _extent(subject, sketch)
     bottom -= ROW / 2
-    twins = "= marks an object identical to the one before." if structure.identical else ""
+    copies = "= marks an object identical to the one before." if structure.identical else ""
     if sketch.scale is not None:
         bottom -= 1.5 * ROW
         right = max(right, _draw_scale_bar(axes, sketch.scale, left, bottom))
     summed = "Each line names some of a group, and counts the rest." if overview else ""
     summed += " It has the colour of its commonest label." if overview and legend else ""
-    for line in filter(None, (sketch.key, twins, summed)):
+    for line in filter(None, (sketch.key, copies, summed)):
         bottom -= 1.5 * ROW
         axes.text(left, bottom, line, **_SMALL_PRINT)
         right = max(right, left + 0.9 * text_width(line))

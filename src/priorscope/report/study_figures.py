@@ -92,7 +92,7 @@ def learners_among_priors(study: Study) -> Figure:
     graphs = [
         index for index, name in enumerate(study.priors) if family(name) in (GRAMMAR, RANDOM_GRAPH)
     ]
-    if "wishart" in study.priors and graphs:
+    if WISHART in map(family, study.priors) and graphs:
         figure = new_figure(8.2, 3.7 + rows_height)
         grid = figure.add_gridspec(2, height_ratios=[3.7, rows_height])
         top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
@@ -113,7 +113,7 @@ def learners_among_priors(study: Study) -> Figure:
 def _plane(axes: Axes, study: Study, graphs: list[int]) -> None:
     """Priors and learners by two measured distances, so nothing is distorted by an embedding."""
     grammars = [index for index in graphs if family(study.priors[index]) == GRAMMAR]
-    structured, wishart = grammars or graphs, study.priors.index("wishart")
+    structured, wishart = grammars or graphs, [*map(family, study.priors)].index(WISHART)
     styles = prior_styles(study.priors, linestyle="", alpha=0.85, clip_on=False, zorder=3)
     for (name, style), row in zip(styles.items(), study.prior_distances, strict=True):
         axes.plot(row[wishart], row[structured].mean(), label=name, **style)

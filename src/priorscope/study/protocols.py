@@ -9,17 +9,16 @@ from typing import Any
 from priorscope.covariance.distances import DISTANCES
 from priorscope.errors import InputError, choose, require_count, require_positive
 from priorscope.forms.search import EFFORTS
-from priorscope.forms.sparse.graph import GRAPH
 from priorscope.learners.identity import learner_identity
 from priorscope.priors.custom import CustomPrior
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import (
     DEFAULT_PRIORS,
-    GRAMMAR,
     WISHART,
     family,
     gather_priors,
     make_prior,
+    prior_settings,
 )
 
 MOST_OBJECTS = 100
@@ -159,13 +158,8 @@ class Settings:
                 mean_variance=self.dof if inflated else 1.0,
                 anneal_steps=self.anneal_steps if self.wishart_inference == "anneal" else None,
             )
-        if name == GRAPH:
-            return make_prior(name, effort=self.effort)
-        graph = {"sigma_squared": self.sigma_squared, "mean_length": self.mean_length}
-        if family(name) == GRAMMAR:
-            grammar = {"size_rule": self.size_rule, "theta": self.theta, "effort": self.effort}
-            return make_prior(name, **graph, **grammar)
-        return make_prior(name, **graph, anneal_steps=self.anneal_steps)
+        shared = prior_settings(name).intersection(SETTING_NAMES)
+        return make_prior(name, **{setting: getattr(self, setting) for setting in shared})
 
 
 SETTING_NAMES = tuple(part.name for part in fields(Settings) if part.init)

@@ -100,9 +100,9 @@ def is_symmetric(values: Floats) -> bool:
         fewer, more = sorted(np.isfinite(half).sum() for half in (above, below))
         return len(values) > 3 and fewer == 0 and more > 0.8 * len(above)
     scale = np.abs(above[both]).max() or 1.0
-    gaps, above = (above[both] - below[both]) / scale, above[both] / scale
-    nearly = len(gaps) >= 15 and (gaps**2).mean() < above.var() / 5
-    return bool(np.abs(gaps).max() < 1e-6 or nearly)
+    asymmetry, above = (above[both] - below[both]) / scale, above[both] / scale
+    nearly = len(asymmetry) >= 15 and (asymmetry**2).mean() < above.var() / 5
+    return bool(np.abs(asymmetry).max() < 1e-6 or nearly)
 
 
 def name_keys(names: pd.Index) -> list[str]:

@@ -265,9 +265,9 @@ def _checked(table: ObjectTable, standardize: bool, name: str, notes: list[str])
 
 
 def _described(table: ObjectTable) -> str:
-    objects, gaps = counted(len(table.values), "object"), np.isnan(table.values)
+    objects, absent = counted(len(table.values), "object"), np.isnan(table.values)
     if table.kind == "features":
-        missing = counted(int(gaps.sum()), "missing cell")
-        return f"{objects}, {counted(gaps.shape[1], 'feature')}, {missing}"
-    missing = counted(int(np.triu(gaps & gaps.T, 1).sum()), "missing pair")
+        missing = counted(int(absent.sum()), "missing cell")
+        return f"{objects}, {counted(absent.shape[1], 'feature')}, {missing}"
+    missing = counted(int(np.triu(absent & absent.T, 1).sum()), "missing pair")
     return f"{_PLURALS[table.kind]} between {objects}, {missing}"

@@ -83,9 +83,9 @@ def relation_of(
         notes.append("No pair is linked both ways. If links have no direction, use --undirected.")
     kind = choices.kind or _KINDS.get(sheet.kind or "")
     table = _checked(replace(table, values=values), kind, sheet.name, notes)
-    size, gaps = len(values), int(np.isnan(table.values).sum()) - len(values)
+    size, missing = len(values), int(np.isnan(table.values).sum()) - len(values)
     total = counted(int(np.nansum(table.values)), "link" if table.kind == "links" else "event")
-    read = f"Read {sheet.name}: {total} among {size:,} objects, {counted(gaps, 'missing cell')}."
+    read = f"Read {sheet.name}: {total} among {size:,} objects, {counted(missing, 'missing cell')}."
     return replace(table, notes=(read, *table.notes))
 
 

@@ -36,7 +36,7 @@ class Processes:
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._surroundings = _surroundings()
+        self._environment = _environment()
         # Only this process holds the writing end, so workers see it close however we die.
         lifeline, self._held_end = Pipe(duplex=False)
         # Loky replaces a worker that has grown, as one does by compiling. No work is lost.
@@ -54,7 +54,7 @@ class Processes:
         """The last pool, if it still suits: starting a worker and its imports takes a second."""
         with suppress(IndexError):
             pool = cls._spare.pop()
-            suits = least <= pool._count <= most and pool._surroundings == _surroundings()
+            suits = least <= pool._count <= most and pool._environment == _environment()
             if suits and pool._answers():
                 return pool
             pool.abandon(())
@@ -91,7 +91,7 @@ class Processes:
         return True
 
 
-def _surroundings() -> tuple[str, ...]:
+def _environment() -> tuple[str, ...]:
     """What a worker copies as it starts, and needs in order to import the same modules."""
     return (str(os.getpid()), os.getcwd(), *sys.path)
 

@@ -29,7 +29,7 @@ def node_support(paths: Integers, others: list[Integers]) -> Floats:
     return support
 
 
-def doubts(agreement: Floats, r_hat: float) -> list[str]:
+def convergence_warnings(agreement: Floats, r_hat: float) -> list[str]:
     """What the reader should not trust, if anything."""
     if (agreement < LEAST_AGREEMENT).any():
         levels = ", ".join(f"{value:.2f} at level {n}" for n, value in enumerate(agreement, 1))

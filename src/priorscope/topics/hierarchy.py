@@ -13,7 +13,7 @@ from priorscope.errors import require_count, require_positive, warn
 from priorscope.estimators import SavedEstimator
 from priorscope.tables.corpus import as_corpus, require_few_tokens
 from priorscope.tasks.progress import Progress, silent
-from priorscope.topics.agreement import doubts
+from priorscope.topics.agreement import convergence_warnings
 from priorscope.topics.fit import fit_tree
 from priorscope.topics.model import Model
 from priorscope.topics.placement import Placement
@@ -131,7 +131,7 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
             seed=seed,
             runner=self._runner(progress),
         )
-        cautions = doubts(tree.agreement, tree.r_hat)
+        cautions = convergence_warnings(tree.agreement, tree.r_hat)
         for caution in cautions:
             warn(caution)
         notes = (*corpus.notes, kept, *tree.notes, *cautions)

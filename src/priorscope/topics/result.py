@@ -11,7 +11,7 @@ from priorscope.arrays import Flags, Floats, Integers
 from priorscope.names import counted
 from priorscope.results import Result
 from priorscope.tables.corpus import Corpus
-from priorscope.topics.agreement import LEAST_AGREEMENT, doubts
+from priorscope.topics.agreement import LEAST_AGREEMENT, convergence_warnings
 from priorscope.topics.placement import Placement, path_frame, place
 from priorscope.topics.vocabulary import align
 
@@ -89,7 +89,7 @@ class TopicTree(Result):
 
     @property
     def converged(self) -> bool:
-        return not doubts(self.agreement, self.r_hat)
+        return not convergence_warnings(self.agreement, self.r_hat)
 
     def children(self, node: int) -> list[int]:
         return np.flatnonzero(self.parents == node).tolist()

@@ -18,7 +18,7 @@ from priorscope.tasks.seeds import task_rng
 # Searches are made in pairs, until the best two or three end within this many nats.
 _AGREEMENT = 0.5
 # A dense form is slow to search, so it is left once it trails by this and by thrice its scatter.
-_HOPELESS = 50
+_FAR_BEHIND = 50
 
 
 class _Found(NamedTuple):
@@ -69,7 +69,7 @@ def _worth_more(name: str, found: list[_Found], lead: float, data: Scatter, effo
     needed = 2 if form.sparse or best.is_path or best.is_cycle else 3
     scores = [each.log_score for each in found[:needed]]
     gap = scores[0] - scores[-1]
-    matters = form.sparse or lead - found[0].log_score < _HOPELESS + 3 * gap
+    matters = form.sparse or lead - found[0].log_score < _FAR_BEHIND + 3 * gap
     unsettled = gap > _AGREEMENT or len(scores) < needed
     return unsettled and matters and has_room and not uses_sweeps(form, size)
 

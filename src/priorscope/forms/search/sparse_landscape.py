@@ -56,9 +56,9 @@ class SparseScored(Scored):
 
     def estimate_nearby(self, moves: Moves, wide: bool) -> tuple[Floats, Floats, Integers]:
         """Screen the moves in a small graph of only what they need. Also gives its edges."""
-        around, edges, changes = self.fit.surroundings(*moves, wide)
-        log_priors = self.log_priors[self.fit.num_nodes - len(around.degree) :]
+        matrices, edges, changes = self.fit.matrices(*moves, wide)
+        log_priors = self.log_priors[self.fit.num_nodes - len(matrices.degree) :]
         gains, log_weights, _ = screen(
-            around, changes, moves.spans, log_priors, wide, self.hopeless
+            matrices, changes, moves.spans, log_priors, wide, self.cutoff
         )
         return gains, log_weights, edges

@@ -13,11 +13,11 @@ from priorscope.graphs.newton import LENGTH_FLOOR
 
 def starts(landscape: Landscape, rng: np.random.Generator, *, varied: bool) -> list[Scored]:
     """Fitted structures of many sizes, best first. If `varied`, they differ from call to call."""
-    gaps = _gaps(landscape, rng, varied)
+    squares = _squared_distances(landscape, rng, varied)
     found: list[Scored] = []
     best, worse = -np.inf, 0
-    for labels in _clusterings(gaps, rng.uniform(-0.5, 0.5) * varied):
-        level = _arranged(landscape, gaps, labels, rng)
+    for labels in _clusterings(squares, rng.uniform(-0.5, 0.5) * varied):
+        level = _arranged(landscape, squares, labels, rng)
         found += level
         best, worse = (level[0].log_score, 0) if level[0].log_score > best else (best, worse + 1)
         if worse == 3:
@@ -28,34 +28,34 @@ def starts(landscape: Landscape, rng: np.random.Generator, *, varied: bool) -> l
 def rearrangements(state: Scored, rng: np.random.Generator) -> list[Scored]:
     """Fresh structures over the clusters of `state`, best first."""
     labels = np.unique(state.skeleton.seats, return_inverse=True)[1]
-    return _arranged(state.landscape, _gaps(state.landscape, rng, True), labels, rng)
+    return _arranged(state.landscape, _squared_distances(state.landscape, rng, True), labels, rng)
 
 
-def _gaps(landscape: Landscape, rng: np.random.Generator, varied: bool) -> Floats:
+def _squared_distances(landscape: Landscape, rng: np.random.Generator, varied: bool) -> Floats:
     """Squared distances between objects, if `varied` blurred by about their sampling error."""
     moments = landscape.data.pairwise_moments()
-    gaps = np.maximum(moments.diagonal() + moments.diagonal()[:, None] - 2 * moments, 0)
-    noise = rng.normal(size=gaps.shape) * varied * min(landscape.data.count**-0.5, 0.2)
-    return gaps * np.exp((noise + noise.T) * rng.random())
+    squares = np.maximum(moments.diagonal() + moments.diagonal()[:, None] - 2 * moments, 0)
+    noise = rng.normal(size=squares.shape) * varied * min(landscape.data.count**-0.5, 0.2)
+    return squares * np.exp((noise + noise.T) * rng.random())
 
 
 def _arranged(
-    landscape: Landscape, gaps: Floats, labels: Integers, rng: np.random.Generator
+    landscape: Landscape, squares: Floats, labels: Integers, rng: np.random.Generator
 ) -> list[Scored]:
-    plans = landscape.form.arrange(_between_centres(gaps, labels), rng)
-    closest = np.where(np.eye(len(gaps), dtype=bool), np.inf, gaps).min(axis=1)
+    plans = landscape.form.arrange(_between_centres(squares, labels), rng)
+    closest = np.where(np.eye(len(squares), dtype=bool), np.inf, squares).min(axis=1)
     hanging = -np.log(np.clip(closest / 2, LENGTH_FLOOR, landscape.model.mean_length))
     fitted = [_fitted(landscape, _with_objects(plan, labels), hanging) for plan in plans]
     return sorted(fitted, key=lambda state: -state.log_score)
 
 
-def _clusterings(gaps: Floats, offset: float) -> list[Integers]:
+def _clusterings(squares: Floats, offset: float) -> list[Integers]:
     """Cuts of Ward's tree, from one cluster to one for each object, in geometric steps."""
-    count = len(gaps)
+    count = len(squares)
     wanted = {round(count ** ((step + offset) / 11)) for step in range(12)}
     labels = np.arange(count)
     cuts: list[Integers] = [labels]
-    merges = linkage(np.sqrt(squareform(gaps, checks=False)), "ward") if count > 1 else ()
+    merges = linkage(np.sqrt(squareform(squares, checks=False)), "ward") if count > 1 else ()
     unmerged = np.arange(2 * count) < count
     for done, (a, b, *_) in enumerate(merges, 1):
         labels = np.where((labels == a) | (labels == b), count + done - 1, labels)
@@ -65,10 +65,12 @@ def _clusterings(gaps: Floats, offset: float) -> list[Integers]:
     return cuts[::-1]
 
 
-def _between_centres(gaps: Floats, labels: Integers) -> Floats:
+def _between_centres(squares: Floats, labels: Integers) -> Floats:
     shares = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
-    mean_gaps = shares.T @ gaps @ shares
-    return np.maximum(mean_gaps - (mean_gaps.diagonal() + mean_gaps.diagonal()[:, None]) / 2, 0)
+    mean_squares = shares.T @ squares @ shares
+    return np.maximum(
+        mean_squares - (mean_squares.diagonal() + mean_squares.diagonal()[:, None]) / 2, 0
+    )
 
 
 def _with_objects(plan: Skeleton, labels: Integers) -> Skeleton:

@@ -9,8 +9,8 @@ from priorscope.covariance.baselines import independent_covariance, shrunk
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.form import Form
 from priorscope.forms.landscape import Landscape, Scored
-from priorscope.forms.search.climbing import LEAST_GAIN, LocalSearch
 from priorscope.forms.search.effort import Effort
+from priorscope.forms.search.local_search import LEAST_GAIN, LocalSearch
 from priorscope.forms.search.sparse_landscape import SparseLandscape
 from priorscope.forms.search.starts import rearrangements, starts
 from priorscope.forms.search.sweeps import anneal
@@ -33,7 +33,7 @@ def search(
     elif data.complete:
         best = _explore(landscape, effort, budget, rng)
     else:
-        best = _explore_with_gaps(landscape, effort, budget, rng)
+        best = _explore_by_structural_em(landscape, effort, budget, rng)
     return landscape.score(best.skeleton, best.fit.point, tolerance=FINE_TOLERANCE)
 
 
@@ -71,7 +71,7 @@ def _explore(
     return best if best in optima else LocalSearch(rng).climb(best)
 
 
-def _explore_with_gaps(
+def _explore_by_structural_em(
     landscape: Landscape, effort: Effort, budget: float, rng: np.random.Generator
 ) -> Scored:
     """Structural EM (Friedman, 1997), because an exact fit pays for each pattern of gaps.

@@ -14,7 +14,7 @@ import numpy as np
 from priorscope.arrays import Integers
 from priorscope.forms.landscape import Scored
 from priorscope.forms.moves import START, STOP, Moves
-from priorscope.forms.search.climbing import shortlist
+from priorscope.forms.search.local_search import shortlist
 from priorscope.forms.search.neighbourhood import moves_at
 from priorscope.forms.search.sparse_landscape import SparseScored
 from priorscope.forms.skeleton import Pair, Skeleton
@@ -43,8 +43,10 @@ def anneal(state: Scored, temperatures: Iterable[float], rng: np.random.Generato
         waiting: Sequence[int] = range(state.fit.num_nodes)
         scores: list[float] = []
         for sweep in range(_SWEEPS_WHEN_WARM if temperature else _MOST_SWEEPS):
-            hurdles = _LEAST_GAIN - temperature * (sweep == 0) * rng.exponential(size=len(waiting))
-            proposals = [*filter(None, map(partial(_best_at, state), waiting, hurdles))]
+            thresholds = _LEAST_GAIN - temperature * (sweep == 0) * rng.exponential(
+                size=len(waiting)
+            )
+            proposals = [*filter(None, map(partial(_best_at, state), waiting, thresholds))]
             if not proposals:
                 break
             batch = _Batch(state)
@@ -59,16 +61,16 @@ def anneal(state: Scored, temperatures: Iterable[float], rng: np.random.Generato
     return state
 
 
-def _best_at(state: SparseScored, node: int, hurdle: float) -> _Proposal | None:
+def _best_at(state: SparseScored, node: int, threshold: float) -> _Proposal | None:
     changes, spans = moves = moves_at(state, np.array([node]))
     if len(spans):
         gains, log_weights = state.estimate(moves, wide=False)
-        spans, _ = shortlist(spans, log_weights, gains, state.hopeless)
+        spans, _ = shortlist(spans, log_weights, gains, state.cutoff)
     if not len(spans):
         return None
     gains, log_weights, edges = state.estimate_nearby(Moves(changes, spans), True)
     best = int(gains.argmax())
-    if not gains[best] > hurdle:
+    if not gains[best] > threshold:
         return None
     cuts, *ends = changes[spans[best, START] : spans[best, STOP]].tolist()
     pairs = list(zip(ends[::2], ends[1::2], strict=True))

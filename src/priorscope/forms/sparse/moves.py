@@ -69,7 +69,9 @@ def seat_gains(fit: Fit) -> tuple[Floats, Floats]:
     precision, moments = np.linalg.inv(fit.covariance), fit.moments
     regression, own = precision @ fit.mixed, precision.diagonal()[:, None]
     removed, with_objects = regression / own, moments @ regression
-    doubt = fit.clusters.diagonal() - (fit.mixed * regression).sum(axis=0) + regression * removed
+    cluster_variance = (
+        fit.clusters.diagonal() - (fit.mixed * regression).sum(axis=0) + regression * removed
+    )
     whitened = precision @ moments
     product = with_objects - removed * whitened.diagonal()[:, None]
     square = (regression * with_objects).sum(axis=0) - 2 * removed * (precision @ with_objects)
@@ -77,8 +79,8 @@ def seat_gains(fit: Fit) -> tuple[Floats, Floats]:
 
     share = 1 / (1 + graph.leak * graph.lengths[:, None])
     error = moments.diagonal()[:, None] - 2 * share * product + share**2 * square
-    lengths = np.maximum(error - share**2 * doubt, LENGTH_FLOOR)
-    variance = lengths + share**2 * np.maximum(doubt, 0)
+    lengths = np.maximum(error - share**2 * cluster_variance, LENGTH_FLOOR)
+    variance = lengths + share**2 * np.maximum(cluster_variance, 0)
     values = -(data.counts @ data.seen)[:, None] / 2 * (np.log(variance) + error / variance)
     return values - values[np.arange(len(values)), graph.seats, None], lengths
 

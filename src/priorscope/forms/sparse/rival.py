@@ -6,9 +6,9 @@ import numpy as np
 
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.skeleton import Skeleton
-from priorscope.forms.sparse.climbing import LocalSearch
 from priorscope.forms.sparse.graph import EDGE_COST
 from priorscope.forms.sparse.likelihood import Likelihood
+from priorscope.forms.sparse.local_search import LocalSearch
 from priorscope.forms.sparse.search import MOST_OBJECTS
 from priorscope.forms.sparse.starts import first_graph
 from priorscope.forms.verdict import objectives

@@ -8,10 +8,10 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.covariance.baselines import independent_covariance, shrunk
 from priorscope.covariance.scatter import Scatter
-from priorscope.forms.sparse.climbing import LEAST_GAIN, LocalSearch
 from priorscope.forms.sparse.fit import Fit, fit_lengths
 from priorscope.forms.sparse.graph import Graph
 from priorscope.forms.sparse.likelihood import Likelihood
+from priorscope.forms.sparse.local_search import LEAST_GAIN, LocalSearch
 from priorscope.forms.sparse.starts import first_graph, perturbed, ward_clusters
 
 MOST_OBJECTS = 100

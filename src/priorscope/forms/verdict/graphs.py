@@ -8,11 +8,10 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.table import PARTITION
 from priorscope.forms.verdict.candidate import NATS_PER_PARAMETER, Candidate
 from priorscope.forms.verdict.objectives import Fit, Objective, squared_distances
 from priorscope.graphs.graph import GraphModel
-
-PARTITION = "partition"
 
 _LOG_LIMITS = (-9.0, 7.0)
 _LOG_LEAK_LIMITS = (-9.0, 3.0)
@@ -113,9 +112,9 @@ def _best_partition(data: Objective, clusterings: Iterable[Sequence[int]]) -> Ca
     for labels in clusterings:
         if len(set(labels)) > 1:
             attempt(labels)
-    gaps = np.sqrt(squared_distances(data.guide))[np.triu_indices(data.size, 1)]
+    distances = np.sqrt(squared_distances(data.guide))[np.triu_indices(data.size, 1)]
     least, worse = np.inf, 0
-    for labels in cut_tree(linkage(gaps, "ward")).T[-2:0:-1]:
+    for labels in cut_tree(linkage(distances, "ward")).T[-2:0:-1]:
         loss = attempt(labels.tolist()).fit.loss
         least, worse = min(least, loss), 0 if loss < least else worse + 1
         if worse == 3:

@@ -15,8 +15,8 @@ from priorscope.covariance.folds import (
 from priorscope.forms.landscape import Landscape
 from priorscope.forms.search import EFFORTS, search
 from priorscope.forms.skeleton import Skeleton
-from priorscope.forms.table import FORMS
-from priorscope.forms.verdict.graphs import PARTITION, one_cluster
+from priorscope.forms.table import FORMS, PARTITION
+from priorscope.forms.verdict.graphs import one_cluster
 from priorscope.forms.verdict.objectives import Likelihood
 from priorscope.forms.verdict.rivals import fit_candidates
 from priorscope.graphs.graph import GraphModel

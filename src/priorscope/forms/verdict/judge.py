@@ -8,10 +8,11 @@ import numpy as np
 from priorscope.forms.data import Prepared
 from priorscope.forms.landscape import Scored
 from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.table import PARTITION
 from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters, least_squares
 from priorscope.forms.verdict.findings import AtWeight, Findings
-from priorscope.forms.verdict.graphs import PARTITION, refit
+from priorscope.forms.verdict.graphs import refit
 from priorscope.forms.verdict.holdout import HeldOut, hold_out
 from priorscope.forms.verdict.objectives import Objective
 from priorscope.forms.verdict.raters import rater_fits

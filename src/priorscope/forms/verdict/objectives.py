@@ -87,8 +87,8 @@ class Likelihood(Objective):
             by_own = slope.diagonal() * own + spread / self.count
             return loss + spread @ spread / (2 * self.count), np.r_[by_own, pull_back(slope)]
 
-        gaps = squared_distances(moments) + np.diag(np.full(size, np.inf))
-        first = np.log(np.maximum(gaps.min(axis=1) / 3, _LEAST_VARIANCE))
+        squares = squared_distances(moments) + np.diag(np.full(size, np.inf))
+        first = np.log(np.maximum(squares.min(axis=1) / 3, _LEAST_VARIANCE))
         limits = [(np.log(_LEAST_VARIANCE), 6.0)] * size
         point = _descend(penalised, np.r_[first, start], [*limits, *bounds], 1e-3 / self.count)
         covariance = kernel(point[size:])[0] + np.diag(np.exp(point[:size]))

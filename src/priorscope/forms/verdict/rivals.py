@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.sparse.rival import rival_graph
@@ -22,8 +23,8 @@ class Rival:
 
 # The simplest come first: where no form fits, the first that does is named.
 RIVALS = {
-    "line": Rival("points on a line", line),
-    "circle": Rival("points on a circle", circle),
+    "line": Rival("points on a line", partial(line, "chain")),
+    "circle": Rival("points on a circle", partial(circle, "ring")),
     "plane": Rival("points in a plane, or in more dimensions", Space(2)),
     "graph": Rival("a sparse graph of no fixed form", rival_graph),
     "3 dimensions": Rival("a space of three or more dimensions", Space(3)),

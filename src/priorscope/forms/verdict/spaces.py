@@ -40,24 +40,24 @@ class Space:
         return Candidate(name, _fit(data, partial(space_kernel, data.size), start)[0], parameters)
 
 
-def line(name: str, data: Objective, found: Mapping[str, Skeleton]) -> Candidate:
-    """Points on a line, which support the chain."""
+def line(form: str, name: str, data: Objective, found: Mapping[str, Skeleton]) -> Candidate:
+    """Points on a line, which support `form` and start from its structure."""
     axis = _principal_axes(data, 1)[:, 0]
-    starts = [axis, *(turns * np.ptp(axis) for turns in _along(found.get("chain")))]
+    starts = [axis, *(turns * np.ptp(axis) for turns in _along(found.get(form)))]
     fits = [_fit(data, partial(space_kernel, data.size), start) for start in starts]
     fit, places = min(fits, key=lambda pair: pair[0].loss)
-    return Candidate(name, fit, data.size + 1, "chain", _in_order(places, closed=False), extra=2)
+    return Candidate(name, fit, data.size + 1, form, _in_order(places, closed=False), extra=2)
 
 
-def circle(name: str, data: Objective, found: Mapping[str, Skeleton]) -> Candidate:
-    """Points on a circle, which support the ring."""
+def circle(form: str, name: str, data: Objective, found: Mapping[str, Skeleton]) -> Candidate:
+    """Points on a circle, which support `form` and start from its structure."""
     axes = _principal_axes(data, 2)
-    starts = [np.arctan2(*axes.T), *(2 * np.pi * turns for turns in _along(found.get("ring")))]
+    starts = [np.arctan2(*axes.T), *(2 * np.pi * turns for turns in _along(found.get(form)))]
     radius = np.linalg.norm(axes, axis=1).mean()
     fits = [_fit(data, circle_kernel, np.r_[angles, radius]) for angles in starts]
     fit, places = min(fits, key=lambda pair: pair[0].loss)
     order = _in_order(places[:-1] % (2 * np.pi), closed=True)
-    return Candidate(name, fit, data.size + 2, "ring", order, extra=2)
+    return Candidate(name, fit, data.size + 2, form, order, extra=2)
 
 
 def space_kernel(size: int, point: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:

@@ -16,7 +16,7 @@ def network(subject: Subject) -> Sketch:
         node: next(iter(subject.graph[node])) if subject.hangs(node) else node
         for node in subject.graph
     }
-    home |= {twin: home[first] for twin, first in subject.twin_of.items()}
+    home |= {copy: home[first] for copy, first in subject.original_of.items()}
     nodes = sorted(set(home.values()))
     everyone = subject.in_order(range(subject.count))
     blocks = [Block(subject, [i for i in everyone if home[i] == node]) for node in nodes]

@@ -45,9 +45,11 @@ class Subject:
         self.count = len(structure.objects)
         self.graph = numbered_graph(structure)
         self.skeleton = self.graph.subgraph(node for node in self.graph if node >= self.count)
-        self.twin_of = {twin: first for first, *twins in structure.identical for twin in twins}
+        self.original_of = {
+            copy: first for first, *copies in structure.identical for copy in copies
+        }
         self.names = [
-            f"= {one_line(name)}" if index in self.twin_of else one_line(name)
+            f"= {one_line(name)}" if index in self.original_of else one_line(name)
             for index, name in enumerate(structure.objects)
         ]
         self.widths = np.array([INDENT + text_width(name) for name in self.names])
@@ -62,7 +64,7 @@ class Subject:
         return self.in_order([other for other in self.graph[node] if self.hangs(other)])
 
     def in_order(self, objects: Sequence[int]) -> list[int]:
-        return sorted(objects, key=lambda o: (self.twin_of.get(o, o), o in self.twin_of, o))
+        return sorted(objects, key=lambda o: (self.original_of.get(o, o), o in self.original_of, o))
 
     def length(self, one: int, other: int) -> float:
         return self.graph[one][other]["length"]
@@ -126,7 +128,7 @@ class Block:
         self.width = self.height = left = 0.0
         row = 0
         for index in objects:
-            if row >= rows and index not in subject.twin_of:
+            if row >= rows and index not in subject.original_of:
                 left, row = self.width + ROW, 0
             self.offsets[index] = (left, -row * ROW)
             row += 1

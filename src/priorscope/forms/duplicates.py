@@ -6,7 +6,7 @@ from priorscope.arrays import Integers
 from priorscope.covariance.scatter import Scatter
 
 
-def merge_twins(data: Scatter) -> tuple[Scatter, Integers]:
+def merge_duplicates(data: Scatter) -> tuple[Scatter, Integers]:
     """The data of the distinct objects, and each object's row among them.
 
     Objects are identical if they have the same cells, and the same values in them.

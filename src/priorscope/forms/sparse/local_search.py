@@ -86,8 +86,8 @@ def _contexts(graph: Graph) -> list[Hashable]:
     members = [0] * graph.size
     for member, cluster in enumerate(graph.seats.tolist()):
         members[cluster] |= 1 << member
-    around = [0] * graph.size
+    adjacent = [0] * graph.size
     for a, b in graph.links.tolist():
-        around[a] |= members[b]
-        around[b] |= members[a]
-    return list(zip(members, around, strict=True))
+        adjacent[a] |= members[b]
+        adjacent[b] |= members[a]
+    return list(zip(members, adjacent, strict=True))

@@ -14,7 +14,7 @@ from priorscope.graphs.posterior import (
 from priorscope.numerics.jit import kernel
 
 
-class Surroundings(NamedTuple):
+class FitMatrices(NamedTuple):
     """The matrices of a fitted graph from which a change's gain is worked out."""
 
     prior: Floats  # G of `posterior`
@@ -32,9 +32,9 @@ class Surroundings(NamedTuple):
 
 
 @kernel
-def survey(
+def fit_matrices(
     problem: Problem, edges: Integers, size: int, point: Floats, positions: Floats
-) -> tuple[Surroundings, Floats]:
+) -> tuple[FitMatrices, Floats]:
     """Prepare to screen changes, and place every node, given the objects' `positions`.
 
     `problem` must have no missing cells.
@@ -57,7 +57,7 @@ def survey(
         for axis in range(positions.shape[1]):
             placed[node, axis] = positions[node, axis]
     interpolate(factor, edges, weights, known, placed)
-    around = Surroundings(
+    matrices = FitMatrices(
         prior,
         invert(factor)[0],
         mean_scatter(factor, edges, weights, known, problem.scatters[0]),
@@ -71,4 +71,4 @@ def survey(
         problem.mean_length,
         leak[size - 1],
     )
-    return around, placed
+    return matrices, placed

@@ -7,8 +7,8 @@ from priorscope.forms.adjacency import Adjacency, members, neighbours
 from priorscope.forms.landscape import WORK_PER_CALL, Scored
 from priorscope.forms.moves import NODE, START, STOP
 from priorscope.forms.search.neighbourhood import moves_at
+from priorscope.graphs.fit_matrices import FitMatrices
 from priorscope.graphs.local import position, screen
-from priorscope.graphs.surroundings import Surroundings
 from priorscope.numerics.jit import kernel
 
 LEAST_GAIN = 2e-3
@@ -64,10 +64,10 @@ class LocalSearch:
         """Take the first move that gains at the next few nodes. Also gives those left to try."""
         changes, spans = moves_at(state, waiting[:_NODES_AT_ONCE])
         landscape, least = state.landscape, state.log_score + LEAST_GAIN
-        hurdle = -state.doubt if state.fit.work < _COSTLY_FIT else 0.0
+        threshold = -state.screening_error if state.fit.work < _COSTLY_FIT else 0.0
         while len(spans):
             spans, chosen, log_weights, work = _promising(
-                state.surroundings, changes, spans, state.log_priors, state.hopeless, hurdle
+                state.matrices, changes, spans, state.log_priors, state.cutoff, threshold
             )
             landscape.work += work + WORK_PER_CALL
             for span, start in zip(chosen, log_weights, strict=True):
@@ -87,12 +87,12 @@ class LocalSearch:
 
 @kernel
 def _promising(
-    around: Surroundings,
+    matrices: FitMatrices,
     changes: Integers,
     spans: Integers,
     log_priors: Floats,
-    hopeless: float,
-    hurdle: float,
+    cutoff: float,
+    threshold: float,
 ) -> tuple[Integers, Integers, Floats, float]:
     """Screen node after node's moves roughly, and the best of them closely, until some survive.
 
@@ -104,9 +104,9 @@ def _promising(
         while count < len(spans) and spans[count, NODE] == spans[0, NODE]:
             count += 1
         chosen, spans = spans[:count], spans[count:]
-        for wide, least in ((False, hopeless), (True, hurdle)):
+        for wide, least in ((False, cutoff), (True, threshold)):
             if len(chosen):
-                gains, points, spent = screen(around, changes, chosen, log_priors, wide, least)
+                gains, points, spent = screen(matrices, changes, chosen, log_priors, wide, least)
                 chosen, log_weights = shortlist(chosen, points, gains, least)
                 work += spent
     return spans, chosen, log_weights, work
