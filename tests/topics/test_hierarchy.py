@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from priorscope import InputError, PriorscopeWarning, load
 from priorscope.topics import TopicHierarchy, sample_corpus, sample_paths
-from priorscope.topics.agreement import doubts, level_agreement, node_support
+from priorscope.topics.agreement import convergence_warnings, level_agreement, node_support
 from priorscope.topics.bursts import is_bursty
 from priorscope.topics.placement import _follow, list_routes, place
 
@@ -172,9 +172,9 @@ def test_bad_input(documents, settings, message):
 def test_agreement_between_chains():
     ours, theirs = np.array([[0, 1], [0, 1], [0, 2], [0, 2]]), np.array([[0, 1]] * 3 + [[0, 2]])
     np.testing.assert_allclose(node_support(ours, [theirs, ours]), [1, 5 / 6, 3 / 4])
-    assert "different trees" in doubts(level_agreement(ours, [theirs]), r_hat=1.0)[0]
-    assert "R-hat 1.50" in doubts(level_agreement(ours, [ours]), r_hat=1.5)[0]
-    assert not doubts(level_agreement(ours, [ours]), r_hat=1.0)
+    assert "different trees" in convergence_warnings(level_agreement(ours, [theirs]), r_hat=1.0)[0]
+    assert "R-hat 1.50" in convergence_warnings(level_agreement(ours, [ours]), r_hat=1.5)[0]
+    assert not convergence_warnings(level_agreement(ours, [ours]), r_hat=1.0)
     with pytest.warns(PriorscopeWarning, match="too short"):
         TopicHierarchy(**QUICK).fit(["one document"])
 
