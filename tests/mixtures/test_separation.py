@@ -22,17 +22,19 @@ SHAPES = {
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 
 
-def fit(values, sweeps=40):
-    return InfiniteMixture(n_sweeps=sweeps, n_chains=2).fit(values)
+def fit(values, sweeps=40, component="auto"):
+    return InfiniteMixture(component=component, n_sweeps=sweeps, n_chains=2).fit(values)
 
 
 @every_shape
-def test_one_group_of_any_shape_is_not_separated(shape):
-    result = fit(SHAPES[shape].rvs((300, 2), random_state=0)).result_
+@pytest.mark.parametrize("component", ["auto", "gaussian"])
+def test_one_group_of_any_shape_is_not_separated(shape, component):
+    result = fit(SHAPES[shape].rvs((300, 2), random_state=0), component=component).result_
     assert (result.num_clusters, result.to_dict()["separated"]) == (1, False)
     assert result.num_clusters_posterior().idxmax() == 1
     assert "no separate groups" in result.summary()
-    assert result.num_components > 2 or shape in ("normal", "student")
+    if component == "gaussian":  # With no transform, it is the merging that makes one cluster.
+        assert result.num_components > 2 or shape in ("normal", "student")
 
 
 @every_shape
