@@ -116,6 +116,7 @@ def shapes():
 BLOBS = {
     "normal": lambda shape, rng: rng.normal(size=shape),
     "lognormal": lambda shape, rng: rng.lognormal(size=shape),
+    "exponential": lambda shape, rng: rng.exponential(size=shape),
     "Student": lambda shape, rng: rng.standard_t(3, shape),
     "uniform": lambda shape, rng: rng.random(shape),
 }
@@ -134,21 +135,23 @@ def blobs():
         )
 
 
+EXTRAS = {
+    "coin": lambda rng: rng.integers(2, size=150),
+    "six categories": lambda rng: rng.choice(list("uvwxyz"), 150),
+    "overdispersed counts": lambda rng: rng.negative_binomial(1, 0.1, 150),
+    "lognormal amounts": lambda rng: rng.lognormal(size=150),
+    "amounts that are mostly zero": lambda rng: rng.exponential(size=150) * (rng.random(150) < 0.4),
+}
+
+
 def mixed():
-    print("Iris with one unrelated column")
+    print("Iris with one unrelated column, in ten draws")
     rng = np.random.default_rng(0)
     X, truth = load_iris(return_X_y=True, as_frame=True)
-    extras = {
-        "coin": rng.integers(2, size=150),
-        "six categories": rng.choice(list("uvwxyz"), 150),
-        "overdispersed counts": rng.negative_binomial(1, 0.1, 150),
-        "lognormal amounts": rng.lognormal(size=150),
-        "amounts that are mostly zero": rng.exponential(size=150) * (rng.random(150) < 0.4),
-    }
-    InfiniteMixture(n_sweeps=8).fit(X.assign(extra=extras["coin"]))
-    for name, extra in extras.items():
-        seconds, ari = timed(InfiniteMixture(), X.assign(extra=extra), truth)
-        print(f"  {name}: ARI {ari:.2f}, {seconds:.1f} s")
+    for name, draw in EXTRAS.items():
+        runs = [timed(InfiniteMixture(), X.assign(extra=draw(rng)), truth) for _ in range(10)]
+        seconds, aris = np.transpose(runs)
+        print(f"  {name}: ARI {np.sort(aris).round(2)}, {np.median(seconds):.1f} s")
 
 
 def wide():

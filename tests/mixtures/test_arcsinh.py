@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import integrate
-from sklearn.datasets import load_iris, load_wine
+from sklearn.datasets import load_iris, load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
@@ -13,8 +13,8 @@ from priorscope.mixtures.arcsinh import fit_arcsinh, needed_arcsinh
 pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
 
 
-def fit(values):
-    return InfiniteMixture(n_sweeps=40, n_chains=2).fit(values)
+def fit(values, sweeps=40):
+    return InfiniteMixture(n_sweeps=sweeps, n_chains=2).fit(values)
 
 
 @pytest.mark.parametrize("columns", [8, 80])
@@ -34,10 +34,23 @@ def test_one_lognormal_group_stays_whole(columns):
     assert result.to_dict()["num_strays"] < 5
 
 
+def test_one_skewed_column_is_straightened_alone():
+    values, truth = load_iris(return_X_y=True)
+    amounts = np.random.default_rng(0).lognormal(0.5 * truth)
+    result = fit(np.column_stack([values, amounts]), sweeps=120).result_
+    assert result.data.transform.columns.tolist() == [4]
+    assert adjusted_rand_score(truth, result.labels) > 0.85
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_normal_groups_of_unequal_size_keep_their_scale(seed):
     groups = np.repeat([0, 1, 2], [240, 40, 20])
     values = np.random.default_rng(seed).normal(6.0 * groups[:, None], size=(300, 6))
+    assert needed_arcsinh(scale(values)) is None
+
+
+def test_so_do_many_plain_groups_that_skew_one_column():
+    values = make_blobs(10_000, 10, centers=10, random_state=3)[0]
     assert needed_arcsinh(scale(values)) is None
 
 

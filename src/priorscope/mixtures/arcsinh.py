@@ -1,7 +1,7 @@
 """Skewed or heavy-tailed columns, put on a scale where normal components suit them.
 
-Components can tile such a shape in two or three columns. In more, nearly every row is far out in
-some column, and takes a component of its own.
+Components that tile such a shape cut across the groups. With many such columns, nearly every row is
+far out in one of them, and takes a component of its own.
 """
 
 import warnings
@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
 from priorscope.arrays import Flags, Floats, Integers
+from priorscope.mixtures.modes import STRONG_VALLEY, deepest_valley
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.results import freeze_arrays
 
@@ -23,7 +24,7 @@ _LINEAR_WIDTH = 1e6
 # A normal sample exceeds these less and less often as it grows.
 _LEAST_SKEW, _LEAST_KURTOSIS = 0.5, 1.0
 _COLUMN_NATS = 4.0
-_TABLE_NATS_PER_ROW = 0.6
+_TABLE_NATS_PER_ROW, _COLUMN_NATS_PER_ROW = 0.6, 0.1
 _STRAY_SHARE, _TIED_SHARE = 0.05, 0.1
 _SIZES = (1, 2, 4, 8)
 
@@ -94,7 +95,13 @@ def needed_arcsinh(rows: Floats) -> Arcsinh | None:
     reach = np.abs(sample - np.median(sample, axis=0)).max(axis=1)
     sample = sample[reach <= np.quantile(reach, 1 - _STRAY_SHARE)]
     gains = fit_arcsinh(sample, np.arange(rows.shape[1]))[1]
+    # Slight skew does harm only when many columns have it.
     if gains.sum() < _TABLE_NATS_PER_ROW:
+        gains[gains < _COLUMN_NATS_PER_ROW] = 0
+        # A column whose groups already stand apart has nothing to gain.
+        for j in np.flatnonzero(gains):
+            gains[j] *= deepest_valley(np.sort(sample[:, j])) < STRONG_VALLEY
+    if not gains.any():
         return None
     transform = fit_arcsinh(rows, np.flatnonzero(gains))[0]
     # Normal groups of unequal size also skew a column, so the two scales compete as mixtures.

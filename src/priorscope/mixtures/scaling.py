@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.mixtures.ties import spread_ties
 from priorscope.names import listing
-from priorscope.tasks.seeds import task_rng
 
 _TAME_WIDTHS = 5
 # In standard deviations:
-_FINEST_ROUNDING, _WIDEST_RANGE = 0.05, 1e5
+_WIDEST_RANGE = 1e5
 
 
 class Numbers(NamedTuple):
@@ -24,20 +24,15 @@ class Numbers(NamedTuple):
 
 
 def standard_numbers(cells: Floats, names: np.ndarray, drop_implied: bool, seed: int) -> Numbers:
-    """Standardise (N, D) complete cells, and spread out those that rounding has tied."""
+    """Standardise (N, D) complete cells, and spread out those that are tied."""
     rows, centre, spread = standardised(cells)
     kept, notes = np.arange(len(names)), []
     if drop_implied and len(implied := _implied_columns(rows)):
         notes.append(f"Left out, as implied by earlier columns: {listing(names[implied])}.")
         kept = np.delete(kept, implied)
         rows = rows[:, kept]
-    if (steps := _rounding_steps(rows)).any():
-        notes.append(
-            f"Many values are tied in {listing(names[kept[steps > 0]])}. They were spread at "
-            "random within their rounding step, so that ties don't pass for clusters."
-        )
-        rows = rows + steps * task_rng(seed, "unround").uniform(-0.5, 0.5, rows.shape)
-    return Numbers(rows, kept, centre[kept], spread[kept], notes)
+    rows, tied_notes = spread_ties(rows, names[kept], seed)
+    return Numbers(rows, kept, centre[kept], spread[kept], notes + tied_notes)
 
 
 def standardised(rows: Floats) -> tuple[Floats, Floats, Floats]:
@@ -67,17 +62,3 @@ def _implied_columns(rows: Floats) -> Integers:
         else:
             left = left - np.outer(left[j], left[j]) / left[j, j]
     return np.array(implied, dtype=int)
-
-
-def _rounding_steps(rows: Floats) -> Floats:
-    """The smallest gap in each coarse column with three or more values, mostly tied; else 0."""
-    gaps = np.diff(np.sort(rows.T), axis=1)
-    distinct = gaps > 1e-9
-    levels = 1 + distinct.sum(axis=1)
-    steps = gaps.min(axis=1, where=distinct, initial=np.inf)
-    tied = levels <= len(rows) / 2
-    coarse = tied & (levels > 2) & (steps > _FINEST_ROUNDING)
-    # Whole rows that repeat, with no mixing of their values, are clusters and not rounding.
-    if tied.all() and len(levels) > 1 and len(np.unique(rows, axis=0)) == levels.max():
-        coarse[:] = False
-    return np.where(coarse, steps, 0.0)

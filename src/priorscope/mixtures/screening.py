@@ -4,8 +4,6 @@ Groups either make columns depend on each other, or give a single column several
 that shows neither can only hide them, or cut them up along its own shape.
 """
 
-from itertools import pairwise
-
 import numpy as np
 from scipy.special import chdtrc, chdtri
 from scipy.stats import mode, rankdata
@@ -14,18 +12,18 @@ from priorscope.arrays import Flags, Floats, Integers
 from priorscope.mixtures.arcsinh import fit_arcsinh, has_spike
 from priorscope.mixtures.components.mixed import COUNT, NUMBER
 from priorscope.mixtures.coordinates import root_counts
-from priorscope.mixtures.scaling import standard_numbers
-from priorscope.mixtures.valleys import two_normal_gain, valley_depth
+from priorscope.mixtures.modes import FEWEST_IN_MODE, STRONG_VALLEY, deepest_valley
+from priorscope.mixtures.scaling import standardised
+from priorscope.mixtures.ties import rounding_steps
 from priorscope.numerics.spacing import evenly_spaced
+from priorscope.tasks.seeds import task_rng
 
 _FEWEST_ROWS, _MOST_COLUMNS = 50, 1000
 _SAMPLE_ROWS, _MOST_CELLS = 1000, 2_000_000
 # A column stays on weak evidence, and none is set aside unless the rest show strong evidence.
 _WEAK_P, _STRONG_P = 0.01, 1e-4
-# In standard errors. The deepest of a column's ten candidate valleys often reaches 3 by chance.
-_FAINT_VALLEY, _STRONG_VALLEY = 1.0, 4.0
 _HARMLESS_NORMALS = 4
-_DEGREE, _MOST_MODES, _FEWEST_IN_MODE, _LLOYD_STEPS = 3, 5, 5, 10
+_DEGREE = 3
 
 
 def unrelated_columns(cells: Floats, kinds: Integers) -> Flags:
@@ -43,9 +41,9 @@ def unrelated_columns(cells: Floats, kinds: Integers) -> Flags:
     depths, normal = np.full(columns, -np.inf), none.copy()
     for j in np.flatnonzero(alone & (kinds <= COUNT)):
         depths[j], normal[j] = _own_valley(sample[:, j], kinds[j], 1 + np.log(columns) / 2)
-    unrelated = alone & (depths < _STRONG_VALLEY)
+    unrelated = alone & (depths < STRONG_VALLEY)
     harmless = normal[unrelated].all() and unrelated.sum() <= _HARMLESS_NORMALS
-    return unrelated if (others_related or depths.max() > _STRONG_VALLEY) and not harmless else none
+    return unrelated if (others_related or depths.max() > STRONG_VALLEY) and not harmless else none
 
 
 def _independent_columns(cells: Floats, kinds: Integers) -> tuple[Flags, bool]:
@@ -101,40 +99,18 @@ def _jointly_related(scores: Floats) -> bool:
 
 
 def _own_valley(cells: Floats, kind: int, least_gain: float) -> tuple[float, bool]:
-    """The depth of a column's deepest valley, and whether it has a plain, symmetric shape.
-
-    Short of a valley, it is enough that two normals gain `least_gain` nats over any one hump.
-    """
+    """The depth of a column's deepest valley, and whether it has a plain, symmetric shape."""
     numbers = root_counts(cells) if kind == COUNT else cells
-    scores = np.sort(standard_numbers(numbers[:, None], np.array([""]), False, 0).rows, axis=0)
+    scores = np.sort(standardised(numbers[:, None])[0], axis=0)
+    noise = task_rng(0, "unround").uniform(-0.5, 0.5, scores.shape)
+    scores = np.sort(scores + rounding_steps(scores.T) * noise, axis=0)
     # A value that many rows share is a yes/no answer of its own, as "none" is beside amounts.
     if spike := has_spike(scores).item():
         scores = scores[scores != mode(scores).mode][:, None]
-    if len(scores) < 2 * _FEWEST_IN_MODE:
+    if len(scores) < 2 * FEWEST_IN_MODE:
         return -np.inf, False
     transform, gains = fit_arcsinh(scores, np.array([0]))
     # The transform can blur a small group at one end, which also looks like skew.
     scales = [transform(scores), scores] if gains.any() else [scores]
-    depth = max(_deepest_valley(each[:, 0], least_gain) for each in scales)
+    depth = max(deepest_valley(each[:, 0], least_gain) for each in scales)
     return depth, kind == NUMBER and not spike and not gains.any()
-
-
-def _deepest_valley(ordered: Floats, least_gain: float) -> float:
-    depth = -np.inf
-    for size in range(2, _MOST_MODES + 1):
-        for low, high in pairwise(_kmeans_runs(ordered, size)):
-            if min(len(low), len(high)) >= _FEWEST_IN_MODE:
-                depth = max(depth, valley_depth(low, high))
-                if size == 2 and depth > _FAINT_VALLEY and two_normal_gain(low, high) > least_gain:
-                    depth = max(depth, _STRONG_VALLEY)
-    return depth
-
-
-def _kmeans_runs(ordered: Floats, size: int) -> list[Floats]:
-    """Lloyd's algorithm on sorted values, from cuts that are evenly spaced over their range."""
-    cuts = np.linspace(ordered[0], ordered[-1], size + 1)[1:-1]
-    for _ in range(_LLOYD_STEPS):
-        runs = [run for run in np.split(ordered, ordered.searchsorted(cuts)) if len(run)]
-        means = np.array([run.sum() / len(run) for run in runs])
-        cuts = (means[1:] + means[:-1]) / 2
-    return runs

@@ -9,6 +9,10 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.mixtures.components.normal import DOF, SHRINKAGE, prior_scatter
 
+# The prior is cut off here. A direction in which no component varies would shrink without end.
+_LEAST_VARIANCE = 1e-6
+_ROUNDING = 1e-12
+
 
 def whitened(rows: Floats, shape: Floats | None) -> Floats:
     """`rows` with their first D columns whitened by a (D, D) shape, if there is one."""
@@ -37,10 +41,13 @@ def resample_shape(
     scatters = (
         moments[:, 1:, 1:] - sums * sums.swapaxes(1, 2) / (prior[SHRINKAGE] + sizes)[:, None, None]
     )
-    precision = _draw_wisharts(nu + sizes, scatters + lent * np.eye(d), rng).sum(axis=0)
+    # The subtraction can lose more digits than a tiny prior scatter adds.
+    ridge = max(lent, _ROUNDING * moments.max())
+    precision = _draw_wisharts(nu + sizes, scatters + ridge * np.eye(d), rng).sum(axis=0)
     whiten = np.linalg.inv(np.linalg.cholesky(shape))
     rate = (d + 1) * np.eye(d) + lent * whiten.T @ precision @ whiten
-    return _draw_wisharts(np.array([d + 1 + len(sizes) * nu]), rate[None], rng)[0]
+    drawn = _draw_wisharts(np.array([d + 1 + len(sizes) * nu]), rate[None], rng)[0]
+    return drawn if np.linalg.eigvalsh(drawn)[0] > _LEAST_VARIANCE else shape
 
 
 def _draw_wisharts(dofs: Floats, rates: Floats, rng: np.random.Generator) -> Floats:
