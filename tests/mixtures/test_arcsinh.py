@@ -81,3 +81,28 @@ def test_densities_are_in_the_tables_units_and_survive_saving(tmp_path):
     densities = InfiniteMixture.load(tmp_path).score_samples(rows)
     assert np.array_equal(densities, fitted.score_samples(rows))
     assert integrate.trapezoid(np.exp(densities), grid) == pytest.approx(1, abs=0.01)
+
+
+def skewed_pair():
+    truth = np.arange(200) % 2
+    return np.exp(np.random.default_rng(0).normal(np.outer(truth, [4, 3]), 0.7))
+
+
+def test_the_figure_uses_the_model_s_scale_and_the_table_s_units():
+    values = skewed_pair()
+    result = fit(values).result_
+    axes = result.plot().axes[0]
+    assert "arcsinh" in axes.get_xlabel()
+    points = np.asarray(axes.collections[-1].get_offsets())
+    shown = result.labels < result.num_clusters
+    assert np.corrcoef(points[:, 0], result.data.encode(values)[shown, 0])[0, 1] == pytest.approx(1)
+    marks = [float(label.get_text()) for label in axes.get_xticklabels()]
+    for place, mark in zip(axes.get_xticks(), marks, strict=True):
+        assert np.array_equal(points[:, 0] < place, values[shown, 0] < mark)
+
+
+def test_the_curve_over_a_skewed_histogram_has_unit_area():
+    axes = fit(np.random.default_rng(0).lognormal(0, 1.5, (200, 1))).result_.plot().axes[0]
+    assert "arcsinh" in axes.get_xlabel()
+    places, heights = axes.lines[0].get_data()
+    assert integrate.trapezoid(heights, places) == pytest.approx(1, abs=0.02)

@@ -88,3 +88,8 @@ def test_a_saved_model_predicts_the_same(tmp_path):
 def test_bad_options(options, message):
     with pytest.raises(ps.InputError, match=message):
         FiniteMixture(**options).fit(X[:4])
+
+
+def test_a_given_size_is_not_drawn_as_a_choice():
+    figure = FiniteMixture(3, n_restarts=1).fit(X).result_.plot()
+    assert [axes.get_title("left") for axes in figure.axes] == ["Clusters and predictive density"]

@@ -12,6 +12,7 @@ from priorscope.mixtures.coordinates import principal_axes
 from priorscope.mixtures.finite_result import CRITERIA
 from priorscope.mixtures.fitted import FittedMixture
 from priorscope.numerics.spacing import evenly_spaced
+from priorscope.report.column_axis import ColumnAxis, column_axes
 from priorscope.report.style import INK, MUTED, PALETTE, new_figure, shortened
 
 _MOST_POINTS = 4000
@@ -24,18 +25,18 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
     """The rows by cluster, with the predictive density if there are one or two columns."""
     data = result.data
     values, labels = data.values[data.complete], result.labels[data.complete]
+    columns = column_axes(data)
     if len(data.used) == 1:
-        _draw_histogram(axes, result, values[:, data.used[0]], labels)
+        _draw_histogram(axes, result, columns[0].places(values[:, data.used[0]]), labels)
+        columns[0].label(axes.xaxis)
         return
     if len(data.used) == 2 and data.family.continuous:
-        points, names = values[:, data.used], data.used_names
+        points = np.column_stack([columns[k].places(values[:, j]) for k, j in enumerate(data.used)])
         _draw_contours(axes, result, points)
         axes.set_title("Clusters and predictive density")
     else:
-        points, names = (
-            _principal_plane(data.coordinates().points),
-            ["First component", "Second component"],
-        )
+        points = _principal_plane(data.coordinates().points)
+        columns = [ColumnAxis("First component"), ColumnAxis("Second component")]
         axes.set_title("Clusters, on the principal components")
     if (stray := labels == result.num_clusters).any():
         x, y = points[stray].T
@@ -56,7 +57,8 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
         badge = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": _colour(k), "alpha": 0.85}
         x, y = np.median(points[labels == k], axis=0)
         axes.text(x, y, str(k), ha="center", va="center", size=8, bbox=badge)
-    axes.set(xlabel=_short(names[0]), ylabel=_short(names[1]))
+    columns[0].label(axes.xaxis)
+    columns[1].label(axes.yaxis)
 
 
 def draw_count_posterior(axes: Axes, result: Clustering) -> None:
@@ -93,6 +95,8 @@ def restarts_figure(result: FiniteClustering) -> Figure:
         places = candidate.size + np.linspace(-0.15, 0.15, len(behind) + 2)[1:-1]
         axes.scatter(places, behind, s=14, color=PALETTE[0], alpha=0.6, linewidths=0)
     axes.set(title="Where EM's restarts end", xlabel="Clusters", ylabel="Nats behind the likeliest")
+    # Runs that differ only by where EM stopped should look level.
+    axes.update_datalim([(result.candidates[0].size - 0.4, -1), (candidate.size + 0.4, 0)])
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return figure
 
@@ -147,8 +151,7 @@ def _draw_histogram(axes: Axes, result: FittedMixture, values: Floats, labels: I
     colours = [_colour(k) if k < result.num_clusters else INK for k in clusters]
     axes.hist(groups, edges.tolist(), stacked=True, density=True, color=colours, alpha=0.7)
     axes.plot(grid, np.exp(_log_density(result, grid[:, None])), color=INK, lw=1.2)
-    axes.set(title="Clusters and predictive density", xlabel=_short(result.data.used_names[0]))
-    axes.set(ylabel="Density")
+    axes.set(title="Clusters and predictive density", ylabel="Density")
 
 
 def _draw_contours(axes: Axes, result: FittedMixture, points: Floats) -> None:
@@ -158,10 +161,15 @@ def _draw_contours(axes: Axes, result: FittedMixture, points: Floats) -> None:
     axes.contour(x, y, heights, levels, colors=MUTED, linewidths=0.6, linestyles="solid")
 
 
-def _log_density(result: FittedMixture, cells: Floats) -> Floats:
-    values = np.full((len(cells), len(result.data.column_names)), np.nan)
-    values[:, result.data.used] = cells
-    return result.log_density(values)
+def _log_density(result: FittedMixture, points: Floats) -> Floats:
+    """The predictive density at points of the figure, per unit of its axes."""
+    data = result.data
+    values = np.full((len(points), len(data.column_names)), np.nan)
+    log_jacobian = np.zeros(len(points))
+    for j, column, places in zip(data.used, column_axes(data), points.T, strict=True):
+        values[:, j] = column.values(places)
+        log_jacobian += column.log_jacobian(places)
+    return result.log_density(values) + log_jacobian
 
 
 def _principal_plane(points: Floats) -> Floats:

@@ -11,6 +11,10 @@ from priorscope.report.style import house_style, new_figure
 
 @house_style()
 def plot(result: FiniteClustering) -> Figure:
+    if len(result.candidates) == 1:
+        figure = new_figure(6, 3.9)
+        figures.draw_rows(figure.subplots(), result)
+        return figure
     figure = new_figure(9, 3.9)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     figures.draw_rows(left, result)
