@@ -33,6 +33,16 @@ def test_a_lead_must_outlast_the_spread_and_the_symmetries():
     assert not candidate(2, 0, -1).beats(candidate(10, -10))
 
 
+def test_copies_of_idle_units_lift_the_evidence_no_higher_than_the_likelihood():
+    details = {"log_likelihood": -40.0, "effective_parameters": 3.0, "converged": True}
+    few, many = (
+        Candidate(network=Network((2, units, 1)), restarts=np.array([-50.0]), **details)
+        for units in (2, 30)
+    )
+    assert few.log_evidence_with_copies == pytest.approx(-50 + np.log(8))
+    assert many.log_evidence_with_copies == -40
+
+
 def test_rotation_leaves_the_svm_alone_and_costs_relevance_its_sparseness(monkeypatch, tmp_path):
     monkeypatch.setattr("priorscope.evidence.tuned._NETWORK_STEPS", 20)
     monkeypatch.setattr("priorscope.evidence.tuned._DECAYS", [0.1])

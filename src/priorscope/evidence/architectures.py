@@ -44,14 +44,20 @@ class Candidate:
         return float(self.restarts.max())
 
     @property
+    def log_evidence_with_copies(self) -> float:
+        """At most: copies overlap where units are alike, and no Occam factor exceeds 1."""
+        counted = self.log_evidence + self.network.log_symmetry
+        return max(self.log_evidence, min(counted, self.log_likelihood))
+
+    @property
     def spread(self) -> float:
         return float(np.ptp(self.restarts))
 
     def beats(self, other: "Candidate") -> bool:
         """By more than restarts differ, whether or not symmetric copies of a mode are counted."""
         lead = self.log_evidence - other.log_evidence
-        symmetry = self.network.log_symmetry - other.network.log_symmetry
-        return min(lead, lead + symmetry) > max(_DECISIVE, self.spread, other.spread)
+        with_copies = self.log_evidence_with_copies - other.log_evidence_with_copies
+        return min(lead, with_copies) > max(_DECISIVE, self.spread, other.spread)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -27,9 +27,9 @@ def plot(result: Architectures) -> Figure:
     places = np.arange(len(candidates))
     rows = np.repeat(places, [len(candidate.restarts) for candidate in candidates])
     evidences = np.concatenate([candidate.restarts for candidate in candidates])
-    copies = [candidate.log_evidence + candidate.network.log_symmetry for candidate in candidates]
+    copies = [candidate.log_evidence_with_copies for candidate in candidates]
     axes.scatter(evidences, rows, color=PALETTE[0], alpha=0.7, label="one mode")
-    axes.scatter(copies, places, color=PALETTE[1], marker="|", label="best mode, with its copies")
+    axes.scatter(copies, places, color=PALETTE[1], marker="|", label="with its copies, at most")
     axes.set_yticks(places, [candidate.name for candidate in candidates])
     axes.set(xlabel="Log evidence", ylim=(len(candidates) - 0.5, -0.5), axisbelow=True)
     axes.grid(axis="y", color=MUTED, alpha=0.2)
