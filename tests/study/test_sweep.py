@@ -49,6 +49,8 @@ def test_the_command_writes_one_tidy_table(cli, tmp_path):
     assert table["estimate_distance"].nunique() == 16
     assert "the linear network and the tanh network" in (tmp_path / "report.html").read_text()
     assert to_json(ps.load(tmp_path)) == found.out
+    shown = cli("report", tmp_path).out
+    assert {"learner.hidden", "estimate_distance"} <= set(shown.split())
 
 
 @pytest.mark.parametrize(

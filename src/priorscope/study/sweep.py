@@ -58,6 +58,11 @@ class Sweep(Result):
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(list(self.rows))
 
+    def overview(self) -> pd.DataFrame:
+        """The settings, distances and verdicts: few enough columns for a terminal."""
+        main = ["learner", "prior", "truth_distance", "estimate_distance", "structured"]
+        return self.to_frame().filter(dict.fromkeys([*self.axes, *main]))
+
     def to_dict(self) -> dict[str, Any]:
         return {"axes": self.axes, "rows": self.rows}
 
