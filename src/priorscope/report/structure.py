@@ -176,13 +176,15 @@ def _draw_legend(
     """Hang the legend from (x, y), and return its width and height."""
     names = list(map(one_line, legend))
     column_width = max(map(text_width, names)) + 3 * FONT_SIZE
+    # Entries run down the columns, so a last row that is nearly empty would read out of order.
+    rows = math.ceil(len(names) / max(1, int(room / column_width)))
     box = axes.legend(
         [Line2D([], [], ls="", color=m.colour, marker=m.shape, ms=5) for m in legend.values()],
         ["."] * len(names),
         loc="upper left",
         bbox_to_anchor=(x, y),
         bbox_transform=axes.transData,
-        ncols=max(1, int(room / column_width)),
+        ncols=math.ceil(len(names) / rows),
         fontsize=FONT_SIZE,
         borderpad=0,
         borderaxespad=0,
