@@ -45,9 +45,8 @@ class Candidate:
 
     @property
     def log_evidence_with_copies(self) -> float:
-        """At most: copies overlap where units are alike, and no Occam factor exceeds 1."""
-        counted = self.log_evidence + self.network.log_symmetry
-        return max(self.log_evidence, min(counted, self.log_likelihood))
+        """Capped at the best-fit likelihood, since no Occam factor exceeds 1."""
+        return self.network.with_copies(self.log_evidence, ceiling=self.log_likelihood)
 
     @property
     def spread(self) -> float:

@@ -59,11 +59,8 @@ def _ascended(starts: list[Laplace], problem: Problem) -> list[Laplace]:
 
 
 def _rank(state: Laplace, ceiling: float) -> float:
-    """The score with a mode's symmetric copies, which the trivial mode lacks.
-
-    Copies are overcounted where units are alike, so they can lift a score only to `ceiling`.
-    """
-    return max(state.score, min(state.score + state.network.log_symmetry, ceiling))
+    """The score with a mode's symmetric copies, which the trivial mode lacks."""
+    return state.network.with_copies(state.score, ceiling)
 
 
 def _warmed_up(state: Laplace) -> Laplace:

@@ -67,6 +67,13 @@ class Network:
         flip = math.log(2) * UNITS[self.activation].odd
         return sum(math.lgamma(units + 1) + units * flip for units in self.hidden)
 
+    def with_copies(self, log_evidence: float, ceiling: float) -> float:
+        """A mode's log evidence, with its symmetric copies.
+
+        Copies are overcounted where units are alike, so they can lift it only to `ceiling`.
+        """
+        return max(log_evidence, min(log_evidence + self.log_symmetry, ceiling))
+
     def layers(self, weights: np.ndarray) -> list[np.ndarray]:
         """Views of (..., P) as one (..., sources + 1, units) array per layer."""
         layers, start = [], 0
