@@ -96,7 +96,8 @@ def restarts_figure(result: FiniteClustering) -> Figure:
         axes.scatter(places, behind, s=14, color=PALETTE[0], alpha=0.6, linewidths=0)
     axes.set(title="Where EM's restarts end", xlabel="Clusters", ylabel="Nats behind the likeliest")
     # Runs that differ only by where EM stopped should look level.
-    axes.update_datalim([(result.candidates[0].size - 0.4, -1), (candidate.size + 0.4, 0)])
+    smallest, largest = result.candidates[0].size, result.candidates[-1].size
+    axes.update_datalim([(smallest - 0.4, -1), (largest + 0.4, 0)])
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return figure
 
