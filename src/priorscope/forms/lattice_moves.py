@@ -187,7 +187,7 @@ def _are_linked(a: int, b: int, columns: int, wraps: bool) -> bool:
 
 @subroutine
 def _without_empty_lines(lines: Integers, turned: int, seats: Integers, most: int) -> Integers:
-    """The layout, no longer turned."""
+    """The layout in its own orientation, even if `lines` is `turned`."""
     held = np.zeros(most, np.bool_)
     for node in seats:
         held[node] = True
