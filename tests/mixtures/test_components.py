@@ -64,6 +64,29 @@ def test_the_marginal_is_a_product_of_textbook_predictives(name, seed, columns):
     assert found == pytest.approx(expected, rel=1e-7)
 
 
+@pytest.mark.parametrize("scale", [1e-6, 1e4])
+def test_a_determinant_may_lie_outside_the_range_of_a_float(scale):
+    rows = np.random.default_rng(0).normal(0, scale**0.5, (5, 120))
+    prior = np.array([scale, 3.0, 0.5, *np.ones(120)])
+    expected = sum(gaussian_predictive(rows[:i], rows[i], prior) for i in range(5))
+    found = log_likelihood(*arrange(COMPONENTS["gaussian"], rows, prior, np.zeros(5, int)))
+    assert found == pytest.approx(expected, rel=1e-9)
+
+
+@every_component
+@pytest.mark.parametrize("sign", [1.0, -1.0])
+@pytest.mark.parametrize("size", [1, 2, 6])
+def test_predictions_are_right_straight_after_one_shift(name, sign, size):
+    rows, prior = case(name, 0)
+    clusters, _ = arrange(COMPONENTS[name], rows, prior, 1 * (np.arange(7) >= size))
+    clusters.focus_on(6 if sign > 0 else 0)
+    shift(clusters, 0, sign)
+    clusters.focus_on(6 if sign > 0 else 1)
+    assert clusters.log_joining(0) == pytest.approx(Component.log_joining(clusters, 0), 1e-5)
+    if size + sign > 0:
+        assert clusters.log_staying(0) == pytest.approx(Component.log_staying(clusters, 0), 1e-5)
+
+
 @every_component
 @given(seed=st.integers(0, 999), moves=st.lists(st.integers(0, 5), max_size=8))
 def test_cached_predictions_match_differences_of_marginals(name, seed, moves):

@@ -24,6 +24,8 @@ from priorscope.numerics.jit import lean_subroutine
 _LOG_DET, _JOINING, _STAYING = -3, -2, -1
 # A rank-one update that changes |A| by more than this factor loses too many digits.
 _LARGEST_UPDATE = 1e3
+# One more factor can't take a product of this size to overflow.
+_LARGEST_PRODUCT = 1e100
 
 
 class Gaussian(Normal):
@@ -73,17 +75,20 @@ class Gaussian(Normal):
     def log_marginal(self, k: int) -> float:
         d, n = self.rows.shape[1], self.sizes[k]
         nu, kappa = self.prior[DOF] + d - 1, self.prior[SHRINKAGE]
-        log_det = _eliminate(self.totals[k], self.prior, self.scratch, d + 1, False)
+        log_det = _log_determinant(self.totals[k], self.prior, self.scratch, d + 1)
         total = -(nu + n) * (log_det - math.log(kappa + n)) - n * d * math.log(math.pi)
         total += d * math.log(kappa / (kappa + n))
+        logs, product = 0.0, 1.0
         for j in range(d):
-            total += nu * math.log(prior_scatter(self.prior, j))
+            logs, product = _multiplied(logs, product, prior_scatter(self.prior, j))
+        total += nu * (logs + math.log(product))
         return total / 2 + _log_gamma_ratio(self.prior[DOF], n, d)
 
     def recache(self, k: int) -> None:
         d, cache = self.rows.shape[1], self.cache[k]
-        cache[_LOG_DET] = _eliminate(self.totals[k], self.prior, cache, d + 1, True)
-        _cache_constants(cache, self.prior, self.sizes[k], d)
+        cache[_LOG_DET] = _invert(self.totals[k], self.prior, cache, d + 1)
+        cache[_JOINING] = _log_constant(self.prior, self.sizes[k], d) - cache[_LOG_DET] / 2
+        cache[_STAYING] = _log_constant(self.prior, self.sizes[k] - 1, d) - cache[_LOG_DET] / 2
 
     def shift_cache(self, k: int, sign: float) -> None:
         m, cache, solved = self.rows.shape[1] + 1, self.cache[k], self.scratch
@@ -101,8 +106,15 @@ class Gaussian(Normal):
             factor = sign * solved[a] / ratio
             for b in range(m):
                 cache[_at(a, b, m)] -= factor * solved[b]
-        cache[_LOG_DET] += math.log(ratio)
-        _cache_constants(cache, self.prior, self.sizes[k], m - 1)
+        change, n = math.log(ratio), self.sizes[k]
+        cache[_LOG_DET] += change
+        # Staying among n rows is joining n - 1, so one of the two constants is known already.
+        if sign > 0:
+            cache[_STAYING] = cache[_JOINING] - change / 2
+            cache[_JOINING] = _log_constant(self.prior, n, m - 1) - cache[_LOG_DET] / 2
+        else:
+            cache[_JOINING] = cache[_STAYING] - change / 2
+            cache[_STAYING] = _log_constant(self.prior, n - 1, m - 1) - cache[_LOG_DET] / 2
 
     def log_joining(self, k: int) -> float:
         q = 0.0
@@ -126,25 +138,53 @@ def _at(a: int, b: int, m: int) -> np.uint64:
 
 
 @lean_subroutine
-def _eliminate(totals: Floats, prior: Floats, matrix: Floats, m: int, invert: bool) -> float:
-    """log |A| by Gauss–Jordan elimination in `matrix`, which is left holding A⁻¹ if `invert`."""
+def _multiplied(logs: float, product: float, factor: float) -> tuple[float, float]:
+    """exp(logs) × product, times `factor`. Logarithms are slow, so one is taken only at need."""
+    product *= factor
+    if 1 / _LARGEST_PRODUCT < product < _LARGEST_PRODUCT:
+        return logs, product
+    return logs + math.log(product), 1.0
+
+
+@lean_subroutine
+def _pivot(matrix: Floats, prior: Floats, p: int, m: int) -> float:
+    # The data's share of a pivot can be negative only through rounding.
+    return max(matrix[_at(p, p, m)], 0.0) + (prior_scatter(prior, p - 1) if p else prior[SHRINKAGE])
+
+
+@lean_subroutine
+def _log_determinant(totals: Floats, prior: Floats, matrix: Floats, m: int) -> float:
+    """log |A| by elimination in `matrix`. A is symmetric, so its upper triangle is enough."""
+    for j in range(m * m):
+        matrix[j] = totals[j]
+    logs, product = 0.0, 1.0
+    for p in range(m):
+        pivot = _pivot(matrix, prior, p, m)
+        logs, product = _multiplied(logs, product, pivot)
+        for a in range(p + 1, m):
+            factor = matrix[_at(p, a, m)] / pivot
+            for b in range(a, m):
+                matrix[_at(a, b, m)] -= factor * matrix[_at(p, b, m)]
+    return logs + math.log(product)
+
+
+@lean_subroutine
+def _invert(totals: Floats, prior: Floats, matrix: Floats, m: int) -> float:
+    """Leave A⁻¹ in `matrix`, by Gauss–Jordan elimination, and return log |A|."""
     for j in range(m * m):
         matrix[j] = totals[j]
     log_det = 0.0
     for p in range(m):
-        # The data's share of a pivot can be negative only through rounding.
-        pivot = max(matrix[_at(p, p, m)], 0.0)
-        pivot += prior_scatter(prior, p - 1) if p else prior[SHRINKAGE]
+        pivot = _pivot(matrix, prior, p, m)
         log_det += math.log(pivot)
-        first = 0 if invert else p + 1
         matrix[_at(p, p, m)] = 1.0
-        for a in range(first, m):
+        for a in range(m):
             if a != p:
                 factor = matrix[_at(a, p, m)] / pivot
                 matrix[_at(a, p, m)] = 0.0
-                for b in range(first, m):
+                for b in range(m):
                     matrix[_at(a, b, m)] -= factor * matrix[_at(p, b, m)]
-        for b in range(first, m):
+        for b in range(m):
             matrix[_at(p, b, m)] /= pivot
     return log_det
 
@@ -165,14 +205,8 @@ def _log_gamma_ratio(dof: float, n: float, d: int) -> float:
 
 
 @lean_subroutine
-def _cache_constants(cache: Floats, prior: Floats, n: float, d: int) -> None:
-    cache[_JOINING] = _log_constant(prior, n, d) - cache[_LOG_DET] / 2
-    cache[_STAYING] = _log_constant(prior, max(n - 1, 0.0), d) - cache[_LOG_DET] / 2
-
-
-@lean_subroutine
 def _log_constant(prior: Floats, n: float, d: int) -> float:
     """The part of the log predictive that depends only on the cluster's size."""
-    dof, kappa = prior[DOF] + n, prior[SHRINKAGE] + n
+    dof, kappa = prior[DOF] + max(n, 0.0), prior[SHRINKAGE] + max(n, 0.0)
     logs = dof * math.log1p(1 / kappa) + math.log(kappa) - d * math.log(math.pi)
     return math.lgamma((dof + d) / 2) - math.lgamma(dof / 2) + logs / 2
