@@ -40,8 +40,10 @@ def vote_shares(draws: Integers, labels: Integers) -> tuple[Floats, float]:
     """
     votes = np.zeros((len(labels), int(labels.max()) + 1))
     reference = labels.astype(np.int64)
+    votes[np.arange(len(labels)), reference] = len(draws)
     likeness = [_vote(np.array(draw, dtype=np.int16), reference, votes) for draw in draws]
-    return votes / len(draws), float(np.mean(likeness))
+    votes /= len(draws)
+    return votes, float(np.mean(likeness))
 
 
 def rand_index(one: Integers, other: Integers) -> float:
@@ -59,13 +61,13 @@ def coclustering(draws: Integers) -> Floats:
 
 @kernel
 def _vote(draw: Integers, labels: Integers, votes: Floats) -> float:
-    """Add one draw's votes, and return its adjusted Rand index with `labels`."""
+    """Move the votes that a draw casts against `labels`, and return their adjusted Rand index."""
     drawn, clusters = 0, votes.shape[1]
     for label in draw:
         drawn = max(drawn, label + 1)
     overlap = np.zeros((drawn, clusters))
     for i in range(len(draw)):
-        overlap[draw[i], labels[i]] += 1
+        overlap[np.uint64(draw[i]), np.uint64(labels[i])] += 1
 
     # Ordered pairs of rows that are together in both partitions, in the draw, and in `labels`.
     both = in_draw = in_labels = 0.0
@@ -82,7 +84,10 @@ def _vote(draw: Integers, labels: Integers, votes: Floats) -> float:
             if shared > overlap[a, winner[a]]:
                 winner[a] = b
     for i in range(len(draw)):
-        votes[i, winner[draw[i]]] += 1
+        choice = winner[np.uint64(draw[i])]
+        if choice != labels[i]:
+            votes[i, choice] += 1
+            votes[i, labels[i]] -= 1
     if both == in_draw == in_labels:
         return 1.0
     chance = in_draw * in_labels / (len(draw) * (len(draw) - 1))
