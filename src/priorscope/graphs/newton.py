@@ -6,6 +6,7 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.numerics.jit import lean_subroutine, subroutine
+from priorscope.numerics.products import multiplied
 
 LENGTH_FLOOR = 1e-6
 CEILING = -math.log(LENGTH_FLOOR)
@@ -27,7 +28,7 @@ def cholesky(matrix: Floats, size: int) -> float:
             pivot -= matrix[j, k] * matrix[j, k]
         if not pivot > 0:
             return np.nan
-        log_det, product = _multiplied(log_det, product, pivot)
+        log_det, product = multiplied(log_det, product, pivot)
         matrix[j, j] = np.sqrt(pivot)
         scale = 1 / matrix[j, j]
         for i in range(j + 1, size):
@@ -36,13 +37,6 @@ def cholesky(matrix: Floats, size: int) -> float:
                 rest -= matrix[i, k] * matrix[j, k]
             matrix[i, j] = rest * scale
     return float(log_det + np.log(product)) / 2
-
-
-@lean_subroutine
-def _multiplied(log_part: float, product: float, factor: float) -> tuple[float, float]:
-    """A running product, moved into its log only when it might overflow, since logs are slow."""
-    product *= factor
-    return (log_part, product) if 1e-100 < product < 1e100 else (log_part + np.log(product), 1.0)
 
 
 @subroutine
@@ -74,7 +68,7 @@ def invert_definite(matrix: Floats, size: int) -> float:
         pivot = matrix[k, k]
         if not pivot > 0:
             return np.nan
-        log_det, product = _multiplied(log_det, product, pivot)
+        log_det, product = multiplied(log_det, product, pivot)
         matrix[k, k], scale = 1.0, 1 / pivot
         for j in range(size):
             matrix[k, j] *= scale

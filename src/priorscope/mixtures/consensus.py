@@ -61,7 +61,7 @@ def coclustering(draws: Integers) -> Floats:
 
 @kernel
 def _vote(draw: Integers, labels: Integers, votes: Floats) -> float:
-    """Move the votes that a draw casts against `labels`, and return their adjusted Rand index."""
+    """Move a draw's dissenting votes, and return its adjusted Rand index with `labels`."""
     drawn, clusters = 0, votes.shape[1]
     for label in draw:
         drawn = max(drawn, label + 1)

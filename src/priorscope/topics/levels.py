@@ -6,6 +6,7 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.numerics.jit import kernel
+from priorscope.numerics.products import multiplied
 from priorscope.topics.tree import Tree
 
 
@@ -79,9 +80,7 @@ def seat_tokens(tree: Tree, tokens: Integers, owners: Integers, uniforms: Floats
         usage[document, level] += 1
         counts[word, paths[document, level]] += 1
         totals[paths[document, level]] += 1
-        product *= total
-        if not 1e-200 < product < 1e200:
-            log_weight, product = log_weight + math.log(product), 1.0
+        log_weight, product = multiplied(log_weight, product, total)
     return log_weight + math.log(product)
 
 

@@ -13,9 +13,10 @@ from priorscope.mixtures.components.normal import (
     prior_scatter,
 )
 from priorscope.numerics.jit import lean_subroutine
+from priorscope.numerics.products import multiplied
 
-# Factors are multiplied up to here before taking one logarithm, which is the slow step.
-_LARGE = 1e100
+# Rounding can take a factor to zero or below.
+_LEAST_FACTOR = 1e-100
 
 
 class Diagonal(Normal):
@@ -93,7 +94,6 @@ def _log_growth(row: Floats, cache: Floats, d: int, weight: float) -> float:
     """The change in log |Ψₙ| from adding the row's squared offsets, times `weight`."""
     total, product = 0.0, 1.0
     for j in range(d):
-        product *= max(1 + weight * (row[j] - cache[j]) ** 2 * cache[d + j], 1 / _LARGE)
-        if not 1 / _LARGE < product < _LARGE:
-            total, product = total + math.log(product), 1.0
+        factor = max(1 + weight * (row[j] - cache[j]) ** 2 * cache[d + j], _LEAST_FACTOR)
+        total, product = multiplied(total, product, factor)
     return total + math.log(product)

@@ -19,13 +19,12 @@ from priorscope.mixtures.components.normal import (
     prior_scatter,
 )
 from priorscope.numerics.jit import lean_subroutine
+from priorscope.numerics.products import multiplied
 
 # A cluster's cache holds A⁻¹, then these.
 _LOG_DET, _JOINING, _STAYING = -3, -2, -1
 # A rank-one update that changes |A| by more than this factor loses too many digits.
 _LARGEST_UPDATE = 1e3
-# One more factor can't take a product of this size to overflow.
-_LARGEST_PRODUCT = 1e100
 
 
 class Gaussian(Normal):
@@ -80,7 +79,7 @@ class Gaussian(Normal):
         total += d * math.log(kappa / (kappa + n))
         logs, product = 0.0, 1.0
         for j in range(d):
-            logs, product = _multiplied(logs, product, prior_scatter(self.prior, j))
+            logs, product = multiplied(logs, product, prior_scatter(self.prior, j))
         total += nu * (logs + math.log(product))
         return total / 2 + _log_gamma_ratio(self.prior[DOF], n, d)
 
@@ -138,15 +137,6 @@ def _at(a: int, b: int, m: int) -> np.uint64:
 
 
 @lean_subroutine
-def _multiplied(logs: float, product: float, factor: float) -> tuple[float, float]:
-    """exp(logs) × product, times `factor`. Logarithms are slow, so one is taken only at need."""
-    product *= factor
-    if 1 / _LARGEST_PRODUCT < product < _LARGEST_PRODUCT:
-        return logs, product
-    return logs + math.log(product), 1.0
-
-
-@lean_subroutine
 def _pivot(matrix: Floats, prior: Floats, p: int, m: int) -> float:
     # The data's share of a pivot can be negative only through rounding.
     return max(matrix[_at(p, p, m)], 0.0) + (prior_scatter(prior, p - 1) if p else prior[SHRINKAGE])
@@ -160,7 +150,7 @@ def _log_determinant(totals: Floats, prior: Floats, matrix: Floats, m: int) -> f
     logs, product = 0.0, 1.0
     for p in range(m):
         pivot = _pivot(matrix, prior, p, m)
-        logs, product = _multiplied(logs, product, pivot)
+        logs, product = multiplied(logs, product, pivot)
         for a in range(p + 1, m):
             factor = matrix[_at(p, a, m)] / pivot
             for b in range(a, m):
