@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from priorscope.cli.choices import Command
+from priorscope.cli.flags import as_flag
 from priorscope.cli.interrupt import ending_on_interrupt
 from priorscope.cli.terminal import prepare_streams
 from priorscope.errors import InputError, PriorscopeWarning
@@ -67,7 +68,7 @@ def main(arguments: list[str] | None = None) -> None:
             warnings.simplefilter("ignore", PriorscopeWarning)
             build(chosen)(_repeat_list_flags(arguments), prog_name="priorscope")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {error.worded(as_flag)}", file=sys.stderr)
         sys.exit(2)
 
 
