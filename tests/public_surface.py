@@ -49,7 +49,7 @@ def names():
             is_error = inspect.isclass(item) and issubclass(item, Exception)
             found[f"{package}.{name}"] = arguments(item) if callable(item) and not is_error else {}
             found |= class_surface(f"{package}.{name}", item) if inspect.isclass(item) else {}
-    for sample in sorted(SAMPLES.iterdir()):
+    for sample in sorted(path for path in SAMPLES.iterdir() if "-" not in path.name):
         found |= class_surface(sample.name, type(ps.load(sample)))
     found |= class_surface("structure", type(ps.load(SAMPLES / "forms").best))
     return found | class_surface("table", type(ps.example_objects()))

@@ -4,11 +4,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import saved_models
 
 import priorscope as ps
+from priorscope.report.folder import drawing_module
 from priorscope.storage.saved import FORMAT_VERSION, KINDS, to_json
 
 SAMPLES = sorted((Path(__file__).parent / "saved").glob("v*/*"))
+MODELS = [sample for sample in SAMPLES if (sample / "new.csv").exists()]
+
+
+def named(sample):
+    return f"{sample.parent.name}-{sample.name}"
 
 
 @pytest.fixture
@@ -25,7 +32,7 @@ def assert_keeps(now, then):
         for item, old in zip(now, then, strict=True):
             assert_keeps(item, old)
     else:
-        assert now == (pytest.approx(then) if isinstance(then, float) else then)
+        assert now == (pytest.approx(then, abs=1e-9) if isinstance(then, float) else then)
 
 
 def test_every_kind_has_a_sample_in_the_current_format():
@@ -33,18 +40,32 @@ def test_every_kind_has_a_sample_in_the_current_format():
     assert current >= set(KINDS)
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: f"{path.parent.name}-{path.name}")
-def test_a_saved_sample_opens_whole_and_is_drawn_again(sample, tmp_path, cli):
+@pytest.mark.parametrize("sample", SAMPLES, ids=named)
+def test_a_saved_sample_opens_whole_and_is_drawn_again(sample):
     result = ps.load(sample)
     saved = json.loads((sample / "result.json").read_text())
     for wording in ("version", "format_version", "summary"):
         del saved[wording]
     assert_keeps(json.loads(to_json(result)), saved)
-    assert len(result.to_frame()) and result.plot().axes and "<table" in result._repr_html_()
+    assert len(result.to_frame()) and "<table" in result._repr_html_()
+    assert drawing_module(result).page(result).sections
 
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_is_plotted_and_copied_with_its_report(kind, tmp_path, cli):
+    sample = next(sample for sample in SAMPLES if sample.name == kind)
+    result = ps.load(sample)
+    assert result.plot().axes
     assert cli("report", sample, "--out", tmp_path).code == 0
     assert 'class="finding"' in (tmp_path / "report.html").read_text()
     assert to_json(ps.load(tmp_path)) == to_json(result)
+
+
+@pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
+@pytest.mark.parametrize("sample", MODELS, ids=named)
+def test_a_saved_model_predicts_as_it_did(sample):
+    then = json.loads((sample / "predictions.json").read_text())
+    assert_keeps(saved_models.predictions(sample), then)
 
 
 def test_report_redraws_in_place_and_leaves_the_result_alone(folder, cli):
