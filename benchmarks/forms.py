@@ -12,13 +12,13 @@ import numpy as np
 import priorscope as ps
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.data import prepare
-from priorscope.forms.landscape import Landscape
+from priorscope.forms.scoring import Scorer
 from priorscope.forms.search import EFFORTS, search
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS
 from priorscope.forms.tours import path_links
 from priorscope.graphs import graph_covariance
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.priors.table import DEFAULT_PRIORS, make_prior
 from priorscope.tables.objects import as_objects
 
@@ -58,8 +58,8 @@ def planted(form, num_objects, num_features, missing=0.0, per_node=1):
     for leaf in range(2, size if form == "tree" else 0):
         a, b = links.pop(rng.integers(len(links)))
         links += [(end, size + leaf - 2) for end in (a, b, leaf)]
-    seats = rng.permutation(num_objects) % size + num_objects
-    skeleton = Skeleton(seats.tolist(), np.add(links, num_objects).tolist())
+    assignments = rng.permutation(num_objects) % size + num_objects
+    skeleton = Skeleton(assignments.tolist(), np.add(links, num_objects).tolist())
     lengths = rng.exponential(0.4, len(skeleton.edges)) + 0.02
     covariance = graph_covariance(skeleton.edges, lengths, num_objects, sigma=3.0)
     values = np.linalg.cholesky(covariance) @ rng.normal(size=(num_objects, num_features))
@@ -98,9 +98,9 @@ def large(folder):
 def against_the_truth(cases):
     for form, *size in cases:
         skeleton, values = planted(form, *size)
-        landscape = Landscape(FORMS[form], prepare(as_objects(values)).distinct, GraphModel())
+        scorer = Scorer(FORMS[form], prepare(as_objects(values)).distinct, GraphModel())
         result, seconds = timed(values, forms=form, jobs=1)
-        gain = result.best.log_score - landscape.score(skeleton).log_score
+        gain = result.best.log_score - scorer.score(skeleton).log_score
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         print(f"{form:6} {size!s:22} {seconds:6.1f} s  {gain:+8.1f} nats  peak {peak} MB")
 

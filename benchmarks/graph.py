@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import priorscope as ps
+from priorscope.covariance.likelihood import Likelihood
 from priorscope.forms.data import prepare
-from priorscope.forms.sparse.likelihood import Likelihood
 from priorscope.forms.sparse.search import converged
 from priorscope.induction import score_arguments
 from priorscope.tables.objects import as_objects

@@ -5,9 +5,9 @@ from itertools import permutations, product
 import networkx as nx
 from enumeration import set_partitions
 
-from priorscope.forms.landscape import Landscape
-from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.scoring import Scorer
 from priorscope.forms.table import FORMS
+from priorscope.graphs.skeleton import Skeleton
 
 
 def every_structure(form, num_objects, most_nodes=25):
@@ -21,14 +21,16 @@ def every_structure(form, num_objects, most_nodes=25):
 
 
 def best_score(form, data, model, most_nodes=25):
-    landscape = Landscape(FORMS[form], data, model)
+    scorer = Scorer(FORMS[form], data, model)
     skeletons = every_structure(form, data.num_objects, most_nodes)
-    return max(landscape.score(skeleton).log_score for skeleton in skeletons)
+    return max(scorer.score(skeleton).log_score for skeleton in skeletons)
 
 
-def _skeleton(seats, links):
-    first = len(seats)
-    return Skeleton([first + int(s) for s in seats], [(first + a, first + b) for a, b in links])
+def _skeleton(assignments, links):
+    first = len(assignments)
+    return Skeleton(
+        [first + int(s) for s in assignments], [(first + a, first + b) for a, b in links]
+    )
 
 
 def _links(form, size):
@@ -75,7 +77,8 @@ def _onto(num_objects, symmetries):
     """Assignments that use every position, one for each set of mirror images."""
     size = len(symmetries[0])
     return [
-        seats
-        for seats in product(range(size), repeat=num_objects)
-        if len(set(seats)) == size and all(seats <= tuple(s[x] for x in seats) for s in symmetries)
+        assignments
+        for assignments in product(range(size), repeat=num_objects)
+        if len(set(assignments)) == size
+        and all(assignments <= tuple(s[x] for x in assignments) for s in symmetries)
     ]

@@ -4,8 +4,8 @@ import networkx as nx
 import numpy as np
 from scipy.stats import multivariate_normal
 
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS
+from priorscope.graphs.skeleton import Skeleton
 
 
 def dense_covariance(edges, lengths, num_objects, sigma, latent_leak=False):
@@ -47,8 +47,8 @@ def planted(form, num_objects, seed=0):
         links = [(links[0][1], links[1][1]), *links[2:]]
         leaves = [n for n in range(2 * count - 1) if np.sum(np.array(links) == n) == 1]
         shift = num_objects - 1
-        seats = [leaves[cluster] + shift for cluster in clusters]
-        return Skeleton(seats, [(a + shift, b + shift) for a, b in links])
+        assignments = [leaves[cluster] + shift for cluster in clusters]
+        return Skeleton(assignments, [(a + shift, b + shift) for a, b in links])
     links = FORMS[form].grow(count, rng)
     if form == "hierarchy":
         links = [((node - 1) // 3, node) for node in range(1, count)]
@@ -57,7 +57,7 @@ def planted(form, num_objects, seed=0):
 
 def features_of(skeleton, num_features, seed=0, missing=0.0):
     rng = np.random.default_rng(seed)
-    count = len(skeleton.seats)
+    count = len(skeleton.assignments)
     lengths = np.r_[rng.uniform(0.1, 0.2, count), rng.uniform(0.6, 1.2, len(skeleton.links))]
     root = np.linalg.cholesky(dense_covariance(skeleton.edges, lengths, count, 3.0))
     values = root @ rng.normal(size=(count, num_features))
@@ -68,9 +68,9 @@ def assert_is_a(form, skeleton):
     graph = nx.Graph(skeleton.links)
     graph.add_nodes_from(skeleton.nodes)
     assert graph.size() == len(skeleton.links)
-    occupied, degrees = set(skeleton.seats), dict(graph.degree)
+    occupied, degrees = set(skeleton.assignments), dict(graph.degree)
     if form in ("grid", "cylinder"):
-        held = np.isin(skeleton.layout, skeleton.seats)
+        held = np.isin(skeleton.layout, skeleton.assignments)
         assert held.any(axis=0).all() and held.any(axis=1).all()
         lattice = nx.grid_2d_graph(*held.shape, periodic=(False, form == "cylinder"))
         named = nx.relabel_nodes(lattice, lambda cell: skeleton.layout[cell[0]][cell[1]])

@@ -3,7 +3,7 @@
 import networkx as nx
 import numpy as np
 
-from priorscope.forms.sparse.graph import Graph
+from priorscope.graphs.cluster_graph import Graph
 
 
 def _grid(size, seed):
@@ -33,12 +33,12 @@ KINDS = {
 
 def planted_graph(kind, objects, clusters, rng):
     shape = KINDS[kind](clusters, int(rng.integers(2**31)))
-    seats = rng.permutation(
+    assignments = rng.permutation(
         np.r_[: len(shape), rng.integers(len(shape), size=objects - len(shape))]
     )
     links = np.sort(np.array(shape.edges, np.int64).reshape(-1, 2), axis=1)
     lengths = rng.uniform(0.08, 0.2, objects)
-    return Graph(seats, lengths, links, 1 / rng.uniform(0.2, 0.5, len(links)), 1 / 16)
+    return Graph(assignments, lengths, links, 1 / rng.uniform(0.2, 0.5, len(links)), 1 / 16)
 
 
 def features_of(graph, count, rng, missing=0.0):
@@ -59,5 +59,7 @@ def graph_of(keys, objects):
 
 def shape_of(graph):
     """The clusters and links by their objects, whatever the clusters' numbers."""
-    members = [frozenset(np.flatnonzero(graph.seats == c).tolist()) for c in range(graph.size)]
+    members = [
+        frozenset(np.flatnonzero(graph.assignments == c).tolist()) for c in range(graph.size)
+    ]
     return set(members), {frozenset((members[a], members[b])) for a, b in graph.links}

@@ -17,8 +17,8 @@ def planted_covariance(form, size, rng):
         for leaf in range(2, clusters):
             ends = links.pop(rng.integers(len(links)))
             links += [(end, clusters + leaf - 2) for end in (*ends, leaf)]
-    seats = rng.permutation(size) % clusters
-    edges = [*enumerate(size + seats), *((size + a, size + b) for a, b in links)]
+    assignments = rng.permutation(size) % clusters
+    edges = [*enumerate(size + assignments), *((size + a, size + b) for a, b in links)]
     lengths = np.r_[rng.uniform(0.1, 0.4, size), rng.uniform(0.4, 1.2, len(links))]
     return graph_covariance(edges, lengths, size, sigma=3.0)
 

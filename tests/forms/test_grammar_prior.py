@@ -42,7 +42,7 @@ def test_drawn_trees_have_no_empty_leaf():
     rng = np.random.default_rng(0)
     for _ in range(50):
         tree = FORMS["tree"].draw(10, 9, rng)
-        assert set(tree.seats) == set(range(9)) - {parent for parent, _ in tree.links}
+        assert set(tree.assignments) == set(range(9)) - {parent for parent, _ in tree.links}
 
 
 def test_an_estimate_approaches_the_truth_and_keeps_twins_together():

@@ -11,9 +11,9 @@ from plain_graphs import assert_is_a, features_of, planted
 import priorscope as ps
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms import form as limits
-from priorscope.forms.landscape import Landscape
+from priorscope.forms.scoring import Scorer
 from priorscope.forms.search import EFFORTS, LEAST_FOR_SWEEPS, search
-from priorscope.forms.search.sparse_landscape import SparseLandscape
+from priorscope.forms.search.sparse_scoring import SparseScorer
 from priorscope.forms.search.starts import starts
 from priorscope.forms.search.sweeps import anneal
 from priorscope.forms.table import FORMS
@@ -29,7 +29,7 @@ QUICK = {"effort": "quick", "holdout": False, "jobs": 1}
 def test_moves_made_together_stay_within_the_form(form, seed):
     rng = np.random.default_rng(seed)
     data = Scatter.of_features(rng.normal(size=(30, 6)).cumsum(axis=0) / 3)
-    options = starts(SparseLandscape(FORMS[form], data, GraphModel()), rng, varied=True)
+    options = starts(SparseScorer(FORMS[form], data, GraphModel()), rng, varied=True)
     state = options[rng.integers(len(options))]
     for _ in range(3):
         state = anneal(state, [50], rng)
@@ -42,7 +42,7 @@ def test_sweeps_score_as_well_as_the_planted_structure(form, missing):
     data = Scatter.of_features(features_of(truth, 150, missing=missing) / 2)
     found = search(FORMS[form], data, GraphModel(), EFFORTS["quick"], np.random.default_rng(0))
     assert_is_a(form, found.skeleton)
-    exact = Landscape(FORMS[form], data, GraphModel())
+    exact = Scorer(FORMS[form], data, GraphModel())
     assert found.log_score == pytest.approx(exact.score(found.skeleton).log_score, abs=0.01)
     assert found.log_score >= exact.score(truth).log_score - 0.01
 

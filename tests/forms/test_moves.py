@@ -11,8 +11,8 @@ from scipy.special import logsumexp
 
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.counting import fill_every_group
-from priorscope.forms.landscape import Landscape
 from priorscope.forms.moves import LAYOUT_STOP
+from priorscope.forms.scoring import Scorer
 from priorscope.forms.search.neighbourhood import moves_at
 from priorscope.forms.search.starts import starts
 from priorscope.forms.table import FORMS
@@ -22,7 +22,7 @@ from priorscope.graphs.local import screen
 
 def landscape_for(form, model=None, seed=0):
     data = Scatter.of_features(features_of(planted("ring", 8), 60, seed))
-    return Landscape(FORMS[form], data, model or GraphModel())
+    return Scorer(FORMS[form], data, model or GraphModel())
 
 
 def moved(state, node):
@@ -42,9 +42,9 @@ def written_out(skeleton):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_moves_lead_from_one_cluster_to_every_structure(form):
-    landscape = Landscape(FORMS[form], Scatter.of_features(np.eye(4) + 0.5), GraphModel(sigma=1.0))
-    listed = [landscape.score(skeleton) for skeleton in every_structure(form, 4)]
-    first = starts(landscape, np.random.default_rng(0), varied=False)
+    scorer = Scorer(FORMS[form], Scatter.of_features(np.eye(4) + 0.5), GraphModel(sigma=1.0))
+    listed = [scorer.score(skeleton) for skeleton in every_structure(form, 4)]
+    first = starts(scorer, np.random.default_rng(0), varied=False)
     waiting = [min(first, key=lambda state: state.fit.num_nodes)]
     reached = {waiting[0].fingerprint}
     for state in waiting:
@@ -81,8 +81,8 @@ def test_moves_that_overflow_their_room_are_drafted_again(monkeypatch):
 @given(seed=st.integers(0, 10_000))
 def test_starts_and_moves_stay_within_the_form(form, seed):
     rng = np.random.default_rng(seed)
-    landscape = landscape_for(form, seed=seed)
-    options = starts(landscape, rng, varied=True)
+    scorer = landscape_for(form, seed=seed)
+    options = starts(scorer, rng, varied=True)
     for state in options:
         assert_is_a(form, state.skeleton)
     state = options[rng.integers(len(options))]

@@ -9,11 +9,11 @@ import priorscope as ps
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.standardize import standardize
 from priorscope.forms.data import prepare
-from priorscope.forms.landscape import Landscape
+from priorscope.forms.scoring import Scorer
 from priorscope.forms.search import EFFORTS, search
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.priors.grammar import GrammarPrior
 
 
@@ -40,7 +40,7 @@ def test_five_objects_reach_the_enumerated_optimum(form):
 def test_a_planted_structure_is_matched_or_beaten(form, missing):
     truth = planted(form, 16)
     data = Scatter.of_features(standardize(features_of(truth, 300, missing=missing)))
-    target = Landscape(FORMS[form], data, GraphModel()).score(truth).log_score
+    target = Scorer(FORMS[form], data, GraphModel()).score(truth).log_score
     assert found(form, data).log_score > target - 0.01
 
 
@@ -63,7 +63,7 @@ def test_reference_structures_get_their_published_scores(reference_data):
     for entry, data in references(reference_data):
         pairs = sorted((a, b) for a, b, _ in entry["edges"])
         skeleton = Skeleton([b for _, b in pairs[: data.num_objects]], pairs[data.num_objects :])
-        scored = Landscape(FORMS[entry["form"]], data, GraphModel()).score(skeleton)
+        scored = Scorer(FORMS[entry["form"]], data, GraphModel()).score(skeleton)
         assert scored.log_score == pytest.approx(entry["log_score"], abs=0.01)
 
 

@@ -64,8 +64,8 @@ def test_a_planted_form_is_named_whatever_all_objects_share(form, source, rng):
 def test_a_smooth_ring_is_a_ring(rng):
     result = discover(features_from(smooth_ring(), 384, rng), ["chain", "ring"])
     assert (result.supported, result.findings.rival) == (("ring",), "circle")
-    seats = np.array(list(result.supported_structure.clusters.values()))
-    assert set(np.diff(seats) % 12) in ({1}, {11})
+    assignments = np.array(list(result.supported_structure.clusters.values()))
+    assert set(np.diff(assignments) % 12) in ({1}, {11})
 
 
 @pytest.mark.parametrize(("dimensions", "words"), [(2, "a plane"), (5, "dimensions")])

@@ -8,17 +8,17 @@ from plain_graphs import differences, planted
 from scipy.linalg import null_space
 from verdict_cases import features_from, smooth_ring
 
+from priorscope.covariance.objectives import restricted_loss, toward_correlation
 from priorscope.covariance.pairs import Pairs
 from priorscope.covariance.replicates import equivalent_features
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.standardize import scale_features
-from priorscope.forms.verdict.graphs import cluster_kernel, graph_kernel, incidence_matrix
-from priorscope.forms.verdict.objectives import restricted_loss, toward_correlation
 from priorscope.forms.verdict.spaces import circle_kernel, space_kernel
+from priorscope.graphs.baseline_fit import cluster_kernel, graph_kernel, incidence_matrix
 
 SEEDS = st.integers(0, 10**6)
 TREE = planted("tree", 8)
-GRAPH = partial(graph_kernel, incidence_matrix(TREE), np.array(TREE.seats) - 8)
+GRAPH = partial(graph_kernel, incidence_matrix(TREE), np.array(TREE.assignments) - 8)
 
 
 def symmetric(rng, size=8):

@@ -8,9 +8,9 @@ from plain_graphs import dense_log_posterior, differences, features_of, planted
 from scipy.spatial.distance import pdist
 
 from priorscope.covariance.scatter import Scatter
-from priorscope.forms.landscape import Landscape
+from priorscope.forms.scoring import Scorer
 from priorscope.forms.search.neighbourhood import moves_at
-from priorscope.forms.search.sparse_landscape import SparseLandscape
+from priorscope.forms.search.sparse_scoring import SparseScorer
 from priorscope.forms.table import FORMS
 from priorscope.graphs import newton
 from priorscope.graphs.contraction import contract
@@ -54,8 +54,8 @@ def test_a_node_depends_on_few_others_however_large_the_graph(form):
 def test_moves_are_judged_as_in_the_whole_graph(form, model, wide):
     skeleton = planted(form, 16)
     data = Scatter.of_features(features_of(skeleton, 60))
-    dense = Landscape(FORMS[form], data, model).score(skeleton, tolerance=1e-12)
-    sparse = SparseLandscape(FORMS[form], data, model).score(skeleton, tolerance=1e-12)
+    dense = Scorer(FORMS[form], data, model).score(skeleton, tolerance=1e-12)
+    sparse = SparseScorer(FORMS[form], data, model).score(skeleton, tolerance=1e-12)
     np.testing.assert_allclose(sparse.fit.point, dense.fit.point, atol=1e-4)
     np.testing.assert_allclose(pdist(sparse.positions), pdist(dense.positions) * 60**0.5, atol=1e-3)
     for node in range(dense.fit.num_nodes):

@@ -11,8 +11,8 @@ from verdict_cases import distances_in, noise_raters, raters_of, shuffled_cells
 import priorscope as ps
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.standardize import standardize
-from priorscope.forms.sparse.graph import Graph
 from priorscope.graphs import graph_covariance
+from priorscope.graphs.cluster_graph import Graph
 from priorscope.priors import make_prior
 from priorscope.report.layouts.network import network
 from priorscope.report.layouts.sketch import Subject

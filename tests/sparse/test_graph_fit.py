@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from planted_graphs import KINDS, features_of, planted_graph
 from scipy.optimize import minimize
 
+from priorscope.covariance.likelihood import Likelihood
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.sparse import edits
-from priorscope.forms.sparse.fit import Fit, fit_lengths
-from priorscope.forms.sparse.graph import LEAST_SIGMA
-from priorscope.forms.sparse.likelihood import Likelihood
-from priorscope.forms.sparse.moves import link_gains, promising_moves, seat_gains
+from priorscope.forms.sparse.moves import link_gains, promising_moves, reassignment_gains
 from priorscope.forms.sparse.search import converged
 from priorscope.forms.sparse.starts import perturbed
 from priorscope.graphs import graph_covariance
+from priorscope.graphs.cluster_graph import LEAST_SIGMA
+from priorscope.graphs.fisher_scoring import Fit, fit_lengths
 
 kinds, seeds = st.sampled_from(list(KINDS)), st.integers(0, 10_000)
 
@@ -29,7 +29,7 @@ def case(kind, seed, missing=0.0, count=60):
 def plain_covariance(graph):
     lengths = np.r_[graph.lengths, 1 / graph.weights]
     settings = {"sigma": graph.leak**-0.5, "latent_leak": True}
-    return graph_covariance(graph.skeleton.edges, lengths, len(graph.seats), **settings)
+    return graph_covariance(graph.skeleton.edges, lengths, len(graph.assignments), **settings)
 
 
 @given(kinds, seeds, st.sampled_from([0, 0.02, 0.4]))
@@ -44,7 +44,7 @@ def test_the_likelihood_is_the_plain_one(kind, seed, missing):
 def test_patterns_give_the_same_in_batches(monkeypatch):
     graph, data = case("ring", 0, 0.3)
     whole = Fit(graph, data).terms
-    monkeypatch.setattr("priorscope.forms.sparse.likelihood._CELLS_PER_BATCH", 500)
+    monkeypatch.setattr("priorscope.covariance.likelihood._CELLS_PER_BATCH", 500)
     for batched, expected in zip(Fit(graph, data).terms, whole, strict=True):
         assert batched == pytest.approx(expected)
 
@@ -107,9 +107,9 @@ def test_estimates_for_links_are_near_what_a_refit_gives():
 
 def test_a_misplaced_object_is_sent_home():
     truth, data = case("ring", 3, count=500)
-    member = np.flatnonzero(np.bincount(truth.seats)[truth.seats] > 1)[0]
-    home = truth.seats[member]
-    gains, _ = seat_gains(Fit(edits.reseat(truth, member, (home + 3) % 6, 0.5), data))
+    member = np.flatnonzero(np.bincount(truth.assignments)[truth.assignments] > 1)[0]
+    home = truth.assignments[member]
+    gains, _ = reassignment_gains(Fit(edits.reassign(truth, member, (home + 3) % 6, 0.5), data))
     assert np.unravel_index(gains.argmax(), gains.shape) == (member, home)
 
 
@@ -119,6 +119,10 @@ def test_every_move_gives_a_valid_graph(kind, seed):
     fit = converged(graph, data)
     moved = [move.edit(fit.graph, *move.arguments) for move in promising_moves(fit, 2.0)]
     for one in [*moved, perturbed(fit.graph, fit.moments, np.random.default_rng(seed))]:
-        assert np.bincount(one.seats).all() and (one.lengths > 0).all() and (one.weights >= 0).all()
+        assert (
+            np.bincount(one.assignments).all()
+            and (one.lengths > 0).all()
+            and (one.weights >= 0).all()
+        )
         assert all(0 <= a < b < one.size for a, b in one.links)
         assert len(np.unique(one.links, axis=0)) == len(one.links)

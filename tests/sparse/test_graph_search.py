@@ -8,21 +8,21 @@ from enumeration import set_partitions
 from planted_graphs import features_of, graph_of, planted_graph, shape_of
 
 import priorscope as ps
+from priorscope.covariance.likelihood import Likelihood
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.data import prepare
-from priorscope.forms.sparse.fit import Fit
-from priorscope.forms.sparse.graph import Graph
-from priorscope.forms.sparse.likelihood import Likelihood
 from priorscope.forms.sparse.search import EFFORTS, converged, search
+from priorscope.graphs.cluster_graph import Graph
+from priorscope.graphs.fisher_scoring import Fit
 
 
 def every_graph(objects):
-    for seats in set_partitions(objects):
-        pairs = list(combinations(range(max(seats) + 1), 2))
+    for assignments in set_partitions(objects):
+        pairs = list(combinations(range(max(assignments) + 1), 2))
         for chosen in product([False, True], repeat=len(pairs)):
             links = np.array(list(compress(pairs, chosen)), int).reshape(-1, 2)
             yield Graph(
-                np.array(seats), np.full(objects, 0.2), links, np.full(len(links), 2.0), 0.1
+                np.array(assignments), np.full(objects, 0.2), links, np.full(len(links), 2.0), 0.1
             )
 
 
@@ -43,7 +43,7 @@ def test_a_planted_graph_is_recovered(kind, missing):
     rng = np.random.default_rng(0)
     truth = planted_graph(kind, 14, 6, rng)
     # An object alone at the end of a branch would score higher in the next cluster.
-    truth = replace(truth, seats=np.arange(14) % truth.size)
+    truth = replace(truth, assignments=np.arange(14) % truth.size)
     data = Scatter.of_features(features_of(truth, 3000, rng, missing))
     found = search(data, 6, EFFORTS["default"], rng)
     assert shape_of(found.graph) == shape_of(truth)

@@ -25,7 +25,8 @@ def shrinkage_covariance(values: Floats, aside: Flags | None = None) -> Floats:
     best = (-np.inf, 1.0, covariance)
     for share in _SHARES:
         covariance = shrunk(fitting, share, covariance)
-        if (score := judging.log_likelihood(covariance)) < best[0]:
+        score = judging.log_likelihood(covariance)
+        if score < best[0]:
             break
         best = (score, share, covariance)
     return shrunk(padded_scatter(values), *best[1:])

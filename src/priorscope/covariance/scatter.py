@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from priorscope.arrays import Floats, Integers
+from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError
 
 # Each pattern of missing cells keeps a matrix over the objects.
@@ -45,7 +45,8 @@ class Scatter:
         if seen.all():
             return cls.of_moments(values @ values.T / values.shape[1], values.shape[1])
         patterns, pattern_of = np.unique(seen.T, axis=0, return_inverse=True)
-        if len(patterns) > (most := MOST_PATTERN_CELLS // len(values) ** 2):
+        most = MOST_PATTERN_CELLS // len(values) ** 2
+        if len(patterns) > most:
             raise InputError(
                 f"The features have {len(patterns):,} patterns of missing cells, and the limit for "
                 f"{len(values)} objects is {most:,}. Use fewer features or objects."
@@ -96,6 +97,15 @@ class Scatter:
             precision = np.linalg.inv(covariance[cells])
             excess[cells] += precision @ block.scatter @ precision - block.count * precision
         return self.count * covariance + covariance @ excess @ covariance
+
+    def stacked(self) -> tuple[Floats, Flags, Floats]:
+        """The G groups' scatters padded with 0, (G, N, N), their objects, (G, N), and counts."""
+        scatters = np.zeros((len(self.blocks), self.num_objects, self.num_objects))
+        observed = np.zeros(scatters.shape[:2], np.bool_)
+        for index, block in enumerate(self.blocks):
+            scatters[index][np.ix_(block.rows, block.rows)] = block.scatter
+            observed[index, block.rows] = True
+        return scatters, observed, np.array([block.count for block in self.blocks], np.float64)
 
     def pairwise_moments(self) -> Floats:
         """Each pair's mean product over the features that both have; zero if there are none."""

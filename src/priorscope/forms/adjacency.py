@@ -11,7 +11,7 @@ from priorscope.numerics.jit import kernel, lean_subroutine, subroutine
 class Adjacency(NamedTuple):
     """Objects are nodes 0 to N − 1. Cluster nodes follow, a product form's row by row."""
 
-    seats: Integers  # Each object's cluster node.
+    assignments: Integers  # Each object's cluster node.
     adjacent: Integers  # Node by node: its members, and then its neighbours.
     bounds: Integers  # (nodes, 3): where its members begin, its neighbours begin, and they end.
     walk: Integers  # The cluster nodes, depth first from a leaf: a chain's or ring's in order.
@@ -22,7 +22,7 @@ class Adjacency(NamedTuple):
 @kernel
 def adjacency(edges: Integers, num_objects: int, size: int, columns: int) -> Adjacency:
     """Object i's edge must be edge i."""
-    seats, adjacent = np.zeros(num_objects, np.int64), np.zeros(2 * len(edges), np.int64)
+    assignments, adjacent = np.zeros(num_objects, np.int64), np.zeros(2 * len(edges), np.int64)
     bounds = np.zeros((size, 3), np.int64)
     for edge in range(len(edges)):
         bounds[edges[edge, 1], 1 if edge < num_objects else 2] += 1
@@ -39,9 +39,9 @@ def adjacency(edges: Integers, num_objects: int, size: int, columns: int) -> Adj
             adjacent[bounds[node, 2]] = edges[edge, 1 - side]
             bounds[node, 2] += 1
     for member in range(num_objects):
-        seats[member] = edges[member, 1]
+        assignments[member] = edges[member, 1]
     walk, descent = _depth_first(adjacent, bounds, num_objects)
-    return Adjacency(seats, adjacent, bounds, walk, descent, columns)
+    return Adjacency(assignments, adjacent, bounds, walk, descent, columns)
 
 
 @subroutine

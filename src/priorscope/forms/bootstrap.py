@@ -10,9 +10,9 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments
 from priorscope.forms.data import Prepared
 from priorscope.forms.search import EFFORTS, ranked, search
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.tables.raters import mean_of
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
@@ -64,7 +64,7 @@ def resample(
 
 def groups(skeleton: Skeleton) -> set[tuple[int, ...]]:
     """Objects that share a node, or that cutting one link would part from a larger rest."""
-    count = len(skeleton.seats)
+    count = len(skeleton.assignments)
     found = [set(members) for members in skeleton.members.values()]
     for a, b in skeleton.links:
         side = {a}
@@ -99,5 +99,5 @@ def _search_resample(
     found = ranked(
         [search(FORMS[name], scatter, GraphModel(), EFFORTS["quick"], rng) for name in forms]
     )
-    skeletons = {state.landscape.form.name: state.skeleton for state in found}
+    skeletons = {state.scorer.form.name: state.skeleton for state in found}
     return next(iter(skeletons)), groups(skeletons[forms[0]])

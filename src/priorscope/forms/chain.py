@@ -19,8 +19,8 @@ from priorscope.forms.moves import (
     visit,
 )
 from priorscope.forms.relocations import free_node, insert_on_links, join_clusters
-from priorscope.forms.skeleton import Pair, Skeleton
 from priorscope.forms.tours import path_links, reroute, short_path
+from priorscope.graphs.skeleton import Pair, Skeleton
 from priorscope.numerics.jit import kernel, subroutine
 
 
@@ -48,7 +48,7 @@ class Chain(Form):
         _propose(graph, sites, draft)
 
     def recast(self, skeleton: Skeleton) -> Skeleton | None:
-        return Skeleton(skeleton.seats, skeleton.links) if skeleton.is_path else None
+        return Skeleton(skeleton.assignments, skeleton.links) if skeleton.is_path else None
 
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
         return skeleton.walk, None

@@ -11,15 +11,15 @@ from priorscope.covariance.replicates import equivalent_features
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments, rating_stack
 from priorscope.covariance.standardize import scale_features, standardize
-from priorscope.errors import InputError, require_positive
+from priorscope.errors import InputError, Option, require_positive
 from priorscope.forms.duplicates import merge_duplicates
 from priorscope.forms.form import MOST_OBJECTS
-from priorscope.forms.landscape import Landscape, Scored
+from priorscope.forms.scoring import Scored, Scorer
 from priorscope.forms.search import FINE_TOLERANCE
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.names import listing
 from priorscope.tables.objects import ObjectTable
 from priorscope.tables.oddities import has_dominant_column
@@ -65,12 +65,12 @@ class Prepared:
 
     def scored(self, form: str, skeleton: Skeleton) -> Scored:
         """A graph of the distinct objects, with its lengths fitted and its score."""
-        landscape = Landscape(FORMS[form], self.distinct, GraphModel())
-        return landscape.score(skeleton, tolerance=FINE_TOLERANCE)
+        scorer = Scorer(FORMS[form], self.distinct, GraphModel())
+        return scorer.score(skeleton, tolerance=FINE_TOLERANCE)
 
     def describe(self, state: Scored) -> Structure:
         """A fitted structure of the distinct objects, as a structure of them all."""
-        fit, form = state.fit, state.landscape.form
+        fit, form = state.fit, state.scorer.form
         if not np.isfinite(state.log_score):
             raise InputError(f"This {form.name} has no score: its Hessian is not definite.")
         distinct, count = self.distinct.num_objects, len(self.rows)
@@ -142,7 +142,8 @@ def prepare(
 
     if distinct.num_objects == 1:
         raise InputError("All the objects are identical, so there is no structure to look for.")
-    if repeats := _repeats(rows):
+    repeats = _repeats(rows)
+    if repeats:
         groups = (" = ".join(table.objects[member] for member in group) for group in repeats)
         notes.append(
             f"Identical objects were fitted as one, which leaves {distinct.num_objects} of "
@@ -195,8 +196,11 @@ def _require_workable_size(table: ObjectTable, most: float) -> None:
         raise InputError(f"Finding structure takes at least three objects, and there are {count}.")
     if count > most:
         raise InputError(
-            f"The table has {count:,} objects, and the limit is {most:,}. "
-            "Keep fewer with --objects, or use --transpose if the objects are in columns."
+            f"The table has {count:,} objects, and the limit is {most:,}. Keep fewer with ",
+            Option("objects"),
+            ", or use ",
+            Option("transpose", True),
+            " if the objects are in columns.",
         )
 
 

@@ -112,7 +112,7 @@ def discover(
     own = {name: structure for name, (structure, _, _) in scored.items()}
 
     found, disagreement = search_forms(names, prepared.distinct, level, seed, runner)
-    structures = {state.landscape.form.name: prepared.describe(state) for state in found}
+    structures = {state.scorer.form.name: prepared.describe(state) for state in found}
     notes = [*table.notes, *prepared.notes, *_floor_notes({**structures, **own})]
     notes += [
         f"The {name} was left out: it takes up to {FORMS[name].most_objects:,} objects."

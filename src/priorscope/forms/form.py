@@ -9,11 +9,11 @@ import numpy as np
 from scipy.special import logsumexp
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.forms.adjacency import Adjacency
 from priorscope.forms.counting import log_stirling
 from priorscope.forms.moves import Draft, Sites
-from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.graphs.skeleton import Pair, Skeleton
 
 Count = TypeVar("Count", int, Integers)
 
@@ -26,7 +26,7 @@ class Drawn(NamedTuple):
 
     num_nodes: int
     links: list[Pair]
-    seats: Sequence[int]
+    assignments: Sequence[int]
 
 
 class Outline(NamedTuple):
@@ -59,7 +59,9 @@ class Form(ABC):
         if num_objects > self.most_objects:
             raise InputError(
                 f"A {self.name} can have up to {self.most_objects:,} objects, and there are "
-                f"{num_objects:,}. Keep fewer with --objects, or choose another form."
+                f"{num_objects:,}. Keep fewer with ",
+                Option("objects"),
+                ", or choose another form.",
             )
 
     # Counting
@@ -91,8 +93,8 @@ class Form(ABC):
         return range(1, num_objects + 1)
 
     def draw(self, num_objects: int, num_nodes: int, rng: np.random.Generator) -> Drawn:
-        seats = rng.integers(num_nodes, size=num_objects).tolist()
-        return Drawn(num_nodes, self.grow(num_nodes, rng), seats)
+        assignments = rng.integers(num_nodes, size=num_objects).tolist()
+        return Drawn(num_nodes, self.grow(num_nodes, rng), assignments)
 
     def draw_by_splits(self, num_objects: int, splits: int, rng: np.random.Generator) -> Drawn:
         return self.draw(num_objects, splits + 1, rng)
@@ -127,7 +129,7 @@ class Form(ABC):
 
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
         """The cluster nodes in the order in which results number them, and a product's shape."""
-        return list(dict.fromkeys([*skeleton.seats, *skeleton.nodes])), None
+        return list(dict.fromkeys([*skeleton.assignments, *skeleton.nodes])), None
 
 
 def one_each(count: int, links: Sequence[Pair]) -> Skeleton:

@@ -20,7 +20,7 @@ from priorscope.forms.moves import (
     visit,
 )
 from priorscope.forms.relocations import exchange_members, free_node, insert_on_links, join_clusters
-from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.graphs.skeleton import Pair, Skeleton
 from priorscope.numerics.jit import kernel, subroutine
 
 _BREAKS_FROM_EACH_END = 5
@@ -48,7 +48,7 @@ class Hierarchy(Form):
         _propose(graph, sites, draft)
 
     def recast(self, skeleton: Skeleton) -> Skeleton | None:
-        return Skeleton(skeleton.seats, skeleton.links) if skeleton.is_path else None
+        return Skeleton(skeleton.assignments, skeleton.links) if skeleton.is_path else None
 
 
 @kernel

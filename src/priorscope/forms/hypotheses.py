@@ -11,11 +11,11 @@ import pandas as pd
 from priorscope.errors import InputError, naming
 from priorscope.forms.data import Prepared
 from priorscope.forms.newick import newick_edges
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS, STAND_IN
 from priorscope.forms.verdict.permutation import HypothesisTest, objective_of, weigh_hypothesis
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.names import listing, locate, matches, split_lists
 from priorscope.tables.objects import ObjectTable
 from priorscope.tables.sheet import as_pandas
@@ -46,11 +46,13 @@ def score_hypothesis(
 def _scored(form: str, skeleton: Skeleton, data: Prepared) -> Structure:
     state = data.scored(form if form in FORMS else STAND_IN, skeleton)
     structure = replace(data.describe(state), form=form)
-    if not state.landscape.form.at_leaves:
+    if not state.scorer.form.at_leaves:
         return structure
     # Wider forks leave a tree fewer nodes than a binary one with as many leaves.
-    leaves = len(set(skeleton.seats))
-    log_prior = FORMS[form].log_prior(len(skeleton.seats), 2 * leaves - 2, GraphModel().size_cost)
+    leaves = len(set(skeleton.assignments))
+    log_prior = FORMS[form].log_prior(
+        len(skeleton.assignments), 2 * leaves - 2, GraphModel().size_cost
+    )
     return replace(structure, size=leaves, log_score=state.fit.log_evidence + log_prior)
 
 
@@ -79,7 +81,8 @@ def _node_names(graph: Any, objects: tuple[str, ...]) -> dict[Hashable, Hashable
     ]
     names = max(options, key=lambda own: sum(map(bool, matches(objects, list(own.values())))))
     uses = Counter(names.values())
-    if repeated := [name for name in objects if uses[name] > 1]:
+    repeated = [name for name in objects if uses[name] > 1]
+    if repeated:
         raise InputError(f"More than one node is called {listing(repeated)}.")
     return {node: names[node] if uses[names.get(node, "")] == 1 else (node,) for node in graph}
 
@@ -94,7 +97,8 @@ def _in_sequence(
     places = locate(split_lists(typed, objects), objects)
     if closed and places[:1] == places[-1:]:
         places = places[:-1]
-    if repeated := [objects[place] for place, uses in Counter(places).items() if uses > 1]:
+    repeated = [objects[place] for place, uses in Counter(places).items() if uses > 1]
+    if repeated:
         raise InputError(f"It names {listing(repeated)} more than once.")
     nodes = [(place,) for place in places]
     links = pairwise(nodes + nodes[:1] if closed else nodes)
@@ -111,7 +115,8 @@ def _edges(hypothesis: Any, table: ObjectTable) -> list[tuple[Hashable, Hashable
     if hasattr(hypothesis, "adjacency"):
         names = _node_names(hypothesis, table.objects)
         return [(names[a], names[b]) for a, b in [*hypothesis.edges(), *((n, n) for n in names)]]
-    if isinstance(hypothesis := as_pandas(hypothesis), pd.DataFrame):
+    hypothesis = as_pandas(hypothesis)
+    if isinstance(hypothesis, pd.DataFrame):
         hypothesis = hypothesis.to_numpy()
     if not hasattr(hypothesis, "__len__"):
         raise InputError("Give Newick text, pairs of names, a NetworkX graph, or labels.")
@@ -120,6 +125,7 @@ def _edges(hypothesis: Any, table: ObjectTable) -> list[tuple[Hashable, Hashable
             raise InputError("Each edge must name two nodes.")
         return [(str(edge[0]), str(edge[1])) for edge in hypothesis]
     labels = dict(zip(table.objects, object_labels(hypothesis, table), strict=True))
-    if unlabelled := [name for name, label in labels.items() if not label]:
+    unlabelled = [name for name, label in labels.items() if not label]
+    if unlabelled:
         raise InputError(f"Every object needs a label, and {listing(unlabelled)} have none.")
     return [(name, (label,)) for name, label in labels.items()]

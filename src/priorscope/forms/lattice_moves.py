@@ -1,7 +1,7 @@
 """The moves of grids and cylinders.
 
 A line is a row or, if the layout is `turned`, a column. A move gives the lines a new order and the
-objects new seats, and `_propose_layout` works out which edges that changes.
+objects new assignments, and `_propose_layout` works out which edges that changes.
 """
 
 import numpy as np
@@ -49,7 +49,11 @@ def _relocate(
     wraps: bool,
 ) -> None:
     """Move a group to a near node, or to a new line beside one."""
-    home, seats, size = graph.seats[group[0]], graph.seats.copy(), len(graph.bounds)
+    home, assignments, size = (
+        graph.assignments[group[0]],
+        graph.assignments.copy(),
+        len(graph.bounds),
+    )
     splits = len(group) < len(members(graph, home))
     beside_home = _LONGEST_LINE_FOR_A_SPLIT if splits else _LONGEST_LINE_BESIDE_HOME
     for index, node in enumerate(near):
@@ -57,19 +61,19 @@ def _relocate(
             carry(graph, draft, group, node)
             propose(draft, 0)
         else:
-            _seat(seats, group, node)
-            _propose_layout(graph, draft, both[0], 0, seats, wraps)
+            _assign(assignments, group, node)
+            _propose_layout(graph, draft, both[0], 0, assignments, wraps)
         for turned in range(2 if index < 4 else 0):
             lines, (line, place) = both[turned], _cell(graph, node, turned)
             if lines.shape[1] <= (beside_home if node == home else _LONGEST_LINE_ELSEWHERE):
-                _seat(seats, group, size + place)
+                _assign(assignments, group, size + place)
                 before = lines[line - 1, place] if line else -1
                 after = lines[line + 1, place] if line + 1 < len(lines) else -1
                 for new, across in ((line, before), (line + 1, after)):
                     if position(near[:index], across) >= 0:
                         continue
                     _propose_layout(
-                        graph, draft, _with_line(lines, new, size), turned, seats, wraps
+                        graph, draft, _with_line(lines, new, size), turned, assignments, wraps
                     )
 
 
@@ -86,10 +90,10 @@ def _slide(
             way[step] = lines[line, (place + direction * step) % length]
         gap = _next_with(graph, way[:reach], False)
         if 1 < gap < reach or (gap > 2 and cyclic and place == 0):
-            seats = graph.seats.copy()
+            assignments = graph.assignments.copy()
             for step in range(gap):
-                _seat(seats, members(graph, way[step]), way[step + 1])
-            _propose_layout(graph, draft, lines, turned, seats, wraps)
+                _assign(assignments, members(graph, way[step]), way[step + 1])
+            _propose_layout(graph, draft, lines, turned, assignments, wraps)
 
 
 @subroutine
@@ -97,18 +101,18 @@ def _squeeze(
     graph: Adjacency, draft: Draft, lines: Integers, turned: int, line: int, wraps: bool
 ) -> None:
     """Empty a line: into the one before it, or by pushing each cluster toward the nearest gap."""
-    merged, pushed = graph.seats.copy(), graph.seats.copy()
+    merged, pushed = graph.assignments.copy(), graph.assignments.copy()
     for place in range(lines.shape[1]):
-        _seat(merged, members(graph, lines[line, place]), lines[line - 1, place])
+        _assign(merged, members(graph, lines[line, place]), lines[line - 1, place])
         gap, distance = line - 1 if line else 1, len(lines)
         for other in range(len(lines)):
             if not occupied(graph, lines[other, place]) and abs(other - line) < distance:
                 gap, distance = other, abs(other - line)
         direction = 1 if gap > line else -1
         for other in range(line, gap, direction):
-            _seat(pushed, members(graph, lines[other, place]), lines[other + direction, place])
-    for seats in (merged, pushed):
-        _propose_layout(graph, draft, lines, turned, seats, wraps)
+            _assign(pushed, members(graph, lines[other, place]), lines[other + direction, place])
+    for assignments in (merged, pushed):
+        _propose_layout(graph, draft, lines, turned, assignments, wraps)
 
 
 @subroutine
@@ -126,8 +130,10 @@ def _reorder(
     for other in range(line, count):
         for place in range(length):
             order[other, place] = lines[other, length - 1 - place]
-    _propose_layout(graph, draft, order, turned, graph.seats, wraps)
-    _propose_layout(graph, draft, _shifted(lines, 0, count, line, 1), turned, graph.seats, wraps)
+    _propose_layout(graph, draft, order, turned, graph.assignments, wraps)
+    _propose_layout(
+        graph, draft, _shifted(lines, 0, count, line, 1), turned, graph.assignments, wraps
+    )
     for other in range(count):
         is_near = other in (0, count - 1)
         for node in near:
@@ -136,29 +142,29 @@ def _reorder(
         for shift, direction in ((-1, -1), (1, 1), (-1, 1)):
             if is_near and other != line:
                 order = _shifted(lines, start, stop, shift, direction)
-                _propose_layout(graph, draft, order, turned, graph.seats, wraps)
+                _propose_layout(graph, draft, order, turned, graph.assignments, wraps)
 
 
 @subroutine
 def _propose_layout(
-    graph: Adjacency, draft: Draft, lines: Integers, turned: int, seats: Integers, wraps: bool
+    graph: Adjacency, draft: Draft, lines: Integers, turned: int, assignments: Integers, wraps: bool
 ) -> None:
-    """Propose these lines and seats, with any line that is left empty closed up."""
-    layout = _without_empty_lines(lines, turned, seats, 2 * len(graph.bounds))
-    first, size, (rows, columns) = len(seats), len(graph.bounds), layout.shape
+    """Propose these lines and assignments, with any line that is left empty closed up."""
+    layout = _without_empty_lines(lines, turned, assignments, 2 * len(graph.bounds))
+    first, size, (rows, columns) = len(assignments), len(graph.bounds), layout.shape
     cells = np.full(2 * size, -1)
     for row in range(rows):
         for column in range(columns):
             cells[layout[row, column]] = row * columns + column
     same = columns == graph.columns
     for member in range(first):
-        same &= cells[seats[member]] == graph.seats[member] - first
+        same &= cells[assignments[member]] == graph.assignments[member] - first
     if same:
         return
     for member in range(first):
-        if seats[member] != graph.seats[member]:
-            unlink(draft, member, graph.seats[member])
-            link(draft, member, seats[member])
+        if assignments[member] != graph.assignments[member]:
+            unlink(draft, member, graph.assignments[member])
+            link(draft, member, assignments[member])
     for a in range(first, size):
         for b in graph.adjacent[graph.bounds[a, 1] : graph.bounds[a, 2]]:
             if a < b and not _are_linked(cells[a], cells[b], columns, wraps):
@@ -186,10 +192,12 @@ def _are_linked(a: int, b: int, columns: int, wraps: bool) -> bool:
 
 
 @subroutine
-def _without_empty_lines(lines: Integers, turned: int, seats: Integers, most: int) -> Integers:
+def _without_empty_lines(
+    lines: Integers, turned: int, assignments: Integers, most: int
+) -> Integers:
     """The layout in its own orientation, even if `lines` is `turned`."""
     held = np.zeros(most, np.bool_)
-    for node in seats:
+    for node in assignments:
         held[node] = True
     numbers = np.zeros((2, max(lines.shape[0], lines.shape[1]) + 1), np.int64)
     for line in range(len(lines)):
@@ -212,7 +220,7 @@ def _without_empty_lines(lines: Integers, turned: int, seats: Integers, most: in
 def _lines(graph: Adjacency, turned: int) -> Integers:
     shape = len(graph.walk) // graph.columns, graph.columns
     lines = np.zeros((shape[turned], shape[1 - turned]), np.int64)
-    for node in range(len(graph.seats), len(graph.bounds)):
+    for node in range(len(graph.assignments), len(graph.bounds)):
         lines[_cell(graph, node, turned)] = node
     return lines
 
@@ -241,7 +249,7 @@ def _shifted(lines: Integers, start: int, stop: int, shift: int, direction: int)
 @lean_subroutine
 def _cell(graph: Adjacency, node: int, turned: int) -> tuple[int, int]:
     """A node's line, and its place in that."""
-    row, column = divmod(node - len(graph.seats), graph.columns)
+    row, column = divmod(node - len(graph.assignments), graph.columns)
     return (column, row) if turned else (row, column)
 
 
@@ -255,6 +263,6 @@ def _next_with(graph: Adjacency, nodes: Integers, objects: bool) -> int:
 
 
 @lean_subroutine
-def _seat(seats: Integers, group: Integers, node: int) -> None:
+def _assign(assignments: Integers, group: Integers, node: int) -> None:
     for member in group:
-        seats[member] = node
+        assignments[member] = node

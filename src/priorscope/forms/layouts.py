@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from priorscope.forms.skeleton import Layout, Pair
 from priorscope.forms.tours import cycle_links, path_links
+from priorscope.graphs.skeleton import Layout, Pair
 
 
 @lru_cache(maxsize=1024)

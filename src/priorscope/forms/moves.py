@@ -101,8 +101,8 @@ def insert(draft: Draft, node: int, a: int, b: int) -> None:
 def carry(graph: Adjacency, draft: Draft, group: Integers, node: int) -> None:
     """Hang these objects from `node`."""
     for member in group:
-        if graph.seats[member] != node:
-            unlink(draft, member, graph.seats[member])
+        if graph.assignments[member] != node:
+            unlink(draft, member, graph.assignments[member])
             link(draft, member, node)
 
 

@@ -15,7 +15,7 @@ from priorscope.forms.moves import (
     visit,
 )
 from priorscope.forms.relocations import free_node, join_clusters
-from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.graphs.skeleton import Pair, Skeleton
 from priorscope.numerics.jit import kernel
 
 

@@ -13,8 +13,8 @@ from priorscope.forms.form import Drawn, Form
 from priorscope.forms.lattice_moves import propose_on_lattice
 from priorscope.forms.layouts import lattice_links, numbered, turn
 from priorscope.forms.moves import Draft, Sites
-from priorscope.forms.skeleton import Pair, Skeleton
 from priorscope.forms.tours import short_cycle, short_path
+from priorscope.graphs.skeleton import Pair, Skeleton
 
 
 class Product(Form):
@@ -65,8 +65,8 @@ class Product(Form):
         """Each object at its row and column, with the empty rows and columns closed up."""
         rows, columns = (np.unique(part, return_inverse=True)[1] for part in (rows, columns))
         layout = numbered(int(rows.max()) + 1, int(columns.max()) + 1, len(rows))
-        seats = [layout[row][column] for row, column in zip(rows, columns, strict=True)]
-        return Skeleton(seats, sorted(lattice_links(layout, self.wraps)), layout)
+        assignments = [layout[row][column] for row, column in zip(rows, columns, strict=True)]
+        return Skeleton(assignments, sorted(lattice_links(layout, self.wraps)), layout)
 
     def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
         assert graph.columns, "A product's skeleton needs its layout."
@@ -76,7 +76,7 @@ class Product(Form):
         as_row = skeleton.is_cycle if self.wraps else skeleton.is_path
         if not (as_row or skeleton.is_path):
             return None
-        along = np.array([skeleton.walk.index(seat) for seat in skeleton.seats])
+        along = np.array([skeleton.walk.index(cluster) for cluster in skeleton.assignments])
         return self.from_cells(0 * along, along) if as_row else self.from_cells(along, 0 * along)
 
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:

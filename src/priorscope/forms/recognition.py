@@ -11,8 +11,8 @@ from priorscope.errors import InputError
 from priorscope.forms.data import Prepared
 from priorscope.forms.form import Outline
 from priorscope.forms.layouts import numbered
-from priorscope.forms.skeleton import Layout, Skeleton
 from priorscope.forms.table import FORMS, PARTITION
+from priorscope.graphs.skeleton import Layout, Skeleton
 from priorscope.names import listing, matches
 
 OTHER_GRAPH = "graph"
@@ -40,9 +40,11 @@ def simplest(form: str, skeleton: Skeleton) -> tuple[str, Skeleton]:
     Given a shared baseline, a partition can set three clusters at any distances from each other,
     so three or fewer are a partition however they are linked.
     """
-    count, occupied = len(skeleton.seats), sorted(set(skeleton.seats))
+    count, occupied = len(skeleton.assignments), sorted(set(skeleton.assignments))
     if len(occupied) <= 3 or not skeleton.links:
-        return PARTITION, Skeleton([count + occupied.index(node) for node in skeleton.seats], [])
+        return PARTITION, Skeleton(
+            [count + occupied.index(node) for node in skeleton.assignments], []
+        )
     graph = nx.Graph(skeleton.links)
     nx.set_node_attributes(graph, skeleton.members, "members")
     graph = _without_idle_nodes(graph)
@@ -80,14 +82,15 @@ def _cluster_graph(edges: Edges, data: Prepared) -> nx.Graph:
     _require_each_once(found, names, data.objects)
     object_nodes = {names[places[0]] for places in found}
     nx.set_node_attributes(graph, {node: [] for node in graph}, "members")
-    seated = set()
+    placed = set()
     for (place,), row in zip(found, data.rows.tolist(), strict=True):
         node = names[place]
-        if graph.degree[node] == 1 and (parent := next(iter(graph[node]))) not in object_nodes:
+        neighbours = list(graph[node])
+        if len(neighbours) == 1 and neighbours[0] not in object_nodes:
             graph.remove_node(node)
-            node = parent
-        if row not in seated:
-            seated.add(row)
+            node = neighbours[0]
+        if row not in placed:
+            placed.add(row)
             graph.nodes[node]["members"].append(row)
     return graph if _product_form(graph) else _without_idle_nodes(graph)
 
@@ -95,7 +98,8 @@ def _cluster_graph(edges: Edges, data: Prepared) -> nx.Graph:
 def _require_each_once(found: list[list[int]], names: list[str], objects: tuple[str, ...]) -> None:
     uses = Counter(place for places in found for place in places)
     spare = [name for place, name in enumerate(names) if place not in uses]
-    if absent := [name for name, places in zip(objects, found, strict=True) if not places]:
+    absent = [name for name, places in zip(objects, found, strict=True) if not places]
+    if absent:
         near = [other for name in absent[:10] for other in get_close_matches(name, spare, n=1)]
         hint = f" It does have {listing(near)}." if near else ""
         raise InputError(f"It must place every object, and lacks {listing(absent, 20)}.{hint}")
@@ -106,12 +110,14 @@ def _require_each_once(found: list[list[int]], names: list[str], objects: tuple[
 
 def _without_idle_nodes(graph: nx.Graph) -> nx.Graph:
     """Remove empty nodes that lead nowhere or only pass a link on: the data can't see them."""
-    while idle := [n for n, held in _members(graph).items() if not held and graph.degree[n] < 3]:
+    while True:
+        idle = [n for n, held in _members(graph).items() if not held and graph.degree[n] < 3]
+        if not idle:
+            return graph
         ends = list(graph[idle[0]])
         graph.remove_node(idle[0])
         if len(ends) == 2:
             graph.add_edge(*ends)
-    return graph
 
 
 def _with_leaves(tree: nx.Graph, apart: bool) -> nx.Graph:
@@ -121,7 +127,8 @@ def _with_leaves(tree: nx.Graph, apart: bool) -> nx.Graph:
         if tree.degree[node] > 1 or (apart and len(members) > 1):
             tree.nodes[node]["members"] = []
             for group in [[member] for member in members] if apart else filter(None, [members]):
-                tree.add_node(leaf := object(), members=group)
+                leaf = object()
+                tree.add_node(leaf, members=group)
                 tree.add_edge(node, leaf)
     return tree
 
@@ -130,16 +137,17 @@ def _classified(graph: nx.Graph) -> tuple[str, Skeleton]:
     members = _members(graph)
     count = sum(map(len, members.values()))
     form, order = _simple_form(graph), list(graph)
+    product = _product_form(graph) if form == OTHER_GRAPH else None
     layout: Layout = ()
     if form != OTHER_GRAPH and graph.size() and not FORMS[form].branching:
         order = list(nx.dfs_preorder_nodes(graph, min(graph, key=graph.degree)))
-    elif form == OTHER_GRAPH and (product := _product_form(graph)):
+    elif product:
         form, rows, order = product
         layout = numbered(rows, len(graph) // rows, count)
     number = {node: count + index for index, node in enumerate(order)}
-    seats = {member: number[node] for node, held in members.items() for member in held}
+    assignments = {member: number[node] for node, held in members.items() for member in held}
     links = [(number[a], number[b]) for a, b in graph.edges]
-    return form, Skeleton([seats[member] for member in range(count)], links, layout)
+    return form, Skeleton([assignments[member] for member in range(count)], links, layout)
 
 
 def _simple_form(graph: nx.Graph) -> str:
@@ -160,9 +168,10 @@ def _product_form(graph: nx.Graph) -> tuple[str, int, list[Hashable]] | None:
     """The product that `graph` is, with its number of rows and its nodes row by row."""
     for name, form in FORMS.items():
         for rows, links in form.lattices(len(graph)):
-            if len(links) == graph.size() and (
-                same := nx.vf2pp_isomorphism(nx.Graph(links), graph)
-            ):
+            if len(links) != graph.size():
+                continue
+            same = nx.vf2pp_isomorphism(nx.Graph(links), graph)
+            if same:
                 return name, rows, [same[node] for node in range(len(graph))]
     return None
 

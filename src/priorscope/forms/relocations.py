@@ -22,7 +22,7 @@ def free_node(graph: Adjacency, draft: Draft, group: Integers) -> int:
 
     Its own is cut loose, and the graph mended. Putting it back makes a move that is no move.
     """
-    home = graph.seats[group[0]]
+    home = graph.assignments[group[0]]
     if len(group) < len(members(graph, home)):
         return len(graph.bounds)
     former = neighbours(graph, home)
@@ -38,7 +38,7 @@ def join_clusters(graph: Adjacency, draft: Draft, group: Integers, near: Integer
     """Propose adding the group to each near cluster."""
     kept = num_edits(draft)
     for node in near:
-        if node != graph.seats[group[0]] and occupied(graph, node):
+        if node != graph.assignments[group[0]] and occupied(graph, node):
             carry(graph, draft, group, node)
             propose(draft, kept)
 
@@ -54,7 +54,7 @@ def insert_on_links(graph: Adjacency, draft: Draft, node: int, near: Integers) -
                 propose(draft, kept)
     for row in range(kept):
         a, b = draft.edits[row, 0], draft.edits[row, 1]
-        is_link = a >= len(graph.seats) and node not in (a, b) and net_edit(draft, a, b) > 0
+        is_link = a >= len(graph.assignments) and node not in (a, b) and net_edit(draft, a, b) > 0
         if is_link and (position(near, a) >= 0 or position(near, b) >= 0):
             insert(draft, node, a, b)
             propose(draft, kept)

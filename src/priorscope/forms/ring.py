@@ -17,8 +17,8 @@ from priorscope.forms.moves import (
     visit,
 )
 from priorscope.forms.relocations import free_node, insert_on_links, join_clusters
-from priorscope.forms.skeleton import Pair, Skeleton
 from priorscope.forms.tours import cycle_links, reroute, short_cycle
+from priorscope.graphs.skeleton import Pair, Skeleton
 from priorscope.numerics.jit import kernel, subroutine
 
 
@@ -46,7 +46,7 @@ class Ring(Form):
         _propose(graph, sites, draft)
 
     def recast(self, skeleton: Skeleton) -> Skeleton | None:
-        return Skeleton(skeleton.seats, skeleton.links) if skeleton.is_cycle else None
+        return Skeleton(skeleton.assignments, skeleton.links) if skeleton.is_cycle else None
 
     def tidy(self, skeleton: Skeleton) -> tuple[list[int], Pair | None]:
         return skeleton.walk, None

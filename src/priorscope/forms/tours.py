@@ -11,7 +11,7 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.adjacency import Adjacency
 from priorscope.forms.moves import Draft, link, propose, unlink
-from priorscope.forms.skeleton import Pair, pair
+from priorscope.graphs.skeleton import Pair, pair
 from priorscope.numerics.jit import kernel, subroutine
 
 GAP = -1

@@ -20,7 +20,7 @@ from priorscope.forms.moves import (
     visit,
 )
 from priorscope.forms.relocations import free_node, insert_on_links, join_clusters
-from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.graphs.skeleton import Pair, Skeleton
 from priorscope.numerics.jit import kernel, subroutine
 
 
@@ -49,8 +49,8 @@ class Tree(Form):
     def draw(self, num_objects: int, num_nodes: int, rng: np.random.Generator) -> Drawn:
         links = self.grow(num_nodes, rng)
         leaves = sorted(set(range(num_nodes)) - {parent for parent, _ in links})
-        seats = [leaves[group] for group in fill_every_group(num_objects, len(leaves), rng)]
-        return Drawn(num_nodes, links, seats)
+        assignments = [leaves[group] for group in fill_every_group(num_objects, len(leaves), rng)]
+        return Drawn(num_nodes, links, assignments)
 
     def draw_by_splits(self, num_objects: int, splits: int, rng: np.random.Generator) -> Drawn:
         return self.draw(num_objects, 2 * min(splits, num_objects - 1) + 1, rng)
@@ -78,7 +78,7 @@ def _propose(graph: Adjacency, sites: Sites, draft: Draft) -> None:
 @subroutine
 def _relocate(graph: Adjacency, draft: Draft, group: Integers, near: Integers) -> None:
     """Move a group into a near leaf, or to a leaf of its own on a new fork."""
-    home, leaf = graph.seats[group[0]], free_node(graph, draft, group)
+    home, leaf = graph.assignments[group[0]], free_node(graph, draft, group)
     fork = leaf + 1
     if leaf == home and len(graph.walk) > 2:
         fork = neighbours(graph, home)[0]

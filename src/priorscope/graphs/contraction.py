@@ -130,10 +130,10 @@ def conditional_means(
     """Every node's expected features, (nodes, M), given the objects' `values`, (N, M)."""
     means = np.zeros((len(given.pivots), values.shape[1]))
     for node in range(len(values)):
-        seat = plan.neighbours[node, 0]
+        cluster = plan.neighbours[node, 0]
         for column in range(values.shape[1]):
             means[node, column] = values[node, column]
-            means[seat, column] += weights[node] * values[node, column]
+            means[cluster, column] += weights[node] * values[node, column]
     latent = plan.order[len(values) :]
     for node in latent:
         for side in range(2):

@@ -32,14 +32,8 @@ class Problem(NamedTuple):
 
 
 def make_problem(data: Scatter, model: GraphModel) -> Problem:
-    scatters = np.zeros((len(data.blocks), data.num_objects, data.num_objects))
-    observed = np.zeros(scatters.shape[:2], np.bool_)
-    for index, block in enumerate(data.blocks):
-        scatters[index][np.ix_(block.rows, block.rows)] = block.scatter
-        observed[index, block.rows] = True
-    counts = np.array([block.count for block in data.blocks], np.float64)
     settings = float(model.mean_length), float(model.sigma or 0), bool(model.latent_leak)
-    return Problem(scatters, observed, counts, *settings)
+    return Problem(*data.stacked(), *settings)
 
 
 @kernel

@@ -82,8 +82,8 @@ class GrammarPrior:
         return found.fit.covariance()[np.ix_(rows, rows)]
 
     def _with_lengths(self, graph: Drawn, rng: np.random.Generator) -> Floats:
-        objects = len(graph.seats)
-        pairs = [*zip(range(-objects, 0), graph.seats, strict=True), *graph.links]
+        objects = len(graph.assignments)
+        pairs = [*zip(range(-objects, 0), graph.assignments, strict=True), *graph.links]
         lengths = rng.exponential(self.mean_length, len(pairs))
         leak = np.zeros(objects + graph.num_nodes)
         if self.sigma_squared is None:

@@ -6,10 +6,11 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.covariance.scatter import Scatter
-from priorscope.errors import InputError, choose
+from priorscope.errors import InputError, Option, choose
 from priorscope.forms.duplicates import merge_duplicates
-from priorscope.forms.sparse.graph import EDGE_COST, GRAPH, Graph, require_edge_cost
+from priorscope.forms.sparse.graph import EDGE_COST, GRAPH, require_edge_cost
 from priorscope.forms.sparse.search import EFFORTS, MOST_OBJECTS, search
+from priorscope.graphs.cluster_graph import Graph
 from priorscope.graphs.graph import GraphModel
 
 _DRAWN_SIGMA = 4.0
@@ -50,13 +51,19 @@ class SparseGraphPrior:
         if num_objects > MOST_OBJECTS:
             raise InputError(
                 f"The sparse graph takes up to {MOST_OBJECTS} objects, and there are "
-                f"{num_objects:,}. Keep fewer with --objects."
+                f"{num_objects:,}. Keep fewer with ",
+                Option("objects"),
+                ".",
             )
 
 
 def _draw(num_objects: int, rng: np.random.Generator) -> Graph:
     size = int(rng.integers(1, num_objects + 1))
-    seats = rng.permutation(np.r_[np.arange(size), rng.integers(size, size=num_objects - size)])
+    assignments = rng.permutation(
+        np.r_[np.arange(size), rng.integers(size, size=num_objects - size)]
+    )
     links = np.argwhere(np.triu(rng.random((size, size)) * (size - 1) < 2, 1))
     lengths = rng.exponential(GraphModel().mean_length, num_objects + len(links))
-    return Graph(seats, lengths[:num_objects], links, 1 / lengths[num_objects:], _DRAWN_SIGMA**-2)
+    return Graph(
+        assignments, lengths[:num_objects], links, 1 / lengths[num_objects:], _DRAWN_SIGMA**-2
+    )

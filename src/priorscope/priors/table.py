@@ -139,6 +139,7 @@ def _labelled(asked: Any) -> Iterator[tuple[str | None, Any]]:
 
 
 def _entry(name: str) -> _Entry:
-    if match := re.fullmatch(r"erdos-renyi-(\d*\.?\d+(e-\d+)?)", str(name).strip().lower()):
+    match = re.fullmatch(r"erdos-renyi-(\d*\.?\d+(e-\d+)?)", str(name).strip().lower())
+    if match:
         return _Entry(RANDOM_GRAPH, partial(ErdosRenyiPrior, float(match[1])))
     return choose("prior", name, _ENTRIES)

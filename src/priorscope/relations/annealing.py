@@ -19,7 +19,7 @@ from priorscope.relations.moves import (
     is_wired,
     lean,
     open_cluster,
-    reseat,
+    reassign,
     rewire_line,
     rewire_tree,
     split,
@@ -28,7 +28,7 @@ from priorscope.relations.running import Grid, add_block, log_likelihood
 from priorscope.relations.table import Rule
 
 # Where each kind of move ends, among draws from 0 to 1. Rewiring takes the rest.
-_RESEAT, _SWAP, _FOUND, _SPLIT, _MERGE = 0.45, 0.52, 0.62, 0.66, 0.7
+_REASSIGN, _SWAP, _FOUND, _SPLIT, _MERGE = 0.45, 0.52, 0.62, 0.66, 0.7
 
 
 class Objects(NamedTuple):
@@ -142,7 +142,7 @@ def _propose(
     if _SWAP <= kind < _SPLIT and state[SIZE, a] > 1:
         new = open_cluster(state, a if draws[3] < 0.6 else b, draws[4])
         if kind < _FOUND:
-            reseat(state, blocks, cells, i, new)
+            reassign(state, blocks, cells, i, new)
         else:
             while state[LABEL, j] != a or j == i:
                 j = (j + 1) % size
@@ -156,13 +156,13 @@ def _propose(
         else:
             rewire_line(state, a, b, draws[3], draws[4])
         return a, b, True
-    reseat(state, blocks, cells, i, b)
+    reassign(state, blocks, cells, i, b)
     if kind >= _SPLIT:
         for k in range(size):
             if state[LABEL, k] == a:
-                reseat(state, blocks, cells, k, b)
-    elif kind >= _RESEAT:
-        reseat(state, blocks, cells, j, a)
+                reassign(state, blocks, cells, k, b)
+    elif kind >= _REASSIGN:
+        reassign(state, blocks, cells, j, a)
     if state[SIZE, a]:
         return a, b, False
     close_cluster(state, a, b if draws[3] < 0.5 or state[PARENT, a] == ROOT else state[PARENT, a])

@@ -31,7 +31,8 @@ def structure_p_value(
 ) -> float:
     """The two tests, by a weighted Bonferroni correction. It is never given as less than 0.001."""
     log_bound = min((log_union_bound(relation, found) for found in structures), default=0.0)
-    if (bound := math.exp(min(log_bound, 0)) / _BOUND_SHARE) <= LEAST_P_VALUE:
+    bound = math.exp(min(log_bound, 0)) / _BOUND_SHARE
+    if bound <= LEAST_P_VALUE:
         return LEAST_P_VALUE
     return min(bound, shuffled_p_value(relation, rng) / (1 - _BOUND_SHARE), 1.0)
 

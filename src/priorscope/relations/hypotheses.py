@@ -77,7 +77,8 @@ def readings(hypothesis: Any, objects: Sequence[str]) -> list[Reading]:
     labels, names = pd.factorize(pd.Series(groups, dtype=object))
     if len(labels) != len(objects):
         raise InputError(f"There are {len(labels)} labels for {len(objects)} objects.")
-    if unlabelled := [name for name, own in zip(objects, groups, strict=True) if _is_blank(own)]:
+    unlabelled = [name for name, own in zip(objects, groups, strict=True) if _is_blank(own)]
+    if unlabelled:
         raise InputError(
             f"Every object needs a place, and there is none for {listing(unlabelled)}."
         )
@@ -89,14 +90,16 @@ def readings(hypothesis: Any, objects: Sequence[str]) -> list[Reading]:
         pairs = list(zip(order[:-1].tolist(), order[1:].tolist(), strict=True))
     else:
         links = _pairs(() if links is None else links)
-        if unknown := [end for pair in links for end in pair if end not in number]:
+        unknown = [end for pair in links for end in pair if end not in number]
+        if unknown:
             raise InputError(f"No object is in the linked clusters {listing(set(unknown))}.")
         pairs = [(number[a], number[b]) for a, b in links if a != b]
 
     named = parts.get("form")
     forms = FORMS.values() if named is None else [choose("form", named, FORMS)]
     found = [(form, as_form(form.rule, len(names), pairs, open_line=ranked)) for form in forms]
-    if kept := [(form, Found(0.0, own[0][labels], own[1])) for form, own in found if own]:
+    kept = [(form, Found(0.0, own[0][labels], own[1])) for form, own in found if own]
+    if kept:
         return kept
     raise InputError(
         f"These links don't make {FORMS[named].noun if named in FORMS else 'any of the forms'}: "
@@ -152,7 +155,8 @@ def _parts(hypothesis: Any, objects: Sequence[str]) -> dict[str, Any]:
     elif not any(pd.api.types.is_list_like(hypothesis.get(key)) for key in _KEYS):
         hypothesis = {"labels": hypothesis}
     parts = dict(hypothesis)
-    if (labels := parts.get("labels")) is None:
+    labels = parts.get("labels")
+    if labels is None:
         return parts | _of_links(_pairs(parts["links"]), objects)
     if isinstance(labels, pd.Series) and not isinstance(labels.index, pd.RangeIndex):
         labels = labels.to_dict()

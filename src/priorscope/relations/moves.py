@@ -58,7 +58,7 @@ def is_wired(state: Integers, rule: Rule, a: int, b: int) -> bool:
 
 
 @lean
-def reseat(state: Integers, blocks: Integers, cells: Integers, i: int, new: int) -> None:
+def reassign(state: Integers, blocks: Integers, cells: Integers, i: int, new: int) -> None:
     """Move object `i`. `cells` holds the packed relation, and then its transpose."""
     old = state[LABEL, i]
     for j in range(state.shape[1]):
@@ -113,7 +113,7 @@ def split(
                 middle = (profiles[i, axis] + profiles[j, axis]) / 2
                 lead += (profiles[k, axis] - middle) * (profiles[i, axis] - profiles[j, axis])
             if lead > 0 or k == i:
-                reseat(state, blocks, cells, k, new)
+                reassign(state, blocks, cells, k, new)
 
 
 @lean

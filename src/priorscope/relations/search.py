@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.numerics.local_search import iterated_local_search
 from priorscope.relations.annealing import anneal
 from priorscope.relations.likelihood import MEANS, STRENGTHS, Relation
 from priorscope.relations.moves import COUNT, new_state
@@ -57,7 +58,8 @@ def search(
         top = max(map(_score, best.values()))
         costs = [spent[f] * (1 + repeats[f]) / (1 + (best[f].log_score > top - 3)) for f in forms]
         form = forms[int(np.argmin(costs))]
-        found, used = runs.run(form, start := runs.next_start(form, best))
+        start = runs.next_start(form, best)
+        found, used = runs.run(form, start)
         spent[form] += used
         if found.log_score > best[form].log_score + 1e-3:
             best[form], repeats[form] = found, 0
@@ -95,7 +97,8 @@ class _Runs:
         """The best clusters that the form has not yet borrowed, a fresh start, or its best."""
         offers, own = self.offers[form], best[form]
         for other, found in best.items():
-            if other is not form and (key := found.labels.tobytes()) not in offers:
+            key = found.labels.tobytes()
+            if other is not form and key not in offers:
                 options = self.scored(form, *found[1:]), self.wired(form, found.labels)
                 offers[key] = max(options, key=_score)
         way = self.rng.random()
@@ -108,7 +111,7 @@ class _Runs:
         return own
 
     def run(self, form: Form, start: Found) -> tuple[Found, float]:
-        """Kick and climb, again and again. Returns the best structure met, and the work done.
+        """Perturb and climb, again and again. Returns the best structure met, and the work done.
 
         Most runs see only the start's likeliest means and strengths, which is much quicker.
         Where each climb ends is judged on the whole grid.
@@ -117,23 +120,29 @@ class _Runs:
         if not self.small or self.rng.random() > _WHOLE_GRID_SHARE:
             axes = self.relation.likeliest_grid(start.labels, wiring(form.rule, start.parent))
             grid, slowness = self.grid(*map(tuple, axes)), 1
-        best = current = start.log_score, new_state(start.labels, start.parent)
-        work = 0.0
-        for climb in range(_CLIMBS_IN_A_RUN):
-            count = current[1][COUNT, 0]
+        costs: list[float] = []
+
+        def perturb_and_climb(current: tuple[float, Integers]) -> tuple[float, Integers]:
+            _, state = current
+            count = state[COUNT, 0]
             cost = slowness * (0.4 + size / 100 + count / 25 + count**2 / 300)
             moves = int(min(_MOVES_PER_OBJECT * size, max(self.most / cost, 2 * size)))
             temperatures = 0.3 * np.exp(np.arange(moves) * (-2 / moves))
-            temperatures[: _PERTURBING_MOVES * (climb > 0)] = np.inf
-            _, state = self._anneal(form, current[1], grid, temperatures)
-            trial = self._anneal(form, state, self.whole_grid, np.zeros(3 * size * self.small))
-            if trial[0] > current[0] - self.rng.exponential(0.5):
-                current = trial
-            best = max(best, trial, key=_score)
-            work += moves * cost + _CALL_WORK
-            if work >= self.most:
-                break
-        return Found(best[0], *numbered(form.rule, best[1])), work
+            if costs:  # The first climb is from the start as it stands.
+                temperatures[:_PERTURBING_MOVES] = np.inf
+            costs.append(moves * cost + _CALL_WORK)
+            _, state = self._anneal(form, state, grid, temperatures)
+            return self._anneal(form, state, self.whole_grid, np.zeros(3 * size * self.small))
+
+        score, state = iterated_local_search(
+            [(start.log_score, new_state(start.labels, start.parent))],
+            perturb_and_climb,
+            _score,
+            self.rng,
+            has_budget=lambda: len(costs) < _CLIMBS_IN_A_RUN and sum(costs) < self.most,
+            temperature=0.5,
+        )
+        return Found(score, *numbered(form.rule, state)), sum(costs)
 
     def polished(self, form: Form, start: Found) -> Found:
         """Anneal on the whole grid, where near ties can fall the other way."""

@@ -72,7 +72,8 @@ def outline(structure: Structure) -> Outline | None:
 
 def collapsed(structure: Structure) -> tuple[Structure, list[list[int]]] | None:
     """The same shape with a whole clade for each object, and the objects of each clade."""
-    if (whole := clades(structure)) is None:
+    whole = clades(structure)
+    if whole is None:
         return None
     parts = _divided(whole, _PARTS_IN_A_FIGURE)
     graph, count = numbered_graph(structure), len(structure.objects)
@@ -81,7 +82,8 @@ def collapsed(structure: Structure) -> tuple[Structure, list[list[int]]] | None:
     # What is left is the paths between the clades' own nodes, with no needless node on them.
     waiting = [node for node in graph if node not in heads]
     while waiting:
-        if (node := waiting.pop()) in graph and node not in heads and graph.degree[node] <= 2:
+        node = waiting.pop()
+        if node in graph and node not in heads and graph.degree[node] <= 2:
             ends = {other: edge["length"] for other, edge in graph[node].items()}
             graph.remove_node(node)
             waiting += ends

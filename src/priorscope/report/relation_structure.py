@@ -94,7 +94,8 @@ def _spots(rule: Rule, structure: RelationalStructure, sizes: Floats) -> Floats:
         return circle * (needed / apart).min(axis=1).max()
     columns = math.ceil(max(count / _MOST_IN_COLUMN, 0) if rule.reach else math.sqrt(count))
     columns = min(columns, math.ceil(math.sqrt(count)))
-    column, row = np.divmod(np.arange(count), rows := math.ceil(count / columns))
+    rows = math.ceil(count / columns)
+    column, row = np.divmod(np.arange(count), rows)
     row = np.where(column % 2, rows - 1 - row, row)  # Down one column and up the next.
     return np.column_stack([_centres(column, sizes[:, 0]), -_centres(row, sizes[:, 1])])
 

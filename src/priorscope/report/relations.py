@@ -41,10 +41,12 @@ def page(result: RelationalDiscovery) -> Page:
         pictures = [_pictures(at, found, result, f"{name}: ") for at, (name, found) in own.items()]
         sections.append(Section("Your hypotheses", [one for pair in pictures for one in pair]))
     rivals = dict.fromkeys([result.best.form, *result.supported])
-    if others := [form for form in rivals if form != shown.form][:_MOST_RIVALS_DRAWN]:
+    others = [form for form in rivals if form != shown.form][:_MOST_RIVALS_DRAWN]
+    if others:
         pictures = [_pictures(form, result[form], result) for form in others]
         sections.append(Section("Its closest rivals", [one for pair in pictures for one in pair]))
-    if len(missing := result.missing_links()):
+    missing = result.missing_links()
+    if len(missing):
         caption = f"The chance of a link in each missing cell, if the {shown.form} is right."
         sections.append(Section("Missing links", [Table("missing-links", missing, caption)]))
     clusters = pd.DataFrame({found.form: found.labels + 1 for found in result}, result.objects)

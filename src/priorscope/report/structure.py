@@ -114,7 +114,8 @@ def _layout(subject: Subject) -> Callable[[Subject], Sketch]:
 
 
 def _draw_graph(axes: Axes, sketch: Sketch) -> None:
-    if strokes := sorted(sketch.strokes, key=lambda stroke: not stroke.faint):
+    strokes = sorted(sketch.strokes, key=lambda stroke: not stroke.faint)
+    if strokes:
         lines = LineCollection(
             [stroke.points for stroke in strokes],
             linewidths=[stroke.width for stroke in strokes],

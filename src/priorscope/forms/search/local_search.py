@@ -4,8 +4,8 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.adjacency import Adjacency, members, neighbours
-from priorscope.forms.landscape import WORK_PER_CALL, Scored
 from priorscope.forms.moves import NODE, START, STOP
+from priorscope.forms.scoring import WORK_PER_CALL, Scored
 from priorscope.forms.search.neighbourhood import moves_at
 from priorscope.graphs.fit_matrices import FitMatrices
 from priorscope.graphs.local import position, screen
@@ -31,8 +31,9 @@ class LocalSearch:
         """Improve at each node in turn, going back to those that a move disturbs."""
         waiting = self.rng.permutation(state.fit.num_nodes) if waiting is None else waiting
         path = [state.fingerprint]
-        while len(waiting) and state.landscape.work <= self.most_work:
-            if known := self._optima.get(state.fingerprint):
+        while len(waiting) and state.scorer.work <= self.most_work:
+            known = self._optima.get(state.fingerprint)
+            if known:
                 state = known
                 break
             state, waiting = self._improved(state, waiting)
@@ -63,13 +64,13 @@ class LocalSearch:
     def _improved(self, state: Scored, waiting: Integers) -> tuple[Scored, Integers]:
         """Take the first move that gains at the next few nodes. Also gives those left to try."""
         changes, spans = moves_at(state, waiting[:_NODES_AT_ONCE])
-        landscape, least = state.landscape, state.log_score + LEAST_GAIN
+        scorer, least = state.scorer, state.log_score + LEAST_GAIN
         threshold = -state.screening_error if state.fit.work < _COSTLY_FIT else 0.0
         while len(spans):
             spans, chosen, log_weights, work = _promising(
                 state.matrices, changes, spans, state.log_priors, state.cutoff, threshold
             )
-            landscape.work += work + WORK_PER_CALL
+            scorer.work += work + WORK_PER_CALL
             for span, start in zip(chosen, log_weights, strict=True):
                 candidate = state.moved(changes, span, start)
                 if self._scores.get(candidate.fingerprint, np.inf) <= least:
@@ -145,11 +146,11 @@ def _following(
     for node in changes[span[START] + 1 : span[STOP]]:
         if numbers[node] >= 0:
             turns[numbers[node]] = 3
-    for node in range(len(graph.seats), size):
+    for node in range(len(graph.assignments), size):
         if turns[node] == 3:
             for other in neighbours(graph, node):
                 turns[other] = 3 if turns[other] == 3 else 2
-    for node in range(len(graph.seats), size):
+    for node in range(len(graph.assignments), size):
         if turns[node] < 4:
             for member in members(graph, node):
                 turns[member] = 3 if turns[member] == 3 else 1

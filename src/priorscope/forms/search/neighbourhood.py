@@ -4,8 +4,8 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.adjacency import Adjacency, members, neighbours, occupied
-from priorscope.forms.landscape import WORK_PER_CALL, Scored
 from priorscope.forms.moves import Draft, Moves, Sites
+from priorscope.forms.scoring import WORK_PER_CALL, Scored
 from priorscope.graphs.local import position
 from priorscope.numerics.jit import kernel, lean_subroutine, subroutine
 
@@ -20,10 +20,11 @@ def moves_at(state: Scored, nodes: Integers) -> Moves:
     graph, room = state.graph, _ROOM_PER_NODE * len(nodes)
     sites = _sites(graph, state.positions, nodes, state.largest_group)
     while True:
-        draft = Draft.with_room(room, len(graph.seats), len(graph.bounds))
-        state.landscape.form.propose(graph, sites, draft)
-        if moves := draft.finish():
-            state.landscape.work += WORK_PER_CALL + 300 * len(moves.spans)
+        draft = Draft.with_room(room, len(graph.assignments), len(graph.bounds))
+        state.scorer.form.propose(graph, sites, draft)
+        moves = draft.finish()
+        if moves:
+            state.scorer.work += WORK_PER_CALL + 300 * len(moves.spans)
             return moves
         room *= 4
 
@@ -33,13 +34,13 @@ def _sites(graph: Adjacency, positions: Floats, nodes: Integers, largest_group: 
     """An object moves alone or with its closest fellow, and a cluster whole or by halves."""
     most = 0
     for node in nodes:
-        home = graph.seats[node] if node < len(graph.seats) else node
+        home = graph.assignments[node] if node < len(graph.assignments) else node
         most += graph.bounds[home, 2] - graph.bounds[home, 0] + _NEAREST + _NEAREST_OCCUPIED + 2
     items, bounds = np.zeros(4 * most, np.int64), np.zeros((4 * len(nodes), 4), np.int64)
     count = used = 0
     for node in nodes:
-        is_object = node < len(graph.seats)
-        home = graph.seats[node] if is_object else node
+        is_object = node < len(graph.assignments)
+        home = graph.assignments[node] if is_object else node
         fellows = members(graph, home)
         chosen = _groups(
             positions, node, fellows[: len(fellows) * (len(fellows) <= largest_group)], is_object
@@ -113,7 +114,7 @@ def _list_near(
     """Write `home`, the cluster nodes nearest `centre` and `home`'s neighbours, and count them."""
     most = _NEAREST + _NEAREST_OCCUPIED
     nearest, distances = np.full(most, home), np.full(most, np.inf)
-    for node in range(len(graph.seats), len(positions)):
+    for node in range(len(graph.assignments), len(positions)):
         distance = _squared_distance(centre, positions[node])
         _rank(nearest[:_NEAREST], distances[:_NEAREST], node, distance)
         if occupied(graph, node):

@@ -6,12 +6,12 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.covariance.scatter import Scatter
-from priorscope.forms.landscape import Landscape, Scored
+from priorscope.forms.scoring import Scored, Scorer
 from priorscope.forms.search.effort import Effort
 from priorscope.forms.search.strategy import FINE_TOLERANCE, ranked, search, uses_sweeps
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 
@@ -51,9 +51,9 @@ def search_forms(
         unsettled = [n for n in unsettled if _worth_more(n, found[n], lead, data, effort)]
         if not unsettled:
             break
-    landscape = Landscape(FORMS[names[0]], data, GraphModel())
+    scorer = Scorer(FORMS[names[0]], data, GraphModel())
     best = [
-        landscape.of_form(FORMS[name]).score(each[0].skeleton, each[0].point, FINE_TOLERANCE)
+        scorer.of_form(FORMS[name]).score(each[0].skeleton, each[0].point, FINE_TOLERANCE)
         for name, each in found.items()
     ]
     gaps = {name: round(each[0].log_score - each[1].log_score, 3) for name, each in found.items()}
@@ -76,4 +76,4 @@ def _worth_more(name: str, found: list[_Found], lead: float, data: Scatter, effo
 
 def _search_form(name: str, data: Scatter, effort: Effort, rng: np.random.Generator) -> _Found:
     best = search(FORMS[name], data, GraphModel(), effort, rng)
-    return _Found(best.log_score, best.landscape.work, best.skeleton, best.fit.point)
+    return _Found(best.log_score, best.scorer.work, best.skeleton, best.fit.point)

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Integers
-from priorscope.forms.landscape import Scored
 from priorscope.forms.moves import START, STOP, Moves
+from priorscope.forms.scoring import Scored
 from priorscope.forms.search.local_search import shortlist
 from priorscope.forms.search.neighbourhood import moves_at
-from priorscope.forms.search.sparse_landscape import SparseScored
-from priorscope.forms.skeleton import Pair, Skeleton
+from priorscope.forms.search.sparse_scoring import SparseScored
+from priorscope.graphs.skeleton import Pair, Skeleton
 from priorscope.numerics.jit import kernel
 
 _LEAST_GAIN = 0.02
@@ -43,15 +43,18 @@ def anneal(state: Scored, temperatures: Iterable[float], rng: np.random.Generato
         waiting: Sequence[int] = range(state.fit.num_nodes)
         scores: list[float] = []
         for sweep in range(_SWEEPS_WHEN_WARM if temperature else _MOST_SWEEPS):
-            thresholds = _LEAST_GAIN - temperature * (sweep == 0) * rng.exponential(
-                size=len(waiting)
-            )
+            allowed_loss = temperature if sweep == 0 else 0
+            thresholds = _LEAST_GAIN - allowed_loss * rng.exponential(size=len(waiting))
             proposals = [*filter(None, map(partial(_best_at, state), waiting, thresholds))]
             if not proposals:
                 break
             batch = _Batch(state)
             proposals.sort(key=lambda proposal: -proposal.gain)
-            put_off = [p.node for p in proposals if not batch.add(p) and p.gain > 0]
+            put_off = []
+            for proposal in proposals:
+                added = batch.add(proposal)
+                if not added and proposal.gain > 0:
+                    put_off.append(proposal.node)
             state, numbers = batch.make()
             # Estimates can favour both a move and its undoing, and so go round for ever.
             scores.append(state.log_score)
@@ -97,7 +100,8 @@ class _Batch:
     """
 
     def __init__(self, state: SparseScored) -> None:
-        self.state, self.skeleton = state, (skeleton := state.skeleton)
+        skeleton = state.skeleton
+        self.state, self.skeleton = state, skeleton
         self._cut: list[Pair] = []
         self._joined: dict[Pair, float] = {}
         self._log_weights = state.fit.point[: len(state.fit.edges)].copy()

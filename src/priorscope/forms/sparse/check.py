@@ -8,18 +8,18 @@ from priorscope.arrays import Floats, Integers
 from priorscope.covariance.baselines import independent_covariance, shrinkage_covariance
 from priorscope.covariance.folds import feature_folds, feature_log_likelihoods, padded_scatter
 from priorscope.forms.data import Prepared
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.sparse.search import EFFORTS, search
 from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters
-from priorscope.forms.verdict.graphs import fit_graph, free_lengths
 from priorscope.forms.verdict.holdout import (
     SHRINKAGE,
     densities_with_baseline,
     likelihood_of,
     standard_error,
 )
+from priorscope.graphs.baseline_fit import fit_graph, free_lengths
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 

@@ -9,13 +9,14 @@ from priorscope.errors import choose
 from priorscope.forms.data import Prepared, prepare, scaling_advice
 from priorscope.forms.hypotheses import object_labels
 from priorscope.forms.sparse.check import check_graph
-from priorscope.forms.sparse.graph import EDGE_COST, GRAPH, Graph, require_edge_cost
+from priorscope.forms.sparse.graph import EDGE_COST, GRAPH, require_edge_cost
 from priorscope.forms.sparse.path import Found, best_at, search_path, search_repeatedly
 from priorscope.forms.sparse.result import AtCost, SparseGraph
 from priorscope.forms.sparse.search import EFFORTS, MOST_OBJECTS
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.holdout import LEAST_FEATURES
 from priorscope.forms.verdict.support import DECISIVE_NATS
+from priorscope.graphs.cluster_graph import Graph
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.tables.objects import as_objects
 from priorscope.tasks.batches import one_thread
@@ -101,7 +102,7 @@ def discover_graph(
             skeleton = steps[edge_cost].graph.skeleton
             check = check_graph(prepared, skeleton, edge_cost, seed, runner)
     chosen = steps[edge_cost].graph
-    if np.bincount(chosen.seats, chosen.lengths < 1.001 * LENGTH_FLOOR).max() > 1:
+    if np.bincount(chosen.assignments, chosen.lengths < 1.001 * LENGTH_FLOOR).max() > 1:
         notes.append(
             "Warning: some objects are almost identical. Their lengths reached the floor of "
             f"{LENGTH_FLOOR:g}, and the score depends on it."
@@ -135,7 +136,7 @@ def discover_graph(
 def _describe(data: Prepared, found: Found, edge_cost: float) -> AtCost:
     """A graph of the distinct objects, as a graph of them all."""
     graph, rows = _in_order(found.graph), data.rows
-    hanging = np.column_stack([np.arange(len(rows)), len(rows) + graph.seats[rows]])
+    hanging = np.column_stack([np.arange(len(rows)), len(rows) + graph.assignments[rows]])
     covariance = graph.covariances()[0][np.ix_(rows, rows)]
     structure = Structure(
         form=GRAPH,
@@ -153,9 +154,12 @@ def _describe(data: Prepared, found: Found, edge_cost: float) -> AtCost:
 
 def _in_order(graph: Graph) -> Graph:
     """With the clusters numbered by their first objects."""
-    number = np.unique(graph.seats, return_index=True)[1].argsort().argsort()
+    number = np.unique(graph.assignments, return_index=True)[1].argsort().argsort()
     links = np.sort(number[graph.links], axis=1)
     order = np.lexsort(links.T[::-1])
     return replace(
-        graph, seats=number[graph.seats], links=links[order], weights=graph.weights[order]
+        graph,
+        assignments=number[graph.assignments],
+        links=links[order],
+        weights=graph.weights[order],
     )

@@ -4,10 +4,10 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from priorscope.forms.sparse.fit import Fit, fit_lengths
-from priorscope.forms.sparse.graph import Graph
-from priorscope.forms.sparse.likelihood import Likelihood
+from priorscope.covariance.likelihood import Likelihood
 from priorscope.forms.sparse.moves import promising_moves
+from priorscope.graphs.cluster_graph import Graph
+from priorscope.graphs.fisher_scoring import Fit, fit_lengths
 
 LEAST_GAIN = 0.02
 _TOLERANCE = 0.005
@@ -31,7 +31,10 @@ class LocalSearch:
 
     def climb(self, graph: Graph) -> Fit:
         fit = self.settle(graph)
-        while self.budget > 0 and (better := self._improve(fit)):
+        while self.budget > 0:
+            better = self._improve(fit)
+            if better is None:
+                break
             fit = better
         return fit
 
@@ -84,7 +87,7 @@ class LocalSearch:
 def _contexts(graph: Graph) -> list[Hashable]:
     """Each cluster's members and its neighbours', which outlast the clusters' numbers."""
     members = [0] * graph.size
-    for member, cluster in enumerate(graph.seats.tolist()):
+    for member, cluster in enumerate(graph.assignments.tolist()):
         members[cluster] |= 1 << member
     adjacent = [0] * graph.size
     for a, b in graph.links.tolist():

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.covariance.matrices import cluster_distances
 from priorscope.forms.sparse import edits
-from priorscope.forms.sparse.fit import Fit
-from priorscope.forms.sparse.graph import Graph
-from priorscope.forms.sparse.starts import cluster_distances
+from priorscope.graphs.cluster_graph import Graph
+from priorscope.graphs.fisher_scoring import Fit
 from priorscope.graphs.newton import LENGTH_FLOOR
 
 # Estimates are rough, so a move is still fitted if it seems to lose this many nats.
 _LINK_SLACK = 3.0
 _MERGE_SLACK = 10.0
-_SEAT_SLACK = 25.0
+_REASSIGNMENT_SLACK = 25.0
 _PAIRS_PER_CLUSTER = 4
 # The place in the queue of a move that has no estimate.
 _UNKNOWN = -2.0
@@ -60,7 +60,7 @@ def link_gains(fit: Fit, pairs: Integers) -> tuple[Floats, Floats]:
     return np.maximum(slope, 0) ** 2 / left / 2, instead / 2
 
 
-def seat_gains(fit: Fit) -> tuple[Floats, Floats]:
+def reassignment_gains(fit: Fit) -> tuple[Floats, Floats]:
     """What each object would gain by hanging from each cluster, and at what length, (N, K).
 
     The object is predicted from the cluster, and the cluster from all the other objects.
@@ -82,7 +82,7 @@ def seat_gains(fit: Fit) -> tuple[Floats, Floats]:
     lengths = np.maximum(error - share**2 * cluster_variance, LENGTH_FLOOR)
     variance = lengths + share**2 * np.maximum(cluster_variance, 0)
     values = -(data.counts @ data.seen)[:, None] / 2 * (np.log(variance) + error / variance)
-    return values - values[np.arange(len(values)), graph.seats, None], lengths
+    return values - values[np.arange(len(values)), graph.assignments, None], lengths
 
 
 def _link_moves(fit: Fit, edge_cost: float) -> Iterator[Move]:
@@ -126,14 +126,16 @@ def _cluster_moves(fit: Fit, edge_cost: float) -> Iterator[Move]:
         saved = edge_cost * (1 + np.count_nonzero(graph.adjacency[a] * graph.adjacency[b]))
         if loss < saved + _MERGE_SLACK:
             yield Move(saved - loss, edits.merge, (a, b), (a, b))
-        if loss < 2 * _SEAT_SLACK:
+        if loss < 2 * _REASSIGNMENT_SLACK:
             yield Move(_UNKNOWN - loss / 4, edits.exchange, (a, b), (a, b))
-    distances = cluster_distances(fit.moments, graph.seats) + np.diag(np.full(graph.size, np.inf))
+    distances = cluster_distances(fit.moments, graph.assignments) + np.diag(
+        np.full(graph.size, np.inf)
+    )
     for cluster in range(graph.size):
         if graph.size > 1 and not graph.adjacency[cluster].any():
             pair = (int(distances[cluster].argmin()), cluster)
             yield Move(_UNKNOWN, edits.merge, pair, pair)
-        members = np.flatnonzero(graph.seats == cluster)
+        members = np.flatnonzero(graph.assignments == cluster)
         if len(members) > 3:
             # The direction in which the members vary more than the graph expects.
             slope = fit.terms.slope[np.ix_(members, members)]
@@ -146,19 +148,20 @@ def _cluster_moves(fit: Fit, edge_cost: float) -> Iterator[Move]:
 
 
 def _object_moves(fit: Fit, edge_cost: float) -> Iterator[Move]:
-    graph, (gains, lengths) = fit.graph, seat_gains(fit)
-    sizes = np.bincount(graph.seats)
-    for member, home in enumerate(graph.seats.tolist()):
+    graph, (gains, lengths) = fit.graph, reassignment_gains(fit)
+    sizes = np.bincount(graph.assignments)
+    for member, home in enumerate(graph.assignments.tolist()):
         ranked = [c for c in np.argsort(-gains[member])[:3].tolist() if c != home][:2]
         saved = edge_cost if sizes[home] == 1 else 0
         for cluster in ranked:
-            if (gain := gains[member, cluster] + saved) > -_SEAT_SLACK:
+            gain = gains[member, cluster] + saved
+            if gain > -_REASSIGNMENT_SLACK:
                 place = (member, cluster, lengths[member, cluster])
                 promise = gain if gain > 0 else gain / 4
-                yield Move(promise, edits.reseat, place, (home, cluster), (member,))
+                yield Move(promise, edits.reassign, place, (home, cluster), (member,))
         if sizes[home] > 1:
             yield Move(_UNKNOWN - 1, edits.split, ((member,), ranked), (home,), (member,))
-        if ranked and gains[member, ranked[0]] > -_SEAT_SLACK:
+        if ranked and gains[member, ranked[0]] > -_REASSIGNMENT_SLACK:
             between = (member, ranked, lengths[member, ranked[0]])
             yield Move(_UNKNOWN - 2, edits.regraft, between, (home, *ranked), (member,))
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.covariance.scatter import Scatter
-from priorscope.forms.sparse.graph import GRAPH, Graph
+from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.sparse.search import EFFORTS, Effort, search
+from priorscope.graphs.cluster_graph import Graph
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 

@@ -5,18 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from priorscope.arrays import Floats
 from priorscope.covariance.baselines import independent_covariance, shrunk
+from priorscope.covariance.likelihood import Likelihood
 from priorscope.covariance.scatter import Scatter
-from priorscope.forms.sparse.fit import Fit, fit_lengths
-from priorscope.forms.sparse.graph import Graph
-from priorscope.forms.sparse.likelihood import Likelihood
 from priorscope.forms.sparse.local_search import LEAST_GAIN, LocalSearch
 from priorscope.forms.sparse.starts import first_graph, perturbed, ward_clusters
+from priorscope.graphs.cluster_graph import Graph
+from priorscope.graphs.fisher_scoring import Fit, fit_lengths
+from priorscope.numerics.local_search import iterated_local_search
 
 MOST_OBJECTS = 100
-# The walk between local optima accepts a loss of about this many nats.
-_TEMPERATURE = 1.0
 
 
 @dataclass(frozen=True)
@@ -70,8 +68,16 @@ def search(
             starts = [search(filled, edge_cost, replace(effort, work=effort.work / 2), rng).graph]
             budget /= 2
     local = LocalSearch(Likelihood(data), edge_cost, budget)
-    best = max((local.climb(start) for start in starts), key=local.score)
-    best = _iterate(local, best, moments, round(effort.patience * size), rng)
+    first = max((local.climb(start) for start in starts), key=local.score)
+    best = iterated_local_search(
+        [first],
+        lambda fit: local.climb(perturbed(fit.graph, moments, rng)),
+        local.score,
+        rng,
+        has_budget=lambda: local.budget > 0,
+        least_gain=LEAST_GAIN,
+        patience=round(effort.patience * size),
+    )
     if effort.patience:
         best = LocalSearch(local.data, edge_cost, budget / 10).climb(best.graph)
     return converged(best.graph, local.data)
@@ -81,19 +87,6 @@ def converged(graph: Graph, data: Likelihood) -> Fit:
     """With lengths fitted closely, and without the links whose weight falls to 0."""
     graph = fit_lengths(graph, data, tolerance=1e-5, most_steps=100)[0].graph
     return Fit(graph.keeping(graph.weights > 0), data)
-
-
-def _iterate(
-    local: LocalSearch, best: Fit, moments: Floats, patience: int, rng: np.random.Generator
-) -> Fit:
-    current, waited = best, 0
-    while waited < patience and local.budget > 0:
-        found = local.climb(perturbed(current.graph, moments, rng))
-        waited = 0 if local.score(found) > local.score(best) + LEAST_GAIN else waited + 1
-        if local.score(found) > local.score(current) - rng.exponential(_TEMPERATURE):
-            current = found
-        best = max(best, found, key=local.score)
-    return best
 
 
 def _filled_in(data: Scatter) -> Scatter:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from priorscope.forms.skeleton import Skeleton
-from priorscope.forms.verdict.objectives import Fit
+from priorscope.covariance.objectives import Fit
+from priorscope.graphs.skeleton import Skeleton
 
 # About what Laplace's method charges for a well-determined parameter.
 NATS_PER_PARAMETER = 2.0

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import ttest_1samp, wilcoxon
 
 from priorscope.arrays import Floats
+from priorscope.covariance.objectives import LeastSquares, Objective
 from priorscope.covariance.pairs import Pairs
 from priorscope.covariance.replicates import errors_of_mean
 from priorscope.covariance.scatter import Scatter
@@ -19,7 +20,6 @@ from priorscope.forms.verdict.holdout import (
     likelihood_of,
     standard_error,
 )
-from priorscope.forms.verdict.objectives import LeastSquares, Objective
 from priorscope.tables.raters import mean_of
 
 # A model fits if it misses at most this share of what the best rival captures.

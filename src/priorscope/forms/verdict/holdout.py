@@ -12,14 +12,14 @@ from priorscope.covariance.folds import (
     feature_log_likelihoods,
     padded_scatter,
 )
-from priorscope.forms.landscape import Landscape
+from priorscope.covariance.objectives import Likelihood
+from priorscope.forms.scoring import Scorer
 from priorscope.forms.search import EFFORTS, search
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS, PARTITION
-from priorscope.forms.verdict.graphs import one_cluster
-from priorscope.forms.verdict.objectives import Likelihood
 from priorscope.forms.verdict.rivals import fit_candidates
+from priorscope.graphs.baseline_fit import one_cluster
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 
@@ -102,9 +102,7 @@ def _as_scored(
     elif name == SHRINKAGE:
         covariance = shrinkage_covariance(training)
     elif name == ONE_CLUSTER:
-        covariance = (
-            Landscape(FORMS[PARTITION], data, GraphModel()).score(skeleton).fit.covariance()
-        )
+        covariance = Scorer(FORMS[PARTITION], data, GraphModel()).score(skeleton).fit.covariance()
     else:
         found = search(FORMS[name], data, GraphModel(), EFFORTS["quick"], rng)
         covariance, skeleton = found.fit.covariance(), found.skeleton

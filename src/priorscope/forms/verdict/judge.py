@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from priorscope.covariance.objectives import Objective
 from priorscope.forms.data import Prepared
-from priorscope.forms.landscape import Scored
-from priorscope.forms.skeleton import Skeleton
+from priorscope.forms.scoring import Scored
 from priorscope.forms.table import PARTITION
 from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters, least_squares
 from priorscope.forms.verdict.findings import AtWeight, Findings
 from priorscope.forms.verdict.graphs import refit
 from priorscope.forms.verdict.holdout import HeldOut, hold_out
-from priorscope.forms.verdict.objectives import Objective
 from priorscope.forms.verdict.raters import rater_fits
 from priorscope.forms.verdict.rivals import RIVALS, fit_candidates
 from priorscope.forms.verdict.support import Entry, behind, contenders, weight_of
 from priorscope.forms.verdict.weights import search_other_weights
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.results import FITS, NO_FORM_FITS, NO_STRUCTURE
 from priorscope.tasks.batches import one_thread
 from priorscope.tasks.runner import Runner
@@ -42,7 +42,7 @@ class Judge:
 
     @property
     def graphs(self) -> dict[str, Skeleton]:
-        return {state.landscape.form.name: state.skeleton for state in self.found}
+        return {state.scorer.form.name: state.skeleton for state in self.found}
 
     def findings(self) -> tuple[Findings, HeldOut | None]:
         """The verdict and, for features, each form's held-out likelihood as it is scored."""

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.covariance.matrices import centred
+from priorscope.covariance.objectives import Objective
 from priorscope.covariance.pairs import Pairs
 from priorscope.forms.data import Prepared
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.verdict.candidate import NATS_PER_PARAMETER
 from priorscope.forms.verdict.chance import SHUFFLES, p_value, shuffled, unit
 from priorscope.forms.verdict.evidence import least_squares
-from priorscope.forms.verdict.graphs import fit_graph, free_lengths, incidence_matrix, one_cluster
 from priorscope.forms.verdict.holdout import likelihood_of
-from priorscope.forms.verdict.objectives import Objective, centred
+from priorscope.graphs.baseline_fit import fit_graph, free_lengths, incidence_matrix, one_cluster
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.tables.raters import mean_of
 
 # How many links it takes for covariance to fall by a factor of e.
@@ -73,9 +74,9 @@ def _own_variances(data: Objective) -> Floats:
 
 def _patterns(data: Objective, skeleton: Skeleton) -> Floats:
     """The graph's covariance at each range, beyond the baseline and of length one, (ranges, N²)."""
-    incidence, seats = incidence_matrix(skeleton), np.array(skeleton.seats) - data.size
+    incidence, assignments = incidence_matrix(skeleton), np.array(skeleton.assignments) - data.size
     roughness, modes = np.linalg.eigh(incidence.T @ incidence)
-    modes, pairs = modes[seats], Pairs.every(data.size)
+    modes, pairs = modes[assignments], Pairs.every(data.size)
     patterns = []
     for reach in _RANGES if skeleton.links else _RANGES[:1]:
         cells = pairs.beyond_baseline((modes / (1 + reach**2 * roughness)) @ modes.T).ravel()

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from priorscope.forms.skeleton import Skeleton
+from priorscope.covariance.objectives import Objective
 from priorscope.forms.sparse.rival import rival_graph
 from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.graphs import refit
-from priorscope.forms.verdict.objectives import Objective
 from priorscope.forms.verdict.spaces import Space, circle, line
+from priorscope.graphs.skeleton import Skeleton
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from functools import partial
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.forms.skeleton import Skeleton
+from priorscope.covariance.objectives import Fit, Kernel, Objective
 from priorscope.forms.verdict.candidate import Candidate
-from priorscope.forms.verdict.objectives import Fit, Kernel, Objective
+from priorscope.graphs.skeleton import Skeleton
 
 # The first guess at log t and p, and their limits.
 _SHAPE = (-0.5, 1.7)
@@ -109,7 +109,7 @@ def _principal_axes(data: Objective, dimensions: int) -> Floats:
 def _along(skeleton: Skeleton | None) -> Iterator[Floats]:
     """Each object's place along a chain or ring that the search found, from 0 to 1."""
     if skeleton is not None and len(skeleton.nodes) > 2:
-        places = np.array([skeleton.walk.index(node) for node in skeleton.seats])
+        places = np.array([skeleton.walk.index(node) for node in skeleton.assignments])
         # Objects that start at one point would be slow to part.
         yield (places + np.linspace(0, 0.2, len(places))) / len(skeleton.nodes)
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from priorscope.covariance.objectives import Objective
 from priorscope.forms.data import Prepared
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
 from priorscope.forms.verdict.candidate import NATS_PER_PARAMETER, Candidate
-from priorscope.forms.verdict.objectives import Objective
 
 # Odds of 20 to 1. Laplace's method and the search can each be out by a nat or two.
 DECISIVE_NATS = 3.0

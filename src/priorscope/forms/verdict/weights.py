@@ -5,9 +5,9 @@ import numpy as np
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.data import Prepared
 from priorscope.forms.search import EFFORTS, ranked, search
-from priorscope.forms.skeleton import Skeleton
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.skeleton import Skeleton
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 
@@ -34,5 +34,5 @@ def _search(
     found = ranked(
         [search(FORMS[name], scatter, GraphModel(), EFFORTS["quick"], rng) for name in forms]
     )
-    graphs = {state.landscape.form.name: state.skeleton for state in found}
+    graphs = {state.scorer.form.name: state.skeleton for state in found}
     return data.describe(found[0]).description, graphs

@@ -26,7 +26,8 @@ def headline(findings: Findings, num_objects: int) -> str:
     share = f"explains {share_words(findings)}"
     if findings.verdict == FITS:
         text = f"{subject} fit {answer(findings)}, which {share}."
-        if others := findings.supported[1:]:
+        others = findings.supported[1:]
+        if others:
             text += (
                 f" The form is too close to call: the evidence also supports the {and_the(others)}."
             )

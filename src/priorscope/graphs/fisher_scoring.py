@@ -12,8 +12,9 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from priorscope.arrays import Flags, Floats
-from priorscope.forms.sparse.graph import LEAST_SIGMA, Graph, inverse
-from priorscope.forms.sparse.likelihood import Likelihood
+from priorscope.covariance.likelihood import Likelihood
+from priorscope.covariance.matrices import inverse
+from priorscope.graphs.cluster_graph import LEAST_SIGMA, Graph
 from priorscope.graphs.newton import LENGTH_FLOOR
 
 _LONGEST = 1e6
@@ -33,7 +34,7 @@ class Fit:
         self.covariance, self.mixed, self.clusters = graph.covariances()
         self.terms = data(self.covariance)
         self.log_likelihood = self.terms.value
-        self.links = slice(len(graph.seats), -1)
+        self.links = slice(len(graph.assignments), -1)
 
     def score(self, edge_cost: float) -> float:
         return self.log_likelihood - edge_cost * self.graph.num_edges
@@ -41,7 +42,10 @@ class Fit:
     @property
     def work(self) -> float:
         """Roughly the operations in one step, with the interpreter's overhead."""
-        objects, count = len(self.graph.seats), len(self.graph.seats) + len(self.graph.links)
+        objects, count = (
+            len(self.graph.assignments),
+            len(self.graph.assignments) + len(self.graph.links),
+        )
         patterns = len(self.terms.counts) * (count**2 * (objects + 30) + 1e5)
         return 2e6 + self.data.work + patterns + count**3
 
@@ -152,7 +156,8 @@ class Fit:
             step[free] = 0
             wanted = dposv(rows[:, free], self.slope[free] - rows @ step)[1]
             step[free] = allowed = np.minimum(np.maximum(wanted, low[free]), high[free])
-            if (inside := allowed == wanted).all():
+            inside = allowed == wanted
+            if inside.all():
                 break
             free = free[inside]
         return step, float(step @ (self.slope - self.information @ step / 2))
@@ -163,7 +168,7 @@ class Fit:
         values = np.where(step[:-1] > self.bounds[0][:-1], np.clip(values, 0, _LONGEST), 0)
         lengths = np.maximum(values[:first], LENGTH_FLOOR)
         leak = min(max(graph.leak * float(np.exp(step[-1])), _LEAKS[0]), _LEAKS[1])
-        return Graph(graph.seats, lengths, graph.links, values[first:], leak)
+        return Graph(graph.assignments, lengths, graph.links, values[first:], leak)
 
     def _damped(self, damping: float) -> Floats:
         matrix = self.information.copy()
@@ -190,7 +195,8 @@ def fit_lengths(
         step, gain = fit.step(damping)
         if 0 <= gain < tolerance:
             break
-        if gain > 0 and (hope := fit.score(edge_cost) + 2 * gain + 0.5) < least:
+        hope = fit.score(edge_cost) + 2 * gain + 0.5
+        if gain > 0 and hope < least:
             weak = edge_cost - fit.loss_at((fit.bounds[0] - step)[fit.links])
             if hope + weak[(weak > 0) & (fit.graph.weights > 0)].sum() < least:
                 break
@@ -205,6 +211,8 @@ def fit_lengths(
             fit = trial
         if achieved > max(gain, 0) / 4:
             damping = max(damping / 10, _LEAST_DAMPING)
-        elif (damping := max(10 * damping, 1e-2)) > _MOST_DAMPING:
+        else:
+            damping = max(10 * damping, 1e-2)
+        if damping > _MOST_DAMPING:
             break
     return fit, work

@@ -1,4 +1,4 @@
-"""The scores of `landscape` for large forests and rings, estimated without any large matrix."""
+"""The scores of `scoring` for large forests and rings, estimated without any large matrix."""
 
 from functools import cached_property
 
@@ -7,15 +7,15 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.form import Form
-from priorscope.forms.landscape import NEARNESS_COLUMNS, Landscape, Scored
 from priorscope.forms.moves import Moves
+from priorscope.forms.scoring import NEARNESS_COLUMNS, Scored, Scorer
 from priorscope.graphs.fit import cold_start
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.local import screen
 from priorscope.graphs.sparse_fit import SparseFit, fit_sparse, scatter_root
 
 
-class SparseLandscape(Landscape):
+class SparseScorer(Scorer):
     """`data` must have no missing cells."""
 
     tolerance = 5e-3

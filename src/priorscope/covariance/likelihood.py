@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.covariance.matrices import inverse
 from priorscope.covariance.scatter import Scatter
-from priorscope.forms.sparse.graph import inverse
 
 # The curvature rests on about this many patterns of missing cells. The gradient uses them all.
 _MOST_PATTERNS = 24
@@ -37,12 +37,8 @@ class Likelihood:
 
     def __init__(self, data: Scatter) -> None:
         self.data, self.count, size = data, data.count, data.num_objects
-        self.counts = np.array([block.count for block in data.blocks], float)
-        self.seen = np.zeros((len(data.blocks), size))
-        self.scatters = np.zeros((len(data.blocks), size, size))
-        for index, block in enumerate(data.blocks):
-            self.seen[index, block.rows] = 1
-            self.scatters[index][np.ix_(block.rows, block.rows)] = block.scatter
+        self.scatters, observed, self.counts = data.stacked()
+        self.seen = observed.astype(float)
         self.constant = float(self.counts @ self.seen.sum(axis=1)) * np.log(2 * np.pi)
         self.work = len(data.blocks) * size**2 * (4 * size + 200)
 

@@ -22,17 +22,19 @@ class Skeleton:
     `layout`: its nodes, row by row.
     """
 
-    def __init__(self, seats: Iterable[int], links: Iterable[Pair], layout: Layout = ()) -> None:
-        self.seats = tuple(seats)
+    def __init__(
+        self, assignments: Iterable[int], links: Iterable[Pair], layout: Layout = ()
+    ) -> None:
+        self.assignments = tuple(assignments)
         self.links = tuple(pair(a, b) for a, b in links)
         self.layout = layout
-        last = max(max(self.seats), max((b for _, b in self.links), default=0))
-        self.nodes = range(len(self.seats), last + 1)
+        last = max(max(self.assignments), max((b for _, b in self.links), default=0))
+        self.nodes = range(len(self.assignments), last + 1)
 
     @cached_property
     def pairs(self) -> tuple[Pair, ...]:
         """Every edge. Object i's is the ith."""
-        return (*enumerate(self.seats), *self.links)
+        return (*enumerate(self.assignments), *self.links)
 
     @cached_property
     def edges(self) -> Integers:
@@ -41,7 +43,7 @@ class Skeleton:
     @cached_property
     def members(self) -> dict[int, list[int]]:
         members: dict[int, list[int]] = {node: [] for node in self.nodes}
-        for member, node in enumerate(self.seats):
+        for member, node in enumerate(self.assignments):
             members[node].append(member)
         return members
 

@@ -12,12 +12,12 @@ from priorscope.forms.adjacency import Adjacency, adjacency, fingerprint
 from priorscope.forms.form import Form
 from priorscope.forms.layouts import numbered
 from priorscope.forms.moves import Moves, apply_move
-from priorscope.forms.skeleton import Layout, Skeleton
 from priorscope.graphs.fit import Fit, fit_lengths
 from priorscope.graphs.fit_matrices import FitMatrices, fit_matrices
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.local import screen
 from priorscope.graphs.posterior import expected_scatter, make_problem
+from priorscope.graphs.skeleton import Layout, Skeleton
 from priorscope.graphs.sparse_fit import scatter_root
 
 # The strongest components are enough to tell which nodes are near.
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
     fingerprint: int
 
 
-class Landscape:
+class Scorer:
     """`work` adds up what has been spent, so that a search can stop without reading a clock."""
 
     tolerance: ClassVar[float] = 1e-5
@@ -49,7 +49,7 @@ class Landscape:
         self.work = 0.0
         self._log_priors = np.empty(0)
 
-    def of_form(self, form: Form) -> "Landscape":
+    def of_form(self, form: Form) -> "Scorer":
         """The same data under another form, without a second copy of them."""
         other = copy(self)
         other.form, other._log_priors = form, np.empty(0)
@@ -97,14 +97,14 @@ class Scored:
     # The most objects that one move may carry.
     largest_group: ClassVar[int] = 10**6
 
-    def __init__(self, landscape: Landscape, fit: Fit, columns: int) -> None:
-        self.landscape, self.fit, self.columns = landscape, fit, columns
-        self.log_priors = landscape.log_priors(2 * fit.num_nodes + 2)
+    def __init__(self, scorer: Scorer, fit: Fit, columns: int) -> None:
+        self.scorer, self.fit, self.columns = scorer, fit, columns
+        self.log_priors = scorer.log_priors(2 * fit.num_nodes + 2)
         self.log_score = fit.log_evidence + float(self.log_priors[fit.num_nodes])
 
     @cached_property
     def skeleton(self) -> Skeleton:
-        objects, columns, edges = self.landscape.data.num_objects, self.columns, self.fit.edges
+        objects, columns, edges = self.scorer.data.num_objects, self.columns, self.fit.edges
         layout: Layout = ()
         if columns:
             layout = numbered((self.fit.num_nodes - objects) // columns, columns, objects)
@@ -113,21 +113,21 @@ class Scored:
     @cached_property
     def graph(self) -> Adjacency:
         fit = self.fit
-        return adjacency(fit.edges, self.landscape.data.num_objects, fit.num_nodes, self.columns)
+        return adjacency(fit.edges, self.scorer.data.num_objects, fit.num_nodes, self.columns)
 
     @cached_property
     def fingerprint(self) -> int:
         """The same for two structures that differ only in how their nodes are numbered."""
-        return fingerprint(self.fit.edges, self.landscape.data.num_objects, self.fit.num_nodes)
+        return fingerprint(self.fit.edges, self.scorer.data.num_objects, self.fit.num_nodes)
 
     @cached_property
     def _matrices_and_positions(self) -> tuple[FitMatrices, Floats]:
         """Missing cells take their expected values here, which keeps the gradient exact."""
-        landscape, fit = self.landscape, self.fit
-        landscape.work += fit.work / 5
-        complete = landscape.data.complete
-        problem = fit.problem if complete else make_problem(self.completed_data(), landscape.model)
-        return fit_matrices(problem, fit.edges, fit.num_nodes, fit.point, landscape.positions)
+        scorer, fit = self.scorer, self.fit
+        scorer.work += fit.work / 5
+        complete = scorer.data.complete
+        problem = fit.problem if complete else make_problem(self.completed_data(), scorer.model)
+        return fit_matrices(problem, fit.edges, fit.num_nodes, fit.point, scorer.positions)
 
     @property
     def matrices(self) -> FitMatrices:
@@ -141,7 +141,7 @@ class Scored:
     @property
     def screening_error(self) -> float:
         """A close estimate's error. It grows with the data, as all of the likelihood does."""
-        return 1 + self.landscape.data.count / 250
+        return 1 + self.scorer.data.count / 250
 
     @property
     def cutoff(self) -> float:
@@ -150,18 +150,18 @@ class Scored:
 
     def completed_data(self) -> Scatter:
         """The data with missing cells filled in by this structure, uncertainty included."""
-        fit, count = self.fit, self.landscape.data.count
+        fit, count = self.fit, self.scorer.data.count
         scatter = expected_scatter(fit.problem, fit.edges, fit.num_nodes, fit.point)
         return Scatter.of_moments(scatter / count, count)
 
     def estimate(self, moves: Moves, *, wide: bool) -> tuple[Floats, Floats]:
         """Each move's estimated gain, and the log weights that `moved` takes."""
         gains, log_weights, work = screen(self.matrices, *moves, self.log_priors, wide, self.cutoff)
-        self.landscape.work += work + WORK_PER_CALL
+        self.scorer.work += work + WORK_PER_CALL
         return gains, log_weights
 
     def moved(self, changes: Integers, span: Integers, log_weights: Floats) -> Candidate:
-        objects = self.landscape.data.num_objects
+        objects = self.scorer.data.num_objects
         return Candidate(
             *apply_move(self.fit.edges, objects, self.columns, changes, span, log_weights)
         )
@@ -169,7 +169,7 @@ class Scored:
     def refitted(self, candidate: Candidate, least: float = -np.inf) -> "Scored":
         start, sigma = candidate.log_weights, self.fit.point[len(self.fit.edges) :]
         start = np.concatenate((start, sigma)) if len(sigma) else start
-        state = self.landscape.score_edges(
+        state = self.scorer.score_edges(
             candidate.edges, candidate.num_nodes, candidate.columns, start, least=least
         )
         state.fingerprint = candidate.fingerprint

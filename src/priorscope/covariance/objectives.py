@@ -14,6 +14,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.optimize import minimize
 
 from priorscope.arrays import Floats
+from priorscope.covariance.matrices import centred, squared_distances
 from priorscope.covariance.pairs import Pairs
 
 # From parameters to a covariance, and to the map from its gradient back to theirs.
@@ -159,16 +160,6 @@ def restricted_loss(covariance: Floats, moments: Floats) -> tuple[float, Floats]
     precision, log_det = _contrast_precision(covariance)
     weighted = precision @ moments
     return (log_det + weighted.trace()) / 2, (precision - weighted @ precision) / 2
-
-
-def centred(matrix: Floats) -> Floats:
-    """With the means of rows and columns removed."""
-    matrix = matrix - matrix.mean(axis=0)
-    return matrix - matrix.mean(axis=1, keepdims=True)
-
-
-def squared_distances(moments: Floats) -> Floats:
-    return np.maximum(moments.diagonal() + moments.diagonal()[:, None] - 2 * moments, 0)
 
 
 def _contrast_precision(covariance: Floats) -> tuple[Floats, float]:
