@@ -14,7 +14,7 @@ from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.measure.layers_result import Layer
 from priorscope.measure.verdict import Bias
 from priorscope.results import Result
-from priorscope.storage.saved import KINDS, result_class
+from priorscope.storage.schema import KINDS, RECORDS
 
 PAGE = Path(__file__).with_name("reference.md")
 SUBPACKAGES = (
@@ -108,7 +108,7 @@ def page():
         blocks += [f"## {package}"] * (package != last) + entry(name, item)
         listed, last = [*listed, item], package
     blocks.append("## Results and their parts")
-    for kind in [Result, *map(result_class, KINDS), *PARTS_OF_RESULTS]:
+    for kind in [Result, *(RECORDS[name].python_class for name in KINDS), *PARTS_OF_RESULTS]:
         blocks += entry(kind.__name__, kind) if kind not in listed else []
     return "\n\n".join(blocks) + "\n"
 

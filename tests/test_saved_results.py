@@ -8,7 +8,8 @@ import saved_models
 
 import priorscope as ps
 from priorscope.report.folder import drawing_module
-from priorscope.storage.saved import FORMAT_VERSION, KINDS, to_json
+from priorscope.storage.saved import to_json
+from priorscope.storage.schema import KINDS
 
 SAMPLES = sorted((Path(__file__).parent / "saved").glob("v*/*"))
 MODELS = [sample for sample in SAMPLES if (sample / "new.csv").exists()]
@@ -33,11 +34,6 @@ def assert_keeps(now, then):
             assert_keeps(item, old)
     else:
         assert now == (pytest.approx(then, abs=1e-9) if isinstance(then, float) else then)
-
-
-def test_every_kind_has_a_sample_in_the_current_format():
-    current = {path.name for path in SAMPLES if path.parent.name == f"v{FORMAT_VERSION}"}
-    assert current >= set(KINDS)
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=named)

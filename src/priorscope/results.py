@@ -21,7 +21,7 @@ FITS, NO_STRUCTURE, NO_FORM_FITS = "a form fits", "no structure", "no form fits"
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Result(ABC):
-    """A finished analysis. Subclasses are frozen dataclasses whose fields are all that is saved.
+    """A finished analysis. Subclasses are frozen dataclasses, saved as `storage/schema` declares.
 
     `kind` names the result in saved files, and the module of `priorscope.report` that draws it.
     `notes` say what was read, what was left out, and what should not be trusted.

@@ -16,7 +16,7 @@ from priorscope.mixtures.components import Gaussian, Mixed
 from priorscope.mixtures.hyperparameters import hyperprior_for, log_likelihood
 from priorscope.mixtures.predictive import log_joint
 from priorscope.mixtures.seating import arrange
-from priorscope.storage.codec import pack, rebuild, unpack
+from priorscope.storage.records import from_tree, to_tree
 
 pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
 
@@ -82,7 +82,7 @@ def test_columns_of_every_kind_add_up(model):
 
     new = frame[1:4].assign(colour=["red", "mauve", None])
     assert model.score_samples(new)[1] == model.score_samples(new.assign(colour=None))[1]
-    saved = rebuild(unpack(pack(result)), type(result))
+    saved = from_tree(to_tree(result, result.kind), result.kind)
     assert np.array_equal(model.from_result(saved).score_samples(new), model.score_samples(new))
 
 

@@ -10,7 +10,7 @@ from priorscope.mixtures.chain import State
 from priorscope.mixtures.components import Gaussian
 from priorscope.mixtures.hyperparameters import hyperprior_for
 from priorscope.mixtures.predictive import log_joint
-from priorscope.storage.codec import pack, rebuild, unpack
+from priorscope.storage.records import from_tree, to_tree
 
 pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
 
@@ -29,7 +29,7 @@ def test_a_shape_is_shared_only_by_groups_that_have_one(apart, factors, clusters
     result = model.result_
     assert (result.num_clusters, result.to_dict()["shared_shape"]) == (clusters, shared)
     assert adjusted_rand_score(apart * TRUTH, model.predict(values)) > 0.95
-    saved = InfiniteMixture.from_result(rebuild(unpack(pack(result)), type(result)))
+    saved = InfiniteMixture.from_result(from_tree(to_tree(result, "cluster"), "cluster"))
     assert saved.score(values[:5]) == model.score(values[:5])
 
 

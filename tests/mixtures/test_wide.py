@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from priorscope.mixtures import Clustering, InfiniteMixture
 from priorscope.mixtures.projection import fit_projection
-from priorscope.storage.codec import pack, rebuild, unpack
+from priorscope.storage.records import from_tree, to_tree
 
 pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
 
@@ -60,5 +60,5 @@ def test_a_projected_model_is_saved_whole():
     values = table(60, 1, 2)
     model = fit(values)
     assert model.result_.data.projection
-    loaded = InfiniteMixture.from_result(rebuild(unpack(pack(model.result_)), Clustering))
+    loaded = InfiniteMixture.from_result(from_tree(to_tree(model.result_, "cluster"), "cluster"))
     assert np.array_equal(loaded.score_samples(values[:5]), model.score_samples(values[:5]))

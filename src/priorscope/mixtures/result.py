@@ -56,8 +56,8 @@ class Clustering(FittedMixture):
     variants: tuple[Variant, ...] = ()
     separated: bool | None = None
     num_strays: int = 0
-    components: Integers | None = None
-    drawn_counts: Integers | None = None
+    components: Integers
+    drawn_counts: Integers
 
     @property
     def num_clusters(self) -> int:
@@ -65,12 +65,11 @@ class Clustering(FittedMixture):
 
     @property
     def num_components(self) -> int:
-        return self.num_clusters if self.components is None else int(self.components.max()) + 1
+        return int(self.components.max()) + 1
 
     def log_joint(self, points: Floats) -> Floats:
         labels = self.labels[self.data.complete]
-        components = labels if self.components is None else self.components
-        state = State(components, self.prior, self.concentration, self.posterior.mean_shape)
+        state = State(self.components, self.prior, self.concentration, self.posterior.mean_shape)
         return predictive.log_joint_by_label(
             self.data.family, self.data.rows, state, labels, points
         )
@@ -87,7 +86,7 @@ class Clustering(FittedMixture):
         Series
             Indexed by the number.
         """
-        return _shares(self._drawn_counts(), "clusters")
+        return _shares(self.drawn_counts, "clusters")
 
     def num_components_posterior(self) -> pd.Series:
         """The probability of each number of components, passing ones of a row or two included.
@@ -106,13 +105,9 @@ class Clustering(FittedMixture):
         -------
         low, high : int
         """
-        low = np.quantile(self._drawn_counts(), 0.05, method="higher")
-        high = np.quantile(self._drawn_counts(), 0.95, method="lower")
+        low = np.quantile(self.drawn_counts, 0.05, method="higher")
+        high = np.quantile(self.drawn_counts, 0.95, method="lower")
         return min(int(low), self.num_clusters), max(int(high), self.num_clusters)
-
-    def _drawn_counts(self) -> Integers:
-        counts = self.posterior.cluster_counts if self.drawn_counts is None else self.drawn_counts
-        return counts.ravel()
 
     def coclustering(self, rows: Sequence[Any] | None = None) -> pd.DataFrame:
         """The probability that each two rows share a component.

@@ -1,45 +1,41 @@
-"""Dataclasses to and from JSON plus arrays.
+"""Trees of dicts, sequences, numbers, text and arrays, to and from a zip of JSON and `.npy` files.
 
-Decoding follows the classes' annotations, so a file never names code to run, and classes can move
-or gain fields with defaults without breaking saved results.
+docs/saved-format.md describes the archive. It never names code to run.
 """
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from io import BytesIO
 from os import PathLike
-from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
-from zipfile import ZipFile
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 
-_ARRAY = "$array"
-_TREE = "tree"
+_TREE = "tree.json"
+_FORMAT_1_TREE = "tree.npy"
+_ARRAY, _NUMBER = "$array", "$number"
 
 
-def pack(value: Any) -> bytes:
-    """Encode nested dataclasses, dicts, sequences, numbers, text and arrays as an npz archive."""
-    arrays: dict[str, Any] = {}
-    tree = json.dumps(_encode(value, arrays)).encode()
-    arrays[_TREE] = np.frombuffer(tree, dtype=np.uint8)
-    archive = BytesIO()
-    np.savez_compressed(archive, **arrays)
-    return archive.getvalue()
+def pack(tree: Any) -> bytes:
+    """The archive that holds `tree`. The same tree always gives the same bytes."""
+    members: dict[str, bytes] = {}
+    text = json.dumps(_encode(tree, members), allow_nan=False)
+    content = BytesIO()
+    with ZipFile(content, "w") as archive:
+        for name, member in {_TREE: text.encode(), **members}.items():
+            archive.writestr(ZipInfo(name), member, ZIP_DEFLATED)
+    return content.getvalue()
 
 
 def unpack(content: bytes) -> Any:
-    """The dicts, lists and arrays in an archive made by `pack`."""
-    with np.load(BytesIO(content), allow_pickle=False) as archive:
-        # An array whose header is damaged may be read only in part, which skips its checksum.
-        if damaged := archive.zip.testzip():
-            raise ValueError(f"{damaged} fails its checksum.")
-        return json.loads(
-            archive[_TREE].tobytes(),
-            object_hook=lambda node: archive[node[_ARRAY]] if set(node) == {_ARRAY} else node,
-        )
+    """The tree in an archive of any format version."""
+    with ZipFile(BytesIO(content)) as archive:
+        if _FORMAT_1_TREE in archive.namelist():
+            return _unpack_format_1(archive)
+        return json.loads(archive.read(_TREE), object_hook=lambda node: _decode(node, archive))
 
 
 def is_intact(path: str | PathLike[str]) -> bool:
@@ -51,28 +47,6 @@ def is_intact(path: str | PathLike[str]) -> bool:
         return False
 
 
-def rebuild(tree: Any, annotation: Any) -> Any:
-    """Give an unpacked tree the dataclasses and tuples that `annotation` declares."""
-    origin, parts = get_origin(annotation), get_args(annotation)
-    if tree is None:
-        return None
-    if origin in (Union, UnionType):
-        choices = [part for part in parts if part is not NoneType]
-        return rebuild(tree, choices[0]) if len(choices) == 1 else tree
-    if isinstance(annotation, type) and is_dataclass(annotation):
-        hints = get_type_hints(annotation)
-        return annotation(**{name: rebuild(value, hints[name]) for name, value in tree.items()})
-    if origin is tuple:
-        parts = parts[:1] * len(tree) if parts[-1] is Ellipsis else parts
-        return tuple(rebuild(item, part) for item, part in zip(tree, parts, strict=True))
-    if origin is list:
-        return [rebuild(item, parts[0]) for item in tree]
-    if origin in (dict, Mapping):
-        key_type = int if parts[0] is int else str
-        return {key_type(key): rebuild(value, parts[1]) for key, value in tree.items()}
-    return tree
-
-
 def plain(value: Any) -> Any:
     """`value` as strict JSON: arrays become lists, and a number that isn't finite becomes null."""
     if isinstance(value, np.ndarray | np.generic):
@@ -82,19 +56,44 @@ def plain(value: Any) -> Any:
     return _map_children(value, plain)
 
 
-def _encode(value: Any, arrays: dict[str, Any]) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype.hasobject:
-        raise TypeError("An array of Python objects can't be saved: use a tuple.")
+def _encode(value: Any, members: dict[str, bytes]) -> Any:
     if isinstance(value, np.ndarray):
-        name = str(len(arrays))
-        arrays[name] = value
+        name, stream = f"{len(members)}.npy", BytesIO()
+        np.save(stream, value, allow_pickle=False)
+        members[name] = stream.getvalue()
         return {_ARRAY: name}
     if isinstance(value, np.generic):
-        return value.item()
-    return _map_children(value, lambda child: _encode(child, arrays))
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return {_NUMBER: json.dumps(value)}
+    encoded = _map_children(value, lambda child: _encode(child, members))
+    if isinstance(encoded, dict):
+        # A user's column may be called "$array" too.
+        return {f"${key}" if key.startswith("$") else key: item for key, item in encoded.items()}
+    return encoded
 
 
-def _map_children(value: Any, convert: Any) -> Any:
+def _decode(node: dict[str, Any], archive: ZipFile) -> Any:
+    if _ARRAY in node:
+        return _read_array(archive, node[_ARRAY])
+    if _NUMBER in node:
+        return float(node[_NUMBER])
+    return {key.removeprefix("$"): item for key, item in node.items()}
+
+
+def _unpack_format_1(archive: ZipFile) -> Any:
+    def decode(node: dict[str, Any]) -> Any:
+        return _read_array(archive, f"{node[_ARRAY]}.npy") if set(node) == {_ARRAY} else node
+
+    return json.loads(_read_array(archive, _FORMAT_1_TREE).tobytes(), object_hook=decode)
+
+
+def _read_array(archive: ZipFile, name: str) -> Any:
+    # Reading the whole member first is what checks its checksum.
+    return np.load(BytesIO(archive.read(name)), allow_pickle=False)
+
+
+def _map_children(value: Any, convert: Callable[[Any], Any]) -> Any:
     if is_dataclass(value):
         return {
             part.name: convert(getattr(value, part.name)) for part in fields(value) if part.init

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,32 +11,13 @@ from typing import Any
 from priorscope.errors import InputError
 from priorscope.results import Result
 from priorscope.storage.atomic import write_atomically
-from priorscope.storage.codec import is_intact, pack, plain, rebuild, unpack
+from priorscope.storage.codec import is_intact, pack, plain, unpack
+from priorscope.storage.migration import migrate
+from priorscope.storage.records import from_tree, to_tree
+from priorscope.storage.schema import KINDS
 from priorscope.version import __version__
 
-FORMAT_VERSION = 1
-
-# The only classes that a saved file can make us build, by the module that holds each.
-KINDS = {
-    "study": "study.result",
-    "bias": "measure.bias_result",
-    "compare": "measure.comparison",
-    "sweep": "study.sweep",
-    "layers": "measure.layers_result",
-    "forms": "forms.result",
-    "relations": "relations.result",
-    "graph": "forms.sparse.result",
-    "induction": "induction.result",
-    "arguments": "induction.scores",
-    "evidence": "evidence.result",
-    "architectures": "evidence.architectures",
-    "rivals": "evidence.rivals",
-    "bounds": "bounds.result",
-    "cluster": "mixtures.result",
-    "finite_mixture": "mixtures.finite_result",
-    "mixture_comparison": "mixtures.comparison",
-    "topics": "topics.result",
-}
+FORMAT_VERSION = 2
 
 _FILES = ("result.json", "result.npz")
 _START = re.compile(rb'{\s*"format_version": \d+,\s*"version": "[^"]*",\s*"kind"')
@@ -50,11 +30,16 @@ def to_json(result: Result) -> str:
     return json.dumps(plain(document), indent=1, allow_nan=False) + "\n"
 
 
+def to_archive(result: Result) -> bytes:
+    """The content of `result.npz`."""
+    return pack({**_header(result), "result": to_tree(result, result.kind)})
+
+
 def save(result: Result, folder: Path) -> None:
     # The archive stands alone, so a crash between the two writes can't mix two results.
     text = to_json(result)
     saved_kind(folder)
-    write_atomically(folder / "result.npz", pack({**_header(result), "result": result}))
+    write_atomically(folder / "result.npz", to_archive(result))
     write_atomically(folder / "result.json", text)
 
 
@@ -109,7 +94,8 @@ def load(folder: str | PathLike[str]) -> Any:
     with _reading(path := home / "result.npz"):
         saved = unpack(path.read_bytes())
         _require_known_format(saved, path)
-        return rebuild(saved["result"], result_class(saved["kind"]))
+        tree, kind = saved["result"], saved["kind"]
+        return from_tree(migrate(tree, kind) if saved["format_version"] == 1 else tree, kind)
 
 
 @contextmanager
@@ -140,9 +126,3 @@ def _require_known_format(saved: dict[str, Any], path: Path, check_kind: bool = 
             f"which is newer than this priorscope can read (format version {FORMAT_VERSION}). "
             "Upgrade priorscope to open it."
         )
-
-
-def result_class(kind: str) -> type[Result]:
-    module = import_module(f"priorscope.{KINDS[kind]}")
-    classes = (item for item in vars(module).values() if isinstance(item, type))
-    return next(item for item in classes if getattr(item, "kind", None) == kind)

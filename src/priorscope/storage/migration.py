@@ -1,0 +1,104 @@
+"""Bringing the tree of a result in format 1 up to the current format, before any class is built.
+
+Each record that has changed has one entry in `_UPGRADES`: a function from its old fields to its
+new ones. A record is upgraded before those inside it, so it sees them as they were saved.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from priorscope.storage.records import Tree
+from priorscope.storage.schema import RECORDS, map_records
+
+
+def migrate(tree: Tree, name: str) -> Tree:
+    """The record called `name` in the current format. The tree that is given is left unchanged."""
+    upgraded = _UPGRADES[name](tree) if name in _UPGRADES else tree
+    types = RECORDS[name].types
+    return {
+        field: map_records(value, types.get(field, "any"), migrate)
+        for field, value in upgraded.items()
+    }
+
+
+def _adding(**defaults: Any) -> Callable[[Tree], Tree]:
+    """For a record whose only change is fields that the earliest files lack."""
+    return lambda old: defaults | old
+
+
+# Learners
+
+
+def _layer(old: Tree) -> Tree:
+    unchecked = {"verdict": None, "findings": None, "hypotheses": {}, "tests": {}}
+    added = {"same_as_best": [], "margin": 3.0, "counterpart": None, "num_features": None}
+    return unchecked | added | old
+
+
+# Forms
+
+
+def _forms(old: Tree) -> Tree:
+    return {"disagreement": {}, "findings": None, "tests": {}} | old
+
+
+def _relational_structure(old: Tree) -> Tree:
+    new = dict(old)
+    new["parents"] = new.pop("parent")
+    return new
+
+
+# Induction
+
+
+def _induction(old: Tree) -> Tree:
+    return {"label": old["model"], "others": {}} | old
+
+
+def _arguments(old: Tree) -> Tree:
+    ungrouped = {"groups": [], "group_of": [], "general": "every"}
+    alone = {"label": old["model"], "others": {}, "comparisons": []}
+    return ungrouped | alone | old
+
+
+# Mixtures
+
+
+def _cluster(old: Tree) -> Tree:
+    new = {"separated": None, "num_strays": 0, "components": None, "drawn_counts": None} | old
+    # Until components were merged into clusters, the two were the same.
+    if new["components"] is None:
+        new["components"] = old["labels"][old["data"]["complete"]]
+    if new["drawn_counts"] is None:
+        new["drawn_counts"] = old["posterior"]["cluster_counts"].ravel()
+    return new
+
+
+def _mixture_data(old: Tree) -> Tree:
+    numbers_only = {"kinds": [], "categories": {}, "background": []}
+    return numbers_only | {"projection": None, "transform": None} | old
+
+
+_UPGRADES: dict[str, Callable[[Tree], Tree]] = {
+    # Learners
+    "outcome": _adding(bias=None),
+    "compare": _adding(baselines={}),
+    "compared_learner": _adding(bias=None),
+    "layers": _adding(control=None),
+    "layer": _layer,
+    # Forms
+    "forms": _forms,
+    "bootstrap": _adding(unit="features"),
+    "relational_structure": _relational_structure,
+    # Induction
+    "induction": _induction,
+    "arguments": _arguments,
+    # Evidence and bounds
+    "evidence": _adding(log_bayes_factor=None, hmc=None),
+    "committee": _adding(sharpening=1.0, training_range=None, wide_limit=None, linear=None),
+    "predicted_rows": _adding(notes=[]),
+    # Mixtures
+    "cluster": _cluster,
+    "mixture_data": _mixture_data,
+    "mixture_posterior": _adding(shapes=None),
+}
