@@ -44,7 +44,9 @@ def read_as_documented(content):
         return float(node["$number"]) if "$number" in node else node
 
     with ZipFile(BytesIO(content)) as archive:
-        return json.loads(archive.read("tree.json"), object_hook=special, parse_constant=pytest.fail)
+        return json.loads(
+            archive.read("tree.json"), object_hook=special, parse_constant=pytest.fail
+        )
 
 
 def assert_has_type(value, type_name, place):

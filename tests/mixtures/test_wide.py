@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
-from priorscope.mixtures import Clustering, InfiniteMixture
+from priorscope.mixtures import InfiniteMixture
 from priorscope.mixtures.projection import fit_projection
 from priorscope.storage.records import from_tree, to_tree
 

@@ -30,7 +30,7 @@ def _adding(**defaults: Any) -> Callable[[Tree], Tree]:
 
 
 def _layer(old: Tree) -> Tree:
-    unchecked = {"verdict": None, "findings": None, "hypotheses": {}, "tests": {}}
+    unchecked: Tree = {"verdict": None, "findings": None, "hypotheses": {}, "tests": {}}
     added = {"same_as_best": [], "margin": 3.0, "counterpart": None, "num_features": None}
     return unchecked | added | old
 
@@ -75,7 +75,7 @@ def _cluster(old: Tree) -> Tree:
 
 
 def _mixture_data(old: Tree) -> Tree:
-    numbers_only = {"kinds": [], "categories": {}, "background": []}
+    numbers_only: Tree = {"kinds": [], "categories": {}, "background": []}
     return numbers_only | {"projection": None, "transform": None} | old
 
 
