@@ -6,6 +6,7 @@ from priorscope.errors import Option
 
 # Keywords whose flags have other names.
 _FLAGS = {
+    "categories": "category",
     "folder": "out",
     "n_chains": "chains",
     "n_jobs": "jobs",

@@ -34,7 +34,9 @@ def command(
     ] = None,
     has: Annotated[list[str] | None, _observed("Objects that have it.")] = None,
     lacks: Annotated[list[str] | None, _observed("Objects that lack it.")] = None,
-    value: Annotated[list[str] | None, _observed("A measured value. Repeat.", "NAME=X")] = None,
+    value: Annotated[
+        list[str] | None, _observed("A measured value, as a z score. Repeat.", "NAME=X")
+    ] = None,
     arguments: Annotated[Path | None, _argued("One argument in each row.", "FILE")] = None,
     premises: Annotated[list[str] | None, _argued("Premises, as in cow+seal. Repeat.")] = None,
     conclusion: Annotated[str | None, _argued("An object, a category, or all.")] = None,
@@ -47,7 +49,7 @@ def command(
     ] = None,
     general: Annotated[
         str | None,
-        _argued("A category as conclusion: every member (default), or their share.", "every|share"),
+        _argued("A category as conclusion: its share (default), or every member.", "share|every"),
     ] = None,
     category: Annotated[list[str] | None, _argued("Define a category. Repeat.", "NAME=A+B")] = None,
     aliases: Annotated[Path | None, _argued("Two columns: alias, and name.", "FILE")] = None,
@@ -109,7 +111,7 @@ def command(
                 rating=rating,
                 predictions=predictions or (),
                 group_by=group_by or (),
-                general="every" if general is None else general,
+                general="share" if general is None else general,
                 categories=_assignments("--category", category),
                 aliases=read_aliases(aliases, encoding=reading["encoding"]) if aliases else None,
                 **shared,

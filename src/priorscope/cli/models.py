@@ -21,9 +21,9 @@ Model = Annotated[
 Models = Annotated[
     list[str] | None,
     typer.Option(
-        help="A form, graph, a prior (prior:tree), a learner, raw, correlation or "
-        "similarity-coverage. Repeat it to compare models.",
-        show_default="the best-scoring form",
+        help="shrunk-correlation, correlation, raw, best, a form, graph, a prior (prior:tree), a "
+        "learner, or similarity-coverage. Repeat it to compare models.",
+        show_default="shrunk-correlation, or a saved result's supported form",
         rich_help_panel=_PANEL,
     ),
 ]

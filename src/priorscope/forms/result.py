@@ -14,7 +14,7 @@ from priorscope.forms.verdict.holdout import HeldOut
 from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.forms.verdict.support import DECISIVE_NATS
 from priorscope.forms.verdict.wording import and_the, headline, hypothesis_words
-from priorscope.results import NO_STRUCTURE, Result
+from priorscope.results import NO_FORM_FITS, NO_STRUCTURE, Result
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,6 +43,12 @@ class Discovery(Result):
     disagreement: dict[str, float] = field(default_factory=dict)
     findings: Findings | None = None
     tests: dict[str, HypothesisTest] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.findings or self.verdict in (NO_STRUCTURE, NO_FORM_FITS):
+            for structure in self:
+                structure.record_verdict(self.supported)
 
     def __getitem__(self, form: str) -> Structure:
         return choose("form", form, self.structures)

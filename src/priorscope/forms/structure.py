@@ -1,7 +1,7 @@
 """One structure with fitted lengths."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -34,6 +34,9 @@ class Structure:
     log_evidence: float | None = None
     shape: tuple[int, int] | None = None
     identical: tuple[tuple[int, ...], ...] = ()
+    # The forms that the data support, if that was checked. It is the finding of the result that
+    # holds this structure, so that result sets it, and it is not saved twice.
+    supported_forms: ClassVar[tuple[str, ...] | None] = None
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -54,6 +57,10 @@ class Structure:
         if self.form in FORMS and FORMS[self.form].at_leaves:
             return f"a {self.form} with {self.size} {'leaf' if self.size == 1 else 'leaves'}"
         return f"a {self.form} of {self.size} cluster{'' if self.size == 1 else 's'}"
+
+    def record_verdict(self, supported_forms: tuple[str, ...]) -> None:
+        """Carry its result's verdict, so that predictions from the structure alone can heed it."""
+        object.__setattr__(self, "supported_forms", supported_forms)
 
     def is_same_graph(self, other: "Structure") -> bool:
         """Whether two fits differ only in name, as a chain and a one-row grid do."""

@@ -17,7 +17,6 @@ from priorscope.induction.groups import (
     Group,
     Subset,
     agreement,
-    premise_count_notes,
     split,
 )
 from priorscope.induction.lineup import fit_models, gathered_notes, recipes
@@ -39,7 +38,7 @@ def score_arguments(
     group_by: str | Sequence[str] = (),
     categories: Mapping[str, Iterable[str]] | None = None,
     aliases: Mapping[str, str] | None = None,
-    general: str = "every",
+    general: str = "share",
     model: Any = None,
     noise: float = 0.0,
     effort: str = "default",
@@ -69,9 +68,9 @@ def score_arguments(
         Each category's members. "all" and the table's text labels are known already.
     aliases : mapping, optional
         For a name in the arguments, the name of the object or category that it means.
-    general : {"every", "share"}
-        A conclusion about several objects is as strong as the chance that every one has the
-        property, or as the expected share that do.
+    general : {"share", "every"}
+        A conclusion about several objects is as strong as the expected share of them that have
+        the property, or as the chance that every one does.
     seed, jobs, progress
         As in `discover`.
 
@@ -97,8 +96,9 @@ def score_arguments(
     for name, values in table.predictions.items():
         exact = np.where(np.isnan(values), np.nan, 0)
         scored.append(_scored(name, f"the column {name!r}", values, exact, table, subsets))
+    counts = tuple(argument.premise_count for argument in parsed)
     models = {
-        label: replace(own, label=label, general=general, seed=seed)
+        label: replace(own, label=label, general=general, premise_counts=counts, seed=seed)
         for label, own in zip(distinct([*fitted, *table.predictions]), scored, strict=True)
     }
 
@@ -106,7 +106,6 @@ def score_arguments(
     kinds = {subset.kind for subset in subsets}
     if GENERAL in kinds and any(own.rule is None for own in fitted.values()):
         notes.append(reading.note)
-    notes += premise_count_notes(parsed, subsets, table.ratings)
     first, *others = models.values()
     if np.isfinite(table.ratings).any() and (others or len(subsets) > len(kinds)):
         numbers = {label: (own.predictions, own.standard_errors) for label, own in models.items()}
@@ -141,9 +140,12 @@ def _scored(
     subsets: list[Subset],
 ) -> ArgumentScores:
     """One model's result."""
-    pooled, why_not = agreement(predictions, errors, table.ratings)
+    overall, why_not = agreement(predictions, errors, table.ratings)
+    if len({subset.kind for subset in subsets}) > 1:
+        overall = {}  # The two kinds are on different scales.
     notes = accuracy_notes(np.nan_to_num(errors))
-    if blank := int(np.isnan(predictions).sum()):
+    blank = int(np.isnan(predictions).sum())
+    if blank:
         notes.append(
             f"There is no prediction for {counted(blank, 'argument')}. Tests between models use "
             "only the arguments that all of them predict."
@@ -169,7 +171,7 @@ def _scored(
         predictions=predictions,
         standard_errors=errors,
         ratings=table.ratings,
-        **pooled,
+        **overall,
         groups=groups,
         group_of=tuple(group_of[row] for row in range(len(predictions))),
         notes=tuple(notes),
@@ -178,7 +180,8 @@ def _scored(
 
 def _untested(result: ArgumentScores) -> list[str]:
     tested = {name for comparison in result.comparisons for name in comparison.groups}
-    if small := [group.name for group in result.groups if group.name not in tested]:
+    small = [group.name for group in result.groups if group.name not in tested]
+    if small:
         return [
             f"Left out of the means and tests, which take {FEWEST_RESAMPLED} varied ratings in a "
             f"group: {listing(small)}."

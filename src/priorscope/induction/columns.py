@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.names import counted, distinct, fold, listing, locate, matches
 from priorscope.tables.records import Records
 from priorscope.tables.sheet import as_pandas
@@ -51,22 +51,23 @@ def argument_columns(
     """Columns that are not named are found by words in their headings."""
     frame = _as_frame(table)
     headings = list(frame.columns)
-    premise_columns = _find(headings, premises, ("premise",), "--premises", several=True)
-    conclusion_columns = _find(headings, conclusion, ("conclusion",), "--conclusion")
-    for found, flag in ((premise_columns, "premises"), (conclusion_columns, "conclusion")):
+    premise_columns = _find(headings, premises, ("premise",), "premises", several=True)
+    conclusion_columns = _find(headings, conclusion, ("conclusion",), "conclusion")
+    for found, option in ((premise_columns, "premises"), (conclusion_columns, "conclusion")):
         if not found:
             raise InputError(
-                f"No column of the arguments is headed {flag!r}. Name one with --{flag}, "
-                f"from: {listing(headings, most=20)}."
+                f"No column of the arguments is headed {option!r}. Name one with ",
+                Option(option),
+                f", from: {listing(headings, most=20)}.",
             )
     others = [name for name in headings if name not in premise_columns + conclusion_columns]
-    outside = _find(others, predictions, (), "--predictions", several=True)
+    outside = _find(others, predictions, (), "predictions", several=True)
     groupable = headings if matches([PREMISE_COUNT], headings)[0] else [*headings, PREMISE_COUNT]
-    grouping = _find(groupable, group_by, (), "--group-by", several=True)
+    grouping = _find(groupable, group_by, (), "group_by", several=True)
     unused = [name for name in others if rating or name not in outside + grouping]
     rating_column, passed_over = _rating_column(unused, rating)
     if rating_column in outside:
-        raise InputError(f"{rating_column!r} can't be both the ratings and --predictions.")
+        raise InputError(f"{rating_column!r} can't be both the ratings and a model's predictions.")
 
     cells = (
         frame[premise_columns + conclusion_columns].astype(object).map(_text).to_numpy().tolist()
@@ -78,12 +79,13 @@ def argument_columns(
     note = (
         f"Took {counted(len(rows), 'argument')}, with premises from {listing(premise_columns)}, "
         f"conclusions from {listing(conclusion_columns)} and "
-        + (f"ratings from {rating_column!r}." if rating_column else "no ratings (see --rating).")
+        + (f"ratings from {rating_column!r}." if rating_column else "no ratings.")
     )
     if passed_over:
-        note += f" Not used: {listing(passed_over)} (see --rating and --predictions)."
+        note += f" Not used: {listing(passed_over)}."
     numbers = {name: _numbers(frame[name], f"prediction in {name!r}") for name in outside}
-    if empty := [name for name, values in numbers.items() if np.isnan(values).all()]:
+    empty = [name for name, values in numbers.items() if np.isnan(values).all()]
+    if empty:
         raise InputError(f"There are no predictions in {listing(empty)}.")
     return ArgumentColumns(
         rows,
@@ -118,26 +120,29 @@ def _find(
     headings: list[str],
     typed: str | Sequence[str] | None,
     words: Sequence[str],
-    flag: str,
+    option: str,
     several: bool = False,
 ) -> list[str]:
     if typed:
-        return [headings[place] for place in locate(typed, headings, f"column for {flag}")]
+        try:
+            return [headings[place] for place in locate(typed, headings, "column")]
+        except InputError as error:
+            raise InputError("In ", Option(option), ": ", *error.args) from None
     found = [name for name in headings if fold(name).rstrip("s0123456789") in words]
     found = found or [name for name in headings if any(word in fold(name) for word in words)]
     if len(found) > 1 and not several:
-        raise InputError(f"Choose one of the columns {listing(found)} with {flag}.")
+        raise InputError(f"Choose one of the columns {listing(found)} with ", Option(option), ".")
     return found
 
 
 def _rating_column(headings: list[str], typed: str | None) -> tuple[str | None, list[str]]:
     """The column of ratings, and any others that are headed like one."""
-    found = _find(headings, typed, _RATING_WORDS, "--rating", several=True)
+    found = _find(headings, typed, _RATING_WORDS, "rating", several=True)
     if len(found) <= 1:
         return next(iter(found), None), []
     means = [name for name in found if _PEOPLES_MEAN.fullmatch(fold(name))]
     if len(means) != 1:
-        raise InputError(f"Choose one of the columns {listing(found)} with --rating.")
+        raise InputError(f"Choose one of the columns {listing(found)} with ", Option("rating"), ".")
     return means[0], [name for name in found if name not in means]
 
 
@@ -155,7 +160,8 @@ def _text(cell: Any) -> str:
 
 def _numbers(column: pd.Series, what: str) -> Floats:
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
-    if len(bad := np.flatnonzero(column.notna().to_numpy() & ~np.isfinite(numbers))):
+    bad = np.flatnonzero(column.notna().to_numpy() & ~np.isfinite(numbers))
+    if len(bad):
         raise InputError(
             f"The {what} of argument {bad[0] + 1} is {column.iloc[bad[0]]!r}, which is not a "
             "number. Correct it, or leave the cell empty."

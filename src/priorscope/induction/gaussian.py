@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.numerics.orthant import Conditional, ImpossibleSigns, conditional
 
 PROMISED_ERROR = 0.005
 
-_CURE = "Allow for exceptions with --noise 0.01 (in Python, noise=0.01), or use another model."
+_CURE = ("Allow for exceptions with ", Option("noise", 0.01), ", or use the default model.")
 _NEGLIGIBLE = 1e-10
 
 
@@ -24,7 +24,8 @@ def given_values(covariance: Floats, measured: Integers, values: Floats) -> tupl
     if np.abs(mean[measured] - values).max(initial=0) > 1e-5 * np.abs(values).max(initial=0):
         raise InputError(
             "The model rules these values out: it holds some of the objects to be identical, or "
-            f"to follow from the others. {_CURE}"
+            "to follow from the others. ",
+            *_CURE,
         )
     mean[measured] = values
     uncertain = left.diagonal() > _NEGLIGIBLE * covariance.diagonal()
@@ -48,7 +49,7 @@ def given_signs(
         return conditional(covariance, given, positive, conclusions, rng, mean=mean)
     except ImpossibleSigns:
         reason = _why(covariance, objects, has, lacks)
-        raise InputError(f"The model rules these observations out: {reason}. {_CURE}") from None
+        raise InputError(f"The model rules these observations out: {reason}. ", *_CURE) from None
 
 
 def accuracy_notes(errors: Floats) -> list[str]:
@@ -56,7 +57,7 @@ def accuracy_notes(errors: Floats) -> list[str]:
         return []
     return [
         f"Warning: standard errors reach {errors.max():.2g}, because the covariance is nearly "
-        "singular over so many premises. A little --noise helps."
+        "singular over so many premises."
     ]
 
 

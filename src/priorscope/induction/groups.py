@@ -10,10 +10,8 @@ from scipy.stats import pearsonr, spearmanr
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
-from priorscope.induction.columns import PREMISE_COUNT
 from priorscope.induction.wording import Argument
 from priorscope.names import distinct, listing
-from priorscope.numerics.statistics import ALPHA, correlations
 
 SPECIFIC, GENERAL = "specific", "general"
 FEWEST_RATED = 3
@@ -106,25 +104,6 @@ def agreement(predictions: Floats, errors: Floats, ratings: Floats) -> tuple[dic
         "interval": tuple(map(float, pearson.confidence_interval())),
         "spearman": float(spearmanr(model, people).statistic),
     }, ""
-
-
-def premise_count_notes(
-    arguments: Sequence[Argument], subsets: Sequence[Subset], ratings: Floats
-) -> list[str]:
-    """Warn where counting premises predicts the ratings, as it then does for almost any model."""
-    counts = np.array([argument.premise_count for argument in arguments], dtype=float)
-    found = {
-        subset.name: correlations(counts[subset.rows], ratings[subset.rows]) for subset in subsets
-    }
-    clear = {name: own["pearson"] for name, own in found.items() if own["pearson_p"] < ALPHA}
-    name = max(clear, key=clear.__getitem__, default="")
-    if clear.get(name, 0) <= 0:
-        return []
-    return [
-        f"Warning: in the group {name!r}, the number of premises alone correlates "
-        f"{clear[name]:.2f} with the ratings, which flatters any model. To hold it fixed, use "
-        f"--group-by {PREMISE_COUNT}."
-    ]
 
 
 def is_constant(predictions: Floats, errors: Floats) -> bool:

@@ -1,10 +1,13 @@
 """The sentences that say how models agree with ratings. None pools the two kinds of argument."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
 
 from priorscope.induction.comparison import FEWEST_RESAMPLED, Comparison
 from priorscope.induction.groups import Group
 from priorscope.names import counted
+from priorscope.numerics.statistics import ALPHA, correlations
 
 
 def with_interval(interval: tuple[float, float]) -> str:
@@ -41,6 +44,39 @@ def compared(description: str, groups: Sequence[Group], comparisons: Sequence[Co
     )
 
 
+def premise_count_effect(
+    kind: str, rows: pd.DataFrame, predictions: Mapping[str, pd.Series]
+) -> str:
+    """What is left of each model's correlation, if counting premises predicts the ratings.
+
+    Strengths rise with the number of premises under almost any model, which then flatters them
+    all. `rows` are one kind's rated arguments, with their `group`, `count` and `rating`.
+    """
+
+    def correlation(values: pd.Series, fixed: list[str]) -> dict[str, float]:
+        pair = pd.DataFrame({"values": values, "rating": rows["rating"]}).dropna()
+        residuals = pair - pair.groupby([rows[column] for column in fixed]).transform("mean")
+        return correlations(*residuals.round(12).to_numpy().T)
+
+    counting = correlation(rows["count"], ["group"])
+    if not (counting["pearson"] > 0 and counting["pearson_p"] < ALPHA):
+        return ""
+    left = pd.Series(
+        {
+            label: correlation(own, ["group", "count"])["pearson"]
+            for label, own in predictions.items()
+        }
+    ).fillna(0)
+    if len(left) == 1:
+        figures = f"the model’s correlation is {left.iloc[0]:.2f}"
+    else:
+        figures = f"the models correlate as follows: {_scores(left.to_dict(), list(left.index))}"
+    return (
+        f"Among the {kind} arguments, the number of premises alone correlates "
+        f"{counting['pearson']:.2f} with the ratings; with that held fixed, {figures}."
+    )
+
+
 def _standing(description: str, found: Comparison) -> str:
     several = len(found.groups) > 1
     where = f"Over {counted(found.size, f'{found.kind} argument')}"
@@ -53,15 +89,16 @@ def _standing(description: str, found: Comparison) -> str:
         return f"{where}, the predictions of {description} have a {measure} of {top} {interval}."
     if best not in found.above_zero:
         return f"{where}, the highest {measure} ({top}) is not clearly above zero."
-    behind = _scores(found, [model for model in found.spearman if model not in found.leaders])
+    beaten = [model for model in found.spearman if model not in found.leaders]
+    behind = _scores(found.spearman, beaten)
     text = f"{where}, “{best}” has the highest {measure} ({top})"
     if not tied:
         return f"{text}, clearly above {behind}."
-    text += f", but can’t be told from {_scores(found, tied)}"
+    text += f", but can’t be told from {_scores(found.spearman, tied)}"
     return f"{text}; it is clearly above {behind}." if behind else f"{text}."
 
 
-def _scores(found: Comparison, models: list[str]) -> str:
-    ranked = sorted(models, key=lambda model: -found.spearman[model])
-    parts = [f"“{model}” ({found.spearman[model]:.2f})" for model in ranked]
+def _scores(figures: Mapping[str, float], models: list[str]) -> str:
+    ranked = sorted(models, key=lambda model: -figures[model])
+    parts = [f"“{model}” ({figures[model]:.2f})" for model in ranked]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from priorscope.errors import InputError
-from priorscope.induction.models import Model, Recipe, recipe
+from priorscope.induction.model import Model
+from priorscope.induction.models import Recipe, recipe
 from priorscope.learners.lineup import listed
 from priorscope.names import distinct, listing
 
@@ -18,7 +19,10 @@ def recipes(source: Any, asked: Any, **options: Any) -> list[Recipe]:
         labelled = [(one.strip() if isinstance(one, str) else "", one) for one in listed(asked)]
     if not labelled:
         raise InputError("Name at least one model, such as 'tree'.")
-    return [replace(recipe(source, model, **options), label=label) for label, model in labelled]
+    return [
+        replace(recipe(source, model, predicting=True, **options), label=label)
+        for label, model in labelled
+    ]
 
 
 def fit_models(plans: Sequence[Recipe]) -> dict[str, Model]:

@@ -1,6 +1,6 @@
 """The covariance that predictions come from, however the user gives it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Real
@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Floats
 from priorscope.covariance.checks import require_covariances
-from priorscope.errors import InputError, choose
+from priorscope.errors import InputError, Option, choose
 from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
 from priorscope.forms.form import MOST_DENSE_OBJECTS
@@ -21,9 +20,10 @@ from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.sparse.result import SparseGraph
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.induction.correlation import object_correlations
+from priorscope.induction.correlation import object_correlations, shrunk_correlations
 from priorscope.induction.coverage import similarity_coverage
-from priorscope.induction.wording import Argument
+from priorscope.induction.model import BEST, PRIOR_PREFIX, RAW, SHRUNK, Fitting, Model
+from priorscope.induction.structures import of_result, of_structure
 from priorscope.learners.learner import Learner
 from priorscope.learners.table import NAMED_LEARNERS, for_objects, make_learner
 from priorscope.names import distinct
@@ -33,33 +33,6 @@ from priorscope.results import Result
 from priorscope.tables.objects import ObjectTable, as_objects
 from priorscope.tasks.progress import Progress
 from priorscope.tasks.seeds import task_rng
-
-BEST, RAW, PRIOR_PREFIX = "best", "raw", "prior:"
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Model:
-    """A covariance over objects. `description` completes the words "according to".
-
-    A model with a `rule` gives arguments their strengths by that, and has no probabilities.
-    """
-
-    name: str
-    description: str
-    covariance: Floats
-    structure: Structure | None = None
-    notes: tuple[str, ...] = ()
-    rule: Callable[[Sequence[Argument]], Floats] | None = None
-
-
-@dataclass(frozen=True)
-class Fitting:
-    """The settings that a model may need in order to be fitted."""
-
-    effort: str
-    seed: int
-    jobs: int | None
-    progress: Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,60 +54,69 @@ def recipe(
     seed: int,
     jobs: int | None,
     progress: Progress,
+    predicting: bool = False,
     rules: bool = False,
 ) -> Recipe:
     """How to get a covariance from `source`, with `noise` times each object's variance added.
 
-    `rules` says that the caller can use a model that only scores arguments.
+    A bound holds under any prior, and by default takes the best-scoring form. For `predicting`,
+    the default is the shrunk correlation, and a form is checked against the data. `rules` says
+    that the caller can use a model that only scores arguments.
     """
     if not isinstance(noise, Real) or not 0 <= float(noise) < np.inf:
-        raise InputError(f"noise must be zero or a positive number, not {noise!r}.")
-    if (ready := _ready_made(source, model)) is not None:
+        raise InputError(Option("noise"), f" must be zero or a positive number, not {noise!r}.")
+    ready = _ready_made(source, model, checked=predicting)
+    if ready is not None:
         objects, fitted = ready
         return Recipe(objects, partial(_with_noise, fitted, noise), _saved_labels(source))
+    if model is None:
+        model = SHRUNK if predicting else BEST
     table = as_objects(source)
-    fit = _fitter(table, BEST if model is None else model, Fitting(effort, seed, jobs, progress))
+    fit = _fitter(table, model, Fitting(effort, seed, jobs, progress, holdout=predicting))
 
     def fitted_model() -> Model:
         found = fit()
         if found.rule is not None and not rules:
             raise InputError(
-                f"The model {found.name!r} gives no probabilities. It only scores a table of "
-                "arguments, as in priorscope induce --arguments FILE."
+                f"The model {found.name!r} gives no probabilities. It only scores a table of ",
+                Option("arguments"),
+                ".",
             )
         return _with_noise(found, noise)
 
     return Recipe(table.objects, fitted_model, table.text or {})
 
 
-def _ready_made(source: Any, model: Any) -> tuple[tuple[str, ...], Model] | None:
+def _ready_made(source: Any, model: Any, checked: bool) -> tuple[tuple[str, ...], Model] | None:
+    """The objects and the model, if `source` needs no fitting."""
+    typed = BEST if model is None else str(model).strip().lower()
     if isinstance(source, Discovery):
-        options = {BEST: source.best, **source.structures, **source.hypotheses}
-        exact = options.get(model) if isinstance(model, str) else None
-        if not exact and str(model).strip().lower() in MODELS.keys() - {BEST, *FORMS}:
+        if isinstance(model, str) and model in source.hypotheses:
+            return source.objects, of_result(source, model, checked=checked)
+        if typed in MODELS.keys() - {BEST, *FORMS}:
             raise InputError(f"The model {model!r} needs the table itself, not a forms result.")
-        structure = exact or choose("structure in this result:", model or BEST, options)
-        return structure.objects, _of_structure(structure)
+        return source.objects, of_result(source, None if typed == BEST else typed, checked=checked)
     if isinstance(source, SparseGraph):
         source = source.structure
     if isinstance(source, Structure):
-        if model not in (None, BEST, source.form):
+        if typed not in (BEST, source.form):
             raise InputError(f"This structure is a {source.form}. For another model, give a table.")
-        return source.objects, _of_structure(source)
+        return source.objects, of_structure(source, named=typed != BEST, checked=checked)
     if isinstance(source, Result):
         raise InputError(
             f"A result of kind {source.kind!r} can't serve as a model. Give a forms result, "
             "a graph, a structure, a covariance or a table."
         )
-    if model is None and (objects := _names_if_covariance(source)):
-        try:
-            covariance = require_covariances(source, "This symmetric matrix")[0]
-        except InputError as error:
-            raise InputError(f'{error} To fit a model to it, pass model="best".') from None
-        return objects, Model(
-            name="covariance", description="the covariance given", covariance=covariance
-        )
-    return None
+    objects = _names_if_covariance(source) if model is None else ()
+    if not objects:
+        return None
+    try:
+        covariance = require_covariances(source, "This symmetric matrix")[0]
+    except InputError as error:
+        cure = (" To take it as similarities or distances, give ", Option("model", SHRUNK), ".")
+        raise InputError(*error.args, *cure) from None
+    given = Model(name="covariance", description="the covariance given", covariance=covariance)
+    return objects, given
 
 
 def _saved_labels(source: Any) -> dict[str, tuple[str, ...]]:
@@ -174,25 +156,29 @@ def _fitter(table: ObjectTable, model: Any, fitting: Fitting) -> Callable[[], Mo
     return partial(_of_learner, table, for_objects(make_learner(model), table.objects), seed)
 
 
-def _of_structure(structure: Structure, notes: tuple[str, ...] = ()) -> Model:
-    return Model(
-        name=structure.form,
-        description=structure.description,
-        covariance=structure.covariance,
-        structure=structure,
-        notes=notes,
-    )
+def _of_best(table: ObjectTable, fitting: Fitting) -> Model:
+    """The form that the data support, or the shrunk correlation if they support none."""
+    found = discover(table, **vars(fitting))
+    if fitting.holdout and not found.supported:
+        fallback = _of_shrunk(table, fitting)
+        return replace(
+            fallback,
+            description=f"{fallback.description} (as no form was shown to fit)",
+            notes=(*fallback.notes, found.summary()),
+        )
+    model = of_result(found, None, checked=fitting.holdout)
+    return replace(model, notes=(*found.notes, found.summary()))
 
 
-def _of_search(table: ObjectTable, fitting: Fitting, forms: list[str] | None = None) -> Model:
-    found = discover(table, forms=forms, holdout=False, **vars(fitting))
-    choice = [found.summary()] if len(found) > 1 else []
-    return _of_structure(found.best, (*found.notes, *choice))
+def _of_form(form: str, table: ObjectTable, fitting: Fitting) -> Model:
+    found = discover(table, forms=[form], **vars(fitting))
+    return replace(of_result(found, form, checked=fitting.holdout), notes=found.notes)
 
 
 def _of_graph(table: ObjectTable, fitting: Fitting) -> Model:
-    found = discover_graph(table, holdout=False, path=False, **vars(fitting))
-    return _of_structure(found.structure, found.notes)
+    found = discover_graph(table, path=False, **vars(fitting))
+    model = of_structure(found.structure, named=True, checked=fitting.holdout)
+    return replace(model, notes=found.notes)
 
 
 def _of_raw(table: ObjectTable, _: Fitting) -> Model:
@@ -210,6 +196,16 @@ def _of_correlation(table: ObjectTable, _: Fitting) -> Model:
     return Model(
         name="correlation",
         description="the correlation model",
+        covariance=correlations,
+        notes=(*table.notes, *notes),
+    )
+
+
+def _of_shrunk(table: ObjectTable, _: Fitting) -> Model:
+    correlations, notes = shrunk_correlations(table)
+    return Model(
+        name=SHRUNK,
+        description="the shrunk correlation model",
         covariance=correlations,
         notes=(*table.notes, *notes),
     )
@@ -246,12 +242,12 @@ def _of_learner(table: ObjectTable, learner: Learner, seed: int) -> Model:
     trained = learner.train(data.values[data.rows], task_rng(seed, "induce", learner.name))
     if trained.diverged:
         raise InputError(f"The learner {learner.name!r} diverged. Lower its learning rate.")
-    warning = [] if trained.converged else ["Warning: the learner had not finished learning."]
+    remark = "" if trained.converged else " (stopped before it had converged)"
     return Model(
         name=learner.name,
-        description=f"the learner {learner.name}",
+        description=f"the learner {learner.name}{remark}",
         covariance=trained.covariances[-1],
-        notes=(*table.notes, *warning),
+        notes=table.notes,
     )
 
 
@@ -263,10 +259,11 @@ def _with_noise(model: Model, noise: float) -> Model:
 
 # Priors and learners come from their own tables.
 MODELS: dict[str, Callable[[ObjectTable, Fitting], Model]] = {
-    BEST: _of_search,
+    SHRUNK: _of_shrunk,
+    BEST: _of_best,
     GRAPH: _of_graph,
     RAW: _of_raw,
     "correlation": _of_correlation,
     "similarity-coverage": _of_coverage,
-    **{form: partial(_of_search, forms=[form]) for form in FORMS},
+    **{form: partial(_of_form, form) for form in FORMS},
 }

@@ -12,7 +12,7 @@ from priorscope.arrays import Floats
 from priorscope.errors import InputError, require_count
 from priorscope.induction.gaussian import accuracy_notes, given_signs, given_values
 from priorscope.induction.lineup import fit_models, gathered_notes, recipes
-from priorscope.induction.models import Model
+from priorscope.induction.model import Model
 from priorscope.induction.result import Induction
 from priorscope.names import listing, locate, split_lists
 from priorscope.tasks.progress import Progress, silent
@@ -42,15 +42,16 @@ def induce(
     ----------
     source : Structure, Discovery, covariance or table
         A table has `model` fitted to it. A symmetric array or DataFrame is taken as a covariance
-        unless `model` is given.
+        unless `model` is given. A forms result gives the structure that the data support, and is
+        refused if they support none, unless `model` names a form.
     has, lacks : iterable of str
         Objects that have the property, and that lack it.
     values : mapping, optional
-        Measured values by object, on a scale whose zero divides having from lacking.
+        Measured values by object, as z scores: zero divides having from lacking.
     model : optional
-        "best" (the default), a form, a prior, a learner, "raw" or "correlation". Write
-        "prior:tree" for the prior that shares a form's name. For several, give a list, or a
-        mapping from labels to them.
+        "shrunk-correlation" (the default for a table), "correlation", "raw", "best", a form, a
+        prior or a learner. Write "prior:tree" for the prior that shares a form's name. For
+        several, give a list, or a mapping from labels to them.
     noise : float
         The share of each object's variance to add as independent noise.
     effort : str
@@ -66,7 +67,7 @@ def induce(
     Examples
     --------
     >>> import priorscope as ps
-    >>> found = ps.induce(ps.example_objects(), has=["dog", "cow"], model="correlation")
+    >>> found = ps.induce(ps.example_objects(), has=["dog", "cow"])
     >>> found.probabilities["Horse"] > found.probabilities["Salmon"]
     True
     """
@@ -101,6 +102,7 @@ def _predict(
     seed: int,
 ) -> Induction:
     measured, numbers = np.array(list(values), dtype=int), np.array(list(values.values()))
+    _require_standard_scale(numbers, fitted.covariance.diagonal()[measured])
     mean, covariance = given_values(fitted.covariance, measured, numbers)
     each = [[index] for index in range(len(objects))]
     found = given_signs(covariance, objects, yes, no, each, task_rng(seed, "induce"), mean)
@@ -118,11 +120,7 @@ def _predict(
         mean=mean if only_values else None,
         sd=np.sqrt(covariance.diagonal()) if only_values else None,
         seed=seed,
-        notes=(
-            *fitted.notes,
-            *accuracy_notes(found.errors),
-            *_scale_notes(numbers, fitted.covariance.diagonal()[measured]),
-        ),
+        notes=(*fitted.notes, *accuracy_notes(found.errors)),
     )
 
 
@@ -139,7 +137,8 @@ def _measurements(values: Any) -> dict[str, float]:
     if not isinstance(values, Mapping | pd.Series):
         raise InputError("Give values by name, as in values={'horse': 1.5}.")
     numbers = pd.to_numeric(pd.Series(dict(values), dtype=object), errors="coerce").astype(float)
-    if len(bad := numbers.index[~np.isfinite(numbers)]):
+    bad = numbers.index[~np.isfinite(numbers)]
+    if len(bad):
         raise InputError(f"A value must be a finite number, and is not for {listing(bad)}.")
     return {str(name): number for name, number in numbers.items()}
 
@@ -156,7 +155,8 @@ def locate_observed(
     places = iter(locate([*has, *lacks, *measured], objects))
     yes, no = (list(dict.fromkeys(next(places) for _ in names)) for names in (has, lacks))
     valued = list(places)
-    if twice := [objects[i] for i, uses in Counter(yes + no + valued).items() if uses > 1]:
+    twice = [objects[i] for i, uses in Counter(yes + no + valued).items() if uses > 1]
+    if twice:
         raise InputError(
             f"An object either has the property, lacks it, or has one value. "
             f"More than one was given for {listing(twice)}."
@@ -164,11 +164,12 @@ def locate_observed(
     return yes, no, valued
 
 
-def _scale_notes(numbers: Floats, variances: Floats) -> list[str]:
-    if (numbers**2 <= _USUAL_DEVIATIONS**2 * variances).all():
-        return []
-    return [
-        "Warning: the model expects values near 0, with a standard deviation of about "
-        f"{np.sqrt(variances.mean()):.2g}, and these are far larger. Centre and scale them, or "
-        "predictions will be pulled towards 0 and look too certain."
-    ]
+def _require_standard_scale(values: Floats, variances: Floats) -> None:
+    """Values in their own units would be pulled toward 0, with intervals far too narrow."""
+    expected = np.maximum(variances, 1)
+    if (values**2).sum() > _USUAL_DEVIATIONS**2 * expected.sum():
+        raise InputError(
+            "The model expects values near 0, with a standard deviation of about "
+            f"{np.sqrt(expected.mean()):.2g}, and these reach {np.abs(values).max():g}. Centre and "
+            "scale them: subtract the property's usual value, and divide by its usual spread."
+        )

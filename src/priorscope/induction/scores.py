@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Flags, Floats
 from priorscope.induction.comparison import Comparison
 from priorscope.induction.groups import Group
-from priorscope.induction.headline import by_kind, compared, with_interval
+from priorscope.induction.headline import by_kind, compared, premise_count_effect, with_interval
 from priorscope.names import counted, distinct
 from priorscope.results import Result
 
@@ -28,13 +28,15 @@ class ArgumentScores(Result):
     predictions, standard_errors, ratings : ndarray, (arguments,)
         NaN marks a missing rating, or an empty cell among outside predictions.
     correlation, interval, spearman
-        Pearson's coefficient, its 95% interval and Spearman's, over all the rated arguments
-        whatever their kind. None if there is nothing to correlate.
+        Pearson's coefficient, its 95% interval and Spearman's, over all the rated arguments.
+        None if some are general and some specific, or if there is nothing to correlate.
     groups : tuple of Group
         The same figures by group. No group mixes general with specific arguments.
     group_of : tuple of str
         The name of each argument's group.
-    general : {"every", "share"}
+    premise_counts : tuple of int
+        The number of objects in each argument's premises.
+    general : {"share", "every"}
         How general conclusions were read.
     label : str
         The model's name as it was asked for, such as "best" where `model` is "tree".
@@ -58,6 +60,7 @@ class ArgumentScores(Result):
     spearman: float | None = None
     groups: tuple[Group, ...] = ()
     group_of: tuple[str, ...] = ()
+    premise_counts: tuple[int, ...] = ()
     general: str = "every"
     label: str = ""
     others: "dict[str, ArgumentScores]" = field(default_factory=dict)
@@ -74,9 +77,32 @@ class ArgumentScores(Result):
         parts: list[Any] = [p for own in self.models.values() for p in own.groups or [own]]
         return any(part.correlation is not None for part in parts)
 
+    def rows_by_kind(self) -> dict[str, Flags]:
+        """Which arguments are "specific" and which "general", for the kinds that there are."""
+        if not self.groups:  # The first release did not record kinds.
+            return {"": np.ones(len(self.predictions), bool)}
+        kind_of = {group.name: group.kind for group in self.groups}
+        kinds = np.array([kind_of[name] for name in self.group_of])
+        return {kind: kinds == kind for kind in kind_of.values()}
+
     def summary(self) -> str:
         if not self.correlated:
             return self._range()
+        return " ".join(filter(None, [self._agreement(), *self._premise_count_effects()]))
+
+    def _premise_count_effects(self) -> list[str]:
+        if not self.premise_counts:
+            return []
+        rows = pd.DataFrame(
+            {"group": self.group_of, "count": self.premise_counts, "rating": self.ratings}
+        )
+        predictions = {label: pd.Series(own.predictions) for label, own in self.models.items()}
+        return [
+            premise_count_effect(kind, rows[chosen], predictions)
+            for kind, chosen in self.rows_by_kind().items()
+        ]
+
+    def _agreement(self) -> str:
         if self.others or len(self.groups) > len({group.kind for group in self.groups}):
             return compared(self.description, self.groups, self.comparisons)
         if len(self.groups) > 1 or self.interval is None:
@@ -127,8 +153,9 @@ class ArgumentScores(Result):
         return {key: getattr(self, key) for key in _KEYS} | {"groups": [*map(asdict, self.groups)]}
 
     def _range(self) -> str:
-        return (
-            f"According to {self.description}, the strength of "
-            f"{counted(len(self.predictions), 'argument')} runs from "
-            f"{np.nanmin(self.predictions):.2f} to {np.nanmax(self.predictions):.2f}."
-        )
+        ranges = []
+        for kind, chosen in self.rows_by_kind().items():
+            strengths = pd.Series(self.predictions[chosen])
+            arguments = counted(len(strengths), f"{kind} argument".strip())
+            ranges.append(f"{arguments} runs from {strengths.min():.2f} to {strengths.max():.2f}")
+        return f"According to {self.description}, the strength of {', and that of '.join(ranges)}."

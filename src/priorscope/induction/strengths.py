@@ -9,7 +9,7 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.errors import naming
 from priorscope.induction.gaussian import given_signs
-from priorscope.induction.models import Model
+from priorscope.induction.model import Model
 from priorscope.induction.wording import Argument
 from priorscope.tasks.progress import Progress
 from priorscope.tasks.seeds import task_rng
@@ -28,8 +28,7 @@ class Reading:
 READINGS = {
     "every": Reading(
         lambda members: [members],
-        "A general conclusion was read as the chance that every member has the property, which is "
-        "near zero for a large category. --general share gives the expected share of members.",
+        "A general conclusion was read as the chance that every member has the property.",
     ),
     "share": Reading(
         lambda members: [(member,) for member in members],

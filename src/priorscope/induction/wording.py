@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.names import fold, listing, locate, matches
 
 EVERYTHING = "all"
@@ -92,7 +92,8 @@ class Vocabulary:
                 )
             if objects(conclusion, False):
                 raise InputError(f"Argument {row} has a negative conclusion. Only premises can be.")
-            if both := [self._objects[index] for index in has if index in lacks]:
+            both = [self._objects[index] for index in has if index in lacks]
+            if both:
                 raise InputError(f"In argument {row}, {listing(both)} both has and lacks it.")
             arguments.append(Argument(has, lacks, objects(conclusion, True)))
         return arguments
@@ -109,13 +110,22 @@ class Vocabulary:
             found = dict(zip(rest, locate(rest, known, "name in the arguments"), strict=True))
         except InputError as error:
             raise InputError(
-                f"{error} Give other spellings with --aliases, and groups with --category."
+                *error.args,
+                " Give other spellings with ",
+                Option("aliases"),
+                ", and groups with ",
+                Option("categories"),
+                ".",
             ) from None
         meanings = []
         for name, places in zip(names, alone, strict=True):
             options = {(places[0],)} if places else self._categories[known[found[name]]]
             if len(options) > 1:
-                raise InputError(f"{name!r} is a label in two columns. Define it with --category.")
+                raise InputError(
+                    f"{name!r} is a label in two columns. Define it with ",
+                    Option("categories"),
+                    ".",
+                )
             meanings.append(next(iter(options)))
         return meanings
 

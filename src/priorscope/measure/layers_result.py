@@ -48,6 +48,8 @@ class Layer:
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
+        if self.findings:
+            self.best.record_verdict(self.supported)
 
     @property
     def supported(self) -> tuple[str, ...]:

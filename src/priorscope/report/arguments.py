@@ -127,14 +127,13 @@ def _draw_comparisons(result: ArgumentScores) -> Figure:
 def _draw_model(own: ArgumentScores) -> Figure:
     strength = f"Strength: {shortened(own.label or own.model)}"
     rated = np.isfinite(own.ratings + own.predictions)
-    if len(own.groups) <= 1 or not rated.any():
+    if not rated.any():
+        return _draw_strengths(own, strength)
+    if len(own.groups) <= 1:
         figure = new_figure(4.8, 4.0)
         axes = figure.subplots()
-        if rated.any():
-            axes.set_title(_draw_points(axes, own.predictions[rated], own.ratings[rated], own))
-        else:
-            axes.hist(own.predictions, bins=20, rwidth=0.9)
-        axes.set(xlabel=strength, ylabel="Rating" if rated.any() else "Arguments")
+        axes.set_title(_draw_points(axes, own.predictions[rated], own.ratings[rated], own))
+        axes.set(xlabel=strength, ylabel="Rating")
         return figure
     groups = own.groups[:_MOST_PANELS]
     lines = math.ceil(len(groups) / 4)
@@ -150,6 +149,18 @@ def _draw_model(own: ArgumentScores) -> Figure:
         axes.remove()
     figure.supxlabel(strength, size="medium")
     figure.supylabel("Rating", size="medium")
+    return figure
+
+
+def _draw_strengths(own: ArgumentScores, label: str) -> Figure:
+    """A histogram for each kind of argument."""
+    kinds = own.rows_by_kind()
+    figure = new_figure(4.4 * len(kinds), 3.6)
+    panels = figure.subplots(1, len(kinds), squeeze=False)[0]
+    for axes, (kind, chosen) in zip(panels, kinds.items(), strict=True):
+        strengths = own.predictions[chosen]
+        axes.hist(strengths[np.isfinite(strengths)].round(6), bins=20, rwidth=0.9)
+        axes.set(title=kind.capitalize(), xlabel=label, ylabel="Arguments")
     return figure
 
 

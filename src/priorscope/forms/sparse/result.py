@@ -68,6 +68,12 @@ class SparseGraph(Result):
     disagreement: float = 0.0
     labels: tuple[str, ...] | None = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.verdict == NO_STRUCTURE:
+            for step in self.path:
+                step.structure.record_verdict(())
+
     @property
     def chosen(self) -> AtCost:
         """The step of `path` at `edge_cost`."""
