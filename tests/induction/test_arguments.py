@@ -16,7 +16,8 @@ def table(*rows):
 def test_strengths_match_simulation():
     has = np.random.default_rng(0).multivariate_normal(np.zeros(6), TREE.covariance, 600_000) > 0
     arguments = table(("cow+horse", "seal"), ("cow; not seal", "pets"), ("pets", "ALL"))
-    found = score_arguments(TREE, arguments, categories={"pets": ["horse", "cat, wild"]})
+    categories = {"pets": ["horse", "cat, wild"]}
+    found = score_arguments(TREE, arguments, categories=categories, general="every")
     pets = has[:, 1] & has[:, 3]
     expected = [
         has[has[:, 0] & has[:, 1], 2].mean(),
@@ -31,7 +32,7 @@ def test_the_expected_share_matches_simulation():
     has = np.random.default_rng(0).multivariate_normal(np.zeros(6), TREE.covariance, 300_000) > 0
     arguments = table(("cow", "all"), ("cow", "seal"), ("cow + not horse", "pets"))
     pets = {"pets": ["horse", "cat, wild"]}
-    found = score_arguments(TREE, arguments, categories=pets, general="share")
+    found = score_arguments(TREE, arguments, categories=pets)
     given_cow = has[has[:, 0]]
     expected = [given_cow, given_cow[:, 2], given_cow[~given_cow[:, 1]][:, [1, 3]]]
     assert found.predictions == pytest.approx([draws.mean() for draws in expected], abs=0.005)
@@ -52,7 +53,7 @@ def test_peoples_mean_is_told_from_other_ratings_or_else_asked_for(headings, cho
     if chosen:
         assert score_arguments(TREE, arguments).settings["rating"] == chosen
     else:
-        with pytest.raises(ps.InputError, match="--rating"):
+        with pytest.raises(ps.InputError, match="`rating`"):
             score_arguments(TREE, arguments)
 
 
@@ -83,7 +84,7 @@ def test_an_objects_own_name_is_never_taken_apart():
 
 def test_text_labels_are_categories():
     arguments = table(("robin", "bird"), ("robin", "sparrow + eagle"))
-    found = score_arguments(ps.example_objects(), arguments, model="raw")
+    found = score_arguments(ps.example_objects(), arguments, model="raw", general="every")
     assert found.predictions[0] == pytest.approx(found.predictions[1], abs=0.002)
 
 
@@ -106,13 +107,13 @@ def test_sampling_noise_is_not_correlated():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (table(("cows", "seal"), ("cow", "yeti")), "'cows' .did you mean 'cow'.*'yeti'.*--aliases"),
+        (table(("cows", "seal"), ("cow", "yeti")), "'cows' .did you mean 'cow'.*'yeti'.*`aliases`"),
         (table(("cow", None)), "Argument 1 has no conclusion"),
         (table(("cow + not cow", "seal")), "both has and lacks"),
         (table(("cow", "not seal")), "negative conclusion"),
         (table(("cow", "seal", "high")), "'high'"),
-        ({"given": ["cow"], "conclusion": ["seal"]}, "--premises"),
-        ({"premise": ["cow"], "conclusion": ["seal"], "rating1": [1], "rating2": [2]}, "--rating"),
+        ({"given": ["cow"], "conclusion": ["seal"]}, "`premises`"),
+        ({"premise": ["cow"], "conclusion": ["seal"], "rating1": [1], "rating2": [2]}, "`rating`"),
         (pd.DataFrame(), "from 1 to"),
     ],
 )
@@ -132,17 +133,20 @@ def test_the_command_with_its_own_columns_aliases_and_categories(cli, tmp_path, 
         *("induce", "--model", "raw", "--arguments", tmp_path / "arguments.csv", "--json"),
         *("--premises", "given", "--conclusion", "so", "--rating", "score"),
         *("--aliases", tmp_path / "aliases.csv", "--category", "pets=dog+cat"),
+        *("--general", "every"),
     ).json
     direct = ps.induce(ps.example_objects(), has=["cow"], model="raw").probabilities["Horse"]
     assert found["predictions"][0] == pytest.approx(direct, abs=0.002)
     assert found["ratings"] == [9.5, 1, 6, 2]
-    assert found["correlation"] > 0.8
+    assert found["correlation"] is None
+    assert np.corrcoef(found["predictions"], found["ratings"])[0, 1] > 0.8
 
 
 @pytest.mark.parametrize("name", ["horses", "mammals"])
 def test_the_tree_predicts_oshersons_ratings(cli, reference_data, name):
     folder = reference_data / "induction"
     flags = ("--arguments", folder / f"osherson_{name}.csv", "--model", "tree", "--jobs", 1)
+    flags += ("--general", "every")
     assert cli("induce", folder / "mammals10.csv", *flags, "--json").json["correlation"] >= 0.88
 
 

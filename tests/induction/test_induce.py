@@ -51,8 +51,9 @@ def test_values_and_signs_together_match_simulation():
     assert found.probability == pytest.approx(expected, abs=0.005)
 
 
-def test_values_off_the_scale_get_a_warning():
-    assert "Centre and scale" in ps.induce(TREE, values={"a": 600}).notes[0]
+def test_values_off_the_scale_are_refused():
+    with pytest.raises(ps.InputError, match="Centre and scale"):
+        ps.induce(TREE, values={"a": 600})
 
 
 def test_a_covariance_is_taken_as_it_stands():
@@ -66,7 +67,8 @@ def test_a_covariance_is_taken_as_it_stands():
     ("model", "least", "most"),
     [
         # These keep the table's strong likeness within a category.
-        *((name, 0.8, 0.9) for name in (None, "tree", "prior:partition", "raw", "correlation")),
+        *((name, 0.8, 0.9) for name in ("tree", "prior:partition", "raw", "correlation")),
+        (None, 0.75, 0.85),
         (lambda X, rng: X @ X.T, 0.8, 0.9),
         (make_prior("wishart", dof=20), 0.7, 0.9),
         # A linear network's covariance is the square root of the data's, and so is flatter.

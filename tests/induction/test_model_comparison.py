@@ -43,11 +43,14 @@ def compared(ratings, *predictions, seed=0):
 def test_the_headline_keeps_apart_kinds_that_pooling_would_reverse(arguments):
     found = scored(arguments)
     specific, general = found.groups
-    assert found.correlation < 0 and min(specific.correlation, general.correlation) > 0.95
+    pooled = np.corrcoef(found.predictions, found.ratings)[0, 1]
+    assert pooled < 0 and min(specific.correlation, general.correlation) > 0.95
     assert (specific.name, specific.size, general.name) == ("specific", 30, "general")
     assert found.summary().startswith("Over 30 specific arguments")
     assert f"30 general arguments, they correlate {general.correlation:.2f}" in found.summary()
-    assert f"{found.correlation:.2f}" not in repr(found)
+    assert f"{pooled:.2f}" not in repr(found)
+    for keys in (found.to_dict(), found.to_dict()["models"][COVERAGE]):
+        assert keys["correlation"] is keys["interval"] is keys["spearman"] is None
 
 
 @pytest.mark.parametrize(
@@ -72,14 +75,17 @@ def test_groups_cross_the_columns_and_never_mix_kinds(arguments, columns, names)
         assert f"mean rank correlation with the ratings of {mean:.2f}" in found.summary()
 
 
-def test_ratings_that_follow_the_number_of_premises_get_a_warning_and_a_cure(arguments):
+def test_the_headline_says_when_ratings_follow_the_number_of_premises(arguments):
     mixed = arguments.assign(conclusion="all", rating=np.random.default_rng(0).normal(size=60))
-    assert not any("number of premises" in note for note in scored(mixed).notes)
+    assert "number of premises" not in scored(mixed).summary()
     mixed["rating"] += 3 * (mixed["count"] == "two")
-    assert "--group-by premise_count" in scored(mixed).notes[-1]
+    found = scored(mixed)
+    both = found.to_frame()[["prediction", "rating"]]
+    left = (both - both.groupby(mixed["count"]).transform("mean")).corr().iloc[0, 1]
+    assert found.summary().endswith(f"held fixed, the model’s correlation is {left:.2f}.")
     cured = scored(mixed, group_by="premise_count")
     assert [group.name for group in cured.groups] == ["premise_count=1", "premise_count=2"]
-    assert not any("number of premises" in note for note in cured.notes)
+    assert "number of premises" not in cured.summary()
     assert scored(mixed).spearman > 0.5 > 0.25 > abs(cured.comparisons[0].spearman[COVERAGE])
 
 
@@ -125,7 +131,7 @@ def test_a_group_whose_predictions_do_not_vary_is_explained():
     # P(all | one) is P(all) / ½, whichever the one is.
     rows = [(name, end) for name in THINGS.objects for end in ("all", "Dog")]
     frame = pd.DataFrame(rows, columns=["premises", "conclusion"]).assign(rating=range(28))
-    found = scored(frame, model="correlation")
+    found = scored(frame, model="correlation", general="every")
     assert [group.correlation is None for group in found.groups] == [False, True]
     assert "no correlation in 'general'" in found.notes[-1]
     assert scored(frame, model="correlation", general="share").groups[1].correlation is not None
@@ -147,7 +153,7 @@ def test_tests_use_the_arguments_that_every_model_predicts(arguments):
     ("options", "message"),
     [
         ({"general": "most"}, "every, share"),
-        ({"group_by": "blok"}, "--group-by.*did you mean 'block'"),
+        ({"group_by": "blok"}, "`group_by`.*did you mean 'block'"),
         ({"group_by": "id"}, "120 groups"),
         ({"predictions": "count"}, "prediction in 'count' of argument 1 is 'one'"),
         ({"predictions": "blank"}, "no predictions in 'blank'"),
