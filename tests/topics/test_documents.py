@@ -76,7 +76,7 @@ def test_choice_of_words():
     assert kept(["son ami me parle"]) == "ami me parle son"
     assert kept(["1 2 3", "a b 2"]) == "1 2 3 a b"
     assert kept([["the", "New York"], ["7"]]) == "7 New York the"
-    with pytest.raises(InputError, match="--stop-words none"):
+    with pytest.raises(InputError, match="stop_words='none'"):
         kept(["the and of"])
 
 

@@ -1,5 +1,6 @@
 """The estimator, its predictions, its report and its command."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -100,6 +101,52 @@ def test_held_out_documents_stay_out_of_the_fit(library):
     assert len(tree.test.documents) == 6
     assert tree.word_counts.sum() == pytest.approx(18 * 60)
     np.testing.assert_array_equal(tree.paths[~tree.fitted], tree.test.paths)
+
+
+@pytest.mark.parametrize("as_given", [str, str.split], ids=["texts", "tokens"])
+def test_what_held_out_documents_say_changes_nothing_that_is_fitted(library, as_given):
+    model = TopicHierarchy(holdout=0.25, **QUICK)
+    tree = model.fit(list(map(as_given, library[0]))).result_
+    changed = [
+        text if fitted else f"zebra yak w{row} " * 50
+        for row, (text, fitted) in enumerate(zip(library[0], tree.fitted, strict=True))
+    ]
+    other = model.fit(list(map(as_given, changed))).result_
+    assert (other.vocabulary, other.count_repeats) == (tree.vocabulary, tree.count_repeats)
+    np.testing.assert_array_equal(other.word_counts, tree.word_counts)
+    assert other.notes == tree.notes and not other.test.held_out_tokens.any()
+
+
+def test_holding_out_is_fitting_the_rest_and_testing_afterwards(library):
+    texts = np.array([f"{text} w{row // 2}" for row, text in enumerate(library[0])])
+    tree = TopicHierarchy(holdout=0.25, min_documents=2, **QUICK).fit(texts.tolist()).result_
+    plain = TopicHierarchy(min_documents=2, **QUICK).fit(texts[tree.fitted].tolist())
+    assert plain.vocabulary_ == tree.vocabulary
+    placed = plain.place(texts[~tree.fitted].tolist())
+    assert (placed.log_likelihood, placed.baseline) == (
+        tree.test.log_likelihood,
+        tree.test.baseline,
+    )
+
+
+def test_copies_of_a_document_are_held_out_together(library):
+    fitted = TopicHierarchy(holdout=0.25, **QUICK).fit(library[0] * 2).result_.fitted
+    assert fitted.sum() == 36 and (fitted[:24] == fitted[24:]).all()
+
+
+@pytest.mark.parametrize(
+    ("agreement", "r_hat", "chains", "words"),
+    [
+        ([1, 1], 1.0, 2, "The 2 chains agree on it."),
+        ([1, 0.4], 1.0, 2, "No one tree is established for 24 documents: the 2 chains differ"),
+        ([1, 1], 2.0, 2, "agree on it, though their scores had not settled"),
+        ([np.nan] * 2, 1.0, 1, "One chain can't establish a tree"),
+    ],
+)
+def test_the_headline_stands_only_on_converged_chains(fitted, agreement, r_hat, chains, words):
+    scores = fitted.result_.scores[:chains]
+    tree = replace(fitted.result_, agreement=np.array(agreement), r_hat=r_hat, scores=scores)
+    assert words in tree.summary()
 
 
 def test_the_output_columns_are_named_after_the_nodes(fitted, unseen):

@@ -38,10 +38,10 @@ def convergence_warnings(agreement: Floats, r_hat: float) -> list[str]:
             "several readings of the documents. Trust the topics with high support."
         ]
     if np.isnan(r_hat):
-        return ["The chains were too short to check. Use more --sweeps."]
+        return ["The chains were too short to check. They need more sweeps."]
     if r_hat > LARGEST_R_HAT:
         return [
             f"The chains' scores had not settled (R-hat {r_hat:.2f}), so small branches and the "
-            "words' levels may change with more --sweeps."
+            "words' levels may change with more sweeps."
         ]
     return []

@@ -7,7 +7,6 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from priorscope.arrays import Flags
-from priorscope.errors import InputError
 from priorscope.names import counted, listing
 from priorscope.numerics.diagnostics import chain_agreement
 from priorscope.tables.corpus import Corpus
@@ -23,7 +22,7 @@ from priorscope.topics.result import TopicTree
 _EXCERPT = 140
 _COUNTED_ONCE = (
     "Documents repeat their own words in bursts, which would split the tree into tiny leaves, so a "
-    "word counts once in each. To count every use, give --count-repeats."
+    "word counts once in each."
 )
 
 
@@ -41,13 +40,16 @@ def fit_tree(
     count_repeats: bool | None,
     chains: int,
     sweeps: int | None,
-    holdout: float,
+    held_out: Flags,
     seed: int,
     runner: Runner,
 ) -> TopicTree:
-    """The tree for a corpus whose modelled words have these (D, V) `counts`."""
-    names, empty = np.array(corpus.names, object), counts.sum(axis=1) == 0
-    held_out = _choose_held_out(~empty, holdout, task_rng(seed, "holdout"))
+    """The tree for a corpus whose modelled words have these (D, V) `counts`.
+
+    The documents that are `held_out` affect nothing, and are placed in it afterwards.
+    """
+    names = np.array(corpus.names, object)
+    empty = (counts.sum(axis=1) == 0) & ~held_out
     fitted = ~empty & ~held_out
     notes = []
     if count_repeats is None:
@@ -113,15 +115,6 @@ def fit_tree(
         seed=seed,
         notes=tuple(notes),
     )
-
-
-def _choose_held_out(usable: Flags, share: float, rng: np.random.Generator) -> Flags:
-    rows, held_out = np.flatnonzero(usable), np.zeros(len(usable), bool)
-    count = max(round(share * len(rows)), 1) if share else 0
-    if count >= len(rows):
-        raise InputError(f"A holdout of {share:g} leaves none of the documents to fit. Lower it.")
-    held_out[rng.choice(rows, count, replace=False)] = True
-    return held_out
 
 
 def _excerpt(text: str) -> str:

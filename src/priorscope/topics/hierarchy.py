@@ -1,7 +1,6 @@
 """Hierarchical LDA as a scikit-learn estimator."""
 
 from dataclasses import replace
-from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -9,12 +8,14 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import require_count, require_positive, warn
+from priorscope.errors import Option, require_count, require_positive, warn
 from priorscope.estimators import SavedEstimator
 from priorscope.tables.corpus import as_corpus, require_few_tokens
 from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.seeds import task_rng
 from priorscope.topics.agreement import convergence_warnings
 from priorscope.topics.fit import fit_tree
+from priorscope.topics.holdout import choose_held_out
 from priorscope.topics.model import Model
 from priorscope.topics.placement import Placement
 from priorscope.topics.result import TopicTree
@@ -42,7 +43,7 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
     n_chains, n_sweeps : int
         Independent chains, and the sweeps of each. None suits the corpus's size.
     holdout : float
-        The share of documents to keep out of the fit, and test it on.
+        The share of documents to test on. They affect neither the vocabulary nor the tree.
     stop_words : {"auto", "english", "none"} or list of str
         "auto" takes the English ones if the text is English.
     min_documents : int, optional
@@ -101,33 +102,37 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
         """Find the tree. Warns if the chains disagree."""
         model = Model.checked(self.depth, self.eta, self.alpha, self.gamma)
-        chains = require_count("n_chains", self.n_chains, 1, MAX_CHAINS)
+        chains = require_count(Option("n_chains"), self.n_chains, 1, MAX_CHAINS)
         if self.n_sweeps is not None:
-            require_count("n_sweeps", self.n_sweeps, 1, MAX_SWEEPS)
-        holdout = self.holdout and require_positive("holdout", self.holdout, below=1)
+            require_count(Option("n_sweeps"), self.n_sweeps, 1, MAX_SWEEPS)
+        holdout = self.holdout and require_positive(Option("holdout"), self.holdout, below=1)
         seed = self._seed()
 
         corpus = as_corpus(X)
         counts, words = count_words(corpus)
+        held_out = choose_held_out(counts, holdout, task_rng(seed, "holdout"))
+        training = counts[~held_out]
+        # A word that only held-out documents use is not even a candidate.
+        columns = np.flatnonzero(training.sum(axis=0)) if holdout else np.arange(len(words))
         keep, kept = select_words(
-            counts,
-            words,
+            training[:, columns],
+            tuple(words[column] for column in columns),
             raw_text=corpus.counts is None,
             stop_words=self.stop_words,
             min_documents=self.min_documents,
             max_words=self.max_words,
         )
-        counts = counts[:, keep].sorted_indices()
+        counts = counts[:, columns[keep]].sorted_indices()
         require_few_tokens(counts.sum())
         tree = fit_tree(
             corpus,
             counts,
-            tuple(compress(words, keep)),
+            tuple(words[column] for column in columns[keep]),
             model=model,
             count_repeats=self.count_repeats,
             chains=chains,
             sweeps=self.n_sweeps,
-            holdout=holdout,
+            held_out=held_out,
             seed=seed,
             runner=self._runner(progress),
         )

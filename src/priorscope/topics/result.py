@@ -124,20 +124,28 @@ class TopicTree(Result):
         """This tree, with `corpus` as the unseen documents in its report."""
         test = self.place(corpus)
         notes = [*self.notes, *corpus.notes]
-        if unknown := int(np.sum(test.held_out_tokens == 0)):
+        unknown = int(np.sum(test.held_out_tokens == 0))
+        if unknown:
             notes.append(f"{counted(unknown, 'unseen document')} had none of the tree's words.")
         return replace(self, test=test, notes=tuple(dict.fromkeys(notes)))
 
     def summary(self) -> str:
         widths = np.bincount(self.levels)
         shape = ", ".join(f"{width:,} at level {n}" for n, width in enumerate(widths[1:], 1))
-        text = (
-            f"{counted(len(self.documents), 'document')} gave a tree of {len(self.sizes):,} "
-            f"topics: the root, {shape}."
-        )
-        if len(self.scores) > 1:
-            agreed = self.agreement.min() >= LEAST_AGREEMENT
-            text += f" The {len(self.scores)} chains {'agree on' if agreed else 'differ over'} it."
+        documents = counted(len(self.documents), "document")
+        tree = f"{len(self.sizes):,} topics: the root, {shape}"
+        chains = len(self.scores)
+        if chains == 1:
+            text = f"One chain can't establish a tree. For {documents}, it found {tree}."
+        elif self.agreement.min() < LEAST_AGREEMENT:
+            text = (
+                f"No one tree is established for {documents}: the {chains} chains differ over it "
+                f"(adjusted Rand index {self.agreement.min():.2f} at level "
+                f"{self.agreement.argmin() + 1}). The best found has {tree}."
+            )
+        else:
+            doubt = "" if self.converged else ", though their scores had not settled"
+            text = f"{documents} gave a tree of {tree}. The {chains} chains agree on it{doubt}."
         if self.test is not None and self.test.held_out_tokens.any():
             text += (
                 f" On {counted(len(self.test.documents), 'unseen document')}, its perplexity is "

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 
 MAX_COUNTS = 500_000_000
 
@@ -149,6 +149,11 @@ def groups_at(tree: Tree, cut: int, documents: Integers, rng: np.random.Generato
 def _require_room(num_words: int, num_nodes: int) -> None:
     if num_words * num_nodes > MAX_COUNTS:
         raise InputError(
-            f"A tree of {num_nodes:,} topics over {num_words:,} words is too large to hold. "
-            "Use fewer words (--max-words), fewer levels (--depth) or a larger --eta."
+            f"A tree of {num_nodes:,} topics over {num_words:,} words is too large to hold. Lower ",
+            Option("max_words"),
+            " or ",
+            Option("depth"),
+            ", or raise ",
+            Option("eta"),
+            ".",
         )

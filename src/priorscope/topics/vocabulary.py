@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from priorscope.arrays import Flags
-from priorscope.errors import InputError, choose, require_count
+from priorscope.errors import InputError, Option, choose, require_count
 from priorscope.tables.corpus import Corpus
 from priorscope.topics.tokens import is_filler, tokenize
 
@@ -48,7 +48,8 @@ def select_words(
     keep, reasons = np.ones(len(words), bool), []
 
     def leave_out(unwanted: Flags, reason: str) -> None:
-        if dropped := np.count_nonzero(keep & unwanted):
+        dropped = np.count_nonzero(keep & unwanted)
+        if dropped:
             keep[unwanted] = False
             reasons.append(f"{dropped:,} {reason}")
 
@@ -70,8 +71,14 @@ def select_words(
 
     left_out = f"Words left out: {'; '.join(reasons)}." if reasons else ""
     if not frequency[keep].any():
-        cure = f" {left_out} Try --min-documents 1 or --stop-words none." if reasons else ""
-        raise InputError(f"The documents hold no words to model.{cure}")
+        cure = (
+            f" {left_out} Try ",
+            Option("min_documents", 1),
+            " or ",
+            Option("stop_words", "none"),
+            ".",
+        )
+        raise InputError("The documents hold no words to model.", *(cure if reasons else ()))
     kept = f"Kept {frequency[keep].sum():,} tokens of {keep.sum():,} different words."
     return keep, f"{kept} {left_out}".strip()
 
