@@ -3,10 +3,12 @@
 import argparse
 import math
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from scipy.integrate import simpson
+from scipy.spatial.distance import pdist, squareform
 from scipy.special import log_ndtr, ndtr
 
 import priorscope as ps
@@ -15,39 +17,57 @@ from priorscope.induction.comparison import compare_models
 from priorscope.induction.groups import Subset
 from priorscope.io.arguments import read_aliases
 from priorscope.numerics.orthant import log_orthant
+from priorscope.tables.objects import as_objects
 
-COVERAGE = "similarity-coverage"
-
-
-def osherson(data: Path) -> None:
-    mammals = ps.read_objects(data / "induction/mammals10.csv")
-    forms = ps.discover(mammals, holdout=False, jobs=1)
-    print(f"Correlation with people. Best form: {forms.best.form}.")
-    for name in ("horses", "mammals"):
-        arguments = ps.read_records(data / f"induction/osherson_{name}.csv")
-        for model in ("tree", "best", "raw", "correlation", COVERAGE, "wishart", "linear"):
-            source = forms if model in ("tree", "best") else mammals
-            found = score_arguments(source, arguments, model=model)
-            low, high = found.interval
-            print(f"  {name:8} {model:20} {found.correlation:.3f} ({low:.2f} to {high:.2f})")
+CANDIDATES = [
+    "shrunk-correlation",
+    "correlation",
+    "raw",
+    "similarity-coverage",
+    "wishart",
+    "linear",
+]
 
 
-def leuven(data: Path) -> None:
-    """Han et al.'s (2023) arguments about mammals, with one premise and with two."""
-    for general in ("every", "share"):
-        found = score_arguments(
-            ps.read_objects(data / "leuven/mammals.csv"),
-            ps.read_records(data / "leuven/mammal_arguments.csv"),
-            aliases=read_aliases(data / "leuven/mammal_aliases.csv"),
-            model=["correlation", "raw", "tree", COVERAGE],
-            predictions="gpt4_rating",
-            group_by="premise_count",
-            general=general,
-            jobs=1,
-        )
-        print(f"With --general {general}: {found.summary()}")
-        table = found.by_group().pivot(index="group", columns="model", values="spearman")
-        print(table.round(2).to_string())
+def people(data: Path) -> None:
+    """Each model's rank correlation with people's ratings, by kind of argument."""
+    leuven = {
+        "aliases": read_aliases(data / "leuven/mammal_aliases.csv"),
+        "predictions": "gpt4_rating",
+    }
+    experiments = [
+        ("leuven/mammals.csv", "leuven/mammal_arguments.csv", leuven),
+        ("induction/mammals10.csv", "induction/osherson_horses.csv", {}),
+        ("induction/mammals10.csv", "induction/osherson_mammals.csv", {}),
+    ]
+    for features, ratings, options in experiments:
+        table, arguments = ps.read_objects(data / features), ps.read_records(data / ratings)
+        forms = ps.discover(table, jobs=1)
+        for general in ("share", "every"):
+            for source, models in ((table, CANDIDATES), (forms, ["best", "tree"])):
+                found = score_arguments(source, arguments, model=models, general=general, **options)
+                print(f"{ratings}, {general}: {found.summary()}")
+                figures = found.by_group().pivot(index="group", columns="model", values="spearman")
+                print(figures.round(2).to_string())
+
+
+def calibration(data: Path, runs: int = 40) -> None:
+    """The log loss on new properties of 20 objects, given 10 values. Guessing scores 0.69."""
+    print("Truth, features: shrunk correlations; correlations with 1% noise")
+    for truth, width in product(("plane", "unrelated"), (3, 10, 25, 100)):
+        losses = []
+        for seed in range(runs):
+            rng = np.random.default_rng(seed)
+            plane = np.exp(-squareform(pdist(rng.normal(size=(20, 2)))) / 2)
+            root = np.linalg.cholesky(plane) if truth == "plane" else np.eye(20)
+            table = as_objects(root @ rng.normal(size=(20, width)), kind="features")
+            new = root @ rng.normal(size=20)
+            values = dict(zip(table.objects[:10], new[:10], strict=True))
+            for options in ({}, {"model": "correlation", "noise": 0.01}):
+                chances = ps.induce(table, values=values, **options).probability[10:]
+                right = np.where(new[10:] > 0, chances, 1 - chances)
+                losses.append(-np.log(np.maximum(right, 1e-6)).mean())
+        print(f"  {truth}, {width}: {np.mean(losses[::2]):.2f}; {np.mean(losses[1::2]):.2f}")
 
 
 def error_rates(data: Path, runs: int = 400) -> None:
@@ -128,7 +148,7 @@ def tails(data: Path) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (osherson, leuven, error_rates, simulation, many_premises, tails)
+    for part in (people, calibration, error_rates, simulation, many_premises, tails)
 }
 
 if __name__ == "__main__":
