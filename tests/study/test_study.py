@@ -40,6 +40,21 @@ def test_row_one_is_near_the_papers(prior):
     assert np.median(drawn["wishartiness"]) == pytest.approx(printed, rel=tolerance)
 
 
+def test_row_one_does_not_depend_on_the_number_of_data_sets():
+    few, many = (
+        stages.draw(make_settings("published", datasets=count, sets=3), 0, "wishart")
+        for count in (3, 100)
+    )
+    assert np.array_equal(few["wishartiness"], many["wishartiness"])
+    assert np.array_equal(few["covariances"], many["covariances"][:3])
+
+
+def test_another_experiment_is_not_called_a_reproduction():
+    summary = ps.run_study(**QUICK).summary()
+    assert summary.startswith("Under the published protocol, but with objects = 5, features = 30,")
+    assert "reproduce" not in summary
+
+
 def test_row_two_is_near_the_papers():
     priors = ["wishart", "erdos-renyi-0.5"]
     study = ps.run_study(priors=priors, datasets=25, sets=1, anneal_steps=100, jobs=1)

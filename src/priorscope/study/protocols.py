@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -176,6 +177,20 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
     },
     "matched": {"wishart_draws": "unit-mean", "equal_scales": True, "distance": "shape"},
 }
+
+
+# These set how much is measured and how precisely, and leave the experiment what it is.
+_PRECISION = ("priors", "datasets", "sets", "scale_draws", "anneal_steps", "effort")
+
+
+def departures(protocol: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that make a study another experiment than its protocol's."""
+    usual = make_settings(protocol).to_dict()
+    return {
+        name: settings[name]
+        for name, value in usual.items()
+        if name not in _PRECISION and settings.get(name, value) != value
+    }
 
 
 def protocol_name(typed: str) -> str:

@@ -15,6 +15,7 @@ from priorscope.numerics.statistics import Row, correlations, median_of_sets
 from priorscope.results import Result
 from priorscope.study.claims import FAILS, HOLDS, UNTESTED, Claim, judge, rows_reproduced
 from priorscope.study.outcome import Outcome, crossed_means
+from priorscope.study.protocols import departures
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -94,13 +95,17 @@ class Study(Result):
         findings = [sentence(_finding(outcome)) for outcome in self.learners.values()]
         claims = self.claims()
         verdicts = Counter(claim.verdict for claim in claims if claim.verdict != UNTESTED)
+        changed = departures(self.protocol, self.settings)
+        changes = ", ".join(f"{name} = {value}" for name, value in changed.items())
+        protocol = f"the {self.protocol} protocol" + (f", but with {changes}" if changed else "")
         tally = (
-            f"Under the {self.protocol} protocol, {verdicts[HOLDS]} of the {verdicts.total()} "
+            f"Under {protocol}, {verdicts[HOLDS]} of the {verdicts.total()} "
             f"claims of the paper that were tested hold for {self.outcome().title}, and "
             f"{verdicts[FAILS]} {'fails' if verdicts[FAILS] == 1 else 'fail'}."
         )
         if self.protocol == "published":
-            return " ".join(filter(None, [tally, rows_reproduced(claims), *findings]))
+            rows = "" if changed else rows_reproduced(claims)
+            return " ".join(filter(None, [tally, rows, *findings]))
         return " ".join([*findings, tally])
 
     def to_frame(self) -> pd.DataFrame:
@@ -156,4 +161,8 @@ class Study(Result):
 def _finding(outcome: Outcome) -> str:
     if outcome.diverged.all():
         return f"{outcome.title} diverged on every data set"
-    return finding_of(outcome.title, outcome.bias)
+    finding = finding_of(outcome.title, outcome.bias)
+    if outcome.diverged.any():
+        lost = f"{outcome.diverged.sum()} of {outcome.diverged.size} data sets"
+        return f"{finding}; its distances leave out the {lost} on which it diverged"
+    return finding

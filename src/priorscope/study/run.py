@@ -172,7 +172,9 @@ def _outcome(bias: Bias, settings: Settings, runs: list[dict[str, Any]]) -> Outc
 
 def _cautions(outcome: Outcome) -> list[str]:
     notes, total = [], outcome.diverged.size
-    if diverged := outcome.diverged.sum():
+    diverged, unconverged = outcome.diverged.sum(), outcome.unconverged.sum()
+    ridges = outcome.ridges[outcome.ridges > 0]
+    if diverged:
         counts = zip(outcome.priors, outcome.diverged.sum(axis=1), strict=True)
         where = ", ".join(f"{name} {count}" for name, count in counts if count)
         notes.append(
@@ -180,12 +182,12 @@ def _cautions(outcome: Outcome) -> list[str]:
             "left out of all its means. A smaller learning rate may help."
         )
         warn(notes[-1])
-    if unconverged := outcome.unconverged.sum():
+    if unconverged:
         notes.append(
             f"On {unconverged} of {total} data sets, {outcome.title} had not converged by its last "
             "epoch. They are counted, and wishart_dof describes where it stopped."
         )
-    if len(ridges := outcome.ridges[outcome.ridges > 0]):
+    if len(ridges):
         notes.append(
             f"On {len(ridges)} of {total} data sets, distances from {outcome.title} add a ridge to "
             f"both sides, {ridges[0]:g} of each one's mean variance, to keep singular ones finite."

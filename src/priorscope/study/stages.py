@@ -22,6 +22,8 @@ from priorscope.study.protocols import Settings
 from priorscope.tasks.seeds import task_rng
 
 _CURVE_GROWTH = 1.12
+# Wishartiness changes with the size of a set, enough to reorder the priors. This is the paper's.
+SET_SIZE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +45,27 @@ class Dataset:
 
 
 def draw(settings: Settings, seed: int, name: str) -> dict[str, Any]:
-    """The Wishartiness of each set of a prior's covariances, and the set whose value is median."""
+    """The Wishartiness of each set of a prior's covariances, and the median set's first ones."""
     prior, scale = settings.prior(name, drawing=True), 1.0
     if settings.equal_scales:
         scale = 1 / expected_variance(prior, settings.objects, settings.scale_draws)
 
+    size = max(settings.datasets, SET_SIZE)
+
     def one_set(index: int) -> Floats:
         rng = task_rng(seed, name, index, "covariances")
-        return RescaledPrior(prior, scale).sample(settings.objects, settings.datasets, rng)
+        return RescaledPrior(prior, scale).sample(settings.objects, size, rng)
 
     yardstick = {
         "dof": settings.wishartiness_dof,
         "centre_dof": settings.centre_dof,
         "centre_scale": settings.centre_scale,
     }
-    values = np.array([wishartiness(one_set(index), **yardstick) for index in range(settings.sets)])
+    sets = (one_set(index)[:SET_SIZE] for index in range(settings.sets))
+    values = np.array([wishartiness(covariances, **yardstick) for covariances in sets])
     median = int(values.argsort()[settings.sets // 2])
-    return {"scale": scale, "wishartiness": values, "covariances": one_set(median)}
+    covariances = one_set(median)[: settings.datasets]
+    return {"scale": scale, "wishartiness": values, "covariances": covariances}
 
 
 def fit(settings: Settings, scales: dict[str, float], dataset: Dataset) -> Floats:

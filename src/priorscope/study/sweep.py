@@ -45,15 +45,18 @@ class Sweep(Result):
         return f"Over {counted(studies, 'setting')}{over}, {findings}."
 
     def _finding(self, learner: str) -> str:
-        verdicts = {
-            tuple(row[axis] for axis in self.axes): row["structured"]
+        measured = {
+            tuple(row[axis] for axis in self.axes): row
             for row in self.rows
             if row["learner"] == learner and row.get("structured") is not None
         }
-        title, count = self.titles[learner], sum(verdicts.values())
-        if not verdicts:
+        title, rows = self.titles[learner], measured.values()
+        if not rows:
             return f"the bias of {title} was not measured"
-        return f"{title} is found to assume structure in {count or 'none'} of {len(verdicts)}"
+        structured = sum(row["structured"] for row in rows)
+        unclear = sum(row.get("inconclusive", False) for row in rows)
+        found = f"{title} is found to assume structure in {structured or 'none'} of {len(rows)}"
+        return f"{found}, and the probes can't tell in {unclear}" if unclear else found
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(list(self.rows))
@@ -154,14 +157,15 @@ def _rows(point: Point, study: Study) -> Iterator[dict[str, Any]]:
                 "diverged": int(outcome.diverged[index].sum()),
                 "unconverged": int(outcome.unconverged[index].sum()),
                 "ridged": int((outcome.ridges[index] > 0).sum()),
-                **{key: bias[key] for key in ("structured", "excess", "excess_se")},
+                **{key: bias[key] for key in ("structured", "inconclusive", "excess", "excess_se")},
                 "supported": ", ".join(bias["supported"]),
             }
 
 
 def _cautions(rows: tuple[dict[str, Any], ...]) -> Iterator[str]:
     for column, meaning in _CAUTIONS.items():
-        if total := sum(row[column] for row in rows):
+        total = sum(row[column] for row in rows)
+        if total:
             yield f"In {counted(total, 'training run')}, {meaning}: see the {column} column."
 
 
