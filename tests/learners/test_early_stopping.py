@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from priorscope.errors import InputError
-from priorscope.learners import equivalent_prior, one_step_rate, posterior_weights, stopped_weights
+from priorscope.learners import equivalent_prior, posterior_weights, stopped_weights
 
 
 @given(st.integers(1, 6), st.integers(1, 8), st.integers(0, 40), st.floats(0.1, 10))
@@ -21,7 +21,7 @@ def test_one_step_is_equation_5_at_the_right_rate_and_not_at_the_printed_one():
     rng = np.random.default_rng(0)
     y, x = np.sqrt(2) * np.linalg.qr(rng.normal(size=(6, 3)))[0], rng.normal(size=6)
     inferred = posterior_weights(y, x, prior=4.0, noise_variance=0.5)
-    rate = one_step_rate(2.0, prior=4.0, noise_variance=0.5)
+    rate = 1 / (2 + 0.5 / 4)
     np.testing.assert_allclose(stopped_weights(y, x, learning_rate=rate, steps=1), inferred)
     printed = stopped_weights(y, x, learning_rate=1 / (2 + 4 / 0.5), steps=1)
     assert not np.allclose(printed, inferred, rtol=0.1)

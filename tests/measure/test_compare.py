@@ -5,6 +5,7 @@ from scipy import stats
 
 import priorscope as ps
 from priorscope.covariance import Scatter
+from priorscope.covariance.standardize import standardize
 from priorscope.learners import make_learner
 from priorscope.measure import held_out
 from priorscope.priors import make_prior
@@ -81,6 +82,37 @@ def test_folds_hold_each_feature_out_once_whatever_their_order():
         assert np.array_equal(fold.training, twin.training)
 
 
+def test_held_out_features_affect_nothing_that_a_model_is_given():
+    given = []
+
+    def unrelated(model, fold):
+        given.append(fold.training)
+        return stats.norm(scale=fold.training.std()).logpdf(fold.test).sum(axis=0)
+
+    values = clustered(20).to_numpy()
+    for shift in (0, 50):
+        table = standardize(values + shift * (np.arange(20) >= 16))
+        fold = held_out.Fold(0, 0, table[:, :16], table[:, 16:])
+        plain = stats.norm(fold.training.mean(), fold.training.std()).logpdf(fold.test).sum(axis=0)
+        assert held_out.score_fold(unrelated, None, fold) == pytest.approx(plain)
+    assert np.array_equal(*given)
+
+
+def test_a_covariance_that_saw_the_table_is_not_said_to_predict_it_best():
+    table = clustered(12)
+    result = ps.compare(table, learner=table @ table.T, priors="wishart", bias=False, jobs=1)
+    assert result.best_predictor == "fixed covariance"
+    assert "predicted best" not in result.summary()
+
+
+def test_the_headline_says_when_training_had_not_converged():
+    with pytest.warns(ps.PriorscopeWarning, match="not converged"):
+        result = ps.compare(
+            clustered(), learner="tanh,epochs=3", priors=["wishart"], holdout=False, jobs=1
+        )
+    assert "had not converged on 16 of 16 probes" in result.summary()
+
+
 def test_validation_finds_the_epoch_scale_and_noise():
     """Only the second step, with noise added, is the truth."""
     truth = TRUTH.to_numpy()
@@ -127,7 +159,7 @@ def test_stored_work_is_reused_but_never_for_another_table(tmp_path, monkeypatch
         (np.ones((4, 9)), {}, "same value"),
         (clustered().iloc[:2], {}, "at least 3 objects"),
         (np.random.default_rng(0).normal(size=(501, 4)), {}, "up to 500 objects"),
-        (as_objects(TRUTH, kind="similarity"), {}, "--kind features"),
+        (as_objects(TRUTH, kind="similarity"), {}, "kind='features'"),
         (clustered(), {"learner": np.eye(4)}, "over 4 objects"),
         (clustered(), {"dof": 2}, "at least the number of objects"),
         (clustered(), {"hiden": 2}, "Did you mean 'hidden'"),

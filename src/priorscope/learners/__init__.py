@@ -1,11 +1,6 @@
 """Learners: data in, covariances over training out."""
 
-from priorscope.learners.early_stopping import (
-    equivalent_prior,
-    one_step_rate,
-    posterior_weights,
-    stopped_weights,
-)
+from priorscope.learners.early_stopping import equivalent_prior, posterior_weights, stopped_weights
 from priorscope.learners.learner import Learner, Trajectory
 from priorscope.learners.relevance import find_factors
 from priorscope.learners.table import make_learner
@@ -16,7 +11,6 @@ __all__ = [
     "equivalent_prior",
     "find_factors",
     "make_learner",
-    "one_step_rate",
     "posterior_weights",
     "stopped_weights",
 ]

@@ -97,24 +97,3 @@ def equivalent_prior(
     if growth[-1] > 600:
         raise InputError(f"After {steps:,} steps the equivalent prior is flat. Use fewer steps.")
     return (directions * (noise_variance * rate * np.expm1(growth) / shares)) @ directions.T
-
-
-def one_step_rate(strength: float, *, prior: float, noise_variance: float = 1.0) -> float:
-    """The η = 1/(c + σ_x²/σ_z²) at which one step is Equation 5, when YᵀY = c·I, c = `strength`.
-
-    The paper prints this ratio upside down.
-
-    Parameters
-    ----------
-    strength : float
-    prior : float
-        σ_z².
-    noise_variance : float
-        σ_x².
-
-    Returns
-    -------
-    float
-    """
-    ratio = require_positive("noise_variance", noise_variance) / require_positive("prior", prior)
-    return 1 / (require_positive("strength", strength) + ratio)

@@ -13,6 +13,8 @@ from priorscope.names import distinct, locate
 
 T = TypeVar("T")
 
+FIXED_TITLE = "the fixed covariance"
+
 
 def line_up(
     asked: Any, make: Callable[[Any], Learner], taken: Sequence[str] = ()
@@ -46,7 +48,7 @@ def describe_learner(name: str, learner: Learner) -> str:
         head, _, settings = name.partition(",")
         return f"the {head} network" + (f" ({settings.replace(',', ', ')})" if settings else "")
     if isinstance(learner, FixedLearner):
-        return "the fixed covariance" + ("" if name == "fixed covariance" else f" {name!r}")
+        return FIXED_TITLE + ("" if name == "fixed covariance" else f" {name!r}")
     return f"the learner {name!r}"
 
 

@@ -142,7 +142,7 @@ def _network(
     try:
         return build(name=name, **settings)
     except InputError as error:
-        raise InputError(f"In the learner {name!r}, {error}") from None
+        raise InputError(f"In the learner {name!r}, ", *error.args) from None
 
 
 def _from_module(text: str, options: dict[str, Any], name: str) -> Learner:

@@ -183,12 +183,12 @@ def _held_out(
     if not folds:
         return np.empty((len(models), 0))
     tasks: dict[Key, Any] = {
-        ("held out", *shared, identity, fold.index): (model, fold)
+        ("fold", *shared, identity, fold.index): (score, model, fold)
         for identity, model in models
         for fold in folds
     }
-    done = runner.map(f"Testing the {who} on held-out features", score, tasks)
-    by_fold = ([done["held out", *shared, key, fold.index] for fold in folds] for key, _ in models)
+    done = runner.map(f"Testing the {who} on held-out features", held_out.score_fold, tasks)
+    by_fold = ([done["fold", *shared, key, fold.index] for fold in folds] for key, _ in models)
     scores = np.array([np.concatenate(parts) for parts in by_fold])
     scores[np.isnan(scores).any(axis=1)] = np.nan  # Diverging in one fold forfeits them all.
     return scores
@@ -229,8 +229,7 @@ def _cautions(place: Placement, data_rank: int, size: int) -> list[str]:
         cautions.append(f"In training, {place.title} diverged. A smaller learning rate may help.")
     elif not place.converged:
         cautions.append(
-            f"By its last epoch, {place.epochs[-1]:,}, {place.title} had not converged, so "
-            "wishart_dof describes only where it stopped."
+            f"By its last epoch, {place.epochs[-1]:,}, {place.title} had not converged."
         )
     if not place.diverged and np.isnan(place.held_out_scores).any():
         cautions.append(f"In a fold, {place.title} diverged, so it has no held-out score.")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats, Integers
-from priorscope.learners.lineup import pick
+from priorscope.learners.lineup import FIXED_TITLE, pick
 from priorscope.measure.verdict import Bias, finding_of, sentence, wishart_fits_poorly
 from priorscope.numerics.statistics import ALPHA, Mean
 from priorscope.priors.wishart import ImpliedWishart
@@ -118,7 +118,8 @@ class Comparison(Result):
 
     def shortfalls(self) -> dict[str, Mean]:
         """How far each held-out score is below the best, with its error over features."""
-        if (best := self.best_predictor) is None:
+        best = self.best_predictor
+        if best is None:
             return {}
         scores = self._scores()
         return {name: Mean.of(scores[best] - own) for name, own in scores.items()}
@@ -131,19 +132,8 @@ class Comparison(Result):
         return pd.DataFrame(matrix, index=self.objects, columns=self.objects, dtype=float)
 
     def summary(self) -> str:
-        text = " ".join(sentence(self._finding(place)) for place in self.learners.values())
-        if (best := self.best_predictor) is not None:
-            kind = "prior" if best in self.priors else "baseline"
-            who = self.learners[best].title if best in self.learners else f"the {best} {kind}"
-            text += f" Held-out features are predicted best by {who}"
-            close = [
-                n
-                for n, shortfall in self.shortfalls().items()
-                if n != best and _is_close(shortfall)
-            ]
-            rivals = " or ".join(close) if len(close) < 3 else f"{len(close)} others"
-            text += f", though not significantly better than by {rivals}." if close else "."
-        return text
+        findings = [sentence(self._finding(place)) for place in self.learners.values()]
+        return " ".join(filter(None, [*findings, self._prediction()]))
 
     def to_frame(self) -> pd.DataFrame:
         several = len(self.learners) > 1
@@ -153,7 +143,8 @@ class Comparison(Result):
             )
             for name, place in self.learners.items()
         }
-        if shortfalls := self.shortfalls():
+        shortfalls = self.shortfalls()
+        if shortfalls:
             columns["held_out_log_likelihood"] = self.held_out_log_likelihood
             columns["below_best"] = {
                 name: shortfall.value for name, shortfall in shortfalls.items()
@@ -193,10 +184,30 @@ class Comparison(Result):
         measured = np.isfinite(place.distances).any()
         return self.priors[int(np.nanargmin(place.distances))] if measured else None
 
+    def _prediction(self) -> str:
+        """Which model predicts held-out features best."""
+        best = self.best_predictor
+        if best is None:
+            return ""
+        kind = "prior" if best in self.priors else "baseline"
+        who = self.learners[best].title if best in self.learners else f"the {best} {kind}"
+        if who.startswith(FIXED_TITLE):
+            # It was trained elsewhere, perhaps on these very features.
+            return (
+                f"The highest score is that of {who}, but it is a held-out score only if that "
+                "covariance was made without this table."
+            )
+        close = [name for name, gap in self.shortfalls().items() if name != best and _is_close(gap)]
+        rivals = " or ".join(close) if len(close) < 3 else f"{len(close)} others"
+        doubt = f", though not significantly better than by {rivals}" if close else ""
+        return f"Held-out features are predicted best by {who}{doubt}."
+
     def _finding(self, place: Placement) -> str:
         if place.diverged:
             return f"{place.title} diverged"
         finding = finding_of(place.title, place.bias)
+        if not place.converged:
+            return f"{finding}; on the table itself it had not converged"
         if wishart_fits_poorly(place.wishart_distance, len(self.objects)):
             return f"{finding}; no Wishart describes it well"
         return finding

@@ -1,6 +1,8 @@
 """How well each covariance predicts features that it was not fitted to."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from priorscope.covariance.folds import (
     padded_scatter,
 )
 from priorscope.covariance.scatter import Block, Scatter
+from priorscope.covariance.standardize import standardize
 from priorscope.learners.learner import Learner, Trajectory
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.priors.prior import Prior
@@ -56,6 +59,21 @@ def split(values: Floats, seed: int) -> list[Fold]:
         Fold(seed, index, values[:, order[~np.isin(order, test)]], values[:, test])
         for index, test in enumerate(tests)
     ]
+
+
+def score_fold(score: Callable[[Any, Fold], Floats], model: Any, fold: Fold) -> Floats:
+    """A model's `score`, with the centre and scale set by the training features alone.
+
+    The log likelihoods are returned in the fold's own units, so that folds can be averaged.
+    """
+    if np.nanmin(fold.training) == np.nanmax(fold.training):
+        return score(model, fold)
+    training = standardize(fold.training)
+    factor = np.nanstd(training) / np.nanstd(fold.training)
+    test = (fold.test - np.nanmean(fold.training)) * factor
+    log_jacobians = np.isfinite(test).sum(axis=0) * np.log(factor)
+    # Rounding removes the last trace of the test features, which could otherwise tip a search.
+    return score(model, replace(fold, training=training.round(10) + 0.0, test=test)) + log_jacobians
 
 
 def score_prior(prior: Prior, fold: Fold) -> Floats:

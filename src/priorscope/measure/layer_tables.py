@@ -8,7 +8,7 @@ import numpy as np
 
 from priorscope.covariance.checks import require_covariances
 from priorscope.errors import InputError, choose, naming
-from priorscope.measure.training_table import MOST_OBJECTS
+from priorscope.measure.training_table import FEWER_OBJECTS, MOST_OBJECTS
 from priorscope.names import counted, distinct, locate
 from priorscope.tables.objects import ObjectTable, as_objects
 
@@ -62,11 +62,11 @@ def gather(
     keep = list(dict.fromkeys(locate(objects, names))) if len(objects) else list(range(len(names)))
     if len(keep) > MOST_OBJECTS:
         raise InputError(
-            f"There are {len(keep):,} objects, and the limit is {MOST_OBJECTS}. Choose some with "
-            "--objects, or say --transpose if the objects are in columns."
+            f"There are {len(keep):,} objects, and the limit is {MOST_OBJECTS}. ", *FEWER_OBJECTS
         )
     for name, table in tables.items():
-        if (extra := len(table.objects) - len(names)) > 0:
+        extra = len(table.objects) - len(names)
+        if extra > 0:
             notes.append(f"Left out {counted(extra, 'object')} that only layer {name!r} has.")
         with naming(f"Layer {name!r}"):
             tables[name] = _aligned(table, names, keep)

@@ -150,8 +150,8 @@ def measure_layers(
         )
     if shared is None:
         notes.append(
-            "With no data table, each prior was fitted to the layer itself. Distances then say how "
-            "well a prior can imitate it, which favours flexible priors. Log scores do not."
+            "With no data table, each prior was fitted to the layer itself, so a distance says how "
+            "well that prior can imitate the layer."
         )
     settings = {"name": name, "kind": kind, "objects": list(objects), "forms": forms, "dof": dof}
     whole = Layers(

@@ -148,15 +148,7 @@ class Layers(Result):
             text += f" A form fits {fitting} of the {len(self.layers)} layers."
         for own, test in last.tests.items():
             text += f" {hypothesis_words(own, test, f' in {name!r}' * several)}"
-        if self.control:
-            text += f" {self._against(self.control)} The model" + "'s last layer" * several
-        else:
-            text += " The last layer" if several else " The model" if last.tests else " It"
-        source = "the data" if self.on_data else "that covariance"
-        return (
-            f"{text} comes nearest the {last.closest_prior} prior's estimate from {source} "
-            f"(shape distance {last.distances[last.closest_prior]:.3g})."
-        )
+        return f"{text} {self._against(self.control)}" if self.control else text
 
     def to_frame(self) -> pd.DataFrame:
         control = {

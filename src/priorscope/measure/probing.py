@@ -79,7 +79,7 @@ def run_probe(learner: Learner, probes: Probes, seed: int, index: int) -> dict[s
         try:
             trajectory = learner.train(turn @ values, task_rng(seed, "probe", index, purpose))
         except InputError as error:
-            raise ProbeError(f"{error} {_advice(purpose, probes)}") from error
+            raise ProbeError(*error.args, " ", _advice(purpose, probes)) from error
         unconverged |= not trajectory.converged
         if trajectory.diverged:
             return np.full((size, size), np.nan)

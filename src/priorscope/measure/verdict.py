@@ -144,7 +144,8 @@ class Bias:
         """The verdict as a clause, with its error bar."""
         if self.failure:
             return f"the bias of {self.title} could not be measured"
-        excess = f"(excess {round(self.excess, 2) + 0.0:.2f} ± {self.excess_se:.2f})"
+        figure = f"excess {round(self.excess, 2) + 0.0:.2f} ± {self.excess_se:.2f}"
+        excess = f"({'; '.join([figure, *self._training_faults()])})"
         if self.inconclusive:
             return f"these probes can't tell whether {self.title} assumes structure {excess}"
         if not self.structured:
@@ -161,7 +162,8 @@ class Bias:
 
     def description(self) -> str:
         """For an unstructured learner, what it does to eigenvalues, and the Wishart like it."""
-        if (power := self.eigenvalue_power) is None:
+        power = self.eigenvalue_power
+        if power is None:
             text = "It changes the data's eigenvalues, though not by any one power"
         else:
             text = f"It raises the data's eigenvalues to the power {round(power, 2) + 0.0:.2f}"
@@ -178,16 +180,9 @@ class Bias:
         """What a reader of the verdict should also know."""
         if self.failure:
             return [f"The bias of {self.title} was not measured. {self.failure}"]
-        notes, total = [], len(self.rotated) + self.diverged
-        if self.diverged:
-            notes.append(f"Left out {self.diverged} of {total} probes: {self.title} diverged.")
-        if self.unconverged:
-            notes.append(
-                f"On {self.unconverged} of {total} probes, {self.title} had not converged. Its "
-                "bias is that of where it stopped."
-            )
+        notes = []
         if self.inconclusive:
-            notes.append(f"To tell what {self.title} assumes, run bias with more --probes.")
+            notes.append(f"It takes more probes to tell what {self.title} assumes.")
         if self.depends_on_order:
             notes.append(
                 f"The order of the objects matters to {self.title}. If it is not meant to, have "
@@ -214,6 +209,15 @@ class Bias:
             "failure": self.failure,
         }
 
+    def _training_faults(self) -> list[str]:
+        """On how many probes training went wrong, since the verdict holds only for the rest."""
+        total, faults = len(self.rotated) + self.diverged, []
+        if self.diverged:
+            faults.append(f"it diverged on {self.diverged} of {total} probes, which are left out")
+        if self.unconverged:
+            faults.append(f"it had not converged on {self.unconverged} of {total} probes")
+        return faults
+
     @property
     def _excess(self) -> Mean:
         return Mean.of(self.rotated - self.repeated)
@@ -239,7 +243,7 @@ def sentence(clause: str) -> str:
 
 
 def finding_of(title: str, bias: Bias | None) -> str:
-    """A learner's verdict as a clause. A result that was saved without one says so."""
+    """A learner's verdict as a clause. If none was measured, it says so."""
     return bias.finding() if bias else f"the bias of {title} was not measured"
 
 
