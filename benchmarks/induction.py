@@ -42,7 +42,7 @@ def people(data: Path) -> None:
     ]
     for features, ratings, options in experiments:
         table, arguments = ps.read_objects(data / features), ps.read_records(data / ratings)
-        forms = ps.discover(table, jobs=1)
+        forms = ps.discover(table, holdout=False, jobs=1)
         for general in ("share", "every"):
             for source, models in ((table, CANDIDATES), (forms, ["best", "tree"])):
                 found = score_arguments(source, arguments, model=models, general=general, **options)

@@ -56,7 +56,7 @@ def _induction(old: Tree) -> Tree:
 
 
 def _arguments(old: Tree) -> Tree:
-    ungrouped = {"groups": [], "group_of": [], "general": "every"}
+    ungrouped = {"groups": [], "group_of": [], "premise_counts": [], "general": "every"}
     alone = {"label": old["model"], "others": {}, "comparisons": []}
     return ungrouped | alone | old
 
