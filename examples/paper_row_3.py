@@ -15,7 +15,6 @@ from numba import njit
 from scipy.stats import invwishart, wishart
 
 import priorscope as ps
-from priorscope.covariance import wishartiness
 from priorscope.graphs import graph_covariance
 from priorscope.priors import make_prior
 
@@ -112,15 +111,8 @@ PRIORS = [
 ]
 
 
-def row_1(prior, rng):
-    """Wishartiness depends on the size of a set, so it is measured at the paper's size."""
-    return np.median([wishartiness(prior.sample(10, 100, rng)) for _ in range(101)])
-
-
 if __name__ == "__main__":
     datasets = int(sys.argv[1]) if len(sys.argv) > 1 else 3
     study = ps.run_study("published", priors=PRIORS, datasets=datasets, jobs=1)
-    table = study.to_frame()[["estimate_distance", "estimate_se"]]
-    table.insert(0, "wishartiness", [row_1(prior, np.random.default_rng(0)) for prior in PRIORS])
-    pearson = table["wishartiness"].corr(table["estimate_distance"])
-    print(table.round(1), f"Pearson {pearson:.2f}", sep="\n")
+    table = study.to_frame()[["wishartiness", "estimate_distance", "estimate_se"]]
+    print(table.round(1), f"Pearson {study.pearson:.2f}", sep="\n")
