@@ -104,12 +104,11 @@ def rates(options):
 
 
 def held_out(options):
-    """Nats per held-out feature. The graph and the tree have the same folds."""
+    """Nats per held-out feature."""
     for name in ("forms/animals", "forms/judges", "induction/mammals50", "induction/mammals10"):
         table = ps.read_objects(options.data / f"{name}.csv")
         quick = {"effort": "quick", "jobs": options.jobs}
         scores = ps.discover_graph(table, path=False, **quick).check.held_out
-        scores["tree"] = ps.discover(table, forms="tree", **quick).held_out.log_likelihood["tree"]
         print(f"{name:22}", *(f"{key} {value:.2f} " for key, value in scores.items()), flush=True)
 
 

@@ -18,7 +18,8 @@ import psutil
 import priorscope as ps
 from priorscope.covariance import Scatter, geodesic_distance
 from priorscope.learners.table import make_learner, make_study_learner
-from priorscope.priors import implied_wishart, make_prior
+from priorscope.priors import make_prior
+from priorscope.priors.wishart import implied_wishart
 from priorscope.study.paper import TABLE_1
 
 TINY = {"datasets": 1, "sets": 1}

@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +74,42 @@ def rates(options):
         print(f"{name:28}{right:3}/{options.draws}  {dict(answers.most_common())}", flush=True)
 
 
+def in_mixed_units(values, rng):
+    return values * rng.lognormal(0, 1.5, values.shape[1])
+
+
+# What a table of features has been through, and the options that it is analysed with.
+HABITS = {
+    "as drawn": (lambda values, rng: values, {}),
+    "mixed units": (in_mixed_units, {}),
+    "mixed units, unscaled": (in_mixed_units, {"scale": False}),
+    "z-scored": (lambda values, rng: (values - values.mean(axis=0)) / values.std(axis=0), {}),
+    "each column four times": (lambda values, rng: np.tile(values, 4), {}),
+}
+
+
+def habits(options):
+    """The same planted forms and noise, as tables are often kept. Four forms, at quick effort."""
+    for name, (change, settings) in HABITS.items():
+        right, won, claims = 0, 0, 0
+        for seed, form in product(
+            range(options.first, options.first + options.draws), (*PLANTED, None)
+        ):
+            rng = np.random.default_rng([seed, *f"habits {form}".encode()])
+            covariance = planted_covariance(form, OBJECTS, rng) if form else np.eye(OBJECTS)
+            values = change(features_from(covariance, FEATURES, rng), rng)
+            result = ps.discover(
+                values, forms=PLANTED, effort="quick", jobs=options.jobs, **settings
+            )
+            right += result.supported[:1] == (form,)
+            won += result.best.form == form
+            claims += form is None and result.verdict != "no structure"
+        print(
+            f"{name:24} named first {right}, highest score {won}, noise related {claims}",
+            flush=True,
+        )
+
+
 def files(options):
     """The verdict on each reference table."""
     folder = options.data / "forms"
@@ -103,7 +140,7 @@ def embeddings(options):
             print(line, flush=True)
 
 
-PARTS = {part.__name__: part for part in (rates, files, embeddings)}
+PARTS = {part.__name__: part for part in (rates, habits, files, embeddings)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

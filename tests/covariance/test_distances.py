@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import eigh
 
-from priorscope.covariance import geodesic_distance, shape_distance, squared_distance
+from priorscope.covariance import geodesic_distance, shape_distance
 from priorscope.covariance.distances import (
     DISTANCES,
     RIDGE,
@@ -12,6 +12,7 @@ from priorscope.covariance.distances import (
     Route,
     needed_ridge,
     rank,
+    squared_distance,
     with_ridge,
 )
 

@@ -6,8 +6,8 @@ from scipy import stats
 
 from priorscope import InputError
 from priorscope.covariance import Scatter, geodesic_distance
-from priorscope.priors import implied_wishart, make_prior
-from priorscope.priors.wishart import mean_variance, wishart_mode
+from priorscope.priors import make_prior
+from priorscope.priors.wishart import implied_wishart, mean_variance, wishart_mode
 from priorscope.priors.wishart_annealer import Posterior, bartlett_factors, walk
 
 

@@ -6,7 +6,8 @@ import pytest
 
 import priorscope as ps
 from priorscope.cli.study import command
-from priorscope.covariance import Scatter, squared_distance
+from priorscope.covariance import Scatter
+from priorscope.covariance.distances import squared_distance
 from priorscope.learners.table import make_study_learner
 from priorscope.priors.table import DEFAULT_PRIORS
 from priorscope.storage.saved import to_json

@@ -54,7 +54,7 @@ def command(
         typer.Option(metavar="COLUMN", help="Colour the pictures.", show_default="--labels"),
     ] = None,
     num_features: NumFeatures = None,
-    scale: Scale = False,
+    scale: Scale = None,
     *,
     reading: Reading,
     seed: Seed = 0,

@@ -33,7 +33,7 @@ def command(
         str | None, typer.Option(metavar="COLUMN", help="Colour the pictures.")
     ] = None,
     num_features: NumFeatures = None,
-    scale: Scale = False,
+    scale: Scale = None,
     *,
     reading: Reading,
     seed: Seed = 0,

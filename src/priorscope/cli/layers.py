@@ -56,7 +56,7 @@ def command(
     order: Order = None,
     cycle: Cycle = None,
     num_features: NumFeatures = None,
-    scale: Scale = False,
+    scale: Scale = None,
     prior: Priors = None,
     dof: Dof = 1000,
     effort: Effort = "default",

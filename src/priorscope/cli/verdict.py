@@ -29,8 +29,12 @@ NumFeatures = Annotated[
     ),
 ]
 Scale = Annotated[
-    bool,
-    typer.Option("--scale", help="Give each feature or unit the same size, without centring it."),
+    bool | None,
+    typer.Option(
+        "--scale/--no-scale",
+        help="Give each feature or unit the same size, without centring it.",
+        show_default="if a few would dominate",
+    ),
 ]
 
 

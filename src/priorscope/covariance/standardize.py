@@ -6,6 +6,9 @@ from priorscope.arrays import Floats
 from priorscope.covariance.scatter import Scatter
 from priorscope.errors import InputError
 
+# Tables in one unit are near 1 or 2, and those in mixed units are far past this.
+_MOST_UNEVEN = 10
+
 
 def standardize(values: Floats) -> Floats:
     """Subtract the mean of all observed cells, and make the largest entry of XXᵀ/M one.
@@ -24,6 +27,38 @@ def standardize(values: Floats) -> Floats:
     if most < data.count / 4 or largest <= 1e-24:
         largest = data.pairwise_moments().diagonal().max()
     return centred / np.sqrt(largest)
+
+
+def is_centred(values: Floats) -> bool:
+    """Whether each feature has had its mean over the objects taken out."""
+    sums = np.nansum(values, axis=0)
+    return bool(sums @ sums < 1e-3 * np.nansum(values**2))
+
+
+def with_shared_level(centred: Floats) -> Floats:
+    """Centred features, each shifted so that no two objects are left with negative covariance.
+
+    Centring forces negative covariance, which no graph can express. The shifts alternate in sign,
+    so they add about the same to every pair, and change no difference between objects.
+    """
+    lowest = Scatter.of_features(centred).pairwise_moments().min()
+    return centred + np.sqrt(max(-lowest, 0)) * np.resize([1.0, -1.0], centred.shape[1])
+
+
+def has_uneven_scales(values: Floats) -> bool:
+    """Whether a minority of the features are so large that they would decide a fit.
+
+    A feature's size is its largest square about the table's typical value. Its variance would not
+    do: that of a rare yes-or-no feature is small, although its unit is the same.
+    """
+    values = values / (np.nanmax(np.abs(values)) or 1)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    varies = low < high
+    if not varies.any():
+        return False
+    typical = np.nanmedian(values)
+    sizes = np.maximum(high - typical, typical - low) ** 2
+    return bool(np.nanmean(sizes) > _MOST_UNEVEN * np.median(sizes[varies]))
 
 
 def scale_features(values: Floats) -> Floats:

@@ -10,7 +10,13 @@ from priorscope.covariance.folds import in_canonical_order
 from priorscope.covariance.replicates import equivalent_features
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments, rating_stack
-from priorscope.covariance.standardize import scale_features, standardize
+from priorscope.covariance.standardize import (
+    has_uneven_scales,
+    is_centred,
+    scale_features,
+    standardize,
+    with_shared_level,
+)
 from priorscope.errors import InputError, Option, require_positive
 from priorscope.forms.duplicates import merge_duplicates
 from priorscope.forms.form import MOST_OBJECTS
@@ -22,7 +28,6 @@ from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.skeleton import Skeleton
 from priorscope.names import listing
 from priorscope.tables.objects import ObjectTable
-from priorscope.tables.oddities import has_dominant_column
 
 SIMILARITY_FEATURES = 1000
 
@@ -40,6 +45,7 @@ class Prepared:
     rows: Integers
     distinct: Scatter
     values: Floats | None
+    scaled: bool
     notes: tuple[str, ...]
 
     @property
@@ -99,7 +105,8 @@ def prepare(
     table: ObjectTable,
     *,
     num_features: float | None = None,
-    scale: bool = False,
+    scale: bool | None = False,
+    for_search: bool = False,
     most_objects: float = MOST_OBJECTS,
 ) -> Prepared:
     """Check and standardise a table.
@@ -110,27 +117,38 @@ def prepare(
     num_features : float, optional
         The weight given to similarities. By default raters' disagreement sets it, and a single
         matrix has 1,000.
-    scale : bool
-        First divide each feature by its root mean square.
+    scale : bool or None
+        First divide each feature by its root mean square. None does so if a few would dominate.
+    for_search : bool
+        Also mend features that would mislead a search for a graph, though that changes XXᵀ.
     most_objects : float
         The size past which a table is refused.
     """
     _require_workable_size(table, most_objects)
     notes: list[str] = []
     values = None
+    if scale is None and table.kind == "features" and has_uneven_scales(table.values):
+        notes.append("A few features are far larger than the rest, and would decide the result.")
+        scale = True
     if scale:
         if table.kind != "features":
-            raise InputError(f"Only features can be scaled, and this is a {table.kind} matrix.")
+            raise InputError(
+                f"Only features can be scaled, and this is a {table.kind} matrix. Leave out ",
+                Option("scale"),
+                ".",
+            )
         table = replace(table, values=scale_features(table.values))
         notes.append("Each feature was divided by its root mean square, and not centred.")
     if table.kind == "features":
         if num_features is not None:
             raise InputError(
-                "The number of features can be set only for similarities or distances."
+                Option("num_features"), " can be set only for similarities or distances."
             )
         _, rows = merge_duplicates(Scatter.of_features(standardize(table.values)))
         once = _once_each(table, rows)
         values = standardize(in_canonical_order(once.values))
+        if for_search:
+            values = _mended(values, notes)
         distinct = Scatter.of_features(values)
     else:
         moments, conversion = as_moments(table)
@@ -156,15 +174,20 @@ def prepare(
         rows=rows,
         distinct=distinct,
         values=values,
+        scaled=bool(scale),
         notes=tuple(notes),
     )
 
 
-def scaling_advice(table: ObjectTable, *, scaled: bool) -> list[str]:
-    """For the commands that have --scale."""
-    if table.kind == "features" and not scaled and has_dominant_column(table.values):
-        return ["A few features dominate. To give all the same size, uncentred, use --scale."]
-    return []
+def _mended(values: Floats, notes: list[str]) -> Floats:
+    """Standardised features, without what would mislead the graph model."""
+    if is_centred(values):
+        notes.append(
+            "Each feature was centred over the objects, which no graph can express. A level that "
+            "all objects share was added back."
+        )
+        values = standardize(with_shared_level(values))
+    return values
 
 
 def _once_each(table: ObjectTable, rows: Integers) -> ObjectTable:
@@ -212,11 +235,6 @@ def _repeats(rows: Integers) -> tuple[tuple[int, ...], ...]:
 def _negative_covariance(data: Scatter) -> list[str]:
     """Warn if correlations that are clearly negative hold much of the squared correlation."""
     moments = data.pairwise_moments()
-    if abs(moments.sum()) < 1e-3 * moments.trace():
-        return [
-            "Warning: each feature is centred over the objects. That forces negative covariance, "
-            "which no graph can express. Use the uncentred table if you have it."
-        ]
     spread = np.sqrt(np.maximum(moments.diagonal(), 1e-300))
     pairs = (moments / spread / spread[:, None])[np.triu_indices(len(moments), 1)]
     negative = pairs < -max(2 / np.sqrt(data.count), 0.05)

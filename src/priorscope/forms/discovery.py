@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from priorscope.errors import InputError, choose, require_count
+from priorscope.errors import InputError, Option, choose, require_count
 from priorscope.forms.bootstrap import resample
-from priorscope.forms.data import prepare, scaling_advice
+from priorscope.forms.data import prepare
 from priorscope.forms.hypotheses import object_labels, score_hypothesis
 from priorscope.forms.result import Discovery
 from priorscope.forms.search import EFFORTS, Effort
@@ -15,7 +15,7 @@ from priorscope.forms.sparse.search import MOST_OBJECTS as MOST_IN_GRAPH
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
 from priorscope.forms.verdict.findings import Findings
-from priorscope.forms.verdict.holdout import LEAST_FEATURES, HeldOut
+from priorscope.forms.verdict.holdout import LEAST_FEATURES
 from priorscope.forms.verdict.judge import Judge
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.results import NO_FORM_FITS
@@ -39,7 +39,7 @@ def discover(
     hypotheses: Mapping[str, Any] | None = None,
     labels: Any = None,
     num_features: float | None = None,
-    scale: bool = False,
+    scale: bool | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -67,8 +67,9 @@ def discover(
     num_features : float, optional
         How many features a matrix is worth. By default raters' disagreement sets it, and a single
         matrix has 1,000.
-    scale : bool
-        Divide each feature by its root mean square, without centring it.
+    scale : bool, optional
+        Divide each feature by its root mean square, without centring it. By default that is done
+        if a few features are so large that they would decide the result.
     seed, jobs, progress
         The random seed, the number of workers, and a function to report progress to.
 
@@ -88,12 +89,12 @@ def discover(
     asked = [forms] if isinstance(forms, str) else list(forms or FORMS)
     names = list(dict.fromkeys(choose("form", name, FORMS).name for name in asked))
     level = choose("effort", effort, EFFORTS)
-    require_count("bootstrap", bootstrap, 0, 10_000)
+    require_count(Option("bootstrap"), bootstrap, 0, 10_000)
     if hypotheses is not None and not isinstance(hypotheses, Mapping):
         raise InputError("Give hypotheses by name, as in hypotheses={'mine': ...}.")
     runner = Runner(jobs=jobs, progress=progress)
     table = as_objects(data, kind=kind)
-    prepared = prepare(table, num_features=num_features, scale=scale)
+    prepared = prepare(table, num_features=num_features, scale=scale, for_search=True)
     size, left_out = prepared.distinct.num_objects, []
     if not forms:
         left_out = [name for name in names if size > FORMS[name].most_objects]
@@ -118,10 +119,9 @@ def discover(
         f"The {name} was left out: it takes up to {FORMS[name].most_objects:,} objects."
         for name in left_out
     ]
-    notes += scaling_advice(table, scaled=scale)
     notes += [note for _, _, pruning in scored.values() for note in pruning]
 
-    findings = held_out = support = None
+    findings = support = None
     if holdout and prepared.values is not None and prepared.distinct.count < LEAST_FEATURES:
         notes.append(
             f"Whether any form fits was not checked: that takes {LEAST_FEATURES} features."
@@ -135,7 +135,7 @@ def discover(
             seed=seed,
             runner=runner,
         )
-        findings, held_out = judge.findings() if size <= MOST_CHECKED else _on_sample(judge, level)
+        findings = judge.findings() if size <= MOST_CHECKED else _on_sample(judge, level)
     if findings and findings.verdict == NO_FORM_FITS and len(table.objects) <= MOST_IN_GRAPH:
         notes.append("For a graph of no fixed form, use priorscope graph or discover_graph.")
     if bootstrap:
@@ -146,7 +146,6 @@ def discover(
         hypotheses=own,
         tests={name: test for name, (_, test, _) in scored.items()},
         findings=findings,
-        held_out=held_out,
         bootstrap=support,
         labels=colours,
         seed=seed,
@@ -158,21 +157,20 @@ def discover(
             "holdout": holdout,
             "bootstrap": bootstrap,
             "num_features": prepared.distinct.count,
-            "scale": scale,
+            "scale": prepared.scaled,
         },
     )
 
 
-def _on_sample(judge: Judge, effort: Effort) -> tuple[Findings, HeldOut | None]:
+def _on_sample(judge: Judge, effort: Effort) -> Findings:
     """The verdict on a random sample of the objects, which is searched afresh."""
     whole, forms, seed = judge.data, list(judge.graphs), judge.seed
     rows = task_rng(seed, "sample").permutation(len(whole.table.objects))[:MOST_CHECKED]
     count = whole.distinct.count if whole.values is None else None
-    sample = prepare(whole.table.take(sorted(rows)), num_features=count)
+    sample = prepare(whole.table.take(sorted(rows)), num_features=count, for_search=True)
     found, disagreement = search_forms(forms, sample.distinct, effort, seed, judge.runner)
     judge = replace(judge, data=sample, found=found, disagreement=disagreement)
-    findings, held_out = judge.findings()
-    return replace(findings, sampled=True), held_out
+    return replace(judge.findings(), sampled=True)
 
 
 def _floor_notes(structures: dict[str, Structure]) -> Iterator[str]:

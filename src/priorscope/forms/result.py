@@ -10,10 +10,8 @@ from priorscope.errors import choose
 from priorscope.forms.bootstrap import Bootstrap
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.findings import Findings
-from priorscope.forms.verdict.holdout import HeldOut
 from priorscope.forms.verdict.permutation import HypothesisTest
-from priorscope.forms.verdict.support import DECISIVE_NATS
-from priorscope.forms.verdict.wording import and_the, headline, hypothesis_words
+from priorscope.forms.verdict.wording import headline, hypothesis_words
 from priorscope.results import NO_FORM_FITS, NO_STRUCTURE, Result
 
 
@@ -31,18 +29,20 @@ class Discovery(Result):
         Each hypothesis against the same graph with the objects shuffled.
     disagreement : dict
         How far independent searches for each form ended apart, in nats.
+    retired : dict
+        For a result that an earlier release saved, the JSON keys that are no longer computed.
     """
 
     kind = "forms"
 
     structures: dict[str, Structure]
     hypotheses: dict[str, Structure] = field(default_factory=dict)
-    held_out: HeldOut | None = None
     bootstrap: Bootstrap | None = None
     labels: tuple[str, ...] | None = None
     disagreement: dict[str, float] = field(default_factory=dict)
     findings: Findings | None = None
     tests: dict[str, HypothesisTest] = field(default_factory=dict)
+    retired: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -68,24 +68,19 @@ class Discovery(Result):
         return self.best.objects
 
     @property
-    def too_close(self) -> tuple[str, ...]:
-        """The other forms whose own, different structures are within `margin` of the best."""
-        leads = {found.form: self.best.log_score - found.log_score for found in self._rivals()}
-        return tuple(form for form, lead in leads.items() if lead < self.margin(form))
-
-    def margin(self, form: str) -> float:
-        """The least decisive lead over a form: three nats, or more if either's searches differ."""
-        doubts = (self.disagreement.get(name, 0.0) for name in (self.best.form, form))
-        return max(DECISIVE_NATS, *doubts)
+    def runner_up(self) -> Structure | None:
+        """The highest-scoring structure whose graph is not the best one's."""
+        return next((found for found in self if not found.is_same_graph(self.best)), None)
 
     @property
     def verdict(self) -> str | None:
         """One of "a form fits", "no form fits" and "no structure", or None if not checked."""
-        if checked := self.findings or self.held_out:
-            return checked.verdict
+        if self.findings:
+            return self.findings.verdict
         distinct = len(self.objects) - sum(len(group) - 1 for group in self.best.identical)
         apart = len(self.best.edges) == len(self.objects) and self.best.size == distinct
-        return NO_STRUCTURE if apart or self.best.size == 1 else None
+        by_score = NO_STRUCTURE if apart or self.best.size == 1 else None
+        return self.retired.get("verdict", by_score)
 
     @property
     def supported(self) -> tuple[str, ...]:
@@ -130,8 +125,8 @@ class Discovery(Result):
             rows[f"yours: {name}"] |= {"p": test.p_value, "gain over one cluster": test.gain}
         for name, nats in self.disagreement.items():
             rows[name]["restarts differ by"] = nats
-        for name, value in self.held_out.log_likelihood.items() if self.held_out else ():
-            rows.setdefault(name, {"structure": "baseline"})["held-out nats per feature"] = value
+        for name in self.structures if self.findings else ():
+            rows[name]["supported"] = name in self.supported
         for name, share in self.bootstrap.forms.items() if self.bootstrap else ():
             rows[name]["bootstrap wins"] = share
         return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="form"))
@@ -140,23 +135,19 @@ class Discovery(Result):
         return {
             "objects": self.objects,
             "best": self.best.form,
-            "too_close": self.too_close,
             "disagreement": self.disagreement,
             "verdict": self.verdict,
             **verdict_keys(self.findings, self.num_features),
             "forms": {name: found.to_dict() for name, found in self.structures.items()},
             "hypotheses": hypothesis_keys(self.hypotheses, self.tests),
             "identical": [[self.objects[i] for i in group] for group in self.best.identical],
-            "held_out": self.held_out,
             "bootstrap": self.bootstrap,
+            **self.retired,
         }
 
     def _first_like(self, found: Structure) -> Structure:
         """The highest-ranked structure with the same graph, as a chain is for a one-row grid."""
         return next(filter(found.is_same_graph, self), found)
-
-    def _rivals(self) -> list[Structure]:
-        return [found for found in self if self._first_like(found) is found][1:]
 
     def _described(self, found: Structure) -> str:
         first = self._first_like(found)
@@ -164,35 +155,30 @@ class Discovery(Result):
 
     def _finding(self) -> str:
         if self.findings:
-            return headline(self.findings, len(self.objects))
-        if self.held_out:  # Saved before the verdict had findings.
-            return f"{self._ranking()} The verdict on held-out features: {self.verdict}."
+            return headline(self.findings, len(self.objects), list(self.structures))
+        if "verdict" in self.retired:
+            return f"An earlier release's verdict: {self.verdict}. The {self._ranking()}"
         if self.verdict == NO_STRUCTURE:
             left = "in one cluster" if self.best.size == 1 else "unlinked"
             return (
                 f"Fit was not checked, but by score these {len(self.objects)} objects show no "
                 f"structure: they are best left {left}."
             )
-        return self._ranking("Fit was not checked, and even noise has a winner: the")
+        return f"Fit was not checked, and even noise has a winner: the {self._ranking()}"
 
-    def _ranking(self, start: str = "The") -> str:
-        best, others = self.best, self._rivals()
+    def _ranking(self) -> str:
+        best, second = self.best, self.runner_up
         opening = (
-            f"{start} best structure for these {len(self.objects)} objects is {best.description}"
+            f"best structure found for these {len(self.objects)} objects is {best.description}"
         )
-        if not others:
+        if second is None:
             why = "gave another graph" if len(self) > 1 else "was tried"
             return f"{opening}. No other form {why}."
-        if self.too_close:
-            verb = "is" if len(self.too_close) == 1 else "are"
-            margin = max(map(self.margin, self.too_close))
-            why = ", which is how far repeated searches differ," if margin > DECISIVE_NATS else ""
-            return (
-                f"{opening}, but the form is too close to call: within {round(margin, 1):,g} nats "
-                f"of it{why} {verb} the {and_the(self.too_close)}."
-            )
-        lead = best.log_score - others[0].log_score
-        return f"{opening}, {lead:,.1f} nats ahead of the nearest rival, {others[0].description}."
+        lead = best.log_score - second.log_score
+        text = f"{opening}, {lead:,.1f} nats ahead of the nearest rival, {second.description}."
+        if lead < max(self.disagreement.get(found.form, 0.0) for found in (best, second)):
+            text += " Repeated searches differ by more than that."
+        return text
 
     def _standing(self, name: str) -> str:
         if name in self.tests:

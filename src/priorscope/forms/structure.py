@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.forms.table import FORMS
 from priorscope.results import freeze_arrays
 
 
@@ -51,11 +50,9 @@ class Structure:
 
     @property
     def description(self) -> str:
-        """Such as "a tree with 18 leaves"."""
+        """Such as "a tree of 18 clusters"."""
         if self.shape is not None:
             return f"a {self.form} of {self.shape[0]} × {self.shape[1]} nodes"
-        if self.form in FORMS and FORMS[self.form].at_leaves:
-            return f"a {self.form} with {self.size} {'leaf' if self.size == 1 else 'leaves'}"
         return f"a {self.form} of {self.size} cluster{'' if self.size == 1 else 's'}"
 
     def record_verdict(self, supported_forms: tuple[str, ...]) -> None:

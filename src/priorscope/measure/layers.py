@@ -19,6 +19,7 @@ from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
+from priorscope.forms.verdict.support import DECISIVE_NATS
 from priorscope.measure.layer_resemblance import Counterpart
 from priorscope.measure.layer_tables import gather, with_control, without_units
 from priorscope.measure.layers_result import Layer, Layers
@@ -53,7 +54,7 @@ def measure_layers(
     holdout: bool = True,
     hypotheses: Mapping[str, Any] | None = None,
     num_features: float | None = None,
-    scale: bool = False,
+    scale: bool | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -130,7 +131,7 @@ def measure_layers(
         measured[layer] = Layer(
             covariance=covariance,
             best=found.best,
-            margin=max(map(found.margin, found.too_close or [found.best.form])),
+            margin=_least_decisive_lead(found),
             log_scores={own.form: own.log_score for own in found},
             same_as_best=tuple(own.form for own in found if own.is_same_graph(found.best)),
             verdict=found.verdict,
@@ -165,6 +166,12 @@ def measure_layers(
         ridge=ridge,
     )
     return _beside(whole, paired, str(control_name)) if paired else whole
+
+
+def _least_decisive_lead(found: Discovery) -> float:
+    """No lead is decisive that is smaller than the error of the two leading forms' searches."""
+    leading = filter(None, [found.best, found.runner_up])
+    return max(DECISIVE_NATS, *(found.disagreement[own.form] for own in leading))
 
 
 def _beside(whole: Layers, paired: list[str], control_name: str) -> Layers:

@@ -9,11 +9,12 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import rank
-from priorscope.forms.result import DECISIVE_NATS, hypothesis_keys, verdict_keys
+from priorscope.forms.result import hypothesis_keys, verdict_keys
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
-from priorscope.forms.verdict.wording import answer, hypothesis_words, share_words
+from priorscope.forms.verdict.support import DECISIVE_NATS
+from priorscope.forms.verdict.wording import among, answer, hypothesis_words, share_words
 from priorscope.learners.lineup import pick
 from priorscope.measure.layer_resemblance import Counterpart, Resemblance
 from priorscope.names import listing
@@ -248,6 +249,7 @@ def _finding(layer: Layer, where: str = "") -> str:
         where += f" on a random {len(findings.objects)} of the objects"
     if findings.verdict == NO_STRUCTURE:
         return f"shows no structure{where}"
+    where += among(list(layer.log_scores))
     if findings.verdict == FITS:
         others = "".join(f" (or a {form})" for form in findings.supported[1:])
         shape = f"has the form of {answer(findings)}{others}{where}"

@@ -2,6 +2,5 @@
 
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import PRIOR_NAMES, make_prior
-from priorscope.priors.wishart import implied_wishart
 
-__all__ = ["PRIOR_NAMES", "Prior", "implied_wishart", "make_prior"]
+__all__ = ["PRIOR_NAMES", "Prior", "make_prior"]

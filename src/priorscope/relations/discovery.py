@@ -1,6 +1,7 @@
 """Which form does this relation have?"""
 
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ EFFORTS = {"quick": 0.1, "default": 1.0, "thorough": 6.0}
 
 # Independent searches. How far they end apart shows the search's own error.
 _RESTARTS = 2
+
+_log_score = attrgetter("log_score")
 
 
 def discover_relations(
@@ -90,23 +93,24 @@ def discover_relations(
         for restart in range(_RESTARTS)
     }
     searches = list(runner.map("Searching the forms", search, tasks).values())
-    ends = {
-        name: sorted((own[name] for own in searches), key=lambda end: -end[0]) for name in names
-    }
+    best = {name: max((own[name] for own in searches), key=_log_score) for name in names}
+    worst = {name: min((own[name] for own in searches), key=_log_score) for name in names}
     # Rounding lets the simpler of two forms win a tie.
-    ranked = sorted(names, key=lambda name: -round(ends[name][0].log_score, 4))
-    most = ceiling(relation, ends[ranked[0]][0].labels)
+    ranked = sorted(names, key=lambda name: -round(best[name].log_score, 4))
+    most = ceiling(relation, best[ranked[0]].labels)
     structures = {
-        name: describe(relation, table.objects, FORMS[name], ends[name][0], most) for name in ranked
+        name: describe(relation, table.objects, FORMS[name], best[name], most) for name in ranked
     }
-    disagreement = {name: round(ends[name][0][0] - ends[name][-1][0], 3) for name in ranked}
+    disagreement = {name: round(best[name].log_score - worst[name].log_score, 3) for name in ranked}
     p_value = structure_p_value(relation, structures.values(), task_rng(seed, "shuffle"))
     verdict, supported = judge(structures, disagreement, p_value, relation)
     own = {
         name: tested(found, relation, table.objects, most, task_rng(seed, "hypothesis"))
         for name, found in options.items()
     }
-    twice = ["The relation is symmetric, so the log scores count each pair twice."]
+    notes = list(table.notes)
+    if relation.symmetric:
+        notes.append("The relation is symmetric, so the log scores count each pair twice.")
     return RelationalDiscovery(
         values=np.array(table.values),
         counts=relation.counts,
@@ -117,6 +121,6 @@ def discover_relations(
         supported=supported,
         hypotheses=own,
         seed=seed,
-        notes=(*table.notes, *twice * relation.symmetric),
+        notes=tuple(notes),
         settings={"forms": names, "kind": table.kind, "effort": effort},
     )

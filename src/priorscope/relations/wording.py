@@ -21,8 +21,10 @@ def finding(result: "RelationalDiscovery") -> str:
     chance = f"{as_p(result.p_value)} against their own pairs, shuffled"
     all_tried = len(result) == len(FORMS)
     if result.verdict == NO_STRUCTURE:
-        few = " Among so few, even a perfect form can be chance." * (len(result.objects) < _FEW)
-        return f"{subject} show no clear structure ({chance}; it takes {SIGNIFICANCE}).{few}"
+        text = f"{subject} show no clear structure ({chance}; it takes {SIGNIFICANCE})."
+        if len(result.objects) < _FEW:
+            text += " Among so few, even a perfect form can be chance."
+        return text
     if result.verdict == NO_FORM_FITS:
         most = max(found.explained for found in result)
         reason = (
@@ -45,7 +47,7 @@ def finding(result: "RelationalDiscovery") -> str:
     if could_be_activity(found):
         parts.append(f"That fit could also come from {_ACTIVITY}.")
     if result.best.log_score - found.log_score > 1e-3:
-        parts.append(f"The {result.best.form} scores higher, but its wiring fits the data worse.")
+        parts.append(f"The {result.best.form} scores higher, but fails the checks of its wiring.")
     return " ".join(parts)
 
 
@@ -55,13 +57,14 @@ def standing(result: "RelationalDiscovery", name: str) -> str:
     lead, p_value = found.log_score - rival.log_score, found.p_value or 1.0
     gap = f"{abs(lead):,.1f} nats {'higher' if lead > 0 else 'lower'} than"
     beats = p_value <= 0.05
-    return (
+    text = (
         f"Your hypothesis “{name}”, read as {found.description}, does {'' if beats else 'no '}"
         f"better than with the objects shuffled ({as_p(p_value)}), and scores "
         f"{'the same as' if abs(lead) < 0.05 else gap} the {rival.form} found."
-        + " But the data contradict its wiring."
-        * (beats and not found.explained)
     )
+    if beats and not found.explained:
+        text += " But the data contradict its wiring."
+    return text
 
 
 def as_p(value: float) -> str:

@@ -8,14 +8,12 @@ from matplotlib.figure import Figure
 
 from priorscope.errors import InputError
 from priorscope.forms.bootstrap import Bootstrap
-from priorscope.forms.result import DECISIVE_NATS, Discovery
+from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.holdout import BASELINES, HeldOut
 from priorscope.report import verdict
 from priorscope.report.clades import outline
 from priorscope.report.layouts.sketch import CROWDED
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
 
 _SUPPORTED = (
     "This is not the structure with the highest log score, because that score allows neither for a "
@@ -33,7 +31,8 @@ def page(result: Discovery) -> Page:
     best, *others = result
     supported = result.supported_structure
     sections = [Section("The highest-scoring structure", [_picture(best.form, best, result)])]
-    if len(best.objects) > CROWDED and (folds := outline(best)):
+    folds = outline(best) if len(best.objects) > CROWDED else None
+    if folds:
         words = "Open a group to see its parts. The objects on one line share a cluster."
         sections.append(Section(f"Every object in the {best.form}", [words, folds]))
     if result.findings:
@@ -45,8 +44,6 @@ def page(result: Discovery) -> Page:
         own_picture = _picture("supported", supported, result)
         sections.insert(0, Section("The supported structure", [_SUPPORTED, own_picture]))
     sections.append(_ranking(result))
-    if result.held_out:
-        sections.append(_held_out(result.held_out))
     if result.bootstrap:
         sections.append(_support(result.bootstrap, best))
     if own:
@@ -77,33 +74,10 @@ def _picture(stem: str, found: Structure, result: Discovery, prefix: str = "") -
 def _ranking(result: Discovery) -> Section:
     words = (
         "A log score is the probability of the data and the structure together, with all lengths "
-        f"integrated out. A lead of under {DECISIVE_NATS:g} nats is too close to call, and so is "
-        "one smaller than the difference between two independent searches for either form. A grid "
-        "or cylinder with a single row or column is only a chain or a ring."
+        "integrated out. Even noise has a highest score, so it is not the verdict. A grid or "
+        "cylinder with a single row or column is only a chain or a ring."
     )
     return Section("The forms, ranked", [words, Table("forms", result.to_frame())])
-
-
-def _held_out(held_out: HeldOut) -> Section:
-    words = "Each form's likelihood on held-out features as it is scored, with no baseline."
-    caption = "Bars reach two standard errors of the difference from shrinkage."
-    return Section(
-        "Held-out likelihood", [words, Picture("held-out", _plot_held_out(held_out), caption)]
-    )
-
-
-@house_style()
-def _plot_held_out(held_out: HeldOut) -> Figure:
-    scores = held_out.log_likelihood
-    figure = new_figure(6.5, 0.9 + 0.28 * len(scores))
-    axes = figure.subplots()
-    axes.axvline(scores["shrinkage"], color=MUTED, linewidth=0.8, linestyle=":")
-    for name in sorted(scores, key=scores.__getitem__):
-        colour = MUTED if name in BASELINES else PALETTE[0]
-        error = 2 * held_out.standard_error[name]
-        axes.errorbar([scores[name]], [name], xerr=error, fmt="o", color=colour)
-    axes.set_xlabel("Log likelihood per held-out feature (higher is better)")
-    return figure
 
 
 def _support(bootstrap: Bootstrap, best: Structure) -> Section:

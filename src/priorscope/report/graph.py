@@ -21,8 +21,7 @@ _PATH = (
 )
 _HELD_OUT = (
     "The graph was searched afresh on four fifths of the features and judged on the rest, five "
-    "times over. With the same seed these are the folds of “priorscope forms”, so the figures can "
-    "be set beside its held-out likelihoods."
+    "times over. Unlike the headline's gain, these figures allow for no shared baseline."
 )
 
 

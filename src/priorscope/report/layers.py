@@ -105,7 +105,11 @@ def _structures(result: Layers) -> Section:
 def _layer(number: int, name: str, layer: Layer, num_objects: int) -> Iterator[str | Picture]:
     """Its verdict, the supported or else the highest-scoring structure, and the evidence."""
     findings = layer.findings
-    words = [headline(findings, num_objects) if findings else "Fit was not checked."]
+    words = [
+        headline(findings, num_objects, list(layer.log_scores))
+        if findings
+        else "Fit was not checked."
+    ]
     words += [hypothesis_words(own, test) for own, test in layer.tests.items()]
     yield f"{name}: {' '.join(words)}"
     supported = findings.supported_structure if findings else None

@@ -16,11 +16,13 @@ from priorscope.report.style import INK, MUTED, PALETTE, house_style, new_figure
 _HELD_OUT = (
     "A ranking has a winner even when every form is wrong. So each form was searched again on four "
     "fifths of the features and judged on the rest, five times over, beside rivals that assume no "
-    "graph."
+    "graph. A form fits only if it misses under {:.0%} of what the best model captures, or under "
+    "one standard error."
 )
 _IN_SAMPLE = (
     "A ranking has a winner even when every form is wrong. So each form was fitted to the pairs "
-    "beside rivals that assume no graph, and charged for its parameters."
+    "beside rivals that assume no graph, and charged for its parameters. A form fits only if it "
+    "misses under {:.0%} of what the best model captures."
 )
 
 
@@ -56,11 +58,15 @@ def plot_evidence(findings: Findings) -> Figure:
 
 
 def _evidence(findings: Findings) -> Section:
+    rule = _HELD_OUT if findings.source == "features" else _IN_SAMPLE
     words = (
-        f"{_HELD_OUT if findings.source == 'features' else _IN_SAMPLE} Here every model may have a "
-        f"baseline that all objects share. A form fits if it misses under "
-        f"{TOLERATED_SHORTFALL:.0%} of what the best rival captures. The verdict: "
-        f"{findings.verdict}."
+        f"{rule.format(TOLERATED_SHORTFALL)} Here every model may have a baseline that all objects "
+        f"share. The verdict: {findings.verdict}."
+    )
+    choice = (
+        "Several forms can capture about as much, so the order of the bars does not choose among "
+        "them. Of those that fit, the supported ones are those that do best in the table below, "
+        "which also charges each for its size."
     )
     behind = pd.Series(findings.behind, name="nats behind the best").rename_axis("model")
     caption = (
@@ -68,7 +74,11 @@ def _evidence(findings: Findings) -> Section:
         "chain, and a circle for the ring."
     )
     table = Table("with-baseline", behind.to_frame(), caption)
-    return Section("Does any form fit?", [words, evidence_picture("fit", findings), table])
+    picture = evidence_picture("fit", findings)
+    blocks: list[str | Picture | Table] = [words, picture, table]
+    if findings.supported:
+        blocks.insert(2, choice)
+    return Section("Does any form fit?", blocks)
 
 
 def _weights(findings: Findings) -> Section:

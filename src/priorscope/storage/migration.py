@@ -39,7 +39,32 @@ def _layer(old: Tree) -> Tree:
 
 
 def _forms(old: Tree) -> Tree:
-    return {"disagreement": {}, "findings": None, "tests": {}} | old
+    new: Tree = {"disagreement": {}, "findings": None, "tests": {}} | old
+    held_out = new.pop("held_out")
+    new["retired"] = {"held_out": held_out, "too_close": _too_close(new)}
+    if held_out and not new["findings"]:
+        new["retired"]["verdict"] = held_out["verdict"]
+    return new
+
+
+def _too_close(forms: Tree) -> list[str]:
+    """The forms with other graphs that trail by under 3 nats, or by the search's own error."""
+    distinct: list[Tree] = []
+    for found in forms["structures"].values():
+        if not any(_same_graph(found, other) for other in distinct):
+            distinct.append(found)
+    best, *rivals = distinct
+    close = []
+    for rival in rivals:
+        errors = (forms["disagreement"].get(own["form"], 0.0) for own in (best, rival))
+        if best["log_score"] - rival["log_score"] < max(3.0, *errors):
+            close.append(rival["form"])
+    return close
+
+
+def _same_graph(first: Tree, second: Tree) -> bool:
+    alike = abs(first["covariance"] - second["covariance"]).max() <= 1e-4
+    return bool(alike) and len(first["edges"]) == len(second["edges"])
 
 
 def _relational_structure(old: Tree) -> Tree:

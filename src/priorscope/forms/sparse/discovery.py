@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from priorscope.errors import choose
-from priorscope.forms.data import Prepared, prepare, scaling_advice
+from priorscope.forms.data import Prepared, prepare
 from priorscope.forms.hypotheses import object_labels
 from priorscope.forms.sparse.check import check_graph
 from priorscope.forms.sparse.graph import EDGE_COST, GRAPH, require_edge_cost
@@ -15,7 +15,6 @@ from priorscope.forms.sparse.result import AtCost, SparseGraph
 from priorscope.forms.sparse.search import EFFORTS, MOST_OBJECTS
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.holdout import LEAST_FEATURES
-from priorscope.forms.verdict.support import DECISIVE_NATS
 from priorscope.graphs.cluster_graph import Graph
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.tables.objects import as_objects
@@ -34,7 +33,7 @@ def discover_graph(
     path: bool = True,
     labels: Any = None,
     num_features: float | None = None,
-    scale: bool = False,
+    scale: bool | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -63,8 +62,9 @@ def discover_graph(
     num_features : float, optional
         How many features a matrix is worth. By default raters' disagreement sets it, and a single
         matrix has 1,000.
-    scale : bool
-        Divide each feature by its root mean square, without centring it.
+    scale : bool, optional
+        Divide each feature by its root mean square, without centring it. By default that is done
+        if a few features are so large that they would decide the result.
     seed, jobs, progress
         The random seed, the number of workers, and a function to report progress to.
 
@@ -84,10 +84,11 @@ def discover_graph(
     level = choose("effort", effort, EFFORTS)
     runner = Runner(jobs=jobs, progress=progress)
     table = as_objects(data, kind=kind)
-    prepared = prepare(table, num_features=num_features, scale=scale, most_objects=MOST_OBJECTS)
+    prepared = prepare(
+        table, num_features=num_features, scale=scale, for_search=True, most_objects=MOST_OBJECTS
+    )
     colours = None if labels is None else tuple(object_labels(labels, table))
     notes = [*table.notes, *prepared.notes]
-    notes += scaling_advice(table, scaled=scale)
 
     with one_thread():
         found = search_repeatedly(prepared.distinct, edge_cost, level, seed, runner)
@@ -107,12 +108,6 @@ def discover_graph(
             "Warning: some objects are almost identical. Their lengths reached the floor of "
             f"{LENGTH_FLOOR:g}, and the score depends on it."
         )
-    if disagreement > DECISIVE_NATS:
-        advice = "" if level is EFFORTS["thorough"] else " Try --effort thorough."
-        notes.append(
-            f"Independent searches ended {disagreement:,.1f} nats apart, so a better graph may "
-            f"exist.{advice}"
-        )
     return SparseGraph(
         edge_cost=edge_cost,
         path=tuple(_describe(prepared, one, cost) for cost, one in steps.items()),
@@ -128,7 +123,7 @@ def discover_graph(
             "holdout": holdout,
             "path": path,
             "num_features": prepared.distinct.count,
-            "scale": scale,
+            "scale": prepared.scaled,
         },
     )
 

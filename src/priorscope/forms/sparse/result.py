@@ -10,6 +10,7 @@ from priorscope.forms.sparse.check import Check
 from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.holdout import SHRINKAGE
+from priorscope.forms.verdict.support import DECISIVE_NATS
 from priorscope.forms.verdict.wording import p_words
 from priorscope.names import listing
 from priorscope.results import NO_STRUCTURE, Result
@@ -129,16 +130,22 @@ class SparseGraph(Result):
     def summary(self) -> str:
         check, subject = self.check, f"{len(self.objects)} objects"
         graph = f"{self.edge_cost:g} nats an edge, the best found is {self.chosen.description}"
+        doubt = ""
+        if self.disagreement > DECISIVE_NATS:
+            doubt = (
+                f" Independent searches ended {self.disagreement:,.1f} nats apart, so a better "
+                "graph may exist."
+            )
         if check is None:
             return (
                 f"Structure was not checked, and even noise has a best graph. For these {subject}, "
-                f"at {graph}."
+                f"at {graph}.{doubt}"
             )
         if not check.structured:
             return f"These {subject} show no structure: {_evidence(check)}."
         return (
             f"These {subject} are related: {_evidence(check)}. At {graph}, which explains "
-            f"{check.explained:.0%} of the variance in similarity.{_shortfall(check)}"
+            f"{check.explained:.0%} of the variance in similarity.{doubt}{_shortfall(check)}"
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -208,4 +215,4 @@ def _shortfall(check: Check) -> str:
     behind = check.held_out[SHRINKAGE] - check.held_out[GRAPH]
     if behind <= 2 * check.standard_error[GRAPH]:
         return ""
-    return f" A shrunk covariance with no graph predicts better still, by {behind:.2f} nats."
+    return f" A shrunk covariance with no graph predicts better still, by {behind:.2f} nats each."

@@ -1,11 +1,9 @@
 """How well each form and rival predicts features that it has not seen."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.covariance.baselines import independent_covariance, shrinkage_covariance
+from priorscope.covariance.baselines import shrinkage_covariance
 from priorscope.covariance.folds import (
     NUM_FOLDS,
     feature_folds,
@@ -13,7 +11,6 @@ from priorscope.covariance.folds import (
     padded_scatter,
 )
 from priorscope.covariance.objectives import Likelihood
-from priorscope.forms.scoring import Scorer
 from priorscope.forms.search import EFFORTS, search
 from priorscope.forms.table import FORMS, PARTITION
 from priorscope.forms.verdict.rivals import fit_candidates
@@ -25,56 +22,29 @@ from priorscope.tasks.seeds import task_rng
 
 LEAST_FEATURES = NUM_FOLDS
 ONE_CLUSTER, EQUAL_VARIANCES, SHRINKAGE = "one cluster", "equal variances", "shrinkage"
-BASELINES = ("independent", EQUAL_VARIANCES, ONE_CLUSTER, SHRINKAGE)
 
 # A shared variance this many times the data's leaves only differences between objects to predict.
 _VAST = 1e4
 
 
-@dataclass(frozen=True, kw_only=True)
-class HeldOut:
-    """Nats per held-out feature, and the standard error of each difference from shrinkage.
-
-    These are for the forms as they are scored, with no shared baseline.
-    """
-
-    log_likelihood: dict[str, float]
-    standard_error: dict[str, float]
-    verdict: str
-
-    @classmethod
-    def of(cls, densities: dict[str, Floats], verdict: str) -> "HeldOut":
-        errors = {
-            name: standard_error(own - densities[SHRINKAGE]) for name, own in densities.items()
-        }
-        means = {name: float(own.mean()) for name, own in densities.items()}
-        return cls(log_likelihood=means, standard_error=errors, verdict=verdict)
-
-
-def hold_out(
-    values: Floats, forms: list[str], seed: int, runner: Runner
-) -> tuple[dict[str, Floats], dict[str, Floats]]:
-    """Each feature's log density under each model: as scored, and then with a shared baseline.
+def hold_out(values: Floats, forms: list[str], seed: int, runner: Runner) -> dict[str, Floats]:
+    """Each feature's log density under each model, with a shared baseline.
 
     Every fold is searched afresh on its training features, so that nothing held out is ever seen.
     """
     folds = dict(enumerate(feature_folds(values.shape[1], seed)))
-    names = [*forms, *BASELINES]
     tasks: dict[Key, tuple] = {
         (name, index): (name, values, fold, task_rng(seed, "fold", name, index))
-        for name in names
+        for name in forms
         for index, fold in folds.items()
     }
-    done = runner.map("Predicting held-out features", _as_scored, tasks)
+    found = runner.map("Searching each fold", _search_fold, tasks)
     tasks = {
-        (index,): (values, fold, {name: done[name, index][1] for name in forms})
+        (index,): (values, fold, {name: found[name, index] for name in forms})
         for index, fold in folds.items()
     }
-    shared = list(runner.map("Fitting the rivals", _with_baseline, tasks).values())
-    return (
-        {name: np.concatenate([done[name, index][0] for index in folds]) for name in names},
-        {name: np.concatenate([fold[name] for fold in shared]) for name in shared[0]},
-    )
+    done = list(runner.map("Predicting held-out features", _with_baseline, tasks).values())
+    return {name: np.concatenate([fold[name] for fold in done]) for name in done[0]}
 
 
 def likelihood_of(values: Floats) -> Likelihood:
@@ -89,24 +59,11 @@ def standard_error(differences: Floats) -> float:
     return float(differences.std(ddof=1) / np.sqrt(len(differences)))
 
 
-def _as_scored(
+def _search_fold(
     name: str, values: Floats, held_out: Integers, rng: np.random.Generator
-) -> tuple[Floats, Skeleton]:
-    training = np.delete(values, held_out, axis=1)
-    data = padded_scatter(training)
-    skeleton = Skeleton([len(values)] * len(values), [])
-    if name == "independent":
-        covariance = independent_covariance(data)
-    elif name == EQUAL_VARIANCES:
-        covariance = np.eye(len(values)) * independent_covariance(data).diagonal().mean()
-    elif name == SHRINKAGE:
-        covariance = shrinkage_covariance(training)
-    elif name == ONE_CLUSTER:
-        covariance = Scorer(FORMS[PARTITION], data, GraphModel()).score(skeleton).fit.covariance()
-    else:
-        found = search(FORMS[name], data, GraphModel(), EFFORTS["quick"], rng)
-        covariance, skeleton = found.fit.covariance(), found.skeleton
-    return feature_log_likelihoods(covariance, values[:, held_out]), skeleton
+) -> Skeleton:
+    data = padded_scatter(np.delete(values, held_out, axis=1))
+    return search(FORMS[name], data, GraphModel(), EFFORTS["quick"], rng).skeleton
 
 
 def _with_baseline(

@@ -13,7 +13,7 @@ from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters, least_squares
 from priorscope.forms.verdict.findings import AtWeight, Findings
 from priorscope.forms.verdict.graphs import refit
-from priorscope.forms.verdict.holdout import HeldOut, hold_out
+from priorscope.forms.verdict.holdout import hold_out
 from priorscope.forms.verdict.raters import rater_fits
 from priorscope.forms.verdict.rivals import RIVALS, fit_candidates
 from priorscope.forms.verdict.support import Entry, behind, contenders, weight_of
@@ -44,15 +44,13 @@ class Judge:
     def graphs(self) -> dict[str, Skeleton]:
         return {state.scorer.form.name: state.skeleton for state in self.found}
 
-    def findings(self) -> tuple[Findings, HeldOut | None]:
-        """The verdict and, for features, each form's held-out likelihood as it is scored."""
+    def findings(self) -> Findings:
         with one_thread():
             if self.data.values is None:
-                return self._of_raters() if self.data.has_raters else self._of_matrix(), None
-            scored, shared = hold_out(self.data.values, list(self.graphs), self.seed, self.runner)
-            evidence = Features(self.data.values, shared)
-            findings = self._weigh(evidence, self._candidates(evidence))
-        return findings, HeldOut.of(scored, findings.verdict)
+                return self._of_raters() if self.data.has_raters else self._of_matrix()
+            densities = hold_out(self.data.values, list(self.graphs), self.seed, self.runner)
+            evidence = Features(self.data.values, densities)
+            return self._weigh(evidence, self._candidates(evidence))
 
     def _of_raters(self) -> Findings:
         data, rng = self.data, task_rng(self.seed, "chance")

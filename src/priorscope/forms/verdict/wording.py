@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from priorscope.forms.table import FORMS
 from priorscope.forms.verdict.chance import SHUFFLES
 from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
@@ -9,14 +10,14 @@ from priorscope.forms.verdict.rivals import RIVALS
 from priorscope.results import FITS, NO_FORM_FITS, NO_STRUCTURE
 
 _WHY_NO_STRUCTURE = {
-    "features": "nothing predicts held-out features clearly better than one cluster does",
+    "features": "no model tried predicts held-out features clearly better than one cluster does",
     "raters": "the raters agree on pairs no more than chance allows",
     "cells": "the matrix can't be told from its own cells shuffled",
 }
 
 
-def headline(findings: Findings, num_objects: int) -> str:
-    """The finding, with the structure's size and how much it explains."""
+def headline(findings: Findings, num_objects: int, searched: Sequence[str]) -> str:
+    """The finding among the forms `searched`, with the structure's size and what it explains."""
     subject = f"These {num_objects:,} objects"
     if findings.sampled:
         subject = f"A random {len(findings.objects)} of these {num_objects:,} objects"
@@ -25,20 +26,20 @@ def headline(findings: Findings, num_objects: int) -> str:
         return f"{subject} show no structure: {_WHY_NO_STRUCTURE[findings.source]}{chance}."
     share = f"explains {share_words(findings)}"
     if findings.verdict == FITS:
-        text = f"{subject} fit {answer(findings)}, which {share}."
-        others = findings.supported[1:]
-        if others:
-            text += (
-                f" The form is too close to call: the evidence also supports the {and_the(others)}."
-            )
-    elif findings.rival:
-        text = (
-            f"{subject} are related, but no form fits: they are better described as "
-            f"{answer(findings)}, which {share}."
-        )
-    else:
-        text = f"{subject} are related, but no form fits. The nearest, {answer(findings)}, {share}."
-    return text + _dependence(findings)
+        fit = f"{subject} fit {answer(findings)}{among(searched)}, which {share}."
+        return " ".join([fit, *_choice_of_form(findings)])
+    opening = f"{subject} are related, but no form fits{among(searched)}"
+    if findings.rival:
+        return f"{opening}: they are better described as {answer(findings)}, which {share}."
+    return f"{opening}. The nearest, {answer(findings)}, {share}."
+
+
+def among(searched: Sequence[str]) -> str:
+    """A verdict says nothing of a form that was not searched for."""
+    if set(searched) >= set(FORMS):
+        return ""
+    names = [name for name in FORMS if name in searched]
+    return f" (only the {and_the(names)} {'was' if len(names) == 1 else 'were'} searched for)"
 
 
 def answer(findings: Findings) -> str:
@@ -77,16 +78,24 @@ def and_the(names: Sequence[str]) -> str:
     return " and the ".join(filter(None, [", the ".join(names[:-1]), names[-1]]))
 
 
-def _dependence(findings: Findings) -> str:
-    """Whether another number of features gives a single matrix another answer."""
+def _choice_of_form(findings: Findings) -> list[str]:
+    """Sentences on which forms are supported. Only that is decided again at other weights."""
+    first, *others = findings.supported
+    choice = []
+    if others:
+        choice = [
+            f"The form is too close to call: the evidence also supports the {and_the(others)}."
+        ]
     if not findings.weights:
-        return ""
+        return choice
     changed = [
-        f"at {other.num_features:,g} it is a {other.supported[0]}"
+        f"at {other.num_features:,g} it is a {' or a '.join(other.supported)}"
         for other in findings.weights
-        if findings.supported and findings.supported[0] not in other.supported
+        if set(other.supported) != set(findings.supported)
     ]
     if changed:
-        return f" That depends on how many features the matrix is worth: {', and '.join(changed)}."
+        depends = "The form depends on how many features the matrix is worth"
+        return [*choice, f"{depends}: {', and '.join(changed)}."]
     least, *_, most = (other.num_features for other in findings.weights)
-    return f" That holds whether the matrix is worth {least:,g} features or {most:,g}."
+    holds = f"That holds whether the matrix is worth {least:,g} features or {most:,g}."
+    return [*(choice or [f"Only the {first} is supported."]), holds]
