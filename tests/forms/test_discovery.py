@@ -37,7 +37,7 @@ def test_units_column_order_and_workers_change_nothing(chain_values):
     first = discover(values, **options)
     second = discover(values[:, ::-1] * 1e6 + 5, jobs=2, **options)
     assert [s.log_score for s in first] == pytest.approx([s.log_score for s in second], abs=1e-4)
-    assert first.held_out.log_likelihood == pytest.approx(second.held_out.log_likelihood, abs=1e-4)
+    assert first.findings.captured == pytest.approx(second.findings.captured, abs=1e-4)
 
 
 def test_identical_objects_are_fitted_as_one(chain_values):
@@ -88,7 +88,7 @@ def test_distances_keep_their_form():
     distances = np.linalg.norm(values - values[:, None], axis=2)
     result = discover(distances, kind="distance", forms=["chain", "ring", "tree"], holdout=True)
     assert result.best.form == "ring"
-    assert result.held_out is None
+    assert result.findings.source == "cells"
 
 
 @pytest.mark.parametrize("shared", [0.0, 1.0])
@@ -107,9 +107,12 @@ def test_unrelated_similarities_have_no_structure():
     )
 
 
-def test_centred_features_get_a_warning(chain_values):
-    result = discover(chain_values - chain_values.mean(axis=0), forms="partition")
-    assert any("negative covariance" in note for note in result.notes)
+@pytest.mark.parametrize("form", ["chain", "ring", "tree"])
+def test_centring_the_features_leaves_the_form(form):
+    values = features_of(planted(form, 12), 1000)
+    result = discover(values - values.mean(axis=0), forms=["partition", "chain", "ring", "tree"])
+    assert result.best.form == form
+    assert any("added back" in note for note in result.notes)
 
 
 def test_no_form_fits_random_factors():
@@ -130,15 +133,17 @@ def test_a_true_form_fits_and_has_support(chain_values):
     assert support[frozenset({0, 1})] >= 0.9
 
 
-def test_a_tie_is_called_one():
+def test_an_unchecked_ranking_gives_its_lead_and_supports_nothing():
     result = discover(features_of(planted("chain", 6), 30), forms=["chain", "ring"])
-    assert abs(result["chain"].log_score - result["ring"].log_score) < 3
-    assert "too close to call" in result.summary()
+    lead = abs(result["chain"].log_score - result["ring"].log_score)
+    assert lead < 3 and f"{lead:.1f} nats ahead" in result.summary()
+    assert result.summary().startswith("Fit was not checked") and not result.supported
+    assert not {"held_out", "too_close"} & set(result.to_dict())
 
 
 def test_the_same_graph_under_another_form_is_no_rival(chain_values):
     result = discover(chain_values, forms=["grid", "chain", "hierarchy", "partition"])
-    assert result.best.form == "chain" and not result.too_close
+    assert (result.best.form, result.runner_up.form) == ("chain", "partition")
     assert result["grid"].shape == (1, 4)
     assert "the same as the chain" in result.to_frame().loc["grid", "structure"]
 

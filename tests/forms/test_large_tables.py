@@ -71,8 +71,8 @@ def test_only_a_search_limits_the_number_of_objects():
 def test_a_lead_within_the_searchs_own_error_is_not_decisive():
     values = features_of(planted("ring", 12), 300)
     result = ps.discover(values, forms=["ring", "partition"], **QUICK)
-    assert result.disagreement == {"ring": 0, "partition": 0} and not result.too_close
+    assert result.disagreement == {"ring": 0, "partition": 0}
+    assert "Repeated searches" not in result.summary()
     lead = result.best.log_score - result["partition"].log_score
     unsure = replace(result, disagreement={"ring": 0, "partition": lead + 1})
-    assert unsure.too_close == ("partition",)
-    assert "how far repeated searches differ" in unsure.summary()
+    assert "Repeated searches differ by more than that" in unsure.summary()

@@ -14,6 +14,7 @@ from verdict_cases import (
 )
 
 import priorscope as ps
+from priorscope.covariance.standardize import has_uneven_scales
 from priorscope.forms import discovery
 
 SIMPLE = ["partition", "chain", "ring", "tree"]
@@ -73,6 +74,7 @@ def test_points_in_a_space_get_no_form(dimensions, words, rng):
     result = discover(distances_in(dimensions, 14, rng), ["ring", "tree"], kind="distance")
     assert (result.verdict, result.supported) == ("no form fits", ())
     assert words in result.summary() and result.explained > 0.9
+    assert "no form fits (only the ring and the tree were searched for)" in result.summary()
 
 
 def test_a_structure_is_named_as_the_simplest_form_that_it_is(rng):
@@ -124,6 +126,15 @@ def test_a_single_matrix_is_judged_at_three_weights(ring_raters):
     other = replace(result, findings=replace(result.findings, weights=changed))
     assert "at 100 it is a chain" in other.summary()
 
+    # Nothing is said to hold at another weight unless just the same was found there.
+    wider = (replace(weights[0], supported=("ring", "chain")), *weights[1:])
+    for findings in (
+        replace(result.findings, weights=wider),
+        replace(result.findings, weights=wider, supported=("ring", "chain")),
+        replace(result.findings, verdict="no form fits", supported=()),
+    ):
+        assert "holds" not in replace(result, findings=findings).summary()
+
 
 def test_a_large_table_is_judged_on_a_sample_and_says_so(monkeypatch, ring_raters):
     monkeypatch.setattr(discovery, "MOST_CHECKED", 9)
@@ -135,12 +146,25 @@ def test_a_large_table_is_judged_on_a_sample_and_says_so(monkeypatch, ring_rater
 def test_scaling_uncovers_what_a_dominant_unit_hides(rng):
     values = features_from(smooth_ring(8), 200, rng)
     values[:, 0] = 300 * rng.normal(size=8)
-    assert any("--scale" in note for note in discover(values, ["partition"], holdout=False).notes)
-    result = discover(values, ["chain", "ring"], scale=True)
-    assert result.supported == ("ring",)
-    assert not any("Warning" in note or "--scale" in note for note in result.notes)
+    hidden = discover(values, ["chain", "ring"], scale=False)
+    assert hidden.supported != ("ring",) and hidden.settings["scale"] is False
+    result = discover(values, ["chain", "ring"])
+    assert result.supported == ("ring",) and result.settings["scale"] is True
+    assert not any("Warning" in note for note in result.notes)
     with pytest.raises(ps.InputError, match="Only features"):
         discover(smooth_ring(), kind="similarity", scale=True)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_features_are_scaled_only_if_their_units_differ(seed):
+    rng = np.random.default_rng(seed)
+    normal = rng.normal(size=(15, 200))
+    rare = 1.0 * (rng.random((60, 300)) < 1 / np.arange(2, 302))
+    years = np.column_stack([normal, np.full(15, 2000)])
+    for same in (normal, normal + 1e6, rare, rng.poisson(np.exp(normal) * 2.0)):
+        assert not has_uneven_scales(same)
+    for mixed in (normal * rng.lognormal(0, 1.5, 200), normal[:, :5] * [1, 1, 1, 50, 50], years):
+        assert has_uneven_scales(mixed)
 
 
 @pytest.mark.parametrize("kind", ["features", "similarity"])
