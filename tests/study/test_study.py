@@ -122,8 +122,12 @@ def test_a_second_learner_reuses_the_fits(tmp_path, monkeypatch):
     monkeypatch.setattr(stages, "fit", None)
     reused = ps.run_study(**QUICK, learner=sample_covariance, store=tmp_path)
     assert to_json(reused) == to_json(fresh)
-    with pytest.raises(ps.InputError, match="other settings"):
-        ps.run_study(**QUICK, seed=1, store=tmp_path)
+
+
+def test_one_store_serves_other_settings_and_never_mixes_them(tmp_path):
+    ps.run_study(**QUICK, store=tmp_path)
+    other = ps.run_study(**QUICK, seed=1, store=tmp_path)
+    assert to_json(other) == to_json(ps.run_study(**QUICK, seed=1))
 
 
 def test_a_broken_learner_is_named_before_any_fit(monkeypatch):

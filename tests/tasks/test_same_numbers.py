@@ -172,7 +172,7 @@ def test_a_killed_run_leaves_no_workers_and_goes_on_where_it_stopped(bench, expe
         until(lambda: all(map(gone, workers)), seconds=20)
     (bench.folder / "hold").unlink()
     before = bench.calls()
-    assert bench.run("--jobs", 1, "--out", "out") == expected
+    assert bench.run("--jobs", 1, "--out", "out", "--resume") == expected
     assert 0 < bench.calls() - before - PROBE_CALLS < NUM_DATASETS
 
 
@@ -212,7 +212,7 @@ def test_a_learner_that_fails_is_named_and_its_work_is_kept(bench, cli, monkeypa
     assert failed.code == 2
     assert "'mine:learn' raised RuntimeError: out of cheese" in failed.err
     (bench.folder / "fail").unlink()
-    assert cli(*command).json == expected
+    assert cli(*command, "--resume").json == expected
     # A trial, each data set once, the failure, and the probes.
     assert bench.calls() == 1 + NUM_DATASETS + 1 + PROBE_CALLS
 
