@@ -45,7 +45,7 @@ def overhead():
     """Wall time for each task that does nothing."""
     tasks = {(index,): (index,) for index in range(20_000)}
     Runner(jobs=2).map("", abs, tasks)
-    with tempfile.TemporaryDirectory() as folder, open_store(folder, {}) as store:
+    with tempfile.TemporaryDirectory() as folder, open_store(folder) as store:
         runners = {"one job": Runner(), "two jobs": Runner(jobs=2), "stored": Runner(store=store)}
         for title, runner in runners.items():
             start = time.perf_counter()

@@ -31,6 +31,7 @@ MODULES = {
 # Saving, loading and plotting hand over to a later row when they are called.
 HANDOVERS = {
     ("results", "report.folder"),
+    ("results", "storage.lock"),
     ("estimators", "storage.saved"),
     ("tasks.resuming", "storage.store"),
     ("forms.structure", "report.structure"),

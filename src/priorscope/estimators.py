@@ -64,7 +64,7 @@ class SavedEstimator(BaseEstimator):
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
-        """Open a model written by `save`, or by a command's `--out`."""
-        from priorscope.storage.saved import load
+        """Open a model written by `save`, or by a command."""
+        from priorscope.storage.saved import load_latest
 
-        return cls.from_result(load(folder))
+        return cls.from_result(load_latest(folder, cls.result_type.kind))

@@ -59,9 +59,15 @@ class Result(ABC):
         return drawing_module(self).plot(self)
 
     def save(self, folder: str | PathLike[str]) -> Path:
-        """Write the result, its report, figures and tables. `priorscope.load` opens it again."""
-        from priorscope.report.folder import write_folder
+        """Write the result, its report, figures and tables. `priorscope.load` opens it again.
 
+        A different result that is already there is moved to a folder inside, such as
+        `earlier-1-forms`.
+        """
+        from priorscope.report.folder import write_folder
+        from priorscope.storage.lock import require_no_run
+
+        require_no_run(Path(folder))
         write_folder(self, Path(folder))
         return Path(folder)
 

@@ -117,7 +117,7 @@ def test_slow_tasks_after_quick_ones_are_not_held_back_in_a_batch(tmp_path):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_failure_keeps_finished_work(tmp_path, jobs):
-    with open_store(tmp_path, {}) as store:
+    with open_store(tmp_path) as store:
         with pytest.raises(ZeroDivisionError):
             Runner(jobs=jobs, store=store).map("", lambda i: 0 * (1 // (i - 19)), numbered(20))
         values = Runner(store=store).map("", lambda i: "again", numbered(20))

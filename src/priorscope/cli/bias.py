@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli.experiment import Learners, Scheduler, client_for
+from priorscope.cli.experiment import Learners, Resume, Scheduler, client_for
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_objects, reading_options, refuse_given
@@ -34,6 +34,7 @@ def command(
     num_features: Annotated[int | None, _probes("Its features.", "3 for each object")] = None,
     *,
     reading: Reading,
+    resume: Resume = False,
     scheduler: Scheduler = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -66,6 +67,7 @@ def command(
             jobs=jobs,
             client=client,
             store=out,
+            resume=resume,
             progress=progress,
         )
     if file is not None:

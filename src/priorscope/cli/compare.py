@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli.experiment import Dof, Learners, Priors, Ridge, Scheduler, client_for
+from priorscope.cli.experiment import Dof, Learners, Priors, Resume, Ridge, Scheduler, client_for
 from priorscope.cli.options import Effort, Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_objects, reading_options
@@ -38,6 +38,7 @@ def command(
     weight_decay: Annotated[float, typer.Option(rich_help_panel="Networks", help="Penalty.")] = 0,
     *,
     reading: Reading,
+    resume: Resume = False,
     scheduler: Scheduler = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -72,6 +73,7 @@ def command(
             jobs=jobs,
             client=client,
             store=out,
+            resume=resume,
             progress=progress,
             hidden=hidden,
             epochs=epochs,

@@ -230,9 +230,9 @@ def _in_own_words(records: Records, name: str) -> pd.Series:
 
 def _load_model(folder: Path) -> EvidenceResult:
     from priorscope.evidence.result import EvidenceResult
-    from priorscope.storage.saved import load
+    from priorscope.storage.saved import load_latest
 
-    result = load(folder)
+    result = load_latest(folder, "evidence")
     if not isinstance(result, EvidenceResult):
         raise InputError(f"{folder} holds a result of kind {result.kind!r}, not a fitted model.")
     return result

@@ -33,6 +33,15 @@ Ridge = Annotated[
         show_default="0.001 if either is singular",
     ),
 ]
+Resume = Annotated[
+    bool,
+    typer.Option(
+        "--resume",
+        help="Also reuse the work that your own learners and priors left in --out. Give it only "
+        "if they, and all that they read, are unchanged.",
+        rich_help_panel="Running and output",
+    ),
+]
 Scheduler = Annotated[
     str | None,
     typer.Option(

@@ -12,6 +12,7 @@ _FLAGS = {
     "n_jobs": "jobs",
     "n_sweeps": "sweeps",
     "random_state": "seed",
+    "store": "out",
 }
 
 

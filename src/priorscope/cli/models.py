@@ -38,9 +38,9 @@ Effort = Annotated[
 
 def load_source(file: Path | None, reading: Reading, labels: Sequence[str] = ()) -> Any:
     """A table, a saved result, or with no file the bundled example."""
-    from priorscope.storage.saved import load
+    from priorscope.storage.saved import load_latest
 
     if file and (file.name in ("result.json", "result.npz") or (file / "result.json").exists()):
         refuse_given(reading)
-        return load(file)
+        return load_latest(file, "forms", "graph")
     return load_table(file, reading, labels)

@@ -23,7 +23,7 @@ def command(
     Example: priorscope report results
     """
     from priorscope.report.folder import write_report
-    from priorscope.storage.lock import unless_in_use
+    from priorscope.storage.lock import require_no_run, saving_in
     from priorscope.storage.saved import load, result_folder
 
     home = result_folder(folder)
@@ -31,6 +31,8 @@ def command(
     begin(None if in_place else out, jobs)
     result = load(home)
     if in_place:
-        with unless_in_use(home):
-            say(f"Wrote {write_report(result, home)}")
+        require_no_run(home)
+        with saving_in(home):
+            # Loaded again, in case another result was saved while we waited.
+            say(f"Wrote {write_report(load(home), home)}")
     finish(result, None if in_place else out, as_json)

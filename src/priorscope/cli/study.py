@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from priorscope.cli.experiment import Learners, Priors, Ridge, Scheduler, client_for
+from priorscope.cli.experiment import Learners, Priors, Resume, Ridge, Scheduler, client_for
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.terminal import begin, finish
@@ -48,6 +48,7 @@ def command(
     wishartiness_dof: Annotated[float | None, _in(_MEASURES, "Wishartiness's b (1000).")] = None,
     centre_dof: Annotated[float | None, _in(_MEASURES, "Wishartiness's a (1000).")] = None,
     centre_scale: Annotated[float | None, _in(_MEASURES, "Wishartiness's Ψ over I (1).")] = None,
+    resume: Resume = False,
     scheduler: Scheduler = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -77,6 +78,7 @@ def command(
             jobs=jobs,
             client=client,
             store=out,
+            resume=resume,
             progress=progress,
             **overrides,
         )

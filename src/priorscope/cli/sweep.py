@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from priorscope.cli.experiment import Scheduler, client_for
+from priorscope.cli.experiment import Resume, Scheduler, client_for
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.terminal import begin, finish
@@ -13,6 +13,7 @@ from priorscope.cli.terminal import begin, finish
 
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A TOML file of study settings.")],
+    resume: Resume = False,
     scheduler: Scheduler = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -35,5 +36,7 @@ def command(
     from priorscope.study.sweep import run_sweep
 
     with client_for(scheduler) as client, progress_bars() as progress:
-        result = run_sweep(plan, seed=seed, jobs=jobs, client=client, store=out, progress=progress)
+        result = run_sweep(
+            plan, seed=seed, jobs=jobs, client=client, store=out, resume=resume, progress=progress
+        )
     finish(result, out, as_json)

@@ -49,19 +49,19 @@ def begin(out: Path | None, jobs: int | None, *inputs: Path | None) -> None:
         return
 
     from priorscope.storage.ledger import disown
-    from priorscope.storage.lock import unless_in_use
+    from priorscope.storage.lock import require_no_run
     from priorscope.storage.saved import result_folder, saved_kind
 
-    with unless_in_use(out):
-        kind = saved_kind(out)
-        for path in (path.resolve() for path in inputs if path and path.exists()):
-            if kind and out.samefile(result_folder(path)):
-                raise InputError(
-                    f"--out would replace the {kind} result in {out}, which this command reads. "
-                    "Choose another --out."
-                )
-            if out.samefile(path.parent):
-                disown(path)
+    require_no_run(out)
+    kind = saved_kind(out)
+    for path in (path.resolve() for path in inputs if path and path.exists()):
+        if kind and out.samefile(result_folder(path)):
+            raise InputError(
+                f"--out would move aside the {kind} result in {out}, which this command reads. "
+                "Choose another --out."
+            )
+        if out.samefile(path.parent):
+            disown(path)
 
 
 def finish(result: Result, out: Path | None, as_json: bool) -> None:
@@ -79,13 +79,8 @@ def finish(result: Result, out: Path | None, as_json: bool) -> None:
 
 def _save(result: Result, out: Path) -> None:
     from priorscope.report.folder import write_folder
-    from priorscope.storage.saved import saved_kind
 
-    earlier = saved_kind(out)
-    page = write_folder(result, out)
-    if earlier:
-        say(f"Replaced the earlier {earlier} result in {out}.")
-    say(f"Wrote {page}")
+    say(f"Wrote {write_folder(result, out)}")
 
 
 def _show(text: str) -> None:
@@ -126,6 +121,7 @@ def _finding(result: Result) -> str:
     with console.capture() as shown:
         console.print(result.summary(), style="bold", soft_wrap=True)
         console.print(table)
-        if (more := len(frame) - _MAX_ROWS) > 0:
+        more = len(frame) - _MAX_ROWS
+        if more > 0:
             console.print(f"{more:,} more rows: use --out or --json to get them all.")
     return shown.get()

@@ -1,4 +1,4 @@
-"""Fingerprints of learners, so that stored work is reused only by the learner that did it."""
+"""Names for learners and priors in the keys of stored tasks."""
 
 import inspect
 import uuid
@@ -11,15 +11,25 @@ from typing import Any
 import joblib
 
 from priorscope.learners.imported import Imported
+from priorscope.tasks.user_code import UserCode, is_ours
 
 
 def learner_identity(learner: object) -> str:
     """A short text that is the same in every process, and changes with the settings or the code.
 
-    A function counts with its defaults, its closure, and the globals and same-module functions
-    that it uses. Files that it opens, and the code of libraries that it calls, do not count.
+    For a user's code it is a `UserCode`, whose work is reused only on request. It then tells apart
+    what can be seen to differ: a function counts with its defaults, closure and globals.
     """
-    return str(joblib.hash(_hashable_parts(learner, set()), hash_name="sha1"))[:16]
+    digest = str(joblib.hash(_hashable_parts(learner, set()), hash_name="sha1"))[:16]
+    return digest if _is_built_in(learner) else UserCode(digest)
+
+
+def _is_built_in(learner: object) -> bool:
+    """Whether its class is ours, and so is all that it can call."""
+    if not is_ours(type(learner).__module__):
+        return False
+    called = filter(callable, vars(learner).values())
+    return all(isinstance(own, FunctionType) and is_ours(str(own.__module__)) for own in called)
 
 
 def _hashable_parts(value: Any, visited: set[int]) -> Any:
@@ -94,8 +104,8 @@ def _names(code: CodeType) -> set[str]:
 
 
 def _methods(kind: type) -> dict[str, Any]:
-    """A user's class counts with its code. Ours are covered by the package's version."""
-    if kind.__module__.startswith("priorscope."):
+    """A user's class counts with its code. The store itself watches ours."""
+    if is_ours(kind.__module__):
         return {}
     return {
         name: member.__code__ if name.startswith("__") and name != "__call__" else member

@@ -3,7 +3,6 @@
 import hashlib
 import pickle
 import sys
-import sysconfig
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ import cloudpickle
 
 from priorscope.errors import InputError
 from priorscope.learners.custom import describe, printing_to_stderr
+from priorscope.tasks.user_code import users_file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,11 +100,8 @@ def _unpack(pickled: bytes) -> Portable:
 
 
 def _is_users_own(module: ModuleType) -> bool:
-    path = Path(getattr(module, "__file__", None) or "")
-    installed = "site-packages" in path.parts or path.is_relative_to(sysconfig.get_path("stdlib"))
     already_whole = module.__name__ in {"__main__", *cloudpickle.list_registry_pickle_by_value()}
-    ours = module.__name__.startswith("priorscope.")
-    return path.suffix == ".py" and not (installed or already_whole or ours)
+    return users_file(module) is not None and not already_whole
 
 
 @cache

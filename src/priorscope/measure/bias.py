@@ -34,6 +34,7 @@ def measure_bias(
     jobs: int | None = None,
     client: Any = None,
     store: Store | str | PathLike[str] | None = None,
+    resume: bool = False,
     progress: Progress = silent,
     **network: Any,
 ) -> BiasResult:
@@ -52,7 +53,7 @@ def measure_bias(
         How many tables to train on, three times each. More give a smaller error bar.
     num_objects, num_features
         The size of generated probes: by default 16 objects, and three features for each.
-    seed, jobs, client, store, progress
+    seed, jobs, client, store, resume, progress
         As in `run_study`.
     **network
         Settings for named networks, such as `hidden=5`.
@@ -91,7 +92,7 @@ def measure_bias(
         learners = {name: for_objects(one, objects) for name, one in learners.items()}
         notes = [*table.notes, *notes, *missing_cell_notes(values)]
 
-    with opened(store, {"command": "bias"}) as kept:
+    with opened(store, resume) as kept:
         runner = Runner(jobs=jobs, client=client, store=kept, progress=progress)
         biases = {
             name: assess(describe_learner(name, one), one, tables, seed, runner)

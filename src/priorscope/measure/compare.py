@@ -56,6 +56,7 @@ def compare(
     jobs: int | None = None,
     client: Any = None,
     store: Store | str | PathLike[str] | None = None,
+    resume: bool = False,
     progress: Progress = silent,
     **network: Any,
 ) -> Comparison:
@@ -79,7 +80,7 @@ def compare(
         default one is added only if some covariance is singular.
     holdout, bias : bool
         Whether to score held-out features, and to measure bias. Each takes more training.
-    seed, jobs, client, store, progress
+    seed, jobs, client, store, resume, progress
         As in `run_study`.
     **network
         Settings for named networks, such as ``hidden=5``.
@@ -113,7 +114,7 @@ def compare(
         notes.append(f"There are no held-out scores: they need at least {NUM_FOLDS} features.")
 
     # Each task's key names all that it depends on, so one folder can serve any tables.
-    with opened(store, {"command": "compare"}) as kept:
+    with opened(store, resume) as kept:
         runner = Runner(jobs=jobs, client=client, store=kept, progress=progress)
         # Learners go first, so that a broken one is found before the long work.
         tasks: dict[Key, Any] = {(name,): (one, values, seed) for name, one in learners.items()}

@@ -111,7 +111,9 @@ def _locked(path: Path) -> Iterator[None]:
             _held_locks.add(path)
             held.callback(_held_locks.remove, path)
             with suppress(OSError):
-                held.enter_context(FileLock(path, timeout=_PATIENCE_SECONDS))
+                # Without flock, go unlocked: a marker file could outlast a killed process.
+                lock = FileLock(path, timeout=_PATIENCE_SECONDS, fallback_to_soft=False)
+                held.enter_context(lock)
         yield
 
 

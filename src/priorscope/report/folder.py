@@ -14,13 +14,10 @@ from priorscope.report.page import Picture, Table
 from priorscope.report.style import house_style, render
 from priorscope.results import Result
 from priorscope.storage.codec import plain
-from priorscope.storage.ledger import replace_own_files
-from priorscope.storage.lock import unless_in_use
+from priorscope.storage.ledger import PAGE, replace_own_files
+from priorscope.storage.lock import saving_in
 from priorscope.storage.saved import save
 from priorscope.version import __version__
-
-_PAGE = "report.html"
-_SIGNATURE = b"<summary>Made by priorscope "
 
 
 def drawing_module(result: Result) -> ModuleType:
@@ -29,8 +26,8 @@ def drawing_module(result: Result) -> ModuleType:
 
 
 def write_folder(result: Result, folder: Path) -> Path:
-    """Save a result and then its report, unless a run is using the folder. Returns the page."""
-    with unless_in_use(folder):
+    """Save a result and then its report, which may fail without losing it. Returns the page."""
+    with saving_in(folder):
         save(result, folder)
         return write_report(result, folder)
 
@@ -54,22 +51,13 @@ def write_report(result: Result, folder: Path) -> Path:
             files[f"{block.name}.csv"] = to_csv(block.frame)
 
     settings = plain({"seed": result.seed, **result.settings})
-    files[_PAGE] = (
+    files[PAGE] = (
         _templates()
         .get_template("page.html")
         .render(page=page, result=result, images=images, settings=settings, version=__version__)
     )
     encoded = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
-    signed = [_PAGE] if _is_our_page(folder / _PAGE) else []
-    return replace_own_files(folder, encoded, also_ours=signed)[_PAGE]
-
-
-def _is_our_page(path: Path) -> bool:
-    """Whether a page is signed as ours. The ledger of an older folder does not list it."""
-    try:
-        return _SIGNATURE in path.read_bytes()
-    except OSError:
-        return False
+    return replace_own_files(folder, encoded)[PAGE]
 
 
 def _templates() -> Environment:

@@ -24,6 +24,13 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         raise InputError(f"Can't write {path}: {error.strerror or error}.") from error
 
 
+def remove(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Can't replace {path}: {error.strerror or error}.") from error
+
+
 def require_writable(folder: Path) -> None:
     """Refuse an output folder now, not after the work is done."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))

@@ -5,7 +5,7 @@ matches is the user's, whoever began it. A line with no checksum claims the name
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import chain, count
 from os.path import lexists
@@ -14,18 +14,22 @@ from pathlib import Path
 from priorscope.storage.atomic import write_atomically
 
 _LEDGER = ".priorscope-files"
+PAGE = "report.html"
+_SIGNATURE = b"<summary>Made by priorscope "
 
 
-def replace_own_files(
-    folder: Path, files: Mapping[str, bytes], *, also_ours: Iterable[str] = ()
-) -> dict[str, Path]:
+def report_files(folder: Path) -> set[str]:
+    """The ledger, and the files that it lists, whether or not the user has edited them since."""
+    return {_LEDGER, *(name for name, _ in _entries(folder))}
+
+
+def replace_own_files(folder: Path, files: Mapping[str, bytes]) -> dict[str, Path]:
     """Make `files` all that is ours in `folder`, and say where each went.
 
-    One whose name the user has taken gets a prefix. `also_ours` may be replaced, listed or not.
+    One whose name the user has taken gets a prefix.
     """
     entries = _entries(folder)
     ours = {name for name, digest in entries if _matches(folder / name, digest)}
-    ours |= set(also_ours) - {name for name, _ in entries}
     places = {name: _free_name(folder, name, ours) for name in files}
     fresh = {(places[name], _digest(content)) for name, content in files.items()}
     # Old and new are both listed until the end, so that a crash disowns neither.
@@ -50,9 +54,21 @@ def _entries(folder: Path) -> set[tuple[str, str]]:
     ledger = folder / _LEDGER
     lines = ledger.read_text("utf-8", "replace").splitlines() if ledger.is_file() else []
     # A ledger may come with a folder from elsewhere, and must not reach outside it.
-    present = {path.name for path in folder.iterdir()} if lines else set()
-    parts = (line.partition("\t") for line in lines)
-    return {(name, digest) for name, _, digest in parts if name in present}
+    present = {path.name for path in folder.glob("*")}
+    parts = [line.partition("\t") for line in lines]
+    entries = {(name, digest) for name, _, digest in parts if name in present}
+    # The first release wrote no checksums, and did not list its page.
+    is_current = ledger.is_file() and all(digest for _, _, digest in parts)
+    if not is_current and _is_signed(folder / PAGE):
+        entries.add((PAGE, ""))
+    return entries
+
+
+def _is_signed(page: Path) -> bool:
+    try:
+        return _SIGNATURE in page.read_bytes()
+    except OSError:
+        return False
 
 
 def _write(folder: Path, entries: set[tuple[str, str]]) -> None:

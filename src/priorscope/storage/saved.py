@@ -10,11 +10,14 @@ from typing import Any
 
 from priorscope.errors import InputError
 from priorscope.results import Result
-from priorscope.storage.atomic import write_atomically
+from priorscope.storage.atomic import remove, write_atomically
 from priorscope.storage.codec import is_intact, pack, plain, unpack
+from priorscope.storage.earlier import copy_aside, latest_earlier
+from priorscope.storage.ledger import replace_own_files, report_files
 from priorscope.storage.migration import migrate
 from priorscope.storage.records import from_tree, to_tree
 from priorscope.storage.schema import KINDS
+from priorscope.tasks.progress import tell
 from priorscope.version import __version__
 
 FORMAT_VERSION = 2
@@ -36,28 +39,44 @@ def to_archive(result: Result) -> bytes:
 
 
 def save(result: Result, folder: Path) -> None:
-    # The archive stands alone, so a crash between the two writes can't mix two results.
-    text = to_json(result)
-    saved_kind(folder)
-    write_atomically(folder / "result.npz", to_archive(result))
-    write_atomically(folder / "result.json", text)
+    """Write the result's two files. Any other result in the folder is moved aside first."""
+    files = {"result.npz": to_archive(result), "result.json": to_json(result).encode()}
+    kind = saved_kind(folder)
+    if kind is None:
+        replace_own_files(folder, {})
+    elif not _already_holds(folder, files):
+        place = copy_aside(folder, kind, {*_FILES, *report_files(folder)})
+        tell(f"Moved the earlier {kind} result to {place}")
+        # The old report and summary go before anything new comes, so that wherever we are
+        # stopped, the folder never shows parts of two results.
+        replace_own_files(folder, {})
+        remove(folder / "result.json")
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+
+
+def _already_holds(folder: Path, files: dict[str, bytes]) -> bool:
+    """Whether this is a rerun that gave the very same result, so that nothing can be lost."""
+    present = [name for name in files if (folder / name).exists()]
+    return all((folder / name).read_bytes() == files[name] for name in present)
 
 
 def saved_kind(folder: Path) -> str | None:
-    """The kind of result that saving to `folder` would replace. The user's files are refused."""
+    """The kind of result in `folder`, if it has one. The user's files are refused."""
     document, archive = (folder / name for name in _FILES)
     kind = None
     if document.exists():
         with _reading(document):
             text = document.read_bytes()
-        # Ours is known by how it starts, so that a damaged one can be replaced.
+        # Ours is known by how it starts, so that a damaged one is no obstacle.
         if text and not _START.match(text):
             raise _not_ours(document)
         kind = "damaged"
     if archive.exists():
         try:
             with _reading(archive):
-                return str(unpack(archive.read_bytes())["kind"])
+                found = unpack(archive.read_bytes())["kind"]
+            return found if found in KINDS else "unknown"
         except InputError:
             if kind is None or is_intact(archive):
                 raise _not_ours(archive) from None
@@ -65,7 +84,7 @@ def saved_kind(folder: Path) -> str | None:
 
 
 def _not_ours(path: Path) -> InputError:
-    return InputError(f"{path} was not written by priorscope. Move it, or choose another --out.")
+    return InputError(f"{path} was not written by priorscope. Move it, or choose another folder.")
 
 
 def result_folder(path: str | PathLike[str]) -> Path:
@@ -74,7 +93,7 @@ def result_folder(path: str | PathLike[str]) -> Path:
 
 
 def load(folder: str | PathLike[str]) -> Any:
-    """Open the result that `save`, or a command's `--out`, wrote to a folder.
+    """Open the result that `save`, or a command, wrote to a folder.
 
     Parameters
     ----------
@@ -96,6 +115,16 @@ def load(folder: str | PathLike[str]) -> Any:
         _require_known_format(saved, path)
         tree, kind = saved["result"], saved["kind"]
         return from_tree(migrate(tree, kind) if saved["format_version"] == 1 else tree, kind)
+
+
+def load_latest(folder: str | PathLike[str], *kinds: str) -> Any:
+    """As `load`; but if a result of another kind has displaced one of `kinds`, that one."""
+    result, home = load(folder), result_folder(folder)
+    place = None if result.kind in kinds else latest_earlier(home, kinds)
+    if place is None:
+        return result
+    tell(f"Using {place}, since {home} now holds a result of kind {result.kind!r}.")
+    return load(place)
 
 
 @contextmanager

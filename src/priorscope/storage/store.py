@@ -1,47 +1,47 @@
 """Finished tasks on disk, so that a run that was stopped can go on.
 
-The `tasks` folder inside an output folder holds `settings.json`, a lock, and `finished.log`, which
-is only ever appended to. Each line of it is one task: a checksum, the key as JSON, and the value as
-a base64 npz archive, separated by tabs. The checksum also covers the settings. A line that fails it
-is ignored, so damage costs only the tasks that it touches.
+An output folder's `tasks/finished.log` is only appended to. Each line is one task: a checksum, the
+key as JSON, and the value as a base64 archive, separated by tabs. A key names all that its task
+depends on, so one log serves every command and setting. The checksum also covers our own source.
+A line that fails it is ignored, so damage costs only the tasks that it touches.
 """
 
 import json
 import os
+import re
 import time
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from io import FileIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from priorscope.errors import InputError
-from priorscope.storage.atomic import write_atomically
 from priorscope.storage.codec import pack, plain, unpack
-from priorscope.storage.lock import LOG, TASKS, locked
+from priorscope.storage.lock import LOG, TASKS, running_in
 from priorscope.tasks.runner import Key
-from priorscope.version import __version__
+from priorscope.tasks.user_code import files_digest
 
 # A killed process loses nothing. A power cut loses about this much.
 _SYNC_SECONDS = 5.0
+_LINE = re.compile(rb"[0-9a-f]{8}\t\[")
 
 
 @contextmanager
-def open_store(folder: str | PathLike[str], settings: Mapping[str, Any]) -> Iterator["TaskLog"]:
-    """The store under `folder`, for this process alone, provided that it has the same settings."""
+def open_store(folder: str | PathLike[str]) -> Iterator["TaskLog"]:
+    """The store under `folder`, for this process alone."""
     home = Path(folder) / TASKS
-    wanted = json.dumps(plain({**settings, "version": __version__}), indent=1, sort_keys=True)
     with ExitStack() as stack:
         try:
             home.mkdir(parents=True, exist_ok=True)
-            _require_ours(home)
-            stack.enter_context(locked(Path(folder)))
-            log = TaskLog(stack.enter_context(FileIO(home / LOG, "a+")), wanted)
+            stack.enter_context(running_in(Path(folder)))
+            _require_ours(home / LOG)
+            log = TaskLog(stack.enter_context(FileIO(home / LOG, "a+")))
             stack.callback(log.sync)
-            _adopt_settings(home / "settings.json", wanted, log)
         except OSError as error:
             raise InputError(f"Can't store work in {home}: {error.strerror or error}.") from error
         yield log
@@ -50,12 +50,10 @@ def open_store(folder: str | PathLike[str], settings: Mapping[str, Any]) -> Iter
 class TaskLog:
     """A `Store` that holds in memory only where each task's line is."""
 
-    def __init__(self, file: FileIO, settings: str) -> None:
+    def __init__(self, file: FileIO) -> None:
         self._file = file
-        self._salt = zlib.crc32(settings.encode())
         self._spans: dict[bytes, tuple[int, int]] = {}
         self._synced_at = time.monotonic()
-        self.unreadable = 0
         self._torn = False
         with open(file.name, "rb") as lines:
             end = 0
@@ -63,26 +61,25 @@ class TaskLog:
                 end += len(line)
                 self._torn = not line.endswith(b"\n")
                 checksum, _, record = line.partition(b"\t")
-                if checksum == self._checksum(record):
-                    self._index(record, end)
-                elif not self._torn:
-                    self.unreadable += 1
-
-    def __len__(self) -> int:
-        return len(self._spans)
-
-    def __bool__(self) -> bool:
-        return True
+                if checksum == _checksum(record):
+                    self._index(line, end)
 
     def get(self, key: Key) -> Any | None:
-        if (span := self._spans.get(_spell(key))) is None:
+        span = self._spans.get(_spell(key))
+        if span is None:
             return None
-        self._file.seek(span[0])
-        return unpack(b64decode(self._file.read(span[1])))
+        start, length = span
+        self._file.seek(start)
+        checksum, _, record = self._file.read(length).partition(b"\t")
+        found, _, value = record.partition(b"\t")
+        # If a lease lapsed, another run may have written where we think that we did.
+        is_sound = checksum == _checksum(record) and found == _spell(key)
+        return unpack(b64decode(value)) if is_sound else None
 
     def put(self, key: Key, value: Any) -> None:
         record = b"%b\t%b\n" % (_spell(key), b64encode(pack(value)))
-        unwritten = b"\n" * self._torn + self._checksum(record) + b"\t" + record
+        line = b"%b\t%b" % (_checksum(record), record)
+        unwritten = b"\n" * self._torn + line
         self._torn = True
         try:
             while unwritten:
@@ -90,10 +87,10 @@ class TaskLog:
         except OSError as error:
             raise InputError(
                 f"Can't write {self._file.name}: {error.strerror or error}. Finished work is kept: "
-                "make room, and run the same command to go on."
+                "make room, and resume the run."
             ) from error
         self._torn = False
-        self._index(record, self._file.tell())
+        self._index(line, self._file.tell())
         if time.monotonic() - self._synced_at > _SYNC_SECONDS:
             self.sync()
 
@@ -102,52 +99,31 @@ class TaskLog:
             os.fsync(self._file.fileno())
         self._synced_at = time.monotonic()
 
-    def _checksum(self, record: bytes) -> bytes:
-        return b"%08x" % zlib.crc32(record, self._salt)
-
-    def _index(self, record: bytes, end: int) -> None:
-        key, _, value = record.partition(b"\t")
-        self._spans[key] = (end - len(value), len(value))
+    def _index(self, line: bytes, end: int) -> None:
+        key = line.split(b"\t", 2)[1]
+        self._spans[key] = (end - len(line), len(line))
 
 
 def _spell(key: Key) -> bytes:
     return json.dumps(plain(key)).encode()
 
 
-def _require_ours(home: Path) -> None:
-    """A user may have a `tasks` folder too, with files of the names that a store would replace."""
-    if (home / LOG).exists():
+def _checksum(record: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(record, _source_checksum())
+
+
+@cache
+def _source_checksum() -> int:
+    """Work that another version of priorscope did is never reused."""
+    return zlib.crc32(files_digest(Path(__file__).parents[1].rglob("*.py")).encode())
+
+
+def _require_ours(log: Path) -> None:
+    """A user may have a `tasks` folder too, with a log of the same name."""
+    if not log.exists() or not log.stat().st_size:
         return
-    for path in (home / "lock", home / "settings.json"):
-        if path.exists() and path.stat().st_size:
+    with log.open("rb") as lines:
+        if not any(map(_LINE.match, lines)):
             raise InputError(
-                f"{path} would be replaced, and it is not part of any stored work. Move it, or "
-                "choose another --out."
+                f"{log} was not written by priorscope. Move it, or choose another folder."
             )
-
-
-def _adopt_settings(path: Path, wanted: str, log: TaskLog) -> None:
-    """Record the settings, unless the folder holds work that was done under others."""
-    try:
-        stored = dict(json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
-        stored = None
-    if stored == json.loads(wanted):
-        return
-    if log.unreadable and not len(log):
-        reason = "; ".join(_differences(stored, json.loads(wanted))) if stored else None
-        raise InputError(
-            f"{path.parent.parent} holds work done with other settings "
-            f"({reason or f'{path.name} is damaged or missing'}). Repeat those settings to go on, "
-            "or choose another --out, or delete that folder to start again."
-        )
-    write_atomically(path, wanted + "\n")
-
-
-def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str]:
-    for name in sorted(stored.keys() | wanted.keys()):
-        there, here = stored.get(name), wanted.get(name)
-        if isinstance(there, dict) and isinstance(here, dict):
-            yield from (f"{name}.{inner}" for inner in _differences(there, here))
-        elif there != here:
-            yield f"{name} was {json.dumps(there)} and is now {json.dumps(here)}"

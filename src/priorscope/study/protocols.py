@@ -21,6 +21,7 @@ from priorscope.priors.table import (
     make_prior,
     prior_settings,
 )
+from priorscope.tasks.user_code import UserCode
 
 MOST_OBJECTS = 100
 MOST_FEATURES = 100_000
@@ -145,7 +146,8 @@ class Settings:
         return {"seed": seed} | {k: v for k, v in self.to_dict().items() if k not in apart}
 
     def fingerprint(self, seed: int) -> str:
-        return hashlib.sha256(json.dumps(self.for_fits(seed)).encode()).hexdigest()[:12]
+        digest = hashlib.sha256(json.dumps(self.for_fits(seed)).encode()).hexdigest()[:12]
+        return UserCode(digest) if self.own_priors else digest
 
     def prior(self, name: str, *, drawing: bool = False) -> Prior:
         """The prior that estimates, or that draws the data, before any equalising of scales."""

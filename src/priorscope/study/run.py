@@ -36,6 +36,7 @@ def run_study(
     jobs: int | None = None,
     client: Any = None,
     store: Store | str | PathLike[str] | None = None,
+    resume: bool = False,
     progress: Progress = silent,
     **overrides: Any,
 ) -> Study:
@@ -53,6 +54,8 @@ def run_study(
         Run the tasks there instead.
     store : path, optional
         A folder that keeps finished tasks, so that the same call goes on from them.
+    resume : bool
+        Also reuse the work of your own learners and priors, which you vouch have not changed.
     progress : callable
         Called with a stage's name, the steps done and the steps in all.
     **overrides
@@ -76,7 +79,7 @@ def run_study(
     seed = require_count("seed", seed, 0)
     settings = make_settings(protocol, **overrides)
     learners = study_learners(learner, settings)
-    with opened(store, settings.for_fits(seed)) as kept:
+    with opened(store, resume) as kept:
         runner = Runner(jobs=jobs, client=client, store=kept, progress=progress)
         return conduct(protocol_name(protocol), settings, learners, seed, runner)
 

@@ -77,6 +77,7 @@ def run_sweep(
     jobs: int | None = None,
     client: Any = None,
     store: Store | str | PathLike[str] | None = None,
+    resume: bool = False,
     progress: Progress = silent,
 ) -> Sweep:
     """Run a study at every combination of the lists in `plan`, such as `{"objects": [5, 10]}`.
@@ -87,7 +88,7 @@ def run_sweep(
     ----------
     plan : mapping
         What `run_study` takes. Its `learners` and `priors` all join each study.
-    seed, jobs, client, store, progress
+    seed, jobs, client, store, resume, progress
         As in `run_study`. A store also serves a plan that has grown since it was last run.
 
     Returns
@@ -102,7 +103,7 @@ def run_sweep(
 
     rows = {}
     titles: dict[str, str] = {}
-    with opened(store, {"command": "sweep"}) as kept:
+    with opened(store, resume) as kept:
         progress("Studies", 0, len(points))
         for numbers in sharing_fits.values():
             runner = Runner(jobs=jobs, client=client, store=kept or _Memory(), progress=progress)

@@ -17,6 +17,7 @@ from joblib.externals.loky.process_executor import ProcessPoolExecutor, Terminat
 
 from priorscope.errors import PriorscopeWarning
 from priorscope.tasks.batches import Batch, Outcome, run_batch
+from priorscope.tasks.user_code import files_digest, users_modules
 
 _IDLE_SECONDS = 300
 _ONE_THREAD = dict.fromkeys(
@@ -93,7 +94,7 @@ class Processes:
 
 def _environment() -> tuple[str, ...]:
     """What a worker copies as it starts, and needs in order to import the same modules."""
-    return (str(os.getpid()), os.getcwd(), *sys.path)
+    return (str(os.getpid()), os.getcwd(), *sys.path, files_digest(users_modules()))
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """How models report progress without printing."""
 
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the steps done, and the steps in all."""
@@ -16,3 +18,9 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:,.0f} {unit}"
     return f"{round(seconds, -1):.0f} seconds"
+
+
+def tell(message: str) -> None:
+    """Say what was done with a user's folder. That is no part of any result, so it is no note."""
+    with suppress(OSError):
+        print(message, file=sys.stderr)
