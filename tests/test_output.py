@@ -20,11 +20,15 @@ SAVED = Path(__file__).parent / "saved" / "v1"
 BOUNDS = ("bounds", "--rows=1000", "--nats=50")
 
 
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    return ps.load(SAVED / "forms").save(tmp_path_factory.mktemp("drawn"))
+
+
 @pytest.fixture
-def forms(tmp_path, cli):
+def forms(tmp_path, drawn):
     """A folder with a result and its report."""
-    assert cli("report", SAVED / "forms", "--out", tmp_path / "out").code == 0
-    return tmp_path / "out"
+    return Path(shutil.copytree(drawn, tmp_path / "out"))
 
 
 def contents(folder):

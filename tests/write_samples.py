@@ -14,6 +14,7 @@ from contextlib import chdir, redirect_stdout, suppress
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -150,7 +151,8 @@ def write_sample(name):
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch, chdir(scratch):
+    undrawn = patch("priorscope.report.folder.write_report", lambda _, folder: folder)
+    with TemporaryDirectory() as scratch, chdir(scratch), undrawn:
         write_inputs()
         for name in sorted([*COMMANDS, "finite_mixture-mixed"]):
             if name.startswith(tuple(sys.argv[1:]) or ""):
