@@ -183,8 +183,8 @@ def _mended(values: Floats, notes: list[str]) -> Floats:
     """Standardised features, without what would mislead the graph model."""
     if is_centred(values):
         notes.append(
-            "Each feature was centred over the objects, which no graph can express. A level that "
-            "all objects share was added back."
+            "Every feature has the same mean, as if centred, which no graph can express. A level "
+            "that all objects share was added back."
         )
         values = standardize(with_shared_level(values))
     return values
