@@ -69,6 +69,13 @@ def test_no_observations_are_ruled_out(kind):
     assert 0.01 < found.probability[7] < 0.99
 
 
+def test_objects_that_share_no_features_leave_the_others_correlations_alone():
+    values = two_groups(400)
+    values[6, :200] = values[7, 200:] = np.nan
+    values[2, :398] = np.nan
+    assert ps.induce(features(values), has="a").probabilities["b"] > 0.7
+
+
 def test_a_constant_object_is_unrelated_to_the_rest():
     values = two_groups(50)
     values[7] = 0

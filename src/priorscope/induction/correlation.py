@@ -39,12 +39,13 @@ def shrunk_correlations(table: ObjectTable) -> tuple[Floats, tuple[str, ...]]:
     λ is James and Stein's: the share of the correlations' mean square that chance alone gives.
     """
     correlations, notes = _correlations(table)
-    pairs = ~np.eye(len(correlations), dtype=bool)
-    by_chance = 1 / np.maximum(_shared_features(table)[pairs] - 1, 1)
-    observed = correlations[pairs] ** 2
+    shared = _shared_features(table)
+    pairs = (shared > 0) & ~np.eye(len(shared), dtype=bool)
+    # Times its degrees of freedom, a squared correlation is 1 on average by chance.
+    squares = np.maximum(shared[pairs] - 1, 1) * correlations[pairs] ** 2
     share = _MOST_SHRINKAGE
-    if by_chance.sum() < _MOST_SHRINKAGE * observed.sum():
-        share = by_chance.sum() / observed.sum()
+    if len(squares) < _MOST_SHRINKAGE * squares.sum():
+        share = 1 / squares.mean()
     notes += (f"Correlations were shrunk {share:.1%} of the way to zero, to allow for chance.",)
     constant = _constant_objects(table)
     if constant:
