@@ -7,6 +7,7 @@ import argparse
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -32,6 +33,13 @@ def error_rates(seeds, **options):
         print(f"| {name} | {excess:.2f} | {' | '.join(map(str, counts))} |", flush=True)
 
 
+def held_out(data):
+    table = ps.read_objects(data / "leuven/mammals.csv")
+    learners = ["relevance", "cascade", "tanh", "linear"]
+    found = ps.compare(table, learner=learners, priors=["wishart"], bias=False, jobs=1)
+    print(found.to_frame()[["held_out_log_likelihood", "below_best_se"]].round(2))
+
+
 def seconds():
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "priorscope", "bias"], check=True, capture_output=True)
@@ -43,6 +51,9 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--objects", type=int, help="in each probe")
     parser.add_argument("--jobs", type=int, help="worker processes; all cores by default")
+    parser.add_argument("--data", type=Path, help="also score held-out features of real data")
     arguments = parser.parse_args()
+    if arguments.data:
+        held_out(arguments.data)
     error_rates(arguments.seeds, num_objects=arguments.objects, jobs=arguments.jobs)
     print(f"priorscope bias: {np.median([seconds() for _ in range(5)]):.1f} s")
