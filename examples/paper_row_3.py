@@ -115,4 +115,5 @@ if __name__ == "__main__":
     datasets = int(sys.argv[1]) if len(sys.argv) > 1 else 3
     study = ps.run_study("published", priors=PRIORS, datasets=datasets, jobs=1)
     table = study.to_frame()[["wishartiness", "estimate_distance", "estimate_se"]]
-    print(table.round(1), f"Pearson {study.pearson:.2f}", sep="\n")
+    pearson = study.pearson
+    print(table.round(1), f"Pearson {pearson:.2f}", sep="\n")

@@ -76,6 +76,15 @@ def test_objects_that_share_no_features_leave_the_others_correlations_alone():
     assert ps.induce(features(values), has="a").probabilities["b"] > 0.7
 
 
+def test_one_feature_in_large_units_does_not_decide_the_result():
+    values = two_groups(50)
+    clean = ps.induce(features(values), has="a").probability
+    values[:, 0] = np.random.default_rng(0).uniform(100, 1000, 8)
+    found = ps.induce(features(values), has="a").probability
+    assert found == pytest.approx(clean, abs=0.1)
+    assert found[1:4].min() > 0.6 > found[4:].max()
+
+
 def test_a_constant_object_is_unrelated_to_the_rest():
     values = two_groups(50)
     values[7] = 0

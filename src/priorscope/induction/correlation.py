@@ -1,10 +1,13 @@
 """The correlation between objects over their features, as it stands or shrunk toward zero."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from priorscope.arrays import Flags, Floats
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments
+from priorscope.covariance.standardize import has_uneven_scales, scale_features
 from priorscope.errors import InputError, Option
 from priorscope.forms.data import SIMILARITY_FEATURES
 from priorscope.names import listing
@@ -38,7 +41,12 @@ def shrunk_correlations(table: ObjectTable) -> tuple[Floats, tuple[str, ...]]:
 
     λ is James and Stein's: the share of the correlations' mean square that chance alone gives.
     """
-    correlations, notes = _correlations(table)
+    notes: tuple[str, ...] = ()
+    if table.kind == "features" and has_uneven_scales(table.values):
+        table = replace(table, values=scale_features(table.values))
+        notes = ("A few features would dominate, so each was divided by its root mean square.",)
+    correlations, conversion = _correlations(table)
+    notes += conversion
     shared = _shared_features(table)
     pairs = (shared > 0) & ~np.eye(len(shared), dtype=bool)
     # Times its degrees of freedom, a squared correlation is 1 on average by chance.
