@@ -41,10 +41,12 @@ def test_the_linear_network_implies_its_wishart():
 
 @pytest.mark.parametrize("table", [clustered(40), clustered(40, missing=0.1), clustered(5)])
 def test_units_change_nothing(table):
-    plain = numbers(ps.compare(table, **QUICK))
+    plain = numbers(ps.compare(table, bias=False, **QUICK))
     assert np.isfinite(plain[:-1]).all()
     for factor in (1e6, 1e-6):
-        assert numbers(ps.compare(factor * table, **QUICK)) == pytest.approx(plain, rel=1e-6)
+        assert numbers(ps.compare(factor * table, bias=False, **QUICK)) == pytest.approx(
+            plain, rel=1e-6
+        )
 
 
 def test_a_learner_that_is_a_prior_is_recognised():
@@ -129,7 +131,7 @@ def test_validation_finds_the_epoch_scale_and_noise():
     ids=["few features", "centred", "twins"],
 )
 def test_singular_data_get_a_stated_ridge(table, rank):
-    result = ps.compare(table.to_numpy(), **QUICK)
+    result = ps.compare(table.to_numpy(), bias=False, **QUICK)
     assert (result.rank, result.placement().ridge) == (rank, 1e-3)
     assert max(result.estimate_distance.values()) < 15
     assert any(f"rank {rank}" in note and "ridge" in note for note in result.notes)
@@ -189,7 +191,9 @@ def test_the_command_writes_a_report(cli, tmp_path):
 
 def test_ratings_with_missing_cells(reference_data):
     table = ps.read_objects(reference_data / "induction" / "mammals50.csv")
-    result = ps.compare(table, priors=["wishart", "erdos-renyi-0.5"], holdout=False, jobs=1)
+    result = ps.compare(
+        table, priors=["wishart", "erdos-renyi-0.5"], holdout=False, bias=False, jobs=1
+    )
     assert result.placement().converged
     assert result.wishart_dof == pytest.approx(136, rel=0.1)
 
