@@ -8,10 +8,11 @@ import saved_models
 
 import priorscope as ps
 from priorscope.report.folder import drawing_module
-from priorscope.storage.saved import to_json
+from priorscope.storage.saved import FORMAT_VERSION, to_json
 from priorscope.storage.schema import KINDS
 
 SAMPLES = sorted((Path(__file__).parent / "saved").glob("v*/*"))
+CURRENT = [sample for sample in SAMPLES if sample.parent.name == f"v{FORMAT_VERSION}"]
 MODELS = [sample for sample in SAMPLES if (sample / "new.csv").exists()]
 
 
@@ -44,7 +45,13 @@ def test_a_saved_sample_opens_whole_and_is_drawn_again(sample):
         del saved[wording]
     assert_keeps(json.loads(to_json(result)), saved)
     assert len(result.to_frame()) and "<table" in result._repr_html_()
-    assert drawing_module(result).page(result).sections
+    # Today's results are drawn by the tests of their commands.
+    if sample not in CURRENT:
+        assert drawing_module(result).page(result).sections
+
+
+def test_every_kind_has_a_sample_in_the_current_format():
+    assert {sample.name.partition("-")[0] for sample in CURRENT} == set(KINDS)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -19,7 +19,8 @@ Out = Annotated[
     Path | None,
     typer.Option(
         metavar="DIR",
-        help="Write report.html, figures, CSV tables and result.json here.",
+        help="Write report.html, figures, CSV tables and result.json here. An earlier result "
+        "is moved to a folder inside.",
         rich_help_panel=_PANEL,
     ),
 ]

@@ -1,7 +1,7 @@
 """The result of comparing learners with priors on one table."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -85,7 +85,7 @@ class Comparison(Result):
     estimates: Floats
     held_out_scores: Floats
     learners: dict[str, Placement]
-    baselines: dict[str, Floats] = field(default_factory=dict)
+    baselines: dict[str, Floats]
 
     def placement(self, learner: str | None = None) -> Placement:
         return pick(self.learners, learner)

@@ -46,7 +46,8 @@ def replace_own_files(folder: Path, files: Mapping[str, bytes]) -> dict[str, Pat
 def disown(path: Path) -> None:
     """Keep a file that we wrote from now on, as if the user had."""
     entries = _entries(path.parent)
-    if (kept := {entry for entry in entries if entry[0] != path.name}) != entries:
+    kept = {entry for entry in entries if entry[0] != path.name}
+    if kept != entries:
         _write(path.parent, kept)
 
 

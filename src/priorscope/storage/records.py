@@ -21,7 +21,8 @@ def to_tree(instance: Any, name: str) -> Tree:
 def from_tree(tree: Tree, name: str) -> Any:
     """An instance of the record's class, from a tree in the current format."""
     record = RECORDS[name]
-    if odd := tree.keys() ^ record.types.keys():
+    odd = tree.keys() ^ record.types.keys()
+    if odd:
         raise ValueError(f"The record {name!r} lacks, or should not have: {sorted(odd)}.")
     arguments = {
         record.attributes[field]: map_records(tree[field], type_name, from_tree)
@@ -34,7 +35,8 @@ def require_matching_fields(name: str) -> None:
     """A field that a class has gained must not be dropped from saved results unnoticed."""
     record = RECORDS[name]
     held = {field.name for field in fields(record.python_class) if field.init}
-    if odd := held ^ set(record.attributes.values()):
+    odd = held ^ set(record.attributes.values())
+    if odd:
         raise TypeError(
             f"{record.class_path} and the record {name!r} in storage/schema differ in "
             f"{sorted(odd)}. See docs/saved-format.md."

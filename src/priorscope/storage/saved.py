@@ -105,14 +105,14 @@ def load(folder: str | PathLike[str]) -> Any:
     Result
         Of the kind that was saved.
     """
-    home = result_folder(folder)
-    if (path := home / "result.json").exists():
-        with _reading(path):
+    document, archive = (result_folder(folder) / name for name in _FILES)
+    if document.exists():
+        with _reading(document):
             # The archive says which result it is. Here `kind` may be that of a relation's data.
-            _require_known_format(json.loads(path.read_bytes()), path, check_kind=False)
-    with _reading(path := home / "result.npz"):
-        saved = unpack(path.read_bytes())
-        _require_known_format(saved, path)
+            _require_known_format(json.loads(document.read_bytes()), document, check_kind=False)
+    with _reading(archive):
+        saved = unpack(archive.read_bytes())
+        _require_known_format(saved, archive)
         tree, kind = saved["result"], saved["kind"]
         return from_tree(migrate(tree, kind) if saved["format_version"] == 1 else tree, kind)
 

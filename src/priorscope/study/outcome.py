@@ -37,7 +37,7 @@ class Outcome:
     implied_distance: Floats
     epochs: Integers
     curves: Floats
-    bias: Bias | None = None
+    bias: Bias | None  # None only if it was saved before bias was measured.
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

@@ -58,7 +58,8 @@ class Runner:
         """
         done: dict[Key, T] = {}
         if self.store is not None:
-            done = {key: value for key in tasks if (value := self.store.get(key)) is not None}
+            stored = {key: self.store.get(key) for key in tasks}
+            done = {key: value for key, value in stored.items() if value is not None}
         waiting = deque(key for key in tasks if key not in done)
         total = len(done) + len(waiting)
 
@@ -69,7 +70,8 @@ class Runner:
             self.progress(stage, len(done), total)
 
         self.progress(stage, len(done), total)
-        if workers := self._workers(len(waiting)):
+        workers = self._workers(len(waiting))
+        if workers:
             _Dispatch(workers, function, tasks, waiting, finish).run()
         else:
             for key in waiting:
@@ -139,7 +141,8 @@ class _Dispatch:
                         raise error
         except BaseException as error:
             self.workers.abandon(running)
-            if advice := self._explain(error):
+            advice = self._explain(error)
+            if advice:
                 raise InputError(advice) from error
             raise
         self.workers.release()
