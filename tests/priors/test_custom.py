@@ -102,4 +102,4 @@ def test_the_faulty_priors_give_the_papers_third_row(monkeypatch):
     found = runpy.run_path(str(script), run_name="__main__")
     wishart, *grammars = found["table"]["estimate_distance"][:5]
     assert wishart < min(grammars) <= max(grammars) < found["table"]["estimate_distance"][5:].min()
-    assert found["pearson"] <= -0.8
+    assert found["study"].pearson <= -0.8
