@@ -26,6 +26,7 @@ QUICK = {
     "cluster": "--chains 2 --sweeps 10 --no-sensitivity --restarts 1",
     "compare": "--effort quick --epochs 10 --no-bias --no-holdout",
     "evidence": "--committee 1",
+    "layers": "--effort quick --form chain --form tree --prior wishart",
     "study": "--datasets 2 --objects 4 --features 12 --sets 1 --scale-draws 20 --anneal-steps 20 "
     "--epochs 10 --effort quick --prior wishart --prior chain",
     "topics": "--chains 2 --sweeps 5",
@@ -49,9 +50,10 @@ def todays_python(page):
 def quick(words):
     if "--model" in words and words[0] == "evidence":
         return []
-    draws = ["--draws", "50"] if "--hmc" in words else []
+    draws = ["--draws", "50", "--hidden", "0"] if "--hmc" in words else []
     size = ["--num-objects", "6"] if words[:2] == ["bias", "--learner"] else []
-    return QUICK.get(words[0], "--effort quick").split() + draws + size
+    folds = ["--folds", "2"] if "rivals" in words else []
+    return QUICK.get(words[0], "--effort quick").split() + draws + size + folds
 
 
 def write_inputs():
