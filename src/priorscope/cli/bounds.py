@@ -74,7 +74,7 @@ def command(
         raise InputError(_USAGE)
     if (numeric and (file or rows is None)) or (target and not file):
         raise InputError(_USAGE)
-    for_objects = only(reading, "kind", "transpose", "objects", "standardize")
+    for_objects = only(reading, "kind", "transpose", "objects", "standardize", "roles", "absent")
     if (numeric or target) and (model or noise or given(for_objects)):
         raise InputError(
             "--model, --noise, --kind, --transpose, --objects and --standardize are for objects "

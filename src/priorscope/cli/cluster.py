@@ -9,7 +9,7 @@ import typer
 from priorscope.cli.choices import names_in
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
-from priorscope.cli.reading import Reading, load_records, only, reading_options
+from priorscope.cli.reading import Reading, load_cases, load_records, only, reading_options
 from priorscope.cli.terminal import begin, finish
 from priorscope.errors import InputError
 
@@ -63,7 +63,7 @@ def command(
         raise InputError("--max-clusters needs --compare: the infinite mixture has no bound.")
     read = {"file": file, "predict": predict, **reading}
     del reading["standardize"]
-    records = load_records(file, **reading)
+    records = load_cases(file, **reading)
     layout = only(reading, "transpose", "decimal", "header", "encoding")
     new = None if predict is None else load_records(predict, **layout, like=records.choices)
 

@@ -15,7 +15,9 @@ Reading = dict[str, Any]
 Command = Callable[..., None]
 
 PANEL = "Reading the file"
-_LISTS = ("objects", "drop", "missing")
+_LISTS = ("objects", "drop", "missing", "keep", "roles")
+# Commands that read one case per row have no --kind, and no use for these.
+_FOR_OBJECTS = ("roles", "absent")
 
 
 def _option(kind: Any, help_text: str, *flags: str, metavar: str | None = None) -> tuple[Any, Any]:
@@ -27,13 +29,18 @@ def _option(kind: Any, help_text: str, *flags: str, metavar: str | None = None) 
 
 
 _OPTIONS = {
-    "kind": _option(str, "features, similarity, distance or confusion, where it is unclear."),
+    "kind": _option(str, "features, similarity, distance, confusion, sorts or triplets."),
     "transpose": _option(bool, "The objects are in columns.", "--transpose"),
     "sheet": _option(str, "The sheet of a workbook, or the array in an archive."),
     "names": _option(str, "The column that names the rows, or 'none'.", metavar="COLUMN"),
+    "roles": _option(
+        list[str], "A list's columns, as objects=a,b or rater=id.", metavar="ROLE=COLUMN"
+    ),
     "objects": _option(list[str], "Keep only these objects.", metavar="NAME..."),
     "drop": _option(list[str], "Leave out these columns or rows.", metavar="NAME..."),
+    "keep": _option(list[str], "A value, column, row or rater that is data.", metavar="NAME"),
     "missing": _option(list[str], "A value that means missing.", metavar="VALUE"),
+    "absent": _option(str, "zero or missing: what a blank cell or an unlisted pair means."),
     "standardize": _option(bool, "Give each column mean 0 and variance 1.", "--standardize"),
     "separator": _option(str, "What is between cells: a character, tab, space or none."),
     "decimal": _option(str, "The decimal mark, '.' or ',', where it is unclear."),
@@ -42,8 +49,12 @@ _OPTIONS = {
 }
 
 
-def reading_options(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+def reading_options(
+    *, without: tuple[str, ...] = (), also: tuple[str, ...] = ()
+) -> Callable[[Command], Command]:
     """Show the reading options where a command has `reading`, and hand it their values there."""
+    if "kind" in without:
+        without += tuple(name for name in _FOR_OBJECTS if name not in also)
     offered = [
         Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
         for name, (annotation, default) in _OPTIONS.items()
@@ -108,6 +119,15 @@ def load_records(source: Any, **options: Any) -> Any:
     from priorscope.io.records import read_records
 
     return announced(read_records(source, **options))
+
+
+def load_cases(source: Any, **options: Any) -> Any:
+    """`load_records` for a model that a table of distances would mislead."""
+    from priorscope.tables.records import require_cases
+
+    records = load_records(source, **options)
+    require_cases(records)
+    return records
 
 
 def announced(table: Any) -> Any:

@@ -13,7 +13,7 @@ from priorscope.cli.reading import PANEL, Reading, announced, reading_options
 from priorscope.cli.terminal import begin, finish
 
 
-@reading_options(without=("kind", "standardize", "transpose"))
+@reading_options(without=("kind", "standardize", "transpose"), also=("roles", "absent"))
 def command(
     file: Annotated[
         Path,
@@ -48,14 +48,12 @@ def command(
             rich_help_panel=PANEL,
         ),
     ] = None,
-    absent: Annotated[
-        str | None,
+    directed: Annotated[
+        bool,
         typer.Option(
-            help="zero or missing: what a blank cell or an unlisted pair means.",
-            show_default="a blank is missing, an unlisted pair zero",
-            rich_help_panel=PANEL,
+            "--directed", help="Links run from the first name to the second.", rich_help_panel=PANEL
         ),
-    ] = None,
+    ] = False,
     undirected: Annotated[
         bool, typer.Option("--undirected", help="Links have no direction.", rich_help_panel=PANEL)
     ] = False,
@@ -74,9 +72,10 @@ def command(
     Example: priorscope relations fights.csv --hypothesis ranks.csv --out results
     """
     begin(out, jobs, file, *(hypothesis or ()))
-    from priorscope.io.relations import read_relations, read_structure
+    from priorscope.io.hypotheses import read_structure
+    from priorscope.io.relations import read_relations
 
-    reading |= {"kind": kind, "weight": weight, "absent": absent}
+    reading |= {"kind": kind, "weight": weight, "directed": directed}
     reading |= {"undirected": undirected, "transpose": transpose}
     table = announced(read_relations(file, **reading))
     hypotheses = {str(path): read_structure(path, table.objects) for path in hypothesis or ()}

@@ -59,7 +59,7 @@ Column = Annotated[str | None, _option(PANEL, "The column of texts.", show_defau
 Layout = Annotated[str | None, _option(PANEL, "lines or table, where it is unclear.")]
 
 
-@reading_options(without=("kind", "objects", "standardize"))
+@reading_options(without=("kind", "objects", "standardize"), also=("roles",))
 def command(
     path: Source,
     depth: Depth = 3,

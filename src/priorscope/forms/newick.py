@@ -7,6 +7,9 @@ from itertools import count
 from priorscope.errors import InputError
 from priorscope.names import listing
 
+# Every form has far fewer objects than this, and a deeper tree is slow to prune.
+MOST_DEPTH = 3_000
+
 _TOKEN = re.compile(r"\s+|\[[^\]]*\]|'(?:[^']|'')*'|\"[^\"]*\"|[(),:;]|[^(),:;\[]+|\[")
 
 
@@ -25,6 +28,10 @@ def newick_edges(text: str) -> list[tuple[str | int, int]]:
             node = next(numbers)
             edges += [(node, parent) for parent in open_nodes[-1:]]
             open_nodes.append(node)
+            if len(open_nodes) > MOST_DEPTH:
+                raise InputError(
+                    f"The Newick tree is nested past the limit of {MOST_DEPTH:,} deep."
+                )
         elif token == ")" and open_nodes:
             open_nodes.pop()
         elif previous in ("(", ",") and token not in ",:;":
@@ -33,7 +40,8 @@ def newick_edges(text: str) -> list[tuple[str | int, int]]:
     if open_nodes or not edges:
         raise InputError("The Newick text is not a whole tree: check that its brackets are closed.")
     tips = Counter(child for child, _ in edges if isinstance(child, str))
-    if repeated := [tip for tip, uses in tips.items() if uses > 1]:
+    repeated = [tip for tip, uses in tips.items() if uses > 1]
+    if repeated:
         raise InputError(f"The tree has more than one tip called {listing(repeated)}.")
     return edges
 

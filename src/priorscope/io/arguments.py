@@ -3,14 +3,14 @@
 from os import PathLike
 from pathlib import Path
 
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.io.records import read_records
 from priorscope.names import fold
 
 
 def read_aliases(path: str | PathLike[str], *, encoding: str | None = None) -> dict[str, str]:
     """Two columns: a name as the arguments have it, and the name it means. A header is optional."""
-    frame = read_records(path, header=0, encoding=encoding).frame
+    frame = read_records(path, header=0, encoding=encoding, keep="all").frame
     if frame.shape[1] != 2:
         raise InputError(
             f"{Path(path).name} must have two columns, an alias and the name it means, "
@@ -22,6 +22,8 @@ def read_aliases(path: str | PathLike[str], *, encoding: str | None = None) -> d
         if fold(aliases.setdefault(alias, name)) != fold(name):
             raise InputError(
                 f"{Path(path).name} pairs {alias!r} with both {aliases[alias]!r} and {name!r}. "
-                "Put the aliases in the first column, once each. For a group, use --category."
+                "Put the aliases in the first column, once each. For a group, use ",
+                Option("category"),
+                ".",
             )
     return aliases

@@ -5,16 +5,14 @@ import warnings
 from io import BytesIO
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from priorscope.io.layout import Layout
-from priorscope.io.lines import SPACES
-from priorscope.io.text import as_text, leading_lines
+from priorscope.io.text import File, as_text, leading_lines, occurrences
 from priorscope.names import matches
-from priorscope.tables.cells import proven_marks, quantity, sort_of
-from priorscope.tables.choices import NO_SEPARATOR, Choices
-from priorscope.tables.sheet import Sheet, require_cells
+from priorscope.tables.cells import cell_type, proven_marks, quantity
+from priorscope.tables.choices import NO_SEPARATOR, SPACES, Choices
+from priorscope.tables.sheet import Sheet
 
 _BLANKS = ("", "NA", "N/A", "NaN", "nan", "?")
 _TALL = 10_000  # Rows. A shorter table is wide, and pandas needs other settings to be quick.
@@ -23,33 +21,33 @@ _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACTLY = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
-def ends_of(data: bytes) -> tuple[dict[int, str], int]:
-    """A text's two ends, each keyed by the line that it starts on, and its number of lines."""
+def ends_of(file: File) -> dict[int, str]:
+    """A text's two ends, each keyed by the line that it starts on."""
+    data = file.utf8
     head, start = leading_lines(data), len(data) - 2**12
     for _ in range(4):
         start = data.rfind(b"\n", 0, max(start, 0))
     tail = data[max(start + 1, len(head)) :]
-    count, ends = _count(data, "\n") + 1, {1: as_text(head)}
+    ends = {1: as_text(head)}
     if tail.strip():
-        ends[count - tail.count(b"\n")] = as_text(tail)
-    return ends, count
+        ends[file.line_count - tail.count(b"\n")] = as_text(tail)
+    return ends
 
 
-def read_in_bulk(data: bytes, count: int, layout: Layout, choices: Choices) -> Sheet | None:
+def read_in_bulk(file: File, layout: Layout, choices: Choices) -> Sheet | None:
     """The table whose two ends are in `layout`, if all of it is one full row to a line."""
-    lines = pd.RangeIndex(min(layout.body), max(layout.body) + 1)
+    data, lines = file.utf8, pd.RangeIndex(min(layout.body), max(layout.body) + 1)
     width, separator = len(layout.body[lines[0]]), str(layout.separator)
-    require_cells(len(lines) * width, layout.name)
-    mark, numeric, wordy = _sorted_columns(layout, len(lines) > _TALL, data, choices)
+    mark, numeric, worded = _column_types(layout, len(lines) > _TALL, data, choices)
     if not numeric or len(layout.header) not in (0, width):
         return None
     stream = BytesIO(data)
     start = sum(len(stream.readline()) for _ in range(lines[0] - 1))
     stop = len(data)
-    for _ in range(count - lines[-1]):
+    for _ in range(file.line_count - lines[-1]):
         stop = data.rfind(b"\n", 0, stop)
     data = data if len(data) - stop < 2 else data[:stop]
-    verbatim = sorted(set(range(width)).difference(numeric, wordy))
+    verbatim = sorted(set(range(width)).difference(numeric, worded))
     frame = None
     if len(lines) <= _TALL:
         frame = _parsed(
@@ -65,12 +63,12 @@ def read_in_bulk(data: bytes, count: int, layout: Layout, choices: Choices) -> S
         return None
     # A copy joins the columns into one block, which makes every later step on a wide table quick.
     frame = (frame if len(lines) > _TALL else frame.copy()).set_axis(lines)
-    as_written = all(pd.api.types.is_string_dtype(frame[column]) for column in wordy)
+    as_written = all(pd.api.types.is_string_dtype(frame[column]) for column in worded)
     empty = _empty_rows(frame, data, start, separator) if as_written else None
     return None if empty is None else layout.sheet(frame.drop(empty) if len(empty) else frame, mark)
 
 
-def _sorted_columns(
+def _column_types(
     layout: Layout, tall: bool, data: bytes, choices: Choices
 ) -> tuple[str, list[int], list[int]]:
     """The decimal mark, and the columns that pandas will rightly take for numbers and for words."""
@@ -95,14 +93,15 @@ def _sorted_columns(
     kept.update(at for place in places for at in shown[place - 1 : place])
     numeric = [at for at, cells in columns if at not in kept and all(map(plain.fullmatch, cells))]
     others = (columns[at] for at in {*range(len(columns))}.difference(numeric) if tall)
-    wordy = [at for at, cells in others if {"word", "measure"} & set(map(sort_of, cells))]
-    return mark, numeric, wordy
+    worded = [at for at, cells in others if {"word", "measure"} & set(map(cell_type, cells))]
+    return mark, numeric, worded
 
 
 def _parsed(
     data: bytes, start: int, separator: str, mark: str, **settings: Any
 ) -> pd.DataFrame | None:
-    (stream := BytesIO(data)).seek(start)
+    stream = BytesIO(data)
+    stream.seek(start)
     with warnings.catch_warnings():
         # A word late in a column of numbers is for `type_columns` to judge.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -121,29 +120,25 @@ def _parsed(
             return None
 
 
-def _count(data: bytes, character: str, start: int = 0) -> int:
-    """As `bytes.count`, which takes a tenth as long as parsing does."""
-    pieces = np.array_split(np.frombuffer(data, np.uint8)[start:], len(data) // 2**18 + 1)
-    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
-
-
 def _empty_rows(frame: pd.DataFrame, data: bytes, start: int, separator: str) -> pd.Index | None:
     """None if pandas has let pass a repeated header, a comment or a short row."""
-    wordy = [column for column, dtype in frame.dtypes.items() if dtype.kind not in "iuf"]
-    marks = [mark for mark in (b"#", b"%", b"//") if 0 in wordy and mark[:1] in data]
-    if len(wordy) == frame.shape[1] or any(data.find(b"\n" + mark, start) > 0 for mark in marks):
+    worded = [column for column, dtype in frame.dtypes.items() if dtype.kind not in "iuf"]
+    marks = [mark for mark in (b"#", b"%", b"//") if 0 in worded and mark[:1] in data]
+    if len(worded) == frame.shape[1] or any(data.find(b"\n" + mark, start) > 0 for mark in marks):
         return None
     last = frame.iloc[:, -1]
     empty = frame.index[last.isna() | last.eq("")]
     if not len(empty):
         return empty
     for column in frame:
-        if not len(empty := empty[(cells := frame[column].loc[empty]).isna() | cells.eq("")]):
+        cells = frame[column].loc[empty]
+        empty = empty[cells.isna() | cells.eq("")]
+        if not len(empty):
             break
     if separator == SPACES:
         found = sum(max(len(line.split()) - 1, 0) for line in data[start:].split(b"\n"))
     else:
-        quoted = "".join(map(str, frame[wordy].to_numpy().flat)) if b'"' in data else ""
-        found = _count(data, separator, start) - quoted.count(separator)
+        quoted = "".join(map(str, frame[worded].to_numpy().flat)) if b'"' in data else ""
+        found = occurrences(data, separator, start) - quoted.count(separator)
     full = [(frame.shape[1] - 1) * rows for rows in (len(frame), len(frame) - len(empty))]
     return empty if found in full and separator != NO_SEPARATOR else None

@@ -2,18 +2,19 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.io.bulk import ends_of, read_in_bulk
 from priorscope.io.header import extent
-from priorscope.io.layout import Layout, find_layout
-from priorscope.io.lines import SPACES, find_separator, split_rows
-from priorscope.io.text import File
+from priorscope.io.layout import Grid, Layout, find_layout
+from priorscope.io.lines import find_separator, split_rows
+from priorscope.io.text import File, require_lines
 from priorscope.names import counted
-from priorscope.tables.choices import Choices
-from priorscope.tables.sheet import Sheet
+from priorscope.tables.choices import SPACES, Choices, ask
+from priorscope.tables.sheet import Sheet, require_cells
 
 _BULK_FROM = 100_000  # Bytes.
 
@@ -23,26 +24,41 @@ def recognises(file: File) -> bool:
     return True
 
 
-def read(file: File, choices: Choices) -> Sheet:
-    separator = find_separator(file.opening, choices)
-    if len(file.content) >= _BULK_FROM:
-        # A long text's two ends show its layout. Whatever they don't explain is read line by line.
-        with suppress(InputError):
-            ends, count = ends_of(file.utf8)
-            layout = _layout(ends, file.name, separator, choices)
-            if sheet := read_in_bulk(file.utf8, count, layout, choices):
-                return sheet
-    layout = _layout({1: file.text}, file.name, separator, choices)
-    _require_even(layout)
-    return layout.sheet()
+def parse(file: File, choices: Choices) -> "Text":
+    require_lines(file.line_count, file.name)
+    return Text(file, find_separator(file.opening, choices))
 
 
-def _layout(pieces: dict[int, str], name: str, separator: str, choices: Choices) -> Layout:
-    """The layout of pieces of a text, which are keyed by the numbers of their first lines."""
-    rows, notes = split_rows(pieces.pop(1), separator, name, header=choices.header)
-    for first, text in pieces.items():
-        rows |= split_rows(text, separator, name, first, header=0)[0]
-    return find_layout(rows, name, choices, notes, separator)
+@dataclass
+class Text:
+    """A text with its separator. Its lines are split only as far as finding the table needs."""
+
+    file: File
+    separator: str
+
+    def table(self, choices: Choices) -> Sheet:
+        """A long text's two ends show its layout. What they don't explain is read line by line."""
+        if len(self.file.content) >= _BULK_FROM:
+            layout = None
+            with suppress(InputError):
+                layout = find_layout(self._grid(ends_of(self.file), choices), choices)
+            if layout:
+                lines = max(layout.body) - min(layout.body) + 1
+                require_cells(lines * len(layout.titles()), self.file.name)
+                sheet = read_in_bulk(self.file, layout, choices)
+                if sheet:
+                    return sheet
+        layout = find_layout(self._grid({1: self.file.text}, choices), choices)
+        _require_even(layout)
+        return layout.sheet()
+
+    def _grid(self, pieces: dict[int, str], choices: Choices) -> Grid:
+        """The rows in pieces of the text, which are keyed by the numbers of their first lines."""
+        name = self.file.name
+        rows, notes = split_rows(pieces.pop(1), self.separator, name, header=choices.header)
+        for first, text in pieces.items():
+            rows |= split_rows(text, self.separator, name, first, header=0)[0]
+        return Grid(name, rows, notes, self.separator)
 
 
 def _require_even(layout: Layout) -> None:
@@ -58,8 +74,11 @@ def _require_even(layout: Layout) -> None:
         long = len(row) > expected and extent(row) > expected
         if long or (len(row) < expected and not trimmed and extent(row) > 1):
             cure = "Quote a cell that holds the separator" if long else "Write NA in empty cells"
-            raise InputError(
+            raise ask(
                 f"Line {line} of {layout.name} has {counted(len(row), 'cell')}, but "
-                f"{'the header has' if layout.header else 'most lines have'} {expected:,}. {cure}; "
-                "or use --header if the table starts on another line, or --separator."
+                f"{'the header has' if layout.header else 'most lines have'} {expected:,}. {cure}.",
+                {
+                    Option("header"): "if the table starts on another line",
+                    Option("separator"): "if the cells are split wrongly",
+                },
             )

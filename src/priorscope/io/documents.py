@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from scipy import sparse
 
-from priorscope.errors import InputError, choose
+from priorscope.errors import InputError, Option, choose
 from priorscope.io import delimited, phylip
-from priorscope.io.formats import format_of, parse, sheets_in, undamaged
+from priorscope.io.formats import recognise, undamaged
+from priorscope.io.reader import read
 from priorscope.io.text import File, open_file, require_small, suffix_of
-from priorscope.names import counted, listing, matches
+from priorscope.names import counted, listing
 from priorscope.tables.choices import Choices
 from priorscope.tables.corpus import Corpus, as_corpus, from_counts, from_items, from_table
-from priorscope.tables.records import records_of
+from priorscope.tables.documents import corpus_of
 from priorscope.tables.sheet import as_pandas
 
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md", ".rst", ".tex"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xls"}
+_HIDDEN = re.compile(r"(^|/)(\.|~\$|__MACOSX)")
 _SAMPLE_LINES = 50
 
 
@@ -33,7 +34,9 @@ def read_documents(
     transpose: bool = False,
     sheet: str | None = None,
     names: str | None = None,
+    roles: Any = None,
     drop: Sequence[str] = (),
+    keep: Sequence[str] = (),
     missing: Sequence[str] = (),
     separator: str | None = None,
     decimal: str | None = None,
@@ -53,7 +56,10 @@ def read_documents(
         counts, with a row for each document.
     transpose : bool
         The documents' counts are in columns.
-    sheet, names, drop, missing, separator, decimal, header, encoding, like
+    roles : mapping, optional
+        For a list of counts, the columns of the "objects", the "feature" and the "value": that is,
+        of the documents, the words and the counts.
+    sheet, names, drop, keep, missing, separator, decimal, header, encoding, like
         As in `read_records`.
 
     Returns
@@ -61,7 +67,8 @@ def read_documents(
     Corpus
         With `names`, `notes`, and `texts` or else `counts`, (documents, words), and `words`.
     """
-    if isinstance(source := as_pandas(source), pd.DataFrame) and column is not None:
+    source = as_pandas(source)
+    if isinstance(source, pd.DataFrame) and column is not None:
         return from_table(source, column)
     if not isinstance(source, str | PathLike):
         return as_corpus(source)
@@ -69,7 +76,9 @@ def read_documents(
     choices = Choices(
         sheet=sheet,
         names=names,
+        roles=roles,
         drop=drop,
+        keep=keep,
         labels=[column] if column else (),
         missing=missing,
         separator=separator,
@@ -80,31 +89,28 @@ def read_documents(
     as_lines = layout and choose("layout", layout, {"lines": True, "table": False})
     if (path.is_dir() or as_lines) and for_tables:
         raise InputError(f"{path} is read as plain text, so options for tables don't apply.")
+    choices = replace(choices, encoding=encoding, like=like)
     if path.is_dir():
-        corpus = _read_folder(path, encoding)
+        corpus = _read_folder(path, choices)
     else:
-        choices = replace(choices, like=like)
-        file = open_file(path, encoding, choices.like.encoding if choices.like else None)
+        file = open_file(path, choices)
         is_table = not as_lines and (layout or for_tables or _is_table(file, choices))
         corpus = _read_table(file, choices) if is_table else _read_lines(file)
     if transpose or (choices.like and choices.like.transpose and corpus.counts is not None):
         corpus = _transposed(corpus)
     if corpus.choices:
-        made = replace(corpus.choices, encoding=encoding, transpose=transpose)
-        corpus = replace(corpus, choices=made)
+        corpus = replace(corpus, choices=replace(corpus.choices, transpose=transpose))
     content = (
         "text" if corpus.counts is None else f"counts of {counted(corpus.counts.shape[1], 'word')}"
     )
-    read = f"Read {counted(len(corpus), 'document')} from {path.resolve().name}, as {content}."
-    return replace(corpus, notes=(read, *corpus.notes))
+    summary = f"Read {counted(len(corpus), 'document')} from {path.resolve().name}, as {content}."
+    return replace(corpus, notes=(summary, *corpus.notes))
 
 
-def _read_folder(folder: Path, encoding: str | None) -> Corpus:
+def _read_folder(folder: Path, choices: Choices) -> Corpus:
+    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
     files = {
-        name: path
-        for path in folder.rglob("*")
-        if not re.search(r"(^|/)(\.|~\$|__MACOSX)", name := path.relative_to(folder).as_posix())
-        and path.is_file()
+        name: path for name, path in paths.items() if not _HIDDEN.search(name) and path.is_file()
     }
     texts = {n for n in files if suffix_of(n) in _TEXT_SUFFIXES or n[-1].isdigit()}
     names, others = sorted(texts, key=_natural_order), sorted(files.keys() - texts)
@@ -112,7 +118,7 @@ def _read_folder(folder: Path, encoding: str | None) -> Corpus:
         found = f" It holds {listing(others)}: name one file, or save them as text." * bool(others)
         raise InputError(f"{folder} holds no text files (.txt, .md).{found}")
     require_small(sum(files[name].stat().st_size for name in names), folder.name)
-    opened = [open_file(files[name], encoding) for name in names]
+    opened = [open_file(files[name], choices) for name in names]
     corpus = from_items([file.text for file in opened], names)
     notes = [note for file in opened for note in file.notes]
     if len(notes) > 1:
@@ -128,41 +134,21 @@ def _read_lines(file: File) -> Corpus:
     if not kept:
         raise InputError(f"{file.name} is empty.")
     notes = [*file.notes, "Each line is a document, named by its number."]
-    if blank := len(lines) - len(kept):
-        notes.append(f"Left out {counted(blank, 'blank line')}.")
+    if len(kept) < len(lines):
+        notes.append(f"Left out {counted(len(lines) - len(kept), 'blank line')}.")
     return replace(as_corpus(kept), notes=tuple(notes))
 
 
 def _read_table(file: File, choices: Choices) -> Corpus:
-    content = parse(file, choices)
-    arrays = [*content.values()] if isinstance(content, dict) else []
-    if len(arrays) == 1 and sparse.issparse(arrays[0]):
-        return from_counts(arrays[0], range(1, arrays[0].shape[0] + 1))
-    records, notes = records_of(sheets_in(file, content, choices), choices), []
-    headings, trained = records.frame.columns.tolist(), choices.like.labels if choices.like else ()
-    column = next(iter([*choices.labels, *(c for c in trained if matches([c], headings)[0])]), None)
-    if column is None and choices.header is None and _lacks_header(records.frame):
-        choices = replace(choices, header=0)
-        records = records_of(sheets_in(file, parse(file, choices), choices), choices)
-        notes.append("The first row was read as a document; --header 1 says otherwise.")
-    corpus = from_table(records.frame, column)
-    # Words that are counted need no types of their own, and there may be 100,000.
-    types = {name: own for name, own in records.choices.columns.items() if own.kind != "number"}
-    made = replace(records.choices, labels=[column] if column else (), columns=types)
-    return replace(corpus, notes=(*records.notes, *notes, *corpus.notes), choices=made)
-
-
-def _lacks_header(frame: pd.DataFrame) -> bool:
-    """Whether a supposed heading is a sentence, other than a survey's question."""
-    headings = [str(name).casefold() for name in frame.columns]
-    long = [name for name in headings if name.count(" ") >= 5 or len(name) > 60]
-    return "text" not in headings and any(not name.endswith(("?", ":")) for name in long)
+    # Counts are turned once they are sparse.
+    like = choices.like and replace(choices.like, transpose=False)
+    return read([file], replace(choices, like=like), corpus_of, sparse=True)
 
 
 def _is_table(file: File, choices: Choices) -> bool:
     """By its format or suffix, or by lines that are numbers or are under a `text` header."""
     with undamaged(file.name):
-        if format_of(file) not in (delimited, phylip) or file.suffix in _TABLE_SUFFIXES:
+        if recognise(file) not in (delimited, phylip) or file.suffix in _TABLE_SUFFIXES:
             return True
     lines = [line.strip() for line in file.opening.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
     lines = [line for line in lines if line]
@@ -177,7 +163,7 @@ def _is_table(file: File, choices: Choices) -> bool:
 
 def _transposed(corpus: Corpus) -> Corpus:
     if corpus.counts is None:
-        raise InputError("--transpose applies only to a table of counts.")
+        raise InputError(Option("transpose"), " applies only to a table of counts.")
     names = corpus.words or range(1, corpus.counts.shape[1] + 1)
     return replace(
         from_counts(corpus.counts.T, names, corpus.names),

@@ -1,13 +1,13 @@
-"""Telling a file's format by its signature. Each format's module has `recognises` and `read`."""
+"""Telling a file's format by its signature. Each format's module has `recognises` and `parse`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import PathLike
 from types import ModuleType
-from typing import Any
 
 from priorscope.errors import InputError
 from priorscope.io import (
+    bags,
     delimited,
     json_rows,
     market,
@@ -20,11 +20,7 @@ from priorscope.io import (
     phylip,
     workbook,
 )
-from priorscope.io.text import File, open_file
-from priorscope.io.variables import Variables, sheets_among
-from priorscope.tables.choices import Choices
-from priorscope.tables.objects import sheets_of
-from priorscope.tables.sheet import Sheet
+from priorscope.io.text import File
 
 # Binary formats come first, since the others decode the file to look at it.
 FORMATS = (
@@ -33,6 +29,7 @@ FORMATS = (
     matlab,
     parquet,
     market,
+    bags,
     networks,
     octave,
     nexus,
@@ -42,7 +39,6 @@ FORMATS = (
 )
 
 _FOREIGN = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
     b"ARROW1": "a Feather file",
     b"$FL2": "an SPSS file",
     b"<stata_dta>": "a Stata file",
@@ -62,38 +58,13 @@ _FOREIGN = {
 }
 
 
-def open_sheets(source: Any, choices: Choices) -> list[Sheet]:
-    """The table in a file, DataFrame or array. A stack of matrices gives one for each rater."""
-    if not isinstance(source, str | PathLike) and not hasattr(type(source), "read"):
-        return sheets_of(source, choices)
-    file = open_file(source, choices.encoding, choices.like.encoding if choices.like else None)
-    return sheets_in(file, parse(file, choices), choices)
-
-
-def parse(file: File, choices: Choices) -> Sheet | Variables:
-    """What the file's format gives: a table, or named arrays."""
-    with undamaged(file.name):
-        module = format_of(file)
-        content = module.read(file, choices)
-    if choices.sheet is not None and isinstance(content, Sheet) and module is not workbook:
-        raise InputError(f"--sheet is for workbooks and archives, and {file.name} has one table.")
-    return content
-
-
-def sheets_in(file: File, content: Sheet | Variables, choices: Choices) -> list[Sheet]:
-    with undamaged(file.name):
-        sheets = (
-            sheets_among(content, file.name, choices) if isinstance(content, dict) else [content]
-        )
-    for sheet in sheets:
-        sheet.notes[:0] = file.notes
-    return sheets
-
-
-def format_of(file: File) -> ModuleType:
+def recognise(file: File) -> ModuleType:
+    """The module of the file's format. One that is known and not read is refused by name."""
     foreign = next((what for mark, what in _FOREIGN.items() if file.content.startswith(mark)), "")
     if file.members and not (workbook.recognises(file) or npy.recognises(file)):
-        foreign = "an OpenDocument file" if "mimetype" in file.members else "a zip archive"
+        foreign = "a zip archive, but no workbook"
+    if re.match(rb"(?i)\W{0,3}dl[\s,]+n[rcm]?\s*=", file.content[:100]):
+        foreign = "in UCINET's DL format, which is not read"
     if foreign and not networks.recognises(file):
         raise InputError(f"{file.name} is {foreign}. Save the table as CSV, .xlsx, .mat or .npz.")
     return next(module for module in FORMATS if module.recognises(file))

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorscope.errors import InputError
-from priorscope.names import tidy
-from priorscope.tables.cells import sort_of, value_of, written
-from priorscope.tables.choices import Choices
+from priorscope.errors import Option
+from priorscope.names import fold, tidy
+from priorscope.tables.cells import cell_type, is_filled, value_of, written
+from priorscope.tables.choices import Choices, ask
 from priorscope.tables.naming import titles_names
 
 # The cells of each row that holds any, by its number from 1.
@@ -26,13 +26,6 @@ class Header(NamedTuple):
     row: int  # The row of names, or else the first row of data.
     start: int  # The first row of data.
     names: Sequence[str] = ()
-    wordy: bool = False  # Whether the names are words above numbers.
-    numbered: bool = False  # Whether they are numbers that could have been data.
-    lacks_corner: bool = False
-
-
-def is_filled(cell: Any) -> bool:
-    return bool(cell.strip()) if isinstance(cell, str) else cell == cell
 
 
 def extent(row: Sequence[Any]) -> int:
@@ -41,31 +34,29 @@ def extent(row: Sequence[Any]) -> int:
 
 
 def find_header(rows: Rows, name: str, choices: Choices, delimited: bool) -> Header:
-    """The first row if --header chose it, or else the likeliest row of words, or of numbers."""
+    """The row that the user chose, or the likeliest row of words, or a row of numbers as names."""
     sample = _Sample(rows, delimited)
-    trained = [row for row in sample.searched if choices.heads(sample.rows[row])]
-    if choices.header:
-        row, start = 0, sample.after_header(0)
-    elif trained:
-        row, start = trained[0], sample.after_header(trained[0])
-    elif heads := sample.wordy_rows(top := sample.after_titles()):
-        row, start = max(heads, key=sample.merit), sample.after_header(heads[-1])
-        if sample.announces_names(start):
+    chosen = (
+        [0] if choices.header else [r for r in sample.searched if choices.heads(sample.rows[r])]
+    )
+    top = sample.after_titles()
+    worded = chosen[:1] or sample.rows_of_words(top)
+    if worded:
+        row, start = max(worded, key=sample.merit), sample.after_header(worded[-1])
+        if not chosen and sample.announces_names(start):
             row, start = start, start + 1
     else:
-        named = sample.numbers_are_names(top) if sample.typed else not sample.recurs(top)
+        named = sample.numbers_are_names(top) if sample.typed else sample.words_are_names(top, rows)
         if named is None and choices.header is None:
-            raise InputError(
+            raise ask(
                 f"The first row of {name} runs {', '.join(sample.aligned(top)[:5])}, and could be "
-                f"names or data. Use --header {sample.lines[top]} if it names the columns, or else "
-                "--header 0."
+                "names or data.",
+                {Option("header", sample.lines[top]): "for names", Option("header", 0): "for data"},
             )
         row, start = top, top + bool(named)
     if row == start or choices.header == 0:
         return Header(row, row)
-    wordy, corner = sample.is_wordy(row), sample.rows[row][0]
-    sure = wordy or choices.header or not sample.typed or (corner and titles_names(corner))
-    return Header(row, start, sample.names(row, start), wordy, not sure, sample.lacks_corner(row))
+    return Header(row, start, sample.names(row, start))
 
 
 class _Sample:
@@ -88,9 +79,9 @@ class _Sample:
         self.span = max(len(row) - row.count("") for row in lower)
         self.typed = {}
         for column in range(min(self.width, _SAMPLED_COLUMNS)):
-            sorts = Counter(sort_of(row[column]) for row in lower if column < len(row))
-            usual = max(("number", "measure", "answer"), key=sorts.__getitem__)
-            if sorts[usual] >= max(sorts["word"] + sorts["letter"], 1):
+            types = Counter(cell_type(row[column]) for row in lower if column < len(row))
+            usual = max(("number", "measure", "answer"), key=types.__getitem__)
+            if types[usual] >= max(types["word"] + types["letter"], 1):
                 self.typed[column] = usual
 
     # Headers of words.
@@ -100,24 +91,24 @@ class _Sample:
         top = 0
         for row in filter(self.follows_gap, self.searched):
             # In a table of two columns, only a header below shows that such a row is a detail.
-            keyed = "number" not in (sort_of(cells[0]) for cells in self.rows[:row])
-            details = keyed and max(self.filled[:row]) <= 2 and self.is_wordy(row)
+            keyed = "number" not in (cell_type(cells[0]) for cells in self.rows[:row])
+            details = keyed and max(self.filled[:row]) <= 2 and self.is_words(row)
             if details or not any(map(self.belongs, range(top, row))):
                 top = row
         while top < len(self.rows) - 1 and self.is_title(top):
             top += 1
         return top
 
-    def wordy_rows(self, top: int) -> list[int]:
+    def rows_of_words(self, top: int) -> list[int]:
         """The rows of group names, names and units that come before the data."""
-        heads: list[int] = []
+        found: list[int] = []
         for row in self.searched[top:]:
-            details = self.is_narrow(row) and self.is_narrow(max(heads, default=row))
-            if self.is_wordy(row) and (not heads or self.continues_header(row, heads[-1])):
-                heads.append(row)
+            details = self.is_narrow(row) and self.is_narrow(max(found, default=row))
+            if self.is_words(row) and (not found or self.continues_header(row, found[-1])):
+                found.append(row)
             elif any(self.fits(row)) and not details:
                 break
-        return heads
+        return found
 
     def merit(self, row: int) -> tuple[bool, bool, int, int, int]:
         """Names are as many as the columns, and differ more than group names and units do."""
@@ -132,14 +123,14 @@ class _Sample:
         start = row + 1
         while start < min(len(self.rows) - 1, row + 5) and not self.starts_triangle(start):
             dashes = self.filled[start] and set(self.rows[start]) <= {"", "-", "–"}
-            worded = self.fits(start)[1] and self.continues_header(start, row)
-            if not (dashes or worded or self.names_the_index(start)):
+            words = self.fits(start)[1] and self.continues_header(start, row)
+            if not (dashes or words or self.names_the_index(start)):
                 break
             start += 1
         return start
 
     def names(self, row: int, start: int) -> list[str]:
-        """The columns' names. Other header rows fill gaps, and tell repeated names apart."""
+        """The columns' names. A row of group names fills gaps, and tells repeated names apart."""
         names = list(map(tidy, self.aligned(row)))
         if self.names_the_index(start - 1) and start > row + 1:
             names[0] = tidy(self.rows[start - 1][0])
@@ -152,18 +143,26 @@ class _Sample:
             names[column] = f"{group} {own}".strip() if own and uses[own] > 1 else own or above
         return names
 
-    def recurs(self, row: int) -> bool:
-        """In a table of words, a first row is data if most of its cells come again below it."""
+    def words_are_names(self, row: int, every: Rows) -> bool:
+        """In a table of words, a first row is data if it comes again below, or is a sentence."""
         cells, below = self.rows[row][:_SAMPLED_COLUMNS], self.rows[row + 1 :]
+        sentences = [c for c in cells if (c.count(" ") >= 5 or len(c) > 60) and c[-1] not in "?:"]
+        if sentences and len(cells) < 3 and "text" not in map(fold, cells):
+            return False
+        if len(cells) in (2, 3) and not {fold(cell) for cell in cells[2:]} & {"winner", "choice"}:
+            # In a list of links, a name may come again at the other end.
+            ends = (other[:2] for line, other in every.items() if line > self.lines[row])
+            if any(cells[0] in pair or cells[1] in pair for pair in ends) and all(cells[:2]):
+                return False
         again = [any(r[c : c + 1] == [cell] for r in below) for c, cell in enumerate(cells) if cell]
-        is_prose = len(cells) < 3 and any(cell.count(" ") > 12 for cell in cells)
-        return sum(again) >= len(cells) / 2 or is_prose
+        return sum(again) < len(cells) / 2
 
     # Headers of numbers.
 
     def announces_names(self, row: int) -> bool:
         """Whether a row of numbers has "object" in its corner, or repeats the first column."""
-        if not (labels := self.labels(row)):
+        labels = self.labels(row)
+        if not labels:
             return False
         corner, below = self.aligned(row)[0], self.rows[row + 1 :]
         if corner and titles_names(corner):
@@ -172,49 +171,47 @@ class _Sample:
         shared = min(len(labels), len(firsts))
         mirrored = labels[:shared] == firsts[:shared] or sorted(labels) == sorted(firsts)
         # The first row of a symmetric matrix does that too, but its corner is on the diagonal.
-        hollow = all(len(r) <= at or sort_of(r[at]) == "blank" for at, r in enumerate(below, 1))
-        unlike = sort_of(corner) == "word" or not hollow or not any(value_of(c) % 1 for c in labels)
-        return mirrored and shared > 2 and sort_of(corner) != "number" and unlike
+        hollow = all(len(r) <= at or cell_type(r[at]) == "blank" for at, r in enumerate(below, 1))
+        unlike = (
+            cell_type(corner) == "word" or not hollow or not any(value_of(c) % 1 for c in labels)
+        )
+        return mirrored and shared > 2 and cell_type(corner) != "number" and unlike
 
     def numbers_are_names(self, row: int) -> bool | None:
-        """Whether a row such as wavelengths or years is unlike the data; None if it may be."""
+        """Whether a row such as wavelengths or years is unlike the data; None if unclear."""
         if not self.labels(row) or self.announces_names(row):
             return bool(self.labels(row))
         cells, below = self.aligned(row), self.rows[row + 1 :]
         firsts, named = [other[0] for other in below], 0 not in self.typed
-        columns = [c for c in self.typed if c < len(cells) and sort_of(cells[c]) == "number"]
+        columns = [c for c in self.typed if c < len(cells) and cell_type(cells[c]) == "number"]
         texts = [[r[c] if c < len(r) else "" for c in columns] for r in [cells, *below[:40]]]
         numbers = np.array([list(map(value_of, own)) for own in texts])
         values, others, steps = numbers[0], numbers[1:], np.diff(numbers[0])
-        whole = bool((values == np.floor(values)).all())
+        whole, seen = not (values % 1).any(), others[np.isfinite(others)]
         ordered = len(steps) > 0 and bool((steps > 0).all() or (steps < 0).all())
         if not cells[0] and all(firsts) and (named or all(map(str.isdecimal, firsts))):
             return named or ordered or (whole and firsts == sorted(set(firsts), key=int))
         if self.fits(row)[1]:
-            unique = len(set(firsts)) == len(firsts)
-            return ordered or (whole and unique and sort_of(cells[0]) == "word")
-        if not len(seen := others[np.isfinite(others)]):
-            return False
-        if not ordered:
-            # Items' numbers in any order stand out from answers of 0 and 1.
-            return whole and len(others) > 2 and min(values) > 1 and set(seen) <= {0, 1}
-        # The first row of a symmetric matrix repeats the first column.
-        if np.array_equal(values[1 : len(others) + 1], others[: len(steps), :1].ravel()):
+            titles = whole and len(set(firsts)) == len(firsts) and cell_type(cells[0]) == "word"
+            return ordered or titles
+        symmetric = np.array_equal(values[1 : len(others) + 1], others[: len(steps), :1].ravel())
+        triangle = np.count_nonzero(np.isfinite(others[-1])) <= 1 < len(steps)
+        if not len(seen) or (len(steps) > 1 and (symmetric or triangle)):
             return False
         far = np.abs(values - (seen.max() + seen.min()) / 2) > 1.5 * np.ptp(seen)
-        if len(others) > 2 and far.mean() > 0.7:
-            return True
-        if np.count_nonzero(np.isfinite(others[-1])) <= 1 < len(steps):
-            # The first row of an upper triangle may well be in order.
-            return False
         pointed = [not cell.lstrip("-").isdecimal() for own in texts[1:] for cell in own if cell]
-        fractions = np.mean(pointed) > 0.8 and texts[0][0].isdecimal()
+        rounder = np.mean(pointed) > 0.8 and all(map(str.isdecimal, texts[0]))
+        counts = ordered and values[0] in (0, 1) and (steps == 1).all()
         beyond = len(steps) > 6 or (len(steps) > 2 and values[-1] > seen.max() + 1)
-        if values[0] in (0, 1) and (steps == 1).all() and (fractions or beyond):
+        if counts and (rounder or beyond):
             return True
+        if len(others) > 2 and len(steps) and (far.mean() > 0.7):
+            return True if ordered or (whole and set(seen) <= {0, 1}) else None
         # Rising in equal steps, or for long, is rare by chance, unless the other rows do it too.
-        even = len(steps) > 2 - named and steps[0] > 0 and (np.ptp(steps) == 0 or len(steps) > 4)
-        return None if whole and even and (np.diff(others) > 0).all(axis=1).mean() < 0.5 else False
+        rising = ordered and steps[0] > 0 and (np.diff(others) > 0).all(axis=1).mean() < 0.5
+        even = rising and len(steps) > 2 - named and (np.ptp(steps) == 0 or len(steps) > 4)
+        outside = len(steps) > 1 and len(others) > 4 and (values > seen.max()).mean() >= 0.5
+        return None if whole and (even or outside or (rounder and len(steps) > 1)) else False
 
     def labels(self, row: int) -> list[str]:
         """The cells after a row's corner, if they are distinct and enough to be names."""
@@ -228,37 +225,38 @@ class _Sample:
     def fits(self, row: int) -> tuple[int, int]:
         """The numbers of fits and misfits."""
         cells = self.aligned(row)
-        sorts = [(sort_of(cells[c]), usual) for c, usual in self.typed.items() if c < len(cells)]
-        fits = sum(own == usual for own, usual in sorts)
-        return fits, sum(own != "blank" for own, _ in sorts) - fits
+        types = [(cell_type(cells[c]), usual) for c, usual in self.typed.items() if c < len(cells)]
+        fits = sum(own == usual for own, usual in types)
+        return fits, sum(own != "blank" for own, _ in types) - fits
 
-    def is_wordy(self, row: int) -> bool:
+    def is_words(self, row: int) -> bool:
         """Whether a row has words over most columns of numbers."""
         fits, misfits = self.fits(row)
         broad = self.filled[row] > 1 or len(self.typed) == 1 or self.lacks_corner(row)
         return misfits > 0 and misfits >= max(fits, len(self.typed) / 2) and broad
 
     def continues_header(self, row: int, above: int) -> bool:
-        # With one column of numbers, a word there may be a slip in the first row of data.
+        # With one column of numbers, a word there may be a mistake in the first row of data.
         alone = len(self.typed) == 1 < self.width and self.filled[row] == self.filled[above]
-        slip = alone and not self.follows_gap(row) and not any(map(_UNIT.fullmatch, self.rows[row]))
-        return not slip and (not self.fits(row)[0] or self.is_narrow(above))
+        units = any(map(_UNIT.fullmatch, self.rows[row]))
+        mistaken = alone and not units and not self.follows_gap(row)
+        return not mistaken and (not self.fits(row)[0] or self.is_narrow(above))
 
     def names_the_index(self, row: int) -> bool:
         """pandas puts the name of the index on a row of its own, below a header of several rows."""
         alone = self.filled[row] == 1 < self.width and self.rows[row][0] and not self.fits(row)[0]
-        return bool(alone) and row > 1 and self.is_wordy(row - 2)
+        return bool(alone) and row > 1 and self.is_words(row - 2)
 
     def belongs(self, row: int) -> bool:
         """Whether a row has the table's shape."""
-        full = self.filled[row] > min(2, self.span - 1) or self.is_wordy(row)
+        full = self.filled[row] > min(2, self.span - 1) or self.is_words(row)
         return (self.is_whole(row) and full) or self.starts_triangle(row)
 
     def is_title(self, row: int) -> bool:
         cells = self.rows[row]
         if cells[0].endswith(":") and self.filled[row] <= 2:
-            return self.span > 2 or not self.is_wordy(row) or self.is_wordy(row + 1)
-        if self.starts_triangle(row) or self.lacks_corner(row) or self.is_wordy(row):
+            return self.span > 2 or not self.is_words(row) or self.is_words(row + 1)
+        if self.starts_triangle(row) or self.lacks_corner(row) or self.is_words(row):
             return False
         # Files of word vectors open with their numbers of rows and columns.
         sizes = len(cells) == 2 and all(map(str.isdecimal, cells)) and 0 not in self.typed
@@ -291,7 +289,7 @@ class _Sample:
         if len(cells) != self.width - 1 or len(set(firsts)) < 0.8 * len(firsts):
             return False
         # A single cell may as well be a title.
-        titles = " " in cells[0] or self.follows_gap(row + 1) or sort_of(below[0][-1]) == "word"
+        titles = " " in cells[0] or self.follows_gap(row + 1) or cell_type(below[0][-1]) == "word"
         counts = all(map(str.isdecimal, firsts)) and (len(cells) > 1 or firsts[:2] == ["1", "2"])
         full = sum(len(other) == self.width for other in below) > len(below) / 2
         shaped = full or self.starts_triangle(row + 1)

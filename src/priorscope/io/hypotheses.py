@@ -1,73 +1,104 @@
-"""Reading a user's own structure: a Newick or NEXUS tree, GraphML, or a list of edges."""
+"""Reading a user's own structure: a tree, a network, an order, groups or a list of edges."""
 
+import json
 import re
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from priorscope.errors import InputError
-from priorscope.io import nexus, workbook
-from priorscope.io.formats import format_of, undamaged
+from priorscope.io import networks, nexus, workbook
+from priorscope.io.formats import recognise, undamaged
+from priorscope.io.header import Rows
 from priorscope.io.lines import find_separator, split_rows
 from priorscope.io.text import File, open_file
 from priorscope.names import fold, tidy
+from priorscope.tables import titles
 from priorscope.tables.cells import written
 from priorscope.tables.choices import Choices
 
-_HEADERS = [("source", "target"), ("from", "to"), ("parent", "child"), ("node1", "node2")]
-_HEADERS += [("object", group) for group in ("label", "cluster", "category")]
-_TITLES = ("name", "names", "object", "objects", "order", "cycle")
+_MEMBERS = (("object", "label|cluster|category"),)
 
 
 def read_hypothesis(path: Path) -> Any:
     """What `discover` takes as a hypothesis. Columns beside an edge's two ends are passed over."""
     file = open_file(path)
     with undamaged(file.name):
-        if workbook.recognises(file):
-            return _edges(workbook.read_rows(file)[0], file)
-        if re.match(r"\s*<(\?xml|graphml|!--)", file.text):
-            import networkx as nx
-
-            return nx.Graph(nx.parse_graphml(file.text.strip()))
-        if format_of(file) is nexus:
+        file_format = recognise(file)
+        if file_format is networks:
+            return networks.read_graph(file).to_undirected()
+        if file_format is nexus:
             return nexus.read_tree(file)
-    if re.match(r"\s*[(\[]", file.text):
-        return file.text.strip()
-    separator = find_separator(file.text, Choices(), otherwise=" ")
-    return _edges(split_rows(file.text, separator, file.name, header=0)[0], file)
+        if file_format is not workbook and re.match(r"\s*[(\[]", file.text):
+            return file.text.strip()
+    rows = _rows(file, " ")
+    edges = _under_titles(rows)
+    if edges is None:
+        edges = {line: [name for name in row if name][:2] for line, row in rows.items()}
+    for line, edge in edges.items():
+        if len(edge) < 2 or not all(edge):
+            raise InputError(f"Each line of {file.name} must name two nodes; line {line} does not.")
+    if not edges:
+        raise InputError(f"{file.name} holds no tree and no edges.")
+    return list(edges.values())
 
 
 def read_names(path: Path) -> list[str]:
     """An order or a cycle, with a name to a line. One line may hold them all, between commas."""
     file = open_file(path)
-    with undamaged(file.name):
-        if workbook.recognises(file):
-            rows = workbook.read_rows(file)[0]
-        else:
-            separator = find_separator(file.text, Choices(), otherwise=",")
-            rows = split_rows(file.text, separator, file.name, header=0)[0]
-    names = [name for row in rows.values() for cell in row if (name := tidy(written(cell)))]
-    if names and fold(names[0]) in _TITLES:
+    names = [name for row in _rows(file, ",").values() for name in row if name]
+    if titles.titled(names[:1], "names?|objects?|order|cycle"):
         del names[0]
     if not names:
         raise InputError(f"{file.name} holds no names.")
     return names
 
 
-def _edges(rows: dict[int, list[Any]], file: File) -> list[list[str]]:
-    cells = {line: [tidy(written(cell)) for cell in row] for line, row in rows.items()}
-    # A header says which columns are the two ends, and what is above it is a title.
-    for line, row in islice(cells.items(), 10):
-        titles = list(map(fold, row))
-        if ends := next((pair for pair in _HEADERS if set(pair) <= set(titles)), None):
-            places = sorted(map(titles.index, ends))
-            below = ((at, own + [""] * len(row)) for at, own in cells.items() if at > line)
-            cells = {at: [own[place] for place in places] for at, own in below}
-            break
-    edges = {line: [name for name in row if name][:2] for line, row in cells.items()}
-    for line, edge in edges.items():
-        if len(edge) < 2:
-            raise InputError(f"Each line of {file.name} must name two nodes; line {line} does not.")
-    if not edges:
-        raise InputError(f"{file.name} holds no tree and no edges.")
-    return list(edges.values())
+def read_structure(path: Path, objects: Sequence[str]) -> Any:
+    """A hypothesis about `objects`, as `discover_relations` takes it.
+
+    The file lists them in order, or gives each a group or a rank, or lists links, or is a network,
+    or is JSON with `labels` and `links`.
+    """
+    file = open_file(path)
+    with undamaged(file.name):
+        if networks.recognises(file):
+            return networks.read_graph(file)
+        if re.match(rb"(\xef\xbb\xbf)?\s*[{\[]", file.content):
+            return json.loads(file.text)
+    cells, known = _rows(file, ","), set(map(fold, objects))
+    links = _under_titles(cells, titles.ENDS)
+    if links and known.issuperset(fold(name) for link in links.values() for name in link):
+        return {"links": list(links.values())}
+    rows = [[name for name in row if name] for row in cells.values()]
+    # Titles and a header name no object.
+    start = next((at for at, row in enumerate(rows) if known & set(map(fold, row))), 0)
+    rows = rows[start:]
+    if len(rows) == 1 or all(len(row) == 1 for row in rows):
+        return [name for row in rows for name in row]
+    pairs = [(*row, "")[:2] for row in rows]
+    if len(dict(pairs)) == len(pairs) and not known.issuperset(fold(pair[1]) for pair in pairs):
+        return dict(pairs)
+    return {"links": pairs}
+
+
+def _rows(file: File, separator: str) -> Rows:
+    """The cells as tidy text. `separator` is for a text that shows none."""
+    with undamaged(file.name):
+        if recognise(file) is workbook:
+            rows = workbook.parse(file, Choices()).rows
+        else:
+            separator = find_separator(file.text, Choices(), otherwise=separator)
+            rows = split_rows(file.text, separator, file.name, header=0)[0]
+    return {line: [tidy(written(cell)) for cell in row] for line, row in rows.items()}
+
+
+def _under_titles(rows: Rows, pairs: Any = (*titles.ENDS, *_MEMBERS)) -> Rows | None:
+    """The two ends on each line below a header that says which they are; None without one."""
+    for line, row in islice(rows.items(), 10):
+        ends = titles.titled_ends(row, pairs) or titles.titled(row, "node[12ab]")
+        if len(ends) == 2:
+            below = ((at, own + [""] * len(row)) for at, own in rows.items() if at > line)
+            return {at: [own[row.index(end)] for end in ends] for at, own in below}
+    return None

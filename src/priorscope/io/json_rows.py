@@ -17,7 +17,7 @@ def recognises(file: File) -> bool:
     return bool(opens) or file.suffix in (".json", ".jsonl", ".ndjson")
 
 
-def read(file: File, choices: Choices) -> Sheet:
+def parse(file: File, choices: Choices) -> Sheet:
     try:
         content = json.loads(file.text)
     except (ValueError, RecursionError):

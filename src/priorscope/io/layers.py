@@ -7,10 +7,11 @@ from typing import Any
 
 from priorscope.errors import InputError
 from priorscope.io import npy
-from priorscope.io.formats import parse, sheets_in
+from priorscope.io.arrays import sheets_among
+from priorscope.io.formats import undamaged
 from priorscope.io.objects import read_objects
+from priorscope.io.reader import read
 from priorscope.io.text import open_file
-from priorscope.io.variables import sheets_among
 from priorscope.names import distinct, locate
 from priorscope.tables.choices import Choices
 from priorscope.tables.objects import ObjectTable, objects_of
@@ -41,17 +42,17 @@ def model_name(files: Sequence[Path]) -> str:
 
 def _layers(path: Path, choices: Choices) -> Iterator[tuple[str, ObjectTable]]:
     """Each matrix of a NumPy file, or the one table in any other."""
-    file = open_file(path, choices.encoding)
-    content = parse(file, choices)
-    arrays = content if isinstance(content, dict) and npy.recognises(file) else {}
+    file = open_file(path, choices)
+    with undamaged(file.name):
+        arrays = npy.parse(file, choices) if npy.recognises(file) else {}
     stacks = {
         key: a for key, a in arrays.items() if a is not None and sum(n > 1 for n in a.shape) > 1
     }
     labels = {key: array for key, array in arrays.items() if key not in stacks}
     if not stacks:
-        yield "", objects_of(sheets_in(file, content, choices), choices, file.name)
+        yield "", read([file], choices, objects_of)
     elif choices.sheet is not None:
-        key = [*stacks][locate([choices.sheet], [*stacks], "array in --sheet")[0]]
+        key = [*stacks][locate([choices.sheet], [*stacks], "array")[0]]
         stacks = {key: stacks[key]}
     for key, stack in stacks.items():
         if stack.ndim > 3:
@@ -63,4 +64,4 @@ def _layers(path: Path, choices: Choices) -> Iterator[tuple[str, ObjectTable]]:
             part = key if stack.ndim == 2 else f"{key if len(stacks) > 1 else 'layer'} {number}"
             own = replace(choices, sheet=key)
             sheets = sheets_among({key: matrix, **labels}, f"{part} in {file.name}", own)
-            yield part, objects_of(sheets, own)
+            yield part, read(sheets, own, objects_of)

@@ -1,25 +1,43 @@
 """Finding the table among a file's rows: titles, then the header, the data, and remarks below."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorscope.errors import InputError
-from priorscope.io.header import Rows, extent, find_header, is_filled
+from priorscope.errors import InputError, Option
+from priorscope.io.header import Rows, extent, find_header
 from priorscope.names import listing, tidy
-from priorscope.tables.cells import sort_of, written
-from priorscope.tables.choices import Choices
+from priorscope.tables.cells import as_cell, cell_type, is_filled, written
+from priorscope.tables.choices import Choices, ask
 from priorscope.tables.sheet import Sheet, numbered_apart, require_cells
 
 _REMARK = re.compile(
     r"[*†©]|(notes?|sources?|quelle|copyright|exported|generated|created|downloaded)\b|n ?=",
     re.IGNORECASE,
 )
+
+
+@dataclass(eq=False)
+class Grid:
+    """A file's rows of cells, before its table is found. Only a text has a `separator`."""
+
+    name: str
+    rows: Rows
+    notes: list[str] = field(default_factory=list)
+    separator: str | None = None
+
+
+def grid_of(values: Iterable[Sequence[Any]], name: str) -> Grid:
+    """From the rows of a workbook or an array."""
+    cells = {line: list(map(as_cell, row)) for line, row in enumerate(values, 1)}
+    rows = {line: row for line, row in cells.items() if extent(row)}
+    width = max(map(extent, rows.values()), default=0)
+    return Grid(name, {line: row[:width] for line, row in rows.items()})
 
 
 @dataclass(eq=False)
@@ -65,35 +83,29 @@ class Layout:
         )
 
 
-def find_layout(
-    rows: Rows, name: str, choices: Choices, notes: list[str], separator: str | None = None
-) -> Layout:
+def find_layout(grid: Grid, choices: Choices) -> Layout:
     """The header and the data among some rows, with notes on what lay above and below them."""
-    word, asked = "line" if separator else "row", choices.header
+    rows, name, notes, asked = grid.rows, grid.name, [*grid.notes], choices.header
+    word = "line" if grid.separator else "row"
     if asked and asked not in rows:
-        raise InputError(
-            f"--header {asked} points to no row of the table: {word} {asked} of {name} is empty, "
-            "a comment or past its end."
-        )
+        fault = f"{word} {asked} of {name} is empty, a comment or past its end"
+        raise InputError(Option("header", asked), f" points to no row of the table: {fault}.")
     lines = [line for line in rows if line >= (asked or 0)]
     footer = _footer(rows, lines)
     lines = lines[: len(lines) - len(footer)]
-    header = find_header({line: rows[line] for line in lines}, name, choices, bool(separator))
+    header = find_header({line: rows[line] for line in lines}, name, choices, bool(grid.separator))
     if header.start >= len(lines):
-        raise InputError(
-            f"{name} has a header but no rows of data. If its one row is data, use --header 0."
-        )
+        fault = f"{name} has a header but no rows of data."
+        raise ask(fault, {Option("header", 0): "if its one row is data"})
     top, *between = lines[header.row : max(header.start, header.row + 1)]
     below = lines[header.start :]
     # Files that were joined end to end repeat their header.
-    repeats = [line for line in below[1:] if header.wordy and rows[line] == rows[top]]
+    titled = header.names and "number" not in map(cell_type, rows[top][:20])
+    repeats = [line for line in below[1:] if titled and rows[line] == rows[top]]
     remarks = {
         "Skipped {} above the table.": lines[: header.row],
-        "Found no header, so the data begin at {}; see --header.": (
-            [] if header.names or asked is not None else [top]
-        ),
-        "The numbers in {} were read as names; see --header.": [top] if header.numbered else [],
-        "Skipped {} below the names; --header chooses others.": between,
+        "Found no header, so the data begin at {}.": [] if header.names or asked == 0 else [top],
+        "Skipped {} below the names.": between,
         "Skipped the repeated header in {}.": repeats[:1],
         "Skipped {} below the table.": footer,
     }
@@ -101,12 +113,10 @@ def find_layout(
         if own:
             span = f" {own[0]}" if len(own) == 1 else f"s {own[0]} to {own[-1]}"
             notes.append(remark.format(f"{word}{span} ({listing([_opening(rows[own[0]])])})"))
-    if header.lacks_corner:
-        notes.append("The header is one cell short, so the first column names the rows.")
     body = {line: rows[line] for line in sorted({*below}.difference(repeats))}
     if max(map(len, body.values())) == 1:
-        body = _with_empty_cells(body, bool(separator), notes)
-    return Layout(name, [*header.names], body, notes, separator)
+        body = _with_empty_cells(body, bool(grid.separator), notes)
+    return Layout(name, [*header.names], body, notes, grid.separator)
 
 
 def _with_empty_cells(column: Rows, delimited: bool, notes: list[str]) -> Rows:
@@ -114,7 +124,7 @@ def _with_empty_cells(column: Rows, delimited: bool, notes: list[str]) -> Rows:
     lone = [after - 1 for before, after in pairwise(column) if after - before == 2]
     if not lone or len(lone) == len(column) - 1:
         return column
-    if delimited and sort_of(column[max(column)][0]) != "word":
+    if delimited and cell_type(column[max(column)][0]) != "word":
         notes.append('Empty lines are not rows. Write NA or "" for a missing cell.')
         return column
     return dict(sorted((column | {line: [""] for line in lone}).items()))
@@ -131,10 +141,10 @@ def _footer(rows: Rows, lines: list[int]) -> list[int]:
     stop = len(last)
     for at in range(len(last) - 1, 1, -1):
         row, span = rows[last[at]], max(filled[:at])
-        opening, has_numbers = _opening(row), "number" in map(sort_of, row[:50])
-        remark = _REMARK.match(opening) and (span > 1 or sort_of(_opening(usual)) != "word")
+        opening, has_numbers = _opening(row), "number" in map(cell_type, row[:50])
+        remark = _REMARK.match(opening) and (span > 1 or cell_type(_opening(usual)) != "word")
         sparse = filled[at] <= span / 2 or (len(row) != len(usual) and not has_numbers)
-        if sort_of(opening) != "word" or not (sparse or (remark and ":" in opening)):
+        if cell_type(opening) != "word" or not (sparse or (remark and ":" in opening)):
             break
         alone = filled[at] == 1 and (len(row) == 1 or opening.count(" ") > 3)
         gap = last[at] - last[at - 1] > 1 == last[at - 1] - last[at - 2]

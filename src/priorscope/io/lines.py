@@ -11,10 +11,8 @@ from priorscope.errors import InputError
 from priorscope.io.header import Rows, extent
 from priorscope.io.text import MAX_BYTES
 from priorscope.names import counted
-from priorscope.tables.cells import sort_of
-from priorscope.tables.choices import NO_SEPARATOR, Choices
-
-SPACES = " "
+from priorscope.tables.cells import cell_type
+from priorscope.tables.choices import NO_SEPARATOR, SPACES, Choices
 
 _CANDIDATES = ("\t", ";", "|", ",", SPACES)
 _DECLARED = re.compile(r'"?sep=([,;\t|: ])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
@@ -36,11 +34,14 @@ def _long_cells() -> Iterator[None]:
 @_long_cells()
 def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -> str:
     """The separator that gives rows of one length, and puts most of the text in numbers."""
-    if given := choices.separator or ((declared := _DECLARED.match(text)) and declared[1]):
-        return given
+    declared, like = _DECLARED.match(text), choices.like
+    if choices.separator:
+        return choices.separator
+    if declared:
+        return declared[1]
     lines = (line for line in text.split("\n", 500)[:500] if line.strip())
     sample = list(islice((s for s in lines if not s.startswith(("# ", "% ", "```"))), 60))
-    if (like := choices.like) and like.separator:
+    if like and like.separator:
         # New rows are split as the training file was, if that gives its columns' names.
         heads = (choices.trained(_cells(line, like.separator)) for line in sample[:10])
         unusual = like.separator not in _CANDIDATES and like.separator in text
@@ -50,7 +51,12 @@ def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -
         return NO_SEPARATOR
     merits = {mark: _merit(sample, mark) for mark in _CANDIDATES if mark in "".join(sample)}
     best = max(merits, key=merits.__getitem__, default=otherwise)
-    return best if merits.get(best, 0) > 0 else otherwise
+    if merits.get(best, 0) > 0:
+        return best
+    # Two words to a line are a list of links if the same names come at both ends.
+    pairs = [line.split() for line in sample]
+    are_pairs = all(len(pair) == 2 for pair in pairs)
+    return SPACES if are_pairs and {p[0] for p in pairs} & {p[1] for p in pairs} else otherwise
 
 
 @_long_cells()
@@ -61,14 +67,13 @@ def split_rows(
     rows, marked, lines = {}, {}, enumerate(text.split("\n"), first)
     for number, line in lines:
         # pandas writes the empty cell of a table with one column as "".
-        empty = not line.strip(f'{separator} \t"\xa0\u3000') and (line, separator) != (
-            '""',
-            NO_SEPARATOR,
-        )
+        is_cell = line == '""' and separator == NO_SEPARATOR
+        empty = not is_cell and not line.strip(f'{separator} \t"\xa0\u3000')
         if empty or _RULE.fullmatch(line.strip()) or (number == 1 and _DECLARED.match(line)):
             continue
         rows[number] = _cells(line, separator, ending="\n")
-        if comment := _COMMENT.match(line):
+        comment = _COMMENT.match(line)
+        if comment:
             marked[number] = comment
         if rows[number][-1].endswith("\n") and not (comment and comment["space"] is not None):
             rows[number] = _continued(line, lines, separator, f"line {number} of {name}")
@@ -101,7 +106,7 @@ def _drop_comments(
     """A full row that starts like a comment, as "#1 seed,3,4" does, is data, as is a text."""
     others = list(islice((number for number in rows if number not in marked), 20))
     widths, before = {len(rows[number]) for number in others or rows}, len(rows)
-    texts = widths == {1} and bool(others) and sort_of(rows[others[-1]][0]) == "word"
+    texts = widths == {1} and bool(others) and cell_type(rows[others[-1]][0]) == "word"
     for number, comment in marked.items():
         cells = rows[number]
         full = len(cells) in widths and not extent(cells) == 1 < len(cells)
@@ -112,9 +117,9 @@ def _drop_comments(
         names = cells if own else _cells(comment.string[comment.end() :], separator)
         below = rows[others[0]] if others[:1] == [number + 1] else []
         heads = (
-            may_head and len(names) == len(below) == max(widths) and sort_of(below[-1]) != "word"
+            may_head and len(names) == len(below) == max(widths) and cell_type(below[-1]) != "word"
         )
-        if heads and {"word", "letter"} & set(map(sort_of, names[-1:])):
+        if heads and {"word", "letter"} & set(map(cell_type, names[-1:])):
             rows[number] = names
         else:
             del rows[number]
@@ -124,7 +129,7 @@ def _drop_comments(
 def _join_spaced_names(rows: Rows) -> None:
     """Join the words that open a row of numbers, as in `grizzly bear 1 0`, if others have one."""
     words = {
-        number: next((at for at, cell in enumerate(cells) if sort_of(cell) != "word"), 0)
+        number: next((at for at, cell in enumerate(cells) if cell_type(cell) != "word"), 0)
         for number, cells in rows.items()
     }
     lengths = [len(rows[number]) for number in rows if words[number] == 1]
@@ -136,9 +141,9 @@ def _join_spaced_names(rows: Rows) -> None:
 
 def _is_one_column(sample: list[str], decimal: str | None) -> bool:
     """Lines such as 3,5 or 12 kg are one number, if the header above them is one cell."""
-    sorts = [sort_of(line) for line in sample]
-    numeric = [index for index, sort in enumerate(sorts) if sort in ("number", "measure")]
-    if not numeric or "word" in sorts[numeric[0] : numeric[-1]] or len(sample) - numeric[-1] > 3:
+    types = [cell_type(line) for line in sample]
+    numeric = [index for index, own in enumerate(types) if own in ("number", "measure")]
+    if not numeric or "word" in types[numeric[0] : numeric[-1]] or len(sample) - numeric[-1] > 3:
         return False
     first, body = numeric[0], "\n".join(sample[numeric[0] : numeric[-1] + 1])
     if not first:
@@ -153,12 +158,13 @@ def _is_one_column(sample: list[str], decimal: str | None) -> bool:
 def _merit(sample: list[str], separator: str) -> float:
     """Above zero if the lines, so split, look like a table. Rarer separators win ties."""
     rows = [_cells(line, separator) for line in sample]
-    if not (widths := Counter(len(row) for row in rows if len(row) > 1)):
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
         return 0
     [(width, uses)] = widths.most_common(1)
     lower = [row[:40] for row in rows[len(rows) // 3 :] if len(row) > 1]
     cells = [cell.strip() for row in lower for cell in row if cell.strip()]
-    numbers = [cell for cell in cells if sort_of(cell) != "word"]
+    numbers = [cell for cell in cells if cell_type(cell) != "word"]
     regular, numeric = uses / len(rows), len(numbers) / max(len(cells), 1)
     if separator == SPACES:
         plausible = (numeric >= 0.3 and len(lower) > len(rows) / 2) or (

@@ -2,15 +2,15 @@
 
 import math
 import warnings
-from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from priorscope.errors import InputError
+from priorscope.io.arrays import Arrays
 from priorscope.io.text import File
-from priorscope.io.variables import Variables
 from priorscope.tables.choices import Choices
 from priorscope.tables.sheet import require_cells
 
@@ -21,99 +21,59 @@ def recognises(file: File) -> bool:
     return oldest or file.content[124:128] in (b"\0\1IM", b"\1\0MI", b"\0\2IM")
 
 
-def read(file: File, choices: Choices) -> Variables:
-    stored = _load_hdf5(file) if file.content.startswith(b"MATLAB 7.3") else _load(file)
-    return _flattened(stored)
+def parse(file: File, choices: Choices) -> Arrays:
+    from pymatreader import read_mat, whosmat
 
-
-def _flattened(struct: dict[str, Any]) -> Variables:
-    found: Variables = {}
-    for key, value in struct.items():
-        if isinstance(value, dict):
-            found |= {f"{key}.{field}": own for field, own in _flattened(value).items()}
-        else:
-            found[key] = value
-    return found
-
-
-def _gathered(items: list[Any], shape: tuple[int, ...]) -> Any:
-    """Cells of words and numbers as such, equal matrices as a stack, and structs field by field."""
-    if all(isinstance(item, dict) for item in items) and items:
-        fields = [field for field in items[0] if all(field in item for item in items)]
-        return {f: _gathered([item[f] for item in items], shape) for f in fields}
-    if not all(isinstance(item, np.ndarray) for item in items):
-        return items[0] if len(items) == 1 else None
-    if all(item.size <= 1 for item in items):
-        values = (item.item() if item.size else None for item in items)
-        return np.fromiter(values, dtype=object).reshape(shape)
-    same = len({item.shape for item in items}) == 1
-    if same and items[0].dtype.kind in "OU" and all(np.array_equal(i, items[0]) for i in items):
-        return items[0]
-    return np.squeeze(np.stack(items)) if same else None
-
-
-def _load(file: File) -> dict[str, Any]:
-    from scipy.io import loadmat, whosmat
-
-    def value_of(stored: Any) -> Any:
-        if sparse.issparse(stored) or not (stored.dtype.names or stored.dtype == object):
-            return stored
-        if not stored.dtype.names:
-            return _gathered(
-                [None if v is None else value_of(v) for v in stored.flat], stored.shape
-            )
-        fields = stored.dtype.names
-        structs = [
-            {f: value_of(np.asarray(s[f]) if np.isscalar(s[f]) else s[f]) for f in fields}
-            for s in stored.flat
-        ]
-        return structs[0] if len(structs) == 1 else _gathered(structs, stored.shape)
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    # pymatreader takes only a path, and warns of each object that it can't read.
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        path = Path(folder, "copy.mat")
+        path.write_bytes(file.content)
         try:
-            listed = whosmat(BytesIO(file.content))
+            shapes = {key: shape for key, shape, own in whosmat(path) if own != "sparse"}
         except TypeError:
             raise InputError(
                 f"{file.name} holds a MATLAB table or string array, which only MATLAB can read. "
                 "Use writetable, or save a matrix `data` and a cell array `names`."
             ) from None
-        require_cells(
-            sum(math.prod(shape) for _, shape, own in listed if own != "sparse"), file.name
-        )
-        stored = loadmat(BytesIO(file.content))
-    return {key: value_of(value) for key, value in stored.items() if not key.startswith("__")}
+        require_cells(sum(map(math.prod, shapes.values())), file.name)
+        stored = {
+            key: own for key, own in read_mat(path).items() if not key.startswith(("__", "#"))
+        }
+    arrays = _flattened(stored)
+    for key, array in arrays.items():
+        if array is not None and array.ndim == 1 and min(shapes.get(key, (1,))) > 1:
+            # A cell array of version 7.3 comes as one list, column after column.
+            fits = array.size == math.prod(shapes[key])
+            arrays[key] = array.reshape(shapes[key], order="F") if fits else array
+    return arrays
 
 
-def _load_hdf5(file: File) -> dict[str, Any]:
-    import h5py
+def _flattened(struct: dict[str, Any]) -> Arrays:
+    found: Arrays = {}
+    for key, value in struct.items():
+        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+            value = {field: [item.get(field) for item in value] for field in value[0]}
+        if isinstance(value, dict):
+            found |= {f"{key}.{field}": own for field, own in _flattened(value).items()}
+        else:
+            found[key] = _as_array(value)
+    return found
 
-    cells = 0
 
-    def value_of(node: Any) -> Any:
-        nonlocal cells
-        if isinstance(node, h5py.Group):
-            fields = {key: value_of(node[key]) for key in node if not key.startswith("#")}
-            if "MATLAB_sparse" not in node.attrs:
-                return fields
-            parts = (fields.get("data", []), fields.get("ir", []), fields["jc"])
-            shape = (int(node.attrs["MATLAB_sparse"]), len(fields["jc"]) - 1)
-            (matrix := sparse.csc_array(parts, shape=shape)).check_format()
-            return matrix
-        require_cells(cells := cells + node.size, file.name)
-        matlab_class = node.attrs.get("MATLAB_class")
-        if node.attrs.get("MATLAB_empty"):
-            return np.empty(0)
-        if "MATLAB_object_decode" in node.attrs and matlab_class not in (b"char", b"logical"):
-            return None
-        # MATLAB stores columns first.
-        stored = np.asarray(node[()]).T
-        if matlab_class == b"char":
-            return np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in stored])
-        # A cell array holds references, and so does each field of a struct array.
-        if h5py.check_ref_dtype(node.dtype):
-            return _gathered([value_of(node.file[ref]) for ref in stored.flat], stored.shape)
-        return stored
-
-    with h5py.File(BytesIO(file.content)) as archive:
-        return value_of(archive)
+def _as_array(value: Any) -> Any:
+    """Cells of words and numbers as such, and equal matrices as a stack; None for the rest."""
+    if hasattr(value, "check_format"):
+        value.check_format()
+        return value
+    if not isinstance(value, list):
+        return None if value is None or isinstance(value, dict) else np.asarray(value)
+    items = [_as_array(item) for item in value]
+    if not all(isinstance(item, np.ndarray) for item in items):
+        return None
+    if all(item.size <= 1 for item in items):
+        return np.fromiter((item.item() if item.size else None for item in items), dtype=object)
+    if len({item.shape for item in items}) > 1:
+        return None
+    # In a struct array, each rater may have the same list of names.
+    same_names = items[0].dtype.kind in "OU" and all(np.array_equal(i, items[0]) for i in items)
+    return items[0] if same_names else np.stack(items)

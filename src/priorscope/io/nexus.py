@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.forms.newick import unquoted
 from priorscope.io.phylip import distance_sheet
 from priorscope.io.text import File
-from priorscope.tables.choices import Choices
-from priorscope.tables.matrix import require_pairable
+from priorscope.tables.choices import Choices, ask
 from priorscope.tables.sheet import Sheet
+from priorscope.tables.squares import require_pairable
 
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|\[[^\]]*\]|[(),:;=]|[^\s(),:;=\[]+""")
 
@@ -19,12 +19,16 @@ def recognises(file: File) -> bool:
     return bool(re.match(r"\s*#NEXUS\b", file.opening, re.IGNORECASE))
 
 
-def read(file: File, choices: Choices) -> Sheet:
+def parse(file: File, choices: Choices) -> Sheet:
     commands = dict(_commands(file, "taxa") + _commands(file, "distances"))
-    if not (tokens := dict(_commands(file, "distances")).get("matrix")):
-        raise InputError(
-            f"{file.name} is a NEXUS file with no DISTANCES block. Give a tree as --hypothesis, "
-            "and save characters as CSV."
+    matrices = [words for name, words in _commands(file, "distances") if name == "matrix"]
+    if len(matrices) > 1:
+        raise InputError(f"{file.name} holds several NEXUS matrices. Give a file with one.")
+    tokens = matrices[0] if matrices else []
+    if not tokens:
+        raise ask(
+            f"{file.name} is a NEXUS file with no DISTANCES block. Save characters as CSV.",
+            {Option("hypothesis"): "to test a tree"},
         )
     taxa, form = commands.get("taxlabels", []), " ".join(commands.get("format", [])).lower()
     stated = re.search(r"ntax = (\d+)", " ".join(commands.get("dimensions", [])).lower())
@@ -33,11 +37,8 @@ def read(file: File, choices: Choices) -> Sheet:
     lower = np.tri(count, k=-bool(re.search("nodiagonal|diagonal = no", form)), dtype=bool)
     given = lower | lower.T if "both" in form else lower.T if "upper" in form else lower
     labelled = not re.search("nolabels|labels = no", form)
-    if (
-        len(tokens) != given.sum() + labelled * count
-        or "interleave" in form
-        or not (labelled or taxa)
-    ):
+    interleaved = re.search("interleave(?! = no)", form)
+    if len(tokens) != given.sum() + labelled * count or interleaved or not (labelled or taxa):
         raise InputError(
             f"The NEXUS distances in {file.name} are not what FORMAT declares for {count} taxa, "
             "with each row in one piece."
@@ -45,6 +46,8 @@ def read(file: File, choices: Choices) -> Sheet:
     if labelled:
         starts = np.cumsum([0, *(given.sum(axis=1) + 1)])[:-1]
         taxa, tokens = [tokens[start] for start in starts], np.delete(tokens, starts).tolist()
+    missing = re.search(r"missing = (\S+)", form)
+    tokens = ["?" if missing and cell.lower() == unquoted(missing[1]) else cell for cell in tokens]
     return distance_sheet(list(map(unquoted, taxa)), tokens, given, file.name, "NEXUS")
 
 

@@ -8,8 +8,8 @@ from zipfile import ZipFile
 import numpy as np
 from scipy import sparse
 
+from priorscope.io.arrays import Arrays
 from priorscope.io.text import File, require_small
-from priorscope.io.variables import Variables
 from priorscope.tables.choices import Choices
 from priorscope.tables.sheet import require_cells
 
@@ -18,7 +18,7 @@ def recognises(file: File) -> bool:
     return file.content.startswith(b"\x93NUMPY") or any(m.endswith(".npy") for m in file.members)
 
 
-def read(file: File, choices: Choices) -> Variables:
+def parse(file: File, choices: Choices) -> Arrays:
     """The arrays by name; None for one that is a pickle."""
     if not file.members:
         return {"data": _array(file.content, file.name)}

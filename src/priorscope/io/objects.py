@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from priorscope.errors import InputError
-from priorscope.io.formats import open_sheets
+from priorscope.io.reader import read
 from priorscope.io.text import suffix_of
-from priorscope.names import fold, listing
+from priorscope.names import fold, listing, split_lists
 from priorscope.tables.choices import Choices
 from priorscope.tables.naming import to_drop
 from priorscope.tables.objects import ObjectTable, objects_of
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".mat", ".npy", ".npz"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".xls", ".ods"}
+_TABLE_SUFFIXES |= {".mat", ".npy", ".npz", ".json", ".jsonl"}
 _TABLE_SUFFIXES |= {".parquet", ".phy", ".phylip", ".dist", ".nex", ".nexus", ".mtx", ".mm"}
 _NOT_RATERS = ("readme", "license", "licence", "notes", "codebook")
 
@@ -26,10 +28,13 @@ def read_objects(
     transpose: bool = False,
     sheet: str | None = None,
     names: str | None = None,
+    roles: Any = None,
     objects: Sequence[str] = (),
     drop: Sequence[str] = (),
+    keep: Sequence[str] = (),
     labels: Sequence[str] = (),
     missing: Sequence[str] = (),
+    absent: str | None = None,
     standardize: bool = False,
     separator: str | None = None,
     decimal: str | None = None,
@@ -42,23 +47,31 @@ def read_objects(
     ----------
     source : path, DataFrame or array
         Also a folder with one file for each rater, or a stack of raters' arrays, (R, N, N).
-    kind : {"features", "similarity", "distance", "confusion", "counts", "links"}, optional
-        Confusions count the responses to stimuli, and are turned into similarities. Counts and
-        links have a direction.
+    kind : str, optional
+        "features", "similarity" or "distance"; "confusion", "sorts" or "triplets", which are
+        turned into similarities; or "counts" or "links", which have a direction.
     transpose : bool
         The objects are in columns.
     sheet : str, optional
         The sheet of a workbook, or the array in a .mat or .npz file.
     names : str, optional
         The column that names the rows, or "none".
+    roles : mapping, optional
+        For a long list, the columns of any of "objects", "rater", "group", "feature", "pile",
+        "value" and "choice", as in ``{"objects": ["left", "right"], "value": "slider"}``.
     objects : sequence of str
         Keep only these objects, in this order.
     drop : sequence of str
-        Columns, rows or raters' files to leave out.
+        Columns, rows, raters or files to leave out.
+    keep : sequence of str
+        Values, columns, rows or raters that are data as they stand, though they look like a
+        code, an identifier, a total or another scale; or "all".
     labels : sequence of str
         Columns to keep in `text` and out of the data, such as a class code.
     missing : sequence of str
         Further values that mean missing, such as -1.
+    absent : {"zero", "missing"}, optional
+        What a blank cell, or what a list leaves out, means.
     standardize : bool
         Give each feature mean 0 and variance 1.
     separator : str, optional
@@ -73,7 +86,7 @@ def read_objects(
     -------
     ObjectTable
         With `values`, (N, M) or (N, N); `objects`, `features`, `kind`, `text`, `raters`,
-        `directed` and `to_frame()`; and `notes` that say what was read.
+        `directed`, `answers`, `choices` and `to_frame()`; and `notes` that say what was read.
 
     Examples
     --------
@@ -88,10 +101,13 @@ def read_objects(
         transpose=transpose,
         sheet=sheet,
         names=names,
+        roles=roles,
         objects=objects,
         drop=drop,
+        keep=keep,
         labels=labels,
         missing=missing,
+        absent=absent,
         standardize=standardize,
         separator=separator,
         decimal=decimal,
@@ -100,18 +116,16 @@ def read_objects(
     )
     if isinstance(source, ObjectTable):
         choices.kind = choices.kind or source.kind
+        choices.keep = (*choices.keep, *(source.choices.keep if source.choices else ()))
     if not isinstance(source, str | PathLike):
-        return objects_of(open_sheets(source, choices), choices)
+        return read([source], choices, objects_of)
     path = Path(source).expanduser()
-    if not path.is_dir():
-        return objects_of(open_sheets(source, choices), choices, path.name)
-    files, notes, choices = _raters_files(path, choices)
-    sheets = [sheet for file in files for sheet in open_sheets(file, choices)]
-    return objects_of(sheets, choices, path.resolve().name, notes)
+    files, notes, choices = _raters_files(path, choices) if path.is_dir() else ([path], [], choices)
+    return read(files, choices, partial(objects_of, name=path.resolve().name, notes=notes))
 
 
 def _raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str], Choices]:
-    """The tables that --drop leaves in a folder, notes on the rest, and what --drop has left."""
+    """A folder's tables, notes on its other files, and the choices that are left for the tables."""
     try:
         entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     except OSError as error:
@@ -123,12 +137,15 @@ def _raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str]
     ]
     # A file may be named without its suffix.
     by_stem = {fold(path.stem): path.name for path in tables}
-    typed, notes = [by_stem.get(fold(name), name) for name in choices.drop], list[str]()
+    typed = [by_stem.get(fold(name), name) for name in split_lists(choices.drop, [*by_stem])]
+    keep, notes = [by_stem.get(fold(name), name) for name in choices.keep], list[str]()
     gone, rest = to_drop(typed, [path.name for path in tables], notes)
-    if skipped := [path.name for path in entries if path not in tables]:
+    skipped = [path.name for path in entries if path not in tables]
+    if skipped:
         notes.append(f"Skipped what is not a rater's table: {listing(skipped)}.")
-    if not (kept := [path for at, path in enumerate(tables) if at not in gone]):
+    kept = [path for at, path in enumerate(tables) if at not in gone]
+    if not kept:
         raise InputError(
             f"There are no tables in {folder}. Give a file, or a folder of raters' files."
         )
-    return kept, notes, replace(choices, drop=rest)
+    return kept, notes, replace(choices, drop=rest, keep=keep)

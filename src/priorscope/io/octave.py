@@ -6,8 +6,8 @@ from io import StringIO
 import numpy as np
 
 from priorscope.errors import InputError
+from priorscope.io.arrays import Arrays
 from priorscope.io.text import File
-from priorscope.io.variables import Variables
 from priorscope.tables.choices import Choices
 
 _VARIABLE = re.compile(r"^# name: (?!<cell-element>)(.*)\n# type: (?:global )?(.*)\n", re.MULTILINE)
@@ -18,9 +18,9 @@ def recognises(file: File) -> bool:
     return bool(re.match(r"(# Created by .*\n)?# name: .*\n# type: ", file.opening))
 
 
-def read(file: File, choices: Choices) -> Variables:
+def parse(file: File, choices: Choices) -> Arrays:
     parts = _VARIABLE.split(file.text)[1:]
-    variables: Variables = {}
+    variables: Arrays = {}
     for key, kind, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if kind in ("matrix", "bool matrix", "float matrix") and text.startswith("# rows"):
             variables[key] = np.loadtxt(StringIO(text.replace("NA", "NaN")), ndmin=2)

@@ -15,7 +15,7 @@ def recognises(file: File) -> bool:
     )
 
 
-def read(file: File, choices: Choices) -> Sheet:
+def parse(file: File, choices: Choices) -> Sheet:
     try:
         from pyarrow.parquet import ParquetFile
     except ImportError:

@@ -11,8 +11,8 @@ from priorscope.arrays import Flags
 from priorscope.errors import InputError
 from priorscope.io.text import File
 from priorscope.tables.choices import Choices
-from priorscope.tables.matrix import require_pairable
 from priorscope.tables.sheet import Sheet, as_sheet
+from priorscope.tables.squares import require_pairable
 
 _OPENING = re.compile(r"\s*(\d{1,6})[ \t]*\n\s*(\S+\s+)?\S+[ \t]+\S")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\?|NA|nan")
@@ -24,8 +24,9 @@ def recognises(file: File) -> bool:
     return bool(opening and (file.suffix in (".phy", ".phylip") or _parsed(file)))
 
 
-def read(file: File, choices: Choices) -> Sheet:
-    if not (found := _parsed(file)):
+def parse(file: File, choices: Choices) -> Sheet:
+    found = _parsed(file)
+    if not found:
         raise InputError(
             f"{file.name} starts as a PHYLIP distance matrix does, but its rows are not a square "
             f"or a triangle for {file.text.split(maxsplit=1)[0]} objects."

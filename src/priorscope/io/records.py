@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from priorscope.io.formats import open_sheets
+from priorscope.io.reader import read
 from priorscope.tables.choices import Choices
 from priorscope.tables.records import Records, records_of
 
@@ -15,6 +15,7 @@ def read_records(
     sheet: str | None = None,
     names: str | None = None,
     drop: Sequence[str] = (),
+    keep: Sequence[str] = (),
     labels: Sequence[str] = (),
     missing: Sequence[str] = (),
     separator: str | None = None,
@@ -35,19 +36,20 @@ def read_records(
     like : optional
         To read new rows as a training table was read: that table's `choices`, or a model's
         ``settings["reading"]``.
-    transpose, sheet, names, drop, missing, separator, decimal, header, encoding
+    transpose, sheet, names, drop, keep, missing, separator, decimal, header, encoding
         As in `read_objects`.
 
     Returns
     -------
     Records
-        With a `frame` of float and text columns, `answers`, `choices` and `notes`.
+        With a `frame` of float and text columns, `answers`, `names`, `choices` and `notes`.
     """
     choices = Choices(
         transpose=transpose,
         sheet=sheet,
         names=names,
         drop=drop,
+        keep=keep,
         labels=labels,
         missing=missing,
         separator=separator,
@@ -56,4 +58,4 @@ def read_records(
         encoding=encoding,
         like=like,
     )
-    return records_of(open_sheets(source, choices), choices)
+    return read([source], choices, records_of)

@@ -1,1 +1,1 @@
-"""Labelled, validated data."""
+"""Labelled, validated data, and the reader's last two steps: typing columns and building tables."""

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
@@ -30,10 +30,12 @@ YES, NO = frozenset(_YES.split()), frozenset(_NO.split())
 # One letter is an answer only if its whole column uses the same pair, or the same tick.
 LETTER_PAIRS = (("n", "y"), ("f", "t"))
 TICKS = frozenset("x✓✔")
+CLOCK_UNIT = "h:m:s"
 
 _DASHES = str.maketrans("−–—‐’", "----'")
 # Most numbers are written so, and then a point can't be a mark between thousands.
 _SIMPLE = re.compile(r"-?[0-9]+(?P<fraction>\.(?:[0-9]{1,2}|[0-9]{4,}))?")
+_CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _QUANTITY = re.compile(
     r"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?P<inner_sign>-?)"
     r"(?P<digits>\d[\d.,]*(?:[ ']\d{3}(?!\d)[\d.,]*)*|[.,]\d+)"
@@ -62,12 +64,16 @@ class Quantity(NamedTuple):
 
 
 def as_cell(value: object) -> Cell:
-    """A value from a workbook, array or DataFrame as a number, or else as text."""
+    """A value from a workbook, array or DataFrame as a number or text. A time is in seconds."""
     if isinstance(value, float) and not math.isnan(value):
         return float(value)
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         # A long identifier would lose digits as a float.
         return float(value) if abs(float(value)) < 2**53 else written(value)
+    if isinstance(value, time):
+        return value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
+    if isinstance(value, timedelta):
+        return value.total_seconds()
     return written(value)
 
 
@@ -88,6 +94,10 @@ def plain(cell: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_DASHES)
 
 
+def is_filled(cell: Cell) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else not math.isnan(cell)
+
+
 def keyword(cell: Cell) -> str:
     """A short cell in the form in which it is looked up among the words above."""
     text = cell if isinstance(cell, str) else written(cell)
@@ -102,11 +112,16 @@ def quantity(cell: Cell) -> Quantity | None:
     # No number but infinity starts with a letter.
     if len(cell) > _LONGEST_NUMBER or (cell[:1].isalpha() and cell[0] not in "iI"):
         return None
-    if simple := _SIMPLE.fullmatch(cell):
+    simple = _SIMPLE.fullmatch(cell)
+    if simple:
         return Quantity(float(cell), math.nan if simple["fraction"] else float(cell))
     text = plain(cell).removeprefix("'")
     if text.lstrip("+-").casefold() in ("inf", "infinity", "∞"):
         return Quantity(math.inf, math.inf)
+    clock = _CLOCK.fullmatch(text)
+    if clock:
+        seconds = int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
+        return Quantity(seconds, seconds, CLOCK_UNIT)
     bracketed = text[:1] == "(" and text[-1:] == ")"
     parts = _QUANTITY.fullmatch(text[1:-1] if bracketed else text)
     if parts is None or (parts["digits"].isdecimal() and _is_code(parts)):
@@ -147,8 +162,8 @@ def proven_marks(numbers: Iterable[Quantity | None]) -> str:
 
 
 @lru_cache(maxsize=2**12)
-def sort_of(cell: Cell) -> str:
-    """A cell's sort: blank, number, answer, letter, measure (with a unit, or a date) or word."""
+def cell_type(cell: Cell) -> str:
+    """One of blank, number, answer, letter, measure (with a unit, or a date) or word."""
     key = keyword(cell)
     if key in MISSING:
         return "blank"
@@ -156,7 +171,8 @@ def sort_of(cell: Cell) -> str:
         return "answer"
     if key in TICKS or any(key in pair for pair in LETTER_PAIRS):
         return "letter"
-    if number := quantity(cell):
+    number = quantity(cell)
+    if number:
         return "measure" if number.unit else "number"
     return "measure" if DATE.fullmatch(key) else "word"
 

@@ -9,74 +9,72 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Flags, Floats, Integers
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.names import counted, listing, tidy
 from priorscope.tables import cells as spelling
 from priorscope.tables.cells import Cell, Quantity, keyword, proven_marks, quantity, written
-from priorscope.tables.choices import NO_SEPARATOR, Choices, ColumnType
+from priorscope.tables.choices import NO_SEPARATOR, Choices, ColumnType, ask
 from priorscope.tables.dates import DATE, day_comes_first, days_since_1970
 from priorscope.tables.sheet import Sheet
 
 TEXT = ColumnType("text")
+# Norway and Slovenia, or no and yes.
+COUNTRY_CODES = frozenset(["NO", "SI"])
+COUNTRY_TITLES = re.compile(r"countr|cntry|nation|iso|pa[ií]s|land|geo|code", re.IGNORECASE)
 
 _NUMBERS = ColumnType()
 _SAMPLED_CELLS = 2_000
 _CODE = re.compile(r"\d+([^\W\d]\w?|[-+])")
 
 
-def type_columns(sheet: Sheet, choices: Choices, *, records: bool = False) -> None:
-    """Fill in the sheet's `numbers`, `types` and `slips`. Only `records` have dates."""
+def type_columns(sheet: Sheet, choices: Choices) -> None:
+    """Fill in the sheet's `numbers` and `types`, and what is wrong with any column."""
     frame = sheet.frame
     known = choices.trained(sheet.columns) | dict.fromkeys(sheet.labels, TEXT)
     special = {name for name, own in known.items() if own.unit or own.kind not in ("number", "")}
     dtypes = zip(sheet.columns, frame.dtypes.tolist(), strict=True)
     stored = [name for name, dtype in dtypes if dtype.kind in "biuf" and name not in special]
     sheet.types = dict.fromkeys(stored, ColumnType(decimal="," * (sheet.decimal == ",")))
-    sheet.slips, read = {}, {}
+    sheet.unread, sheet.doubts, sheet.remarks, read = {}, {}, {}, {}
     others = [name for name in sheet.columns if name not in sheet.types]
     if others:
         sample = frame[others[:_SAMPLED_CELLS]].head(max(_SAMPLED_CELLS // len(others), 1))
         marks = proven_marks(map(quantity, set(sample.to_numpy(object).ravel())))
         sheet.decimal = "".join(mark for mark in ".," if mark in marks + sheet.decimal)
     for name in others:
-        sheet.types[name], values = _read_column(sheet, name, known.get(name), choices, records)
-        if values is not None:
-            read[name] = values
+        sheet.types[name], read[name] = _read_column(sheet, name, known.get(name), choices)
+    for name in _countries(sheet, [name for name in others if name not in known], choices):
+        sheet.types[name] = TEXT
+    read = {name: values for name, values in read.items() if sheet.types[name].kind != "text"}
+
     numeric = pd.Index([name for name in sheet.columns if sheet.types[name].kind != "text"])
-    numbers = (frame[stored] if others else frame).to_numpy(
-        np.float64, na_value=np.nan, copy=not read
-    )
+    block = frame[stored] if others else frame
+    numbers = block.to_numpy(np.float64, na_value=np.nan, copy=not read)
     if read:
         order = pd.Index([*stored, *read]).get_indexer(numeric)
         numbers = np.vstack([numbers.T, *read.values()])[order].T
-    if codes := [code for code in map(spelling.value_of, choices.missing) if not np.isnan(code)]:
+    codes = [code for code in map(spelling.value_of, choices.missing) if not np.isnan(code)]
+    if codes:
         numbers[np.isin(numbers, codes)] = np.nan
     sheet.numbers = pd.DataFrame(numbers, frame.index, numeric, copy=False)
 
 
+def drop_rows(sheet: Sheet, lines: Any, choices: Choices) -> None:
+    """Leave out rows that are not data. Their cells may have decided a column's type."""
+    if len(lines):
+        sheet.drop_rows(lines)
+        type_columns(sheet, choices)
+
+
 def require_numbers(sheet: Sheet, choices: Choices) -> None:
-    """Refuse a word among the numbers that are left, and say how those were spelled."""
-    left = {name: words for name, words in sheet.slips.items() if name in sheet.numbers}
-    left = {name: words[words.index.isin(sheet.frame.index)] for name, words in left.items()}
-    if count := sum(map(len, left.values())):
-        line, name = min((words.index[0], name) for name, words in left.items() if len(words))
-        cell = listing([written(left[name][line]).strip()])
-        also = f", like {counted(count - 1, 'other cell')}" if count > 1 else ""
-        if (trained := choices.trained([name]).get(name)) and trained.kind:
-            raise InputError(
-                f"{cell} in {sheet.place(line, name)} doesn't fit the training file{also}: there, "
-                f"the column held {trained}. Write it that way, or use --missing {cell}."
-            )
-        hint = ""
-        if line == sheet.frame.index[0] and not sheet.headed:
-            hint = " If that row names the columns, use --header."
-        elif name == sheet.columns[0] and sheet.names is None:
-            hint = " If the column names the rows, use --names."
-        raise InputError(
-            f"{cell} in {sheet.place(line, name)} is not a number{also}. Correct it, or use "
-            f"--missing {cell} if it means missing, or --drop {name!r} to leave the column "
-            f"out.{hint}"
-        )
+    """Refuse what is wrong with the columns that are left, and say how they were read."""
+    for name, doubt in sheet.doubts.items():
+        if name in sheet.frame:
+            raise doubt
+    unread = {name: words for name, words in sheet.unread.items() if name in sheet.numbers}
+    if any(map(len, unread.values())):
+        raise not_numbers(sheet, unread, choices)
+    sheet.notes += [remark for name, remark in sheet.remarks.items() if name in sheet.frame]
     by_type, concerned = defaultdict(list), defaultdict[str, list[str]](list)
     for name in sheet.numbers.columns.tolist():
         by_type[sheet.types[name]].append(name)
@@ -86,22 +84,57 @@ def require_numbers(sheet: Sheet, choices: Choices) -> None:
     sheet.notes += [f"{note} in {listing(names, most=3)}." for note, names in concerned.items()]
 
 
+def not_numbers(sheet: Sheet, unread: dict[str, pd.Series], choices: Choices) -> InputError:
+    """The refusal of words among numbers, which names the first."""
+    line, name = min((words.index[0], name) for name, words in unread.items() if len(words))
+    word, count = written(unread[name][line]).strip(), sum(map(len, unread.values()))
+    cell = f"{listing([word])} in {sheet.place(line, name)}"
+    also = f", like {counted(count - 1, 'other cell')}" if count > 1 else ""
+    answers = {Option("missing", word[:60]): "if it means missing"}
+    trained = choices.trained([name]).get(name)
+    if trained and trained.kind:
+        fault = f"doesn't fit the training file{also}: there, the column held {trained}"
+        return ask(f"{cell} {fault}.", answers)
+    answers[Option("drop", name)] = "to leave the column out"
+    if line == sheet.frame.index[0] and not sheet.headed:
+        answers[Option("header", int(line))] = "if that row names the columns"
+    elif name == sheet.columns[0] and sheet.names is None:
+        answers[Option("names", name)] = "if the column names the rows"
+    return ask(f"{cell} is not a number{also}.", answers)
+
+
 def _spelling_notes(own: ColumnType) -> list[str]:
+    converted = {"%": "Percentages were read as fractions"}
+    converted[spelling.CLOCK_UNIT] = "Times were read as seconds"
     notes = {
         "Yes and no were read as 1 and 0": own.kind == "answer",
         "A tick was read as 1 and a blank as 0": own.kind == "tick",
         f"{str(own).capitalize()} were read as days since 1970": own.kind == "date",
         "The comma was read as the decimal mark": own.decimal == "," and not own.thousands,
         "Marks between thousands were skipped": own.thousands,
-        "Percentages were read as fractions": own.unit == "%",
-        f"The unit {own.unit!r} was left off the numbers": own.unit not in ("", "%"),
+        converted.get(own.unit, f"The unit {own.unit!r} was left off the numbers"): own.unit,
     }
     return [note for note, applies in notes.items() if applies]
 
 
+def _countries(sheet: Sheet, columns: list[str], choices: Choices) -> list[str]:
+    """Columns of NO and SI are answers only if there are several, and no title says otherwise."""
+    answers = (name for name in columns if sheet.types[name].kind == "answer")
+    coded = [name for name in answers if set(sheet.types[name].words) & COUNTRY_CODES]
+    titled = [name for name in coded if COUNTRY_TITLES.search(name)]
+    spanish = [name for name in coded if name not in titled and "SI" in sheet.types[name].words]
+    doubtful = titled + (spanish if len(spanish) == 1 else [])
+    others = spelling.YES - {"si"}
+    return [
+        name
+        for name in doubtful
+        if not choices.keeps(name) and others.isdisjoint(map(keyword, sheet.frame[name].unique()))
+    ]
+
+
 def _read_column(
-    sheet: Sheet, name: str, trained: ColumnType | None, choices: Choices, records: bool
-) -> tuple[ColumnType, Floats | None]:
+    sheet: Sheet, name: str, trained: ColumnType | None, choices: Choices
+) -> tuple[ColumnType, Any]:
     """A column's type and its numbers. Each distinct cell is read once."""
     trained = trained if trained and trained.kind else None
     column, missing = sheet.frame[name], spelling.MISSING | set(map(keyword, choices.missing))
@@ -111,26 +144,28 @@ def _read_column(
     keys = np.array([keyword(cell) for cell in found], object)
     given = np.array([key not in missing for key in keys])
     cells, values = [*map(spelling.as_cell, found[given])], np.full(len(found), np.nan)
-    if trained.kind == "date" if trained else records and _are_dates(cells):
+    if trained.kind == "date" if trained else _are_dates(cells):
         own, values[given] = _dates(cells, trained)
-        if not trained and (unread := np.isnan(values[given])).any():
-            sheet.notes.append(_date_note(written(cells[unread.argmax()]), name, own))
+        unclear = np.isnan(values[given])
+        if unclear.any() and not trained:
+            sheet.remarks[name] = _date_remark(written(cells[unclear.argmax()]), name, own)
             return TEXT, None
-    elif answers := _answers(cells, keys[given].tolist(), trained):
-        own, values[given] = answers
-        values[(keys == "") & (own.kind == "tick")] = 0
     else:
-        own, values[given] = _numbers(sheet, name, cells, trained, choices)
-    if not (words := given & np.isnan(values)).any():
+        answers = _answers(cells, keys[given].tolist(), trained)
+        own, values[given] = answers or _numbers(sheet, name, cells, trained, choices)
+        values[(keys == "") & (own.kind == "tick")] = 0
+
+    words, uses = given & np.isnan(values), np.bincount(codes)
+    if not words.any():
         return own, values[codes]
-    if trained or not _is_text(values, words, np.bincount(codes), found, own, records):
-        sheet.slips[name] = column[words[codes]]
+    if not trained and _is_text(values, words, uses, found):
+        return TEXT, None
+    sheet.unread[name] = column[words[codes]]
+    if trained or not _is_categorical(values, words, uses, found, own):
         return own, values[codes]
-    if own.kind == "number" and np.mean(~np.isnan(values[codes])) >= 0.1:
-        sheet.notes.append(
-            f"Column {name!r} mixes numbers with words such as {listing(found[words][:1])}, so it "
-            "was read as text. If the words mean missing, use --missing."
-        )
+    if own.kind == "number":
+        example = listing(found[words][:1])
+        sheet.remarks[name] = f"Column {name!r} is text, since it has words such as {example}."
     return TEXT, None
 
 
@@ -139,26 +174,28 @@ def _is_plainly_text(column: pd.Series, missing: frozenset[str]) -> bool:
     if len(column) < _SAMPLED_CELLS:
         return False
     sample = [cell for cell in column.iloc[:: len(column) // 400] if keyword(cell) not in missing]
-    return len(sample) > 100 and set(map(spelling.sort_of, sample)) == {"word"}
+    return len(sample) > 100 and set(map(spelling.cell_type, sample)) == {"word"}
 
 
-def _is_text(
-    values: Floats, is_word: Flags, uses: Integers, cells: Any, own: ColumnType, records: bool
-) -> bool:
-    """Whether a column's words are meant, and not slips among its numbers."""
+def _is_text(values: Floats, is_word: Flags, uses: Integers, cells: Any) -> bool:
+    """Whether a column is of words, among which some happen to look like numbers."""
     is_number = ~np.isnan(values)
     words, numbers = uses[is_word].sum(), uses[is_number].sum()
-    different = len(np.unique(values[is_number]))
-    if not numbers or (words > numbers and different <= 3 * is_word.sum()):
+    if not numbers or (words > numbers and len(np.unique(values[is_number])) <= 3 * is_word.sum()):
         return True
     # Beside a word such as SEPT2, 1E5 and 2E3 are symbols too.
-    if all(re.fullmatch(r"\d+E\d+", written(cell).strip()) for cell in cells[is_number]):
-        return True
-    common = words >= max(5, numbers / 9)
-    # Categories: yes, no and maybe; 2, 4 and "more"; 1, 2 and 2a.
+    return all(re.fullmatch(r"\d+E\d+", written(cell).strip()) for cell in cells[is_number])
+
+
+def _is_categorical(
+    values: Floats, is_word: Flags, uses: Integers, cells: Any, own: ColumnType
+) -> bool:
+    """Whether words belong among the numbers: yes, no and maybe; 2, 4 and "more"; 1, 2 and 2a."""
+    is_number = ~np.isnan(values)
+    common = uses[is_word].sum() >= max(5, uses[is_number].sum() / 9)
     coded = all(_CODE.fullmatch(written(cell).strip()) for cell in cells[is_word])
-    categories = own.kind == "answer" or (different <= 10 and (common or coded))
-    return (records and categories) or (common and is_word.sum() >= 5)
+    few = len(np.unique(values[is_number])) <= 10
+    return bool(own.kind == "answer" or (few and coded) or (common and (few or is_word.sum() >= 5)))
 
 
 def _are_dates(cells: list[Cell]) -> bool:
@@ -173,12 +210,12 @@ def _dates(cells: list[Cell], trained: ColumnType | None) -> tuple[ColumnType, F
     return ColumnType("date", day_first=day_first), days_since_1970(texts, day_first)
 
 
-def _date_note(cell: str, name: str, own: ColumnType) -> str:
+def _date_remark(cell: str, name: str, own: ColumnType) -> str:
     unclear = own.day_first is None and not np.isnan(days_since_1970([tidy(cell)], True)[0])
     fault = "could have the day or the month first" if unclear else "is not a full date"
     return (
         f"The dates in column {name!r} were left as text, since {cell!r} {fault}. "
-        "Write them as 2024-01-31, or use --drop."
+        "For numbers, write them as 2024-01-31."
     )
 
 
@@ -195,12 +232,12 @@ def _answers(
     expected = trained and trained.kind != "number"
     if not meanings and not expected:
         return None
-    pairs = zip(keys, cells, strict=True)
+    pairs = list(zip(keys, cells, strict=True))
     values = np.array([meanings.get(key, spelling.value_of(cell)) for key, cell in pairs], float)
     other = ~np.isin(values, (0, 1))
     if not expected and not np.isnan(values[other]).all():
         return None
-    own = {meanings[k]: tidy(c) for k, c in [*zip(keys, cells, strict=True)][::-1] if k in meanings}
+    own = {meanings[key]: tidy(cell) for key, cell in reversed(pairs) if key in meanings}
     words = (own.get(0, "no"), own.get(1, "yes"))
     return ColumnType(kind, words=words), np.where(other, np.nan, values)
 
@@ -212,7 +249,7 @@ def _numbers(
     found = [quantity(cell) for cell in cells]
     units = Counter(number.unit for number in found if number and number.point != 0)
     if not trained and len(units) > 1 and all(unit.isalpha() for unit in units):
-        sheet.notes.append(f"Column {name!r} mixes the units {listing(units)}, so it is text.")
+        sheet.remarks[name] = f"Column {name!r} mixes the units {listing(units)}, so it is text."
         return TEXT, np.full(len(cells), np.nan)
     unit = trained.unit if trained else max(units, key=units.__getitem__, default="")
 
@@ -227,7 +264,8 @@ def _numbers(
     values = np.where(np.isnan(point), comma, point)
     marks = proven_marks(number for number in found if number and fits(number))
     own = ColumnType(unit=unit, decimal=marks if len(marks) == 1 else "")
-    if (unclear := (point != comma) & ~np.isnan(readings).any(axis=1)).any():
+    unclear = (point != comma) & ~np.isnan(readings).any(axis=1)
+    if unclear.any():
         example, whole = str(cells[unclear.argmax()]), bool((point == comma).any())
         mark = choices.decimal or _mark(sheet, name, example, marks, whole, choices)
         values[unclear] = (comma if mark == "," else point)[unclear]
@@ -251,11 +289,13 @@ def _mark(sheet: Sheet, name: str, cell: str, proven: str, whole: bool, choices:
             mark = trained if mark in ("", trained) else ".,"
         elif not mark:
             mark = trained if usual == trained else ".,"
-    if len(mark := mark or usual) == 1:
-        return mark
-    line = sheet.frame.index[sheet.frame[name] == cell][0]
-    differs = ", and the file is not written as the training file was" if trained else ""
-    raise InputError(
-        f"{cell.strip()!r} in {sheet.place(line, name)} could have a decimal mark or a mark "
-        f"between thousands{differs}. Name the decimal mark: --decimal . or --decimal ,"
-    )
+    mark = mark or usual
+    if len(mark) != 1:
+        line = sheet.frame.index[sheet.frame[name] == cell][0]
+        differs = ", and the file is not written as the training file was" if trained else ""
+        sheet.doubts[name] = ask(
+            f"{cell.strip()!r} in {sheet.place(line, name)} could have a decimal mark or a mark "
+            f"between thousands{differs}.",
+            {Option("decimal", "."): "for a decimal point", Option("decimal", ","): "for a comma"},
+        )
+    return mark[:1] or "."

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.names import counted, listing
+from priorscope.tables.choices import ask
 
 _MOST_STEPS = 1_000
 _TOLERANCE = 1e-7
@@ -16,6 +17,9 @@ def could_be_confusions(square: Floats) -> bool:
     """Whether an asymmetric square holds counts, or shares that sum to 1 in each row."""
     counts = np.nan_to_num(square)
     if np.array_equal(counts, counts.T) or counts.min() < 0:
+        return False
+    # Ratings have the top of their scale all along the diagonal.
+    if np.ptp(counts.diagonal()) == 0:
         return False
     two_sided = np.triu(counts, 1).any() and np.tril(counts, -1).any()
     shares = np.allclose(counts.sum(axis=1), 1, atol=0.05)
@@ -27,14 +31,16 @@ def require_confusions(counts: Floats, objects: Sequence[str], name: str) -> Non
     if len(counts) < 2:
         raise InputError(f"Confusions need two objects or more, and {name} has {len(counts)}.")
     if (counts < 0).any():
-        raise InputError(
-            f"Confusions are counts or proportions, but {name} holds {np.nanmin(counts):g}. "
-            "If that means missing, use --missing."
+        raise ask(
+            f"Confusions are counts or proportions, but {name} holds {np.nanmin(counts):g}.",
+            {Option("missing"): "if that means missing"},
         )
-    if (never := ~(counts.diagonal() > 0)).any():
-        raise InputError(
+    never = ~(counts.diagonal() > 0)
+    if never.any():
+        raise ask(
             f"Confusions are measured against right answers, and the diagonal of {name} has none "
-            f"for {listing(np.array(objects)[never])}. Fill it in, or leave those out with --drop."
+            f"for {listing(np.array(objects)[never])}.",
+            {Option("drop"): "to leave those out"},
         )
 
 
@@ -56,7 +62,8 @@ def similarities(confusions: Floats, notes: list[str]) -> Floats:
         "Confusions were turned into similarities by Luce's choice model, which allows for "
         "response bias."
     )
-    if capped := int(np.triu(values > 1, 1).sum()):
+    capped = int(np.triu(values > 1, 1).sum())
+    if capped:
         notes.append(
             f"The similarity of {counted(capped, 'pair')}, confused more often than told apart, "
             "was capped at 1."

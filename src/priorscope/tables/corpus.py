@@ -11,12 +11,13 @@ import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.names import fold, listing, locate, tidy
-from priorscope.tables.choices import Choices
+from priorscope.tables.choices import Choices, ask
 from priorscope.tables.sheet import as_pandas
 
 MAX_DOCUMENTS = 1_000_000
+MAX_WORDS = 10_000_000
 MAX_TOKENS = 100_000_000
 _SHORTEST_PROSE = 20  # Characters.
 _MOST_METADATA = 20  # Columns of numbers beside a column of texts.
@@ -36,10 +37,7 @@ class Corpus:
     def __post_init__(self) -> None:
         if not self.names:
             raise InputError("There are no documents.")
-        if len(self) > MAX_DOCUMENTS:
-            raise InputError(
-                f"{len(self):,} documents are over the limit of {MAX_DOCUMENTS:,}. Use a sample."
-            )
+        _require_at_most(len(self), MAX_DOCUMENTS, "documents")
 
     def __len__(self) -> int:
         return len(self.names)
@@ -88,11 +86,12 @@ def from_table(frame: pd.DataFrame, column: str | None = None) -> Corpus:
     """The texts in `column`, in `text` or in the only column of prose; or else counts."""
     headings = [str(name).strip() for name in frame.columns]
     numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
-    if column is None and (counts := _table_of_counts(frame, numeric)) is not None:
+    counts = _table_of_counts(frame, numeric) if column is None else None
+    if counts is not None:
         return counts
     place = locate([column], headings, "column")[0] if column else _text_column(frame, numeric)
     if numeric[place] and frame.iloc[:, place].notna().any():
-        raise InputError(f"Column {headings[place]!r} holds numbers. Choose text with --column.")
+        raise ask(f"Column {headings[place]!r} holds numbers.", {Option("column"): "for the texts"})
     cells = [
         cell if isinstance(cell, list | tuple) or pd.isna(cell) else str(cell)
         for cell in frame.iloc[:, place]
@@ -105,6 +104,10 @@ def from_counts(
     matrix: Any, names: Iterable[Any] | None = None, words: Iterable[Any] = ()
 ) -> Corpus:
     """Documents from a (D, V) matrix of whole numbers, dense or sparse."""
+    if sparse.issparse(matrix):
+        # A few bytes can declare any shape, and each row or column then costs memory.
+        _require_at_most(matrix.shape[0], MAX_DOCUMENTS, "documents")
+        _require_at_most(matrix.shape[-1], MAX_WORDS, "words")
     try:
         counts = sparse.csr_array(matrix if sparse.issparse(matrix) else np.asarray(matrix, float))
     except (TypeError, ValueError):
@@ -113,16 +116,16 @@ def from_counts(
         raise InputError("Counts must be a matrix of numbers: documents by words.")
     labels, words = _labels(names, counts.shape[0]), tuple(map(str, words))
     values = counts.data.astype(float)
-    if len(wrong := np.flatnonzero(~(values >= 0) | (values != np.floor(values)))):
-        row, column = (
-            np.searchsorted(counts.indptr, wrong[0], "right") - 1,
-            counts.indices[wrong[0]],
-        )
+    wrong = np.flatnonzero(~(values >= 0) | (values != np.floor(values)))
+    if len(wrong):
+        row = np.searchsorted(counts.indptr, wrong[0], "right") - 1
+        column = counts.indices[wrong[0]]
         found = "no value" if np.isnan(values[wrong[0]]) else f"{values[wrong[0]]:g}"
-        raise InputError(
+        raise ask(
             f"Counts must be whole numbers from 0, but document {labels[row]} has {found} in "
             f"column {repr(words[column]) if words else column + 1}. Give raw counts, not weights, "
-            "write 0 in empty cells, and leave other columns out with --drop."
+            "and write 0 in empty cells.",
+            {Option("drop"): "to leave other columns out"},
         )
     require_few_tokens(values.sum())
     counts = counts.astype(np.int64)
@@ -132,10 +135,12 @@ def from_counts(
 
 
 def require_few_tokens(tokens: float) -> None:
-    if tokens > MAX_TOKENS:
-        raise InputError(
-            f"{tokens:,.0f} tokens are over the limit of {MAX_TOKENS:,}. Use a sample."
-        )
+    _require_at_most(tokens, MAX_TOKENS, "tokens")
+
+
+def _require_at_most(count: float, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"{count:,.0f} {things} are over the limit of {limit:,}. Use a sample.")
 
 
 def _table_of_counts(frame: pd.DataFrame, numeric: list[bool]) -> Corpus | None:
@@ -151,7 +156,7 @@ def _table_of_counts(frame: pd.DataFrame, numeric: list[bool]) -> Corpus | None:
         return None
     if numbers.shape[1] <= _MOST_METADATA and _mean_length(names) >= _SHORTEST_PROSE:
         return None
-    note = f"Column {title!r} names the rows. If it holds the texts, use --column."
+    note = f"Column {title!r} names the rows."
     return replace(from_counts(numbers, names, words), notes=(note,))
 
 
@@ -167,9 +172,9 @@ def _text_column(frame: pd.DataFrame, numeric: list[bool]) -> int:
     for candidates in (called_text, prose, [0] * (len(numeric) == 1)):
         if len(candidates) == 1:
             return int(candidates[0])
-    raise InputError(
-        f"No column is called 'text'. Choose one of {listing(texts.values())} with "
-        "--column; or, in a table of counts, leave those out with --drop."
+    raise ask(
+        f"No column is called 'text', and {listing(texts.values())} hold words.",
+        {Option("column"): "to choose one", Option("drop"): "to leave them out of counts"},
     )
 
 

@@ -16,9 +16,7 @@ _MONTH_NAME = re.compile(rf"{_NAMED}\d{{4}}{_TIME}", re.IGNORECASE)
 _OFFSET = re.compile(r":[\d.]+ ?(Z|UTC|[-+]\d\d:?\d*)$", re.IGNORECASE)
 
 # Anything written like a date, whether or not it can be read as one.
-DATE = re.compile(
-    rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|{_NAMED}\d{{2,4}}){_TIME}|\d\d?:\d\d:\d\d", re.IGNORECASE
-)
+DATE = re.compile(rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|{_NAMED}\d{{2,4}}){_TIME}", re.IGNORECASE)
 
 
 def day_comes_first(texts: list[str]) -> bool | None:
@@ -45,10 +43,12 @@ def days_since_1970(texts: list[str], day_first: bool | None) -> Floats:
 
 
 def _unambiguous(text: str, day_first: bool | None) -> str | None:
-    if parts := _YEAR_LAST.fullmatch(text):
+    parts = _YEAR_LAST.fullmatch(text)
+    if parts:
         day, month = (int(parts[place]) for place in ((1, 3) if day_first else (3, 1)))
         settled = month <= 12 and (day_first is not None or day == month)
         return f"{parts[4]}-{month:02}-{day:02}{text[parts.end(4) :]}" if settled else None
-    if parts := _YEAR_FIRST.fullmatch(text):
+    parts = _YEAR_FIRST.fullmatch(text)
+    if parts:
         return text.replace(parts[1], "-", 2) if int(text.split(parts[1])[1]) <= 12 else None
     return text if _MONTH_NAME.fullmatch(text) else None

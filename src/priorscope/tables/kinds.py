@@ -5,13 +5,21 @@ import re
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.names import fold
-from priorscope.tables.choices import USE_RELATIONS
-from priorscope.tables.matrix import mirrored
+from priorscope.tables.choices import USE_RELATIONS, ask
+from priorscope.tables.confusions import could_be_confusions
 from priorscope.tables.sheet import Sheet
+from priorscope.tables.squares import mirrored
 
 _SAMPLED_OBJECTS = 80
+_SIMILAR = "sim|related|corr"
+
+PAIRED_KINDS = {
+    Option("kind", "similarity"): "if larger means closer",
+    Option("kind", "distance"): "if it means further",
+    Option("kind", "confusion"): "if they count the responses to stimuli",
+}
 
 
 def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
@@ -27,15 +35,13 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
     if not len(seen):
         raise InputError(f"No pair of different objects has a value in {sheet.name}.")
     hollow = not len(diagonal) or np.abs(diagonal).max() < 1e-6
-    if not hollow and (
-        diagonal.mean() >= seen.max()
-        or np.median(diagonal) > np.quantile(seen, 0.75)
-        or _is_covariance(values)
-    ):
+    if not hollow and _is_high(diagonal, seen, values):
+        if could_be_confusions(square) and not re.search(_SIMILAR, fold(sheet.title)):
+            raise ask(f"The numbers in {sheet.name} could be confusions or ratings.", PAIRED_KINDS)
         return "similarity", "the diagonal is high"
     if re.search("dist|dissim|differ|rdm", fold(sheet.title)):
         return "distance", f"the values are titled {sheet.title!r}"
-    if re.search("sim|related|corr", fold(sheet.title)):
+    if re.search(_SIMILAR, fold(sheet.title)):
         return "similarity", f"the values are titled {sheet.title!r}"
     if hollow and not sheet.kind and _are_directed_counts(given):
         kind = "links" if np.nanmax(given) == 1 else "counts"
@@ -45,9 +51,8 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
     if len(diagonal) and diagonal.max() <= seen.min() + 1e-6 and seen.max() > diagonal.max():
         small = len(values) < 7
         apart = np.mean(seen > diagonal.max()) > 0.75
-        if (apart and trend > 0.3) or (
-            (small or trend > -0.25) and _is_metric(others - diagonal.min())
-        ):
+        metric = (small or trend > -0.25) and _is_metric(others - diagonal.min())
+        if metric or (apart and trend > 0.3):
             return "distance", "the diagonal is zero" if hollow else "the diagonal is low"
     if not len(diagonal) and len(values) >= 8 and abs(trend) > 0.5:
         kind, size = ("distance", "low") if trend > 0 else ("similarity", "high")
@@ -58,11 +63,11 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
     if hollow and np.isin(links, (0, 1)).all() and (square == 1 - square.T).any():
         return "links", "they are 0 and 1, and differ between the two orders of a pair"
     state = "empty" if not len(diagonal) else "zero" if hollow else "not above the other values"
-    raise InputError(
+    raise ask(
         f"{sheet.name} compares objects with each other, but its diagonal is {state}, and the "
-        "numbers don't show whether larger means closer. Use --kind similarity if it does, "
-        "--kind distance if it doesn't, --kind confusion if they count responses to stimuli, or "
-        f"--kind features if the columns are not the objects. {USE_RELATIONS}"
+        "numbers don't show what they mean.",
+        PAIRED_KINDS | {Option("kind", "features"): "if the columns are not the objects"},
+        USE_RELATIONS,
     )
 
 
@@ -76,10 +81,11 @@ def _are_directed_counts(values: Floats) -> bool:
     return bool(np.mean((pairs[0] - pairs[1]) ** 2) > pairs.var())
 
 
-def _is_covariance(values: Floats) -> bool:
-    if np.isnan(values).any():
-        return False
-    return bool(np.linalg.eigvalsh(values + values.T)[0] > -1e-3)
+def _is_high(diagonal: Floats, others: Floats, square: Floats) -> bool:
+    """Whether the diagonal is above most other values, or makes the square a covariance."""
+    if diagonal.mean() >= others.max() or np.median(diagonal) > np.quantile(others, 0.75):
+        return True
+    return bool(not np.isnan(square).any() and np.linalg.eigvalsh(square + square.T)[0] > -1e-3)
 
 
 def _trend(others: Floats) -> float:

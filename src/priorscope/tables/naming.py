@@ -8,16 +8,20 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.names import fold, listing, locate, matches, split_lists
 from priorscope.tables.choices import Choices
+from priorscope.tables.columns import TEXT, drop_rows
 from priorscope.tables.sheet import Sheet
 
 _NAME_TITLES = re.compile(
     r"(objects?|items?|stimulus|stimuli|concept|row|sample|subject|participant|case|record|doc"
-    r"|document)?(names?|ids?)?|index|idx|#|nr\.?|no\."
+    r"|document)?(names?|ids?)?|index|idx|obs|#|nr\.?|no\."
     # What pandas and R's readr call a column whose header cell was blank.
     r"|unnamed:\d+(\.\d+)?|\.\.\.\d+"
 )
-_ID_TITLES = re.compile(r".*(?:[-_. ](?i:id|no\.?|nr\.?)|[a-z](?:Id|ID))|(?i:id[-_. ].*|uid|pid)")
-_SAMPLED_ROWS = 20_000
+_ID_TITLES = re.compile(
+    r".*(?:[-_. ](?i:id|no\.?|nr\.?)|[a-z](?:Id|ID))"
+    r"|(?i:id[-_. ].*|[up]?id|subj|subject|participant|patient|respondent)"
+)
+_SAMPLED_ROWS, _SAMPLED_COLUMNS = 20_000, 50
 
 
 def titles_names(title: str) -> bool:
@@ -25,42 +29,63 @@ def titles_names(title: str) -> bool:
     return bool(_NAME_TITLES.fullmatch(fold(title)) or _ID_TITLES.fullmatch(title))
 
 
+def take_named_columns(sheet: Sheet, choices: Choices) -> None:
+    """Apply `labels` and `names`. A column of labels stays in the table, even if it names rows."""
+    indexed = sheet.names is not None and sheet.title not in sheet.frame
+    if indexed and any(matches(choices.labels, [sheet.title])):
+        sheet.frame = sheet.frame.assign(**{sheet.title: sheet.names})
+    columns, names = sheet.columns, choices.names
+    sheet.labels = [*sheet.labels, *columns_named(choices.labels, columns)]
+    if names is None and choices.like and choices.like.names:
+        names = choices.like.names if matches([choices.like.names], columns)[0] else None
+    if names is None:
+        return
+    if matches([names], columns)[0] or fold(names) not in ("none", fold(sheet.title)):
+        [column] = columns_named([names], columns)
+        if column in sheet.labels:
+            sheet.name_rows(sheet.text(column), column)
+        else:
+            sheet.name_rows_by(column)
+
+
+def columns_named(typed: Sequence[str], columns: list[str]) -> list[str]:
+    """The columns that a user means. A number that is no column's name is a position."""
+    meant = [
+        columns[int(name) - 1]
+        if not places and name.isdecimal() and 0 < int(name) <= len(columns)
+        else name
+        for name, places in zip(typed, matches(typed, columns), strict=True)
+    ]
+    return [columns[place] for place in locate(meant, columns, "column")]
+
+
 def to_drop(
     typed: Sequence[str], known: Sequence[str], notes: list[str]
 ) -> tuple[list[int], list[str]]:
-    """The positions of the `known` names that --drop means, and what it names besides."""
-    typed = split_lists(typed, known)
+    """The positions of the `known` names that the user drops, and the typed names that are left."""
     found = matches(typed, known)
-    if places := sorted(set().union(*found)):
+    places = sorted(set().union(*found))
+    if places:
         notes.append(f"Left out, as asked: {listing(known[place] for place in places)}.")
     return places, [name for name, own in zip(typed, found, strict=True) if not own]
 
 
-def set_aside(sheet: Sheet, choices: Choices) -> list[str]:
-    """Apply --names, --drop and `labels` to the columns. Returns what --drop may mean of rows."""
-    like, columns = choices.like or Choices(), sheet.columns
-    sheet.labels = [*sheet.labels, *_columns_named(choices.labels, columns)]
-    names = choices.names
-    if names is None and like.names and matches([like.names], columns)[0]:
-        names = like.names
-    settled = names is None or fold(names) in ("none", fold(sheet.title))
-    rows = sheet.row_names() if choices.drop else []
-    typed = split_lists(choices.drop, [*columns, *rows])
-    rest = [name for name, own in zip(typed, matches(typed, columns), strict=True) if not own]
-    if names is not None and (matches([names], columns)[0] or not settled):
-        sheet.name_rows_by(*_columns_named([names], columns))
-    places, _ = to_drop([*typed, *like.drop], sheet.columns, sheet.notes)
+def drop_named_columns(sheet: Sheet, choices: Choices) -> list[str]:
+    """Apply `drop` to the columns. Returns the names that match none."""
+    typed = split_lists(choices.drop, [*sheet.columns, *sheet.row_names()]) if choices.drop else []
+    earlier = split_lists(choices.like.drop, sheet.columns) if choices.like else []
+    places, rest = to_drop([*typed, *earlier], sheet.columns, sheet.notes)
     sheet.drop_columns(sheet.frame.columns[places])
-    return rest
+    return [name for name in rest if name in typed]
 
 
-def drop_named_rows(sheet: Sheet, typed: Sequence[str]) -> list[str]:
-    """Apply --drop to the rows. Returns the names that match none."""
+def drop_named_rows(sheet: Sheet, typed: Sequence[str], choices: Choices) -> list[str]:
+    """Apply `drop` to the rows. Returns the names that match none."""
     names = sheet.row_names() if typed else []
     rows, rest = to_drop(typed, names, sheet.notes)
     if rows:
         sheet.name_rows(names, sheet.title)
-        sheet.drop_rows(sheet.frame.index[rows])
+        drop_rows(sheet, sheet.frame.index[rows], choices)
     return rest
 
 
@@ -69,66 +94,55 @@ def name_objects(sheet: Sheet, choices: Choices) -> None:
     if sheet.is_array or not sheet.columns or (choices.names and sheet.names is None):
         return
     if not choices.names and (sheet.names is None or _are_row_numbers(sheet.row_names())):
-        first, column = sheet.columns[0], _likeliest_text(sheet)
-        if column is None and sheet.names is None and _numbers_are_names(sheet):
-            column = first
+        column = _likeliest_text(sheet)
+        if column is None and sheet.names is None and _numbers_are_names(sheet, choices):
+            column = sheet.columns[0]
         if column is not None:
-            if not _is_titled(sheet, column) and sheet.text_columns != [first]:
-                sheet.notes.append(f"Column {column!r} was read as names; --names chooses another.")
+            if not _is_titled(sheet, column) and sheet.text_columns != sheet.columns[:1]:
+                sheet.notes.append(f"Column {column!r} was read as names.")
             sheet.name_rows_by(column)
-        elif sheet.names is None and sheet.headed and len(sheet.frame) != len(sheet.columns):
-            sheet.notes.append(
-                "The rows are numbered, as no column seems to name them; see --names."
-            )
-    for column in sheet.numbers.columns[:50]:
+    for column in sheet.numbers.columns[:_SAMPLED_COLUMNS]:
         values = sheet.numbers[column].to_numpy()
-        nameless = column in sheet.untitled or not sheet.headed
-        counts = len(values) > 3 and _counts(values) and not _is_edge_of_square(sheet)
-        titled = not nameless and titles_names(column) and len(values) > 2
-        if (titled and _are_identifiers(values)) or (
-            counts and nameless and column == sheet.columns[0]
-        ):
+        if sheet.headed and column not in sheet.untitled:
+            numbering = titles_names(column) and len(values) > 2 and _are_identifiers(values)
+        else:
+            leads = column == sheet.columns[0] and not _is_edge_of_square(sheet)
+            numbering = leads and len(values) > 3 and _counts(values)
+        if numbering and not choices.keeps(column):
             sheet.notes.append(f"Left out column {column!r}, which numbers the rows.")
             sheet.drop_columns([column])
-        elif counts:
-            sheet.notes.append(f"Column {column!r} counts the rows. If it is not data, use --drop.")
 
 
 def name_records(sheet: Sheet, choices: Choices) -> None:
-    """Take the rows' names from a column that is titled as names and has few repeats."""
-    if sheet.is_array or choices.names or len(sheet.columns) < 2 or not sheet.headed:
+    """Take the rows' names from a column that is titled as names. No identifier is a number."""
+    if sheet.is_array or len(sheet.columns) < 2 or not sheet.headed:
         return
     data, first = {*sheet.labels, *choices.trained(sheet.columns)}, sheet.columns[0]
     titled = [
         column
         for column in sheet.columns
-        if column not in data
         if column.casefold() in ("id", "name")
         or (column in sheet.numbers and _ID_TITLES.fullmatch(column))
         or (column == first and _is_titled(sheet, column))
+        if column not in data and not choices.keeps(column)
     ]
+    if choices.names and sheet.names is None:
+        return
     # Numbers go first: left among the columns, they would pass for a measurement.
     for column in sorted(titled, key=lambda column: column not in sheet.numbers):
-        numeric = column in sheet.numbers
-        if not (_are_identifiers(sheet.numbers[column]) if numeric else _could_name(sheet, column)):
-            continue
+        numbers = sheet.numbers.get(column)
+        distinct = _could_name(sheet, column) if numbers is None else _are_identifiers(numbers)
         which = "The untitled first column" if column in sheet.untitled else f"Column {column!r}"
-        if sheet.names is None:
-            sheet.notes.append(f"{which} names the rows; --names none reads it as data.")
+        if distinct and sheet.names is None:
+            sheet.notes.append(f"{which} names the rows.")
             sheet.name_rows_by(column)
-        elif numeric:
-            sheet.notes.append(f"{which} looks like an identifier. If it is, use --drop.")
-
-
-def _columns_named(typed: Sequence[str], columns: list[str]) -> list[str]:
-    """A number that is no column's name is a position."""
-    meant = [
-        columns[int(name) - 1]
-        if not places and name.isdecimal() and 0 < int(name) <= len(columns)
-        else name
-        for name, places in zip(typed, matches(typed, columns), strict=True)
-    ]
-    return [columns[place] for place in locate(meant, columns, "column")]
+        elif distinct and numbers is not None:
+            sheet.notes.append(f"Left out column {column!r}, which numbers the rows.")
+            sheet.drop_columns([column])
+        elif numbers is not None and _ID_TITLES.fullmatch(column) and _are_codes(numbers):
+            sheet.notes.append(f"{which} holds identifiers, so it was read as text.")
+            sheet.labels, sheet.types[column] = [*sheet.labels, column], TEXT
+            sheet.numbers = sheet.numbers.drop(columns=column)
 
 
 def _is_titled(sheet: Sheet, column: str) -> bool:
@@ -149,23 +163,23 @@ def _likeliest_text(sheet: Sheet) -> str | None:
 
     def merit(column: str) -> tuple[bool, bool, bool, bool, float]:
         names = [name for name in sheet.text(column) if name]
-        share, mirrored = len(set(names)) / len(sheet.frame), _mirrors_header(sheet, column)
+        share, mirrored = len(set(names)) / len(sheet.frame), mirrors_header(sheet, column)
         return share > 0.5, mirrored, _are_short(names), titles_names(column), min(share, 0.75)
 
     first, texts = sheet.columns[0], sheet.text_columns
     best = max(texts, key=merit, default=None)
     if best is None or not merit(best)[0]:
         return first if first in texts and sheet.names is None else None
-    return None if first not in texts and _mirrors_header(sheet, first) else best
+    return None if first not in texts and mirrors_header(sheet, first) else best
 
 
-def _numbers_are_names(sheet: Sheet) -> bool:
+def _numbers_are_names(sheet: Sheet, choices: Choices) -> bool:
     """Whether a first column of numbers, such as wavelengths, names the rows."""
     column, values = sheet.columns[0], sheet.numbers.to_numpy()
-    if values.shape[1] < 2:
+    if values.shape[1] < 2 or choices.keeps(column):
         return False
     first, rest = values[:, 0], values[:, 1:]
-    if _mirrors_header(sheet, column) or column in sheet.untitled:
+    if mirrors_header(sheet, column) or column in sheet.untitled:
         return True
     if _is_titled(sheet, column):
         return len(set(sheet.text(column))) > len(first) / 2
@@ -186,8 +200,9 @@ def _is_edge_of_square(sheet: Sheet) -> bool:
     return square and bool((np.isnan(values[0]) | (values[0] == values[:, 0])).all())
 
 
-def _mirrors_header(sheet: Sheet, column: str) -> bool:
-    if not sheet.headed or len(sheet.frame) >= len(sheet.columns):
+def mirrors_header(sheet: Sheet, column: str) -> bool:
+    """Whether a column holds the other columns' names, as the side of a square does."""
+    if not sheet.headed or len(sheet.frame) > len(sheet.columns):
         return False
     names = set(sheet.text(column))
     shared = names & {*sheet.columns, *(title.removeprefix("X") for title in sheet.columns)}
@@ -201,6 +216,11 @@ def _are_row_numbers(names: list[str]) -> bool:
 def _are_identifiers(values: Floats) -> bool:
     whole = np.isfinite(values).all() and (values == np.floor(values)).all()
     return bool(whole and len(np.unique(values)) == len(values))
+
+
+def _are_codes(values: Floats) -> bool:
+    levels = np.unique(values[np.isfinite(values)])
+    return len(levels) > 2 and not (levels % 1).any()
 
 
 def _counts(values: Floats) -> bool:

@@ -1,5 +1,6 @@
 """A labelled table whose rows are objects."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from html import escape
@@ -10,17 +11,18 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.names import counted, listing, locate, split_lists
-from priorscope.tables.arranging import Arranged, arrange
-from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices
-from priorscope.tables.confusions import could_be_confusions, require_confusions, similarities
-from priorscope.tables.kinds import kind_of
-from priorscope.tables.matrix import as_square, mirrored, unstacked
+from priorscope.tables.choices import DIRECTED, TASKS, USE_RELATIONS, Choices, ask
+from priorscope.tables.confusions import require_confusions, similarities
+from priorscope.tables.kinds import PAIRED_KINDS, kind_of
+from priorscope.tables.matrices import matrices_of
 from priorscope.tables.naming import to_drop
-from priorscope.tables.oddities import dominance_notes, missing_code_notes, without_infinities
-from priorscope.tables.raters import averaged
+from priorscope.tables.oddities import check_dominance
+from priorscope.tables.raters import Matrix, averaged
 from priorscope.tables.sheet import Sheet, as_array, as_pandas, as_sheet
+from priorscope.tables.squares import mirrored, unstacked
+from priorscope.tables.typed import typed
 
 _PLURALS = {"similarity": "similarities", "distance": "distances"} | {k: k for k in DIRECTED}
 
@@ -34,6 +36,8 @@ class ObjectTable:
     category, with one entry per object. If `values` is a mean over raters, `raters` has each one's
     own matrix by name. Between objects, `directed` has each pair only in the order that was given,
     from row to column, whereas similarities and distances in `values` are copied to the other.
+    If the source was a list or card sorts, `answers` has its rows, with columns named by role.
+    `choices` say how it was read.
     """
 
     values: Floats
@@ -44,6 +48,8 @@ class ObjectTable:
     text: dict[str, tuple[str, ...]] | None = None
     raters: dict[str, Floats] | None = None
     directed: Floats | None = None
+    answers: pd.DataFrame | None = None
+    choices: Choices | None = None
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.values, index=list(self.objects), columns=list(self.features))
@@ -53,15 +59,20 @@ class ObjectTable:
         if self.kind != "features":
             columns = rows
         columns = range(len(self.features)) if columns is None else columns
-        cells = np.ix_(rows, columns)
+        cells, objects = np.ix_(rows, columns), tuple(self.objects[row] for row in rows)
+        answers = self.answers
+        if answers is not None:
+            named = answers.filter(["object", "first", "second", "third"])
+            answers = answers[named.isin(objects).all(axis=1)]
         return replace(
             self,
             values=self.values[cells],
-            objects=tuple(self.objects[row] for row in rows),
+            objects=objects,
             features=tuple(self.features[column] for column in columns),
             text=self.text and {k: tuple(v[row] for row in rows) for k, v in self.text.items()},
             raters=self.raters and {name: own[cells] for name, own in self.raters.items()},
             directed=None if self.directed is None else self.directed[cells],
+            answers=answers,
         )
 
     def __repr__(self) -> str:
@@ -75,33 +86,39 @@ class ObjectTable:
 def as_objects(data: Any, *, kind: str | None = None) -> ObjectTable:
     """An `ObjectTable` from a table, DataFrame or array, cleaned by the same rules as a file.
 
-    Directed counts or links are refused unless `kind` asks for them. Confusions are turned into
-    similarities.
+    Directed counts or links are refused unless `kind` asks for them. Confusions, sorts and
+    triplets are turned into similarities.
     """
     choices = Choices(kind=kind)
     if isinstance(data, str | PathLike):
         raise InputError(f"Read the file first: priorscope.read_objects({str(data)!r}).")
-    if isinstance(data, ObjectTable) and choices.kind in (None, data.kind):
+    is_table = isinstance(data, ObjectTable)
+    if is_table and choices.kind in (None, data.kind, data.choices and data.choices.kind):
         table = data
-    elif type(data) is np.ndarray and _is_matrix(data, choices.kind):
-        table = _of_matrix(data, choices)
     else:
-        table = objects_of(sheets_of(data, choices), choices)
-        if isinstance(data, ObjectTable) and table.objects == data.objects:
+        choices = replace(choices, keep=data.choices.keep) if is_table and data.choices else choices
+        try:
+            table = objects_of([typed(own, choices) for own in sheets_of(data, choices)], choices)
+        except InputError as error:
+            if set(error.options) <= {"kind"}:
+                raise
+            raise InputError(*error.args, " These are options of read_objects.") from None
+        if is_table and table.objects == data.objects:
             table = replace(table, text=data.text)
     if table.kind in DIRECTED and choices.kind is None:
-        raise InputError(
+        raise ask(
             f"The table holds {table.kind} between objects, which have a direction, and this model "
-            f"takes features, similarities or distances. {USE_RELATIONS} To average each pair's "
-            "two directions, use --kind similarity if more means closer, or --kind distance if it "
-            "doesn't. For responses to stimuli, with the right answers on the diagonal, use --kind "
-            "confusion."
+            "takes features, similarities or distances. It can average each pair's two directions.",
+            PAIRED_KINDS,
+            USE_RELATIONS,
         )
     return table
 
 
 def sheets_of(data: Any, choices: Choices) -> list[Sheet]:
     """A DataFrame or an array as a sheet, or a stack as one for each rater."""
+    if isinstance(data, Sheet):
+        return [data]
     if isinstance(data, ObjectTable):
         kind = choices.kind or data.kind
         if kind in DIRECTED and data.directed is not None and data.kind not in DIRECTED:
@@ -117,95 +134,105 @@ def sheets_of(data: Any, choices: Choices) -> list[Sheet]:
         stack = data
     else:
         data = as_array(data, "the array")
-        stack = unstacked(data, "The array", paired=choices.kind not in (None, "features"))
+        stack = unstacked(data, "The array", paired=choices.kind not in (None, "features", *TASKS))
     if stack is None:
         return [as_sheet(data)]
     return [as_sheet(own, f"rater {number}") for number, own in enumerate(stack, 1)]
 
 
 def objects_of(
-    sheets: Sequence[Sheet], choices: Choices, name: str = "the stack", notes: Sequence[str] = ()
+    sheets: Sequence[Sheet], choices: Choices, name: str = "", notes: Sequence[str] = ()
 ) -> ObjectTable:
-    """The table in one sheet, or the mean of several raters' sheets, which `name` is for."""
-    notes = [*notes]
-    if len(sheets) == 1:
-        return _validated(arrange(sheets[0], choices), choices, sheets[0].name, notes)
-    gone, rest = to_drop(choices.drop, [sheet.name for sheet in sheets], notes)
-    own = replace(choices, drop=rest)
-    raters = [arrange(sheet, own) for at, sheet in enumerate(sheets) if at not in gone]
-    if not raters:
+    """The table in typed sheets: one, or the mean of several raters', which `name` is for."""
+    notes, name = [*notes], sheets[0].name if len(sheets) == 1 else name or "the stack"
+    if len(sheets) > 1:
+        names = [sheet.name for sheet in sheets]
+        gone, rest = to_drop(split_lists(choices.drop, names), names, notes)
+        sheets = [sheet for at, sheet in enumerate(sheets) if at not in gone]
+        choices = replace(choices, drop=rest)
+    if not sheets:
         raise InputError(f"No rater of {name} is left to read.")
-    mean = averaged(raters, choices.kind) if len(raters) > 1 else raters[0]
-    return _validated(mean, choices, name, notes)
-
-
-def _is_matrix(array: Any, kind: str | None) -> bool:
-    """Whether an array holds numbers, and can't be a list of pairs or a stack of raters."""
-    if array.ndim != 2 or not array.size or array.dtype.kind not in "biuf":
-        return False
-    return kind in (None, "features") or len(array) == array.shape[1] > 3
-
-
-def _of_matrix(array: Any, choices: Choices) -> ObjectTable:
-    """A matrix of numbers has no header, names or types to find."""
-    name, notes = "the array", list[str]()
-    values = without_infinities(np.asarray(as_array(array, name), np.float64), notes)
-    rows, columns = (pd.Index(list(map(str, range(size))), object) for size in values.shape)
-    frame = pd.DataFrame(values, rows, columns, copy=False)
-    sheet = Sheet(name=name, frame=frame, numbers=frame, notes=notes, headed=False)
-    square = as_square(frame, sheet, choices.kind)
-    paired = square is not None
-    arranged = Arranged(frame=square if paired else frame, sheet=sheet, paired=paired)
-    return _validated(arranged, choices, name, [])
-
-
-def _validated(arranged: Arranged, choices: Choices, name: str, notes: list[str]) -> ObjectTable:
-    notes += arranged.sheet.notes
-    table = _as_table(arranged, choices.kind, notes)
-    table = _as_asked(table, arranged.drop, choices.objects, notes)
+    raters = [matrix for sheet in sheets for matrix in matrices_of(sheet, choices)]
+    notes += _notes_of([*dict.fromkeys(own.sheet for own in raters)])
+    matrix = averaged(raters, choices, notes) if len(raters) > 1 else raters[0]
+    table = _as_asked(_as_table(matrix, choices, notes), matrix.drop, choices.objects, notes)
     if table.kind == "confusion":
         table = _from_confusions(table, name, notes)
-    table = _checked(_without_empty(table, name, notes), choices.standardize, name, notes)
-    return replace(table, notes=(f"Read {name}: {_described(table)}.", *dict.fromkeys(notes)))
+    if table.kind == "features":
+        table = _as_features(table, matrix.sheet, choices, notes)
+    elif choices.standardize:
+        held = f" is for features, and {name} holds {_PLURALS[table.kind]}."
+        raise InputError(Option("standardize"), held)
+    else:
+        table = _without_empty(table, name, notes)
+    settled = replace(
+        choices,
+        kind=choices.kind or table.kind,
+        roles=matrix.roles,
+        separator=matrix.sheet.separator,
+        names=None if matrix.roles else matrix.sheet.title or None,
+    )
+    notes = [f"Read {name}: {_described(table)}.", *dict.fromkeys(notes)]
+    return replace(
+        table, values=np.array(table.values, order="C"), notes=(*notes,), choices=settled
+    )
 
 
-def _as_table(arranged: Arranged, kind: str | None, notes: list[str]) -> ObjectTable:
+def _notes_of(sheets: list[Sheet]) -> list[str]:
+    """Each note once, with the files that it concerns if those are not all."""
+    if len(sheets) == 1:
+        return sheets[0].notes
+    concerned = defaultdict(list)
+    for sheet in sheets:
+        for note in dict.fromkeys(sheet.notes):
+            concerned[note.replace(sheet.name, "the file")].append(sheet.name)
+    return [
+        note if len(names) == len(sheets) else f"In {listing(names, most=3)}: {note}"
+        for note, names in concerned.items()
+    ]
+
+
+def _as_table(matrix: Matrix, choices: Choices, notes: list[str]) -> ObjectTable:
     """Settle the kind, and complete a triangle of similarities or distances."""
-    values, (rows, columns) = arranged.frame.to_numpy(), arranged.frame.axes
-    directed = values if arranged.directed is None else arranged.directed
-    raters, text = arranged.raters, {} if arranged.text is None else arranged.text
-    if guessed := arranged.paired and not kind:
-        kind, reason = kind_of(values, arranged.sheet)
-        notes.append(f"Taken as {_PLURALS[kind]} because {reason}; --kind says otherwise.")
-        if kind == "similarity" and could_be_confusions(values):
-            notes.append("If these count the responses to each stimulus, use --kind confusion.")
+    values, (rows, columns) = matrix.frame.to_numpy(), matrix.frame.axes
+    directed = values if matrix.directed is None else matrix.directed
+    text, kind = {} if matrix.text is None else matrix.text, choices.kind
+    if not matrix.paired:
+        kind = "features"
+    elif "pile" in matrix.roles or len(matrix.roles.get("objects", ())) == 3:
+        kind = "similarity"
+        notes.append("The similarity of two objects is how often they were put together.")
+    elif not kind:
+        kind, reason = kind_of(values, matrix.sheet)
+        notes.append(f"Taken as {_PLURALS[kind]} because {reason}.")
     if kind in DIRECTED:
         values = directed
-    elif arranged.paired:
-        values, raters = mirrored(values), {name: mirrored(own) for name, own in raters.items()}
+    elif matrix.paired:
+        values = mirrored(values)
         if not np.array_equal(values, directed, equal_nan=True):
             notes.append("Pairs given on one side of the diagonal were copied to the other.")
             # One triangle of zeros is also what a perfect pecking order looks like.
-            if guessed and (directed % 1 == 0).all():
+            if not choices.kind and (directed % 1 == 0).all():
                 notes.append(USE_RELATIONS)
     return ObjectTable(
         values=values,
         objects=tuple(rows.tolist()),
         features=tuple(columns.tolist()),
-        kind=kind or "features",
+        kind=kind,
         text={c: tuple(text[c].reindex(rows).fillna("")) for c in text} or None,
-        raters=raters or None,
-        directed=directed if arranged.paired else None,
+        raters=matrix.raters or None,
+        directed=directed if matrix.paired else None,
+        answers=matrix.answers,
     )
 
 
 def _as_asked(
     table: ObjectTable, drop: Sequence[str], objects: Sequence[str], notes: list[str]
 ) -> ObjectTable:
-    """Apply what is left of --drop, and --objects."""
+    """Apply what is left of `drop`, and `objects`."""
     if drop:
         known = list(dict.fromkeys([*table.features, *table.objects]))
-        gone = [known[place] for place in locate(drop, known, "column or row in --drop")]
+        gone = [known[place] for place in locate(drop, known, "column or row to drop")]
         notes.append(f"Left out, as asked: {listing(gone)}.")
         sides = (table.objects, table.features)
         table = table.take(*(np.flatnonzero(~np.isin(side, gone)) for side in sides))
@@ -221,7 +248,8 @@ def _from_confusions(table: ObjectTable, name: str, notes: list[str]) -> ObjectT
     pooled = np.nansum([*table.raters.values()], axis=0) if table.raters else table.values
     require_confusions(pooled, table.objects, name)
     raters = table.raters and {who: similarities(own, []) for who, own in table.raters.items()}
-    return replace(table, values=similarities(pooled, notes), kind="similarity", raters=raters)
+    values = similarities(pooled, notes)
+    return replace(table, values=values, kind="similarity", raters=raters, directed=pooled)
 
 
 def _without_empty(table: ObjectTable, name: str, notes: list[str]) -> ObjectTable:
@@ -239,28 +267,33 @@ def _without_empty(table: ObjectTable, name: str, notes: list[str]) -> ObjectTab
     return table if whole else table.take(np.flatnonzero(rows), np.flatnonzero(columns))
 
 
-def _checked(table: ObjectTable, standardize: bool, name: str, notes: list[str]) -> ObjectTable:
-    """Point out odd numbers, and standardise if asked."""
-    values = np.array(table.values, order="C")
-    if table.kind != "features":
-        if standardize:
-            raise InputError(
-                f"--standardize is for features, and {name} holds {_PLURALS[table.kind]}."
+def _as_features(
+    table: ObjectTable, sheet: Sheet, choices: Choices, notes: list[str]
+) -> ObjectTable:
+    """Settle what blank cells mean, then standardise, or check that no column dominates."""
+    table = _without_empty(table, sheet.name, notes)
+    values, blank = table.values, np.isnan(table.values)
+    if blank.any() and table.answers is None and choices.absent != "missing":
+        given = values[~blank]
+        if choices.absent or (given == 1).all():
+            notes.append("Blank cells were read as 0.")
+            values = np.nan_to_num(values)
+        elif blank.mean() > 0.5 and given.min() == 1 and not sheet.is_array:
+            raise ask(
+                f"Most cells of {sheet.name} are blank, and none is 0.",
+                {
+                    Option("absent", "zero"): "if blanks are 0",
+                    Option("absent", "missing"): "if not",
+                },
             )
-        notes += missing_code_notes(values.reshape(-1, 1), [name], alike=True)
+    if not choices.standardize:
+        notes += check_dominance(values, table.objects, table.features, choices, not sheet.is_array)
         return replace(table, values=values)
-    if np.nanmin(values) == 1 == np.nanmax(values) and np.isnan(values).any():
-        notes.append("Every value is 1, so blank cells were read as 0.")
-        values = np.nan_to_num(values)
-    notes += missing_code_notes(values, table.features, alike=True)
-    if standardize:
-        constant = np.nanmin(values, axis=0) == np.nanmax(values, axis=0)
-        values /= np.where(constant, np.inf, np.nanmax(np.abs(values), axis=0))
-        values -= np.nanmean(values, axis=0)
-        values /= np.where(constant, 1, np.nanstd(values, axis=0))
-        notes.append("Each feature was given mean 0 and variance 1.")
-    else:
-        notes += dominance_notes(values, table.objects, table.features)
+    constant = np.nanmin(values, axis=0) == np.nanmax(values, axis=0)
+    values = values / np.where(constant, np.inf, np.nanmax(np.abs(values), axis=0))
+    values -= np.nanmean(values, axis=0)
+    values /= np.where(constant, 1, np.nanstd(values, axis=0))
+    notes.append("Each feature was given mean 0 and variance 1.")
     return replace(table, values=values)
 
 

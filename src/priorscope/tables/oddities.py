@@ -1,4 +1,4 @@
-"""Pointing out numbers that may not be data."""
+"""Columns, rows and cells that are so unlike the rest that they would decide a result."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.errors import Option
 from priorscope.names import counted, listing
+from priorscope.tables.choices import Choices, ask
+from priorscope.tables.titles import words_of
 
-_MISSING_CODES = (-1, -7, -8, -9, -99, -999, -9999, 77, 88, 98, 99, 888, 999, 9999, 99999)
+_NOT_FEATURES = re.compile(
+    r"years?|yr|date|freq\w*|count|total|sum|n|rank|id|index|code|class|label|number|no|nr|order"
+)
 _TIMES_TYPICAL = 10
 _LEAST_SHARE = 0.1
 _TIMES_FURTHER = 5
@@ -18,73 +23,53 @@ _MOST_CELLS_NAMED = 3
 
 def without_infinities(values: Floats, notes: list[str]) -> Floats:
     """Infinity marks a missing cell in Kemp's files, and no model here can use it as a value."""
-    if count := np.count_nonzero(infinite := np.isinf(values)):
-        notes.append(f"Infinity was read as missing in {counted(int(count), 'cell')}.")
+    infinite = np.isinf(values)
+    if infinite.any():
+        notes.append(f"Infinity was read as missing in {counted(int(infinite.sum()), 'cell')}.")
         return np.where(infinite, np.nan, values)
     return values
 
 
-def missing_code_notes(values: Floats, columns: Sequence[str], *, alike: bool) -> list[str]:
-    """Point out a value such as −1 or 99 that lies apart from the rest of its column.
+def check_dominance(
+    values: Floats, objects: Sequence[str], features: Sequence[str], choices: Choices, titled: bool
+) -> list[str]:
+    """Refuse a dominant column that is plainly no feature, and give a note on any other.
 
-    If the columns are `alike`, a negative value is odd only in a table that has no other.
-    """
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    notes = []
-    for code in _MISSING_CODES:
-        if not len(places := np.flatnonzero((low if code < 0 else high) == code)):
-            continue
-        coded = values[:, places] == code
-        # Surveys use several codes side by side, as 98 and 99.
-        others = [other for other in _MISSING_CODES if other * code > 0 and other != -1]
-        rest = np.where(coded | np.isin(values[:, places], others), np.nan, values[:, places])
-        least, most = np.fmin.reduce(rest), np.fmax.reduce(rest)
-        odd = abs(code) > 5 * np.maximum(-least, most)
-        if code < 0 and not (alike and ((values < 0) & (values != code)).any()):
-            odd |= least >= 0
-        # With one other value, as in a table of 1 and −1, the code is just the second level.
-        if odd.any() and least[odd].min() < most[odd].max():
-            notes.append(
-                f"{code} is in {counted(int(coded[:, odd].sum()), 'cell')} of "
-                f"{listing(columns[place] for place in places[odd])}, where the other values run "
-                f"from {least[odd].min():g} to {most[odd].max():g}. It was read as a number: if it "
-                f"means missing, use --missing={code}."
-            )
-    return notes
-
-
-def serial_date_notes(values: Floats, columns: Sequence[str]) -> list[str]:
-    """A spreadsheet that loses a date's format shows its count of days since 1900."""
-    return [
-        f"Column {name!r} may hold a spreadsheet's serial dates. They were read as numbers."
-        for name, own in zip(columns, values.T, strict=True)
-        if re.search(r"(?i)(\b|_)(date|datum)(\b|_)", name)
-        if 20_000 < np.fmin.reduce(own) <= np.fmax.reduce(own) < 60_000
-    ]
-
-
-def dominance_notes(values: Floats, objects: Sequence[str], features: Sequence[str]) -> list[str]:
-    """Name columns, or else rows, with over a tenth of the variance and ten times the usual part.
-
-    Variance is taken about one typical value for the whole table, as the models take it: a column
-    of years dominates even if it barely varies.
+    It is plainly none if its title says so, as "year" does, or if the others share one scale.
+    The columns of an array have no titles, and are all data.
     """
     squares = _squares(values)
-    # One odd row inflates every column a little, and the reverse: blame the side that stands out.
     by_column, by_row = _dominant(squares), _dominant(squares.T)
-    if not by_column and not by_row:
+    # One odd row inflates every column a little, and the reverse: blame the side that stands out.
+    in_rows = max(by_row.values(), default=0) > max(by_column.values(), default=0)
+    side, names, shares = ("Row", objects, by_row) if in_rows else ("Column", features, by_column)
+    odd = [names[place] for place in shares if not choices.keeps(names[place])]
+    if not odd:
         return []
-    if max(by_column.values(), default=0) >= max(by_row.values(), default=0):
-        side, names, shares = "Column", features, by_column
-        cure = "If that is a count or a code, use --drop."
-    else:
-        side, names, shares = "Row", objects, by_row
-        cure = "If that is a total or a code and not an object, use --drop."
-    listed = listing(names[index] for index in shares)
-    subject = f"{side} {listed} holds" if len(shares) == 1 else f"{side}s {listed} hold"
-    return [
-        f"{subject} {sum(shares.values()):.0%} of the variance, and may decide the result. {cure}"
-    ]
+    subject = f"{side} {listing(odd)} holds" if len(odd) == 1 else f"{side}s {listing(odd)} hold"
+    finding = f"{subject} {sum(shares.values()):.0%} of the variance, and may decide the result."
+    if in_rows or not titled:
+        return [finding]
+    announced = any(_NOT_FEATURES.fullmatch(word) for name in odd for word in words_of(name))
+    if not announced and not _share_a_scale(values, features, list(shares)):
+        return [finding]
+    answers = {
+        Option("drop", tuple(odd)): "for what is no feature",
+        Option("standardize", True): "for features in different units",
+        Option("keep", tuple(odd)): "to take it as it stands",
+    }
+    raise ask(finding, answers)
+
+
+def _share_a_scale(values: Floats, features: Sequence[str], odd: list[int]) -> bool:
+    """Whether the other columns have like ranges, and the odd ones are not of their series."""
+    rest = np.delete(values, odd, axis=1)
+    ranges = np.nanmax(rest, axis=0) - np.nanmin(rest, axis=0)
+    low, high = np.quantile(ranges[ranges > 0] if ranges.any() else [1], [0.15, 0.85])
+    stems = np.array([name.rstrip("0123456789") for name in features])
+    # Some units of a network, d0 to d767, are far more active than the others.
+    in_series = np.isin(stems[odd], np.delete(stems, odd)).all() and np.nansum(rest % 1) > 0
+    return bool(rest.shape[1] > 3 and high < 3 * low and not in_series)
 
 
 def dominant_cell_notes(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> list[str]:
@@ -95,14 +80,16 @@ def dominant_cell_notes(values: Floats, rows: Sequence[str], columns: Sequence[s
     """
     notes = []
     for name, own in zip(columns, values.T, strict=True):
-        if (row := _dominant_cell(own)) is not None:
+        row = _dominant_cell(own)
+        if row is not None:
             rest = np.delete(own, row)
             notes.append(
                 f"Row {rows[row]}, column {name!r} holds {own[row]:g}, where the other values run "
                 f"from {np.nanmin(rest):g} to {np.nanmax(rest):g}. That one cell has most of the "
                 "column's variance, and may decide the result: check it."
             )
-    if more := len(notes[_MOST_CELLS_NAMED:]):
+    more = len(notes[_MOST_CELLS_NAMED:])
+    if more:
         notes[_MOST_CELLS_NAMED:] = [f"One cell also dominates in {counted(more, 'more column')}."]
     return notes
 

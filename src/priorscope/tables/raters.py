@@ -1,107 +1,147 @@
-"""Matching raters' matrices by name, and averaging them."""
+"""Matching raters' matrices by name, putting them on one scale, and averaging them."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError
+from priorscope.errors import Option
 from priorscope.names import distinct, fold, listing
-from priorscope.tables.arranging import Arranged
-from priorscope.tables.choices import DIRECTED
-from priorscope.tables.matrix import mirrored
+from priorscope.tables.choices import DIRECTED, Choices, ask
 from priorscope.tables.sheet import Sheet, require_cells
+from priorscope.tables.squares import mirrored
+
+_FEWEST_RATINGS = 6  # That show which scale a rater uses.
 
 
-def averaged(raters: Sequence[Arranged], kind: str | None) -> Arranged:
+@dataclass(kw_only=True, eq=False)
+class Matrix:
+    """One rater's numbers or their mean, with a row for each object."""
+
+    frame: pd.DataFrame
+    sheet: Sheet
+    paired: bool  # Whether the columns are the objects again.
+    rater: str = ""  # If the sheet names one.
+    drop: Sequence[str] = ()  # What the user drops that has not been found yet.
+    text: pd.DataFrame | None = None
+    roles: dict[str, list[str]] = field(default_factory=dict)  # If it was a list.
+    answers: pd.DataFrame | None = None  # The list itself, with its columns named by role.
+    raters: dict[str, Floats] = field(default_factory=dict)
+    directed: Floats | None = None  # The raters' mean before their triangles were mirrored.
+
+
+def averaged(raters: Sequence[Matrix], choices: Choices, notes: list[str]) -> Matrix:
     """Each cell's mean over the raters who gave it, with rows and columns matched by name."""
-    first, sheets = raters[0], [rater.sheet for rater in raters]
+    first, names = raters[0], distinct([own.rater or own.sheet.name for own in raters])
     for other in raters[1:]:
         _require_alike(first, other)
-    (rows, row_places), (columns, column_places) = (
-        _union([rater.frame.axes[axis].tolist() for rater in raters]) for axis in (0, 1)
-    )
+    rows, row_places = _union([own.frame.index.tolist() for own in raters])
+    columns, column_places = _union([own.frame.columns.tolist() for own in raters])
     require_cells(len(raters) * len(rows) * len(columns), "The stack of raters")
     given, filled = np.full((2, len(raters), len(rows), len(columns)), np.nan)
-    mirror = first.paired and (kind or first.sheet.kind) not in DIRECTED
-    for at, rater in enumerate(raters):
+    counted = (choices.kind or first.sheet.kind) in DIRECTED
+    for at, own in enumerate(raters):
         # A triangle is only a triangle in its rater's own order.
-        cells, values = np.ix_(row_places[at], column_places[at]), rater.frame.to_numpy()
-        given[at][cells], filled[at][cells] = values, mirrored(values) if mirror else values
-    texts = [rater.text for rater in raters if rater.text is not None]
-    return Arranged(
+        cells, values = np.ix_(row_places[at], column_places[at]), own.frame.to_numpy()
+        given[at][cells] = values
+        filled[at][cells] = mirrored(values) if first.paired and not counted else values
+    notes.append(f"Averaged {len(raters):,} raters over the cells that each gave.")
+    if not counted and not first.roles.keys() & {"pile", "choice"}:
+        rated = ~np.eye(len(rows), dtype=bool) if first.paired else np.ones(filled.shape[1:], bool)
+        maps = to_one_scale([own[rated] for own in filled], names, choices, notes)
+        for at, (slope, shift) in maps.items():
+            for stack in (given, filled):
+                stack[at] = np.where(rated, stack[at] * slope + shift, np.nan)
+    lone = (~np.isnan(filled)).any(axis=2).sum(axis=0) == 1
+    if lone.any():
+        notes.append(f"Only one rater has {listing(np.array(rows)[lone])}. Check the spelling.")
+    texts = [own.text for own in raters if own.text is not None]
+    lists = [
+        o.answers.assign(rater=n)
+        for n, o in zip(names, raters, strict=True)
+        if o.answers is not None
+    ]
+    return replace(
+        first,
         frame=pd.DataFrame(mean_of(filled), rows, columns),
-        sheet=replace(first.sheet, notes=_notes(filled, rows, sheets)),
-        paired=first.paired,
-        drop=[typed for typed in first.drop if all(typed in rater.drop for rater in raters)],
+        drop=[typed for typed in first.drop if all(typed in own.drop for own in raters)],
         text=pd.concat(texts).replace("", None).groupby(level=0).first() if texts else None,
-        raters={sheet.name: own for sheet, own in zip(sheets, filled, strict=True)},
+        answers=pd.concat(lists, ignore_index=True) if lists else None,
+        raters=dict(zip(names, filled, strict=True)),
         directed=mean_of(given),
     )
-
-
-def _require_alike(first: Arranged, other: Arranged) -> None:
-    both = f"{first.sheet.name} and {other.sheet.name}"
-    nameless = any(own.sheet.names is None and not own.sheet.headed for own in (first, other))
-    sides = zip(first.frame.axes, other.frame.axes, strict=True)
-    if first.paired != other.paired:
-        square, table = (first.sheet, other.sheet) if first.paired else (other.sheet, first.sheet)
-        fault = f"{square.name} compares objects with each other and {table.name} doesn't"
-    elif nameless and first.frame.shape != other.frame.shape:
-        fault = f"{both} differ in size and have no names to match by"
-    elif any(set(map(fold, mine)).isdisjoint(map(fold, theirs)) for mine, theirs in sides):
-        fault = f"{both} name different rows or columns"
-    else:
-        return
-    raise InputError(f"The raters can't be averaged: {fault}. Leave out a file with --drop.")
 
 
 def mean_of(stack: Floats) -> Floats:
     return np.ma.masked_invalid(stack).mean(axis=0).filled(np.nan)
 
 
-def _notes(stack: Floats, rows: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
-    """What looks odd among the raters, and each note of theirs once."""
-    notes = [f"Averaged {len(stack):,} raters over the cells that each gave."]
-    if (lone := (~np.isnan(stack)).any(axis=2).sum(axis=0) == 1).any():
-        notes.append(f"Only one rater has {listing(np.array(rows)[lone])}. Check the spelling.")
-    notes += _range_notes({s.name: v for s, v in zip(sheets, stack, strict=True)})
-    concerned = defaultdict(list)
-    for sheet in sheets:
-        for note in dict.fromkeys(sheet.notes):
-            concerned[note.replace(sheet.name, "the file")].append(sheet.name)
-    return notes + [
-        note if len(names) == len(sheets) else f"In {listing(names, most=3)}: {note}"
-        for note, names in concerned.items()
-    ]
+def to_one_scale(
+    ratings: Sequence[Floats], names: Sequence[str], choices: Choices, notes: list[str]
+) -> dict[int, tuple[float, float]]:
+    """For each rater on another scale than most, a slope and a shift to the others' mean and SD."""
+    seen = {at: own[np.isfinite(own)] for at, own in enumerate(ratings) if np.isfinite(own).any()}
+    full = [own for own in seen.values() if len(own) >= _FEWEST_RATINGS and np.ptp(own) > 0]
+    if not full:
+        return {}
+    # The usual scale is one that somebody used, even if half of the raters used another.
+    usual = sorted(full, key=lambda own: (np.ptp(own), own.min()))[(len(full) - 1) // 2]
+    low, high, width = usual.min(), usual.max(), np.ptp(usual)
+    odd = []
+    for at, own in seen.items():
+        beyond = own.max() > high + 1.5 * width or own.min() < low - 0.6 * width
+        sliver = len(own) >= _FEWEST_RATINGS and low + width / 6 > own.max() > own.min()
+        if (beyond or sliver) and not choices.keeps(names[at]):
+            odd.append(at)
+    if not odd:
+        return {}
+    others = np.concatenate([own for at, own in seen.items() if at not in odd])
+    scale = f"most raters use {low:g} to {high:g}"
+    for at in odd:
+        who = f"{names[at]} runs from {seen[at].min():g} to {seen[at].max():g}"
+        if len(seen[at]) < _FEWEST_RATINGS or np.ptp(seen[at]) == 0:
+            raise ask(
+                f"Rater {who}, and {scale}.",
+                {
+                    Option("drop", names[at]): "to leave that out",
+                    Option("keep", names[at]): "if not",
+                },
+            )
+    rescaled = listing(names[at] for at in odd)
+    notes.append(f"Gave {rescaled} the mean and spread of the others, since {scale}.")
+    slopes = {at: others.std() / seen[at].std() for at in odd}
+    return {at: (slope, others.mean() - slope * seen[at].mean()) for at, slope in slopes.items()}
+
+
+def _require_alike(first: Matrix, other: Matrix) -> None:
+    if first.sheet is other.sheet:
+        return
+    both = f"{first.sheet.name} and {other.sheet.name}"
+    nameless = any(own.sheet.names is None and not own.sheet.headed for own in (first, other))
+    sides = zip(first.frame.axes, other.frame.axes, strict=True)
+    if first.paired != other.paired:
+        square, table = (first.sheet, other.sheet) if first.paired else (other.sheet, first.sheet)
+        fault = f"{square.name} compares objects with each other and {table.name} doesn't"
+    elif first.roles and other.roles:
+        return
+    elif nameless and first.frame.shape != other.frame.shape:
+        fault = f"{both} differ in size and have no names to match by"
+    elif any(set(map(fold, mine)).isdisjoint(map(fold, theirs)) for mine, theirs in sides):
+        fault = f"{both} name different rows or columns"
+    else:
+        return
+    raise ask(f"The raters can't be averaged: {fault}.", {Option("drop"): "to leave out a file"})
 
 
 def _union(sides: list[list[str]]) -> tuple[list[str], list[list[int]]]:
     """All names in order of first use, and where each side's names fall among them."""
+    if all(side == sides[0] for side in sides):
+        return sides[0], [list(range(len(sides[0])))] * len(sides)
     names: dict[str, tuple[int, str]] = {}
     places = []
     for side in sides:
         pairs = zip(distinct([fold(name) for name in side]), side, strict=True)
         places.append([names.setdefault(key, (len(names), name))[0] for key, name in pairs])
     return [*distinct([name for _, name in names.values()])], places
-
-
-def _range_notes(raters: Mapping[str, Floats]) -> list[str]:
-    """Flag raters who go well outside the range that most use, or use a sliver of it."""
-    names = [name for name, values in raters.items() if not np.isnan(values).all()]
-    if len(names) < 2:
-        return []
-    lows, highs = np.array([(np.nanmin(raters[n]), np.nanmax(raters[n])) for n in names]).T
-    low, high = np.quantile(lows, 0.5, method="higher"), np.quantile(highs, 0.5, method="lower")
-    slack = (high - low) / 4
-    below = (lows < low - slack) | ((lows < 0) & (low >= 0) & (lows % 1 == 0))
-    odd = below | (highs > high + slack) | (highs - lows < slack * 0.8)
-    return [
-        f"{names[index]} is out of range: it runs from {lows[index]:g} to {highs[index]:g}, "
-        f"and most raters from {low:g} to {high:g}. It is in the average: use "
-        f"--drop {names[index]!r} to leave it out, or --missing if a value is a code."
-        for index in np.flatnonzero(odd)
-    ]

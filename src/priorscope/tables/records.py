@@ -1,21 +1,25 @@
 """A table whose rows are cases and whose columns may hold numbers or categories."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priorscope.errors import InputError
-from priorscope.names import counted, distinct, listing, locate, tidy
-from priorscope.tables.cells import MISSING_ANYWHERE, sort_of, usual_spellings, written
+from priorscope.names import counted, distinct, listing, locate, matches, tidy
+from priorscope.tables.cells import MISSING_ANYWHERE, usual_spellings, written
 from priorscope.tables.choices import Choices
+from priorscope.tables.codes import require_no_codes
 from priorscope.tables.columns import require_numbers, type_columns
-from priorscope.tables.naming import drop_named_rows, name_records, set_aside
-from priorscope.tables.oddities import missing_code_notes, serial_date_notes, without_infinities
+from priorscope.tables.naming import drop_named_columns, drop_named_rows, name_records
+from priorscope.tables.oddities import without_infinities
 from priorscope.tables.sheet import Sheet
-from priorscope.tables.totals import drop_total_rows
+from priorscope.tables.squares import is_symmetric, mirrored
+from priorscope.tables.titles import mentioning
 
 _MOST_COMPARED = 10_000  # Categories, for spellings of one word.
 _MOST_SAVED = 50  # Categories, for new rows.
@@ -29,44 +33,42 @@ class Records:
     Its index holds the rows' names if the file has them, else their numbers from 1. `notes` say
     what was read and left out. `answers` has, for each column of yes and no that was read as 1 and
     0, the user's own words for 0 and for 1. `choices` say how it was read: give them to
-    `read_records` as `like`, to read new rows in the same way.
+    `read_records` as `like`, to read new rows in the same way. The index numbers repeated names
+    apart, and `names` has them as they were written.
     """
 
     frame: pd.DataFrame
     notes: tuple[str, ...] = ()
     answers: dict[str, tuple[str, str]] = field(default_factory=dict)
     choices: Choices = field(default_factory=Choices)
+    names: pd.Series | None = None
 
 
-def records_of(sheets: Sequence[Sheet], choices: Choices) -> Records:
-    """Give each column of a sheet one type. No named column is left out unless the user asks."""
+def records_of(sheets: Sequence[Sheet], choices: Choices, *, screen: bool = True) -> Records:
+    """The cases in a typed sheet. To `screen` them is to refuse codes for missing cells."""
     sheet, *others = sheets
     if others:
         raise InputError("That is a stack of matrices. Give one table, with a row per case.")
-    # New rows are turned as the training file was, unless its columns' names head them already.
-    turned = choices.like and choices.like.transpose
-    if choices.transpose or (turned and not (sheet.headed and choices.heads(sheet.columns))):
-        if sheet.names is None and sort_of(sheet.frame.iat[0, 0]) in ("word", "letter"):
-            sheet.name_rows_by(sheet.columns[0])
-        sheet = sheet.transposed()
-    sheet.labels = ()  # Vectors that were saved beside a matrix are data here.
-    rows_to_drop = set_aside(sheet, choices)
-    type_columns(sheet, choices, records=True)
-    if drop_total_rows(sheet):
-        type_columns(sheet, choices, records=True)
+    if sheet.saved_beside:
+        # A vector such as `y` that was saved beside a matrix is data here.
+        asked = [name for name in sheet.labels if any(matches(choices.labels, [name]))]
+        sheet.labels = [name for name in sheet.labels if name not in sheet.saved_beside] + asked
+        type_columns(sheet, choices)
+    drop = drop_named_columns(sheet, choices)
     name_records(sheet, choices)
-    if unknown := drop_named_rows(sheet, rows_to_drop):
-        locate(unknown, [*sheet.columns, *sheet.row_names()], "column or row in --drop")
+    unknown = drop_named_rows(sheet, drop, choices)
+    if unknown:
+        locate(unknown, [*sheet.columns, *sheet.row_names()], "column or row to drop")
     if not sheet.columns:
         raise InputError(f"No columns of {sheet.name} are left to read.")
     require_numbers(sheet, choices)
 
     numeric, texts = sheet.numbers.columns.tolist(), sheet.text_columns
-    frame, values = sheet.numbers.reset_index(drop=True), sheet.numbers.to_numpy()
-    if (finite := without_infinities(values, sheet.notes)) is not values:
-        frame, values = pd.DataFrame(finite, columns=numeric), finite
-    sheet.notes += missing_code_notes(values, numeric, alike=False)
-    sheet.notes += serial_date_notes(values, numeric)
+    frame, given = sheet.numbers.reset_index(drop=True), sheet.numbers.to_numpy()
+    values = without_infinities(given, sheet.notes)
+    if values is not given:
+        frame = pd.DataFrame(values, columns=numeric)
+    accepted = require_no_codes(values, numeric, choices, alike=False) if screen else []
     missing = np.count_nonzero(np.isnan(values))
     if texts:
         text = pd.DataFrame({name: _categories(sheet, name, choices) for name in texts})
@@ -92,10 +94,34 @@ def records_of(sheets: Sequence[Sheet], choices: Choices) -> Records:
             names=sheet.title or None if sheet.names is not None else None,
             separator=sheet.separator,
             decimal=choices.decimal or (sheet.decimal if len(sheet.decimal) == 1 else None),
+            keep=(*choices.keep, *accepted),
             columns=types,
             like=None,
         ),
+        names=None if sheet.names is None else sheet.names.set_axis(frame.index),
     )
+
+
+def require_cases(records: Records) -> None:
+    """Refuse a table that compares its rows with each other: its columns are no measurements."""
+    numbers = records.frame.select_dtypes("number")
+    values = numbers.to_numpy()
+    # The first column may number the rows.
+    square = len(values) > 3 and values.shape[1] - len(values) in (0, 1)
+    paired = square and is_symmetric(mirrored(values[:, -len(values) :]))
+    texts = [records.frame[name] for name in records.frame if name not in numbers]
+    if len(texts) > 1 and mentioning(list(numbers), "(dis)?similarity|dissim|sim|distance"):
+        stocks = [set(column.dropna()) for column in texts[:12]]
+        pairs = (
+            len(values) >= math.comb(len(a | b), 2) > 3 and len(a ^ b) <= 2
+            for a, b in combinations(stocks, 2)
+        )
+        paired = paired or (values.shape[1] <= 2 and any(pairs))
+    if paired:
+        raise InputError(
+            "The table holds similarities or distances between objects, and not measurements of "
+            "cases. To find its clusters or another structure, use `priorscope forms`."
+        )
 
 
 def _categories(sheet: Sheet, name: str, choices: Choices) -> Any:

@@ -23,7 +23,8 @@ _SIMPLE_WORD = "[-0-9A-Za-z_]*"
 class Sheet:
     """The columns of `frame` hold numbers or cells, and its index is each row's line in the source.
 
-    `type_columns` fills in `numbers`, `types` and `slips`. Columns not in `numbers` are text.
+    `type_columns` fills in the last five fields. Columns that are not in `numbers` are text. What
+    is wrong with a column waits in `unread` and `doubts`, since the column may never be used.
     """
 
     name: str
@@ -33,17 +34,22 @@ class Sheet:
     untitled: Collection[str] = ()  # Columns whose header cell was blank.
     names: pd.Series | None = None  # The rows' names.
     title: str = ""  # What the source calls the names, or the values.
-    labels: Sequence[str] = ()  # Columns that were saved beside a matrix.
+    labels: Sequence[str] = ()  # Columns that are text, whatever they hold.
+    saved_beside: Sequence[str] = ()  # Those of them that were vectors beside a matrix.
     is_array: bool = False  # If so, no column holds names.
+    is_network: bool = False  # If so, it is a square with no margins.
     objects_in_columns: bool = False
     kind: str | None = None  # What the format is for, if it is for pairs of objects.
+    sparse: Any = None  # A sparse matrix in place of `frame`, for a reader that asks for one.
     row_word: str = "row"
     separator: str | None = None
     decimal: str = ""  # The marks that the table's numbers prove.
 
     numbers: pd.DataFrame = field(default_factory=pd.DataFrame)
     types: dict[str, ColumnType] = field(default_factory=dict)
-    slips: dict[str, pd.Series] = field(default_factory=dict)  # Words among a column's numbers.
+    unread: dict[str, pd.Series] = field(default_factory=dict)  # Words among a column's numbers.
+    doubts: dict[str, InputError] = field(default_factory=dict)
+    remarks: dict[str, str] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[str]:
@@ -54,7 +60,7 @@ class Sheet:
         return self.frame.columns.difference(self.numbers.columns, sort=False).tolist()
 
     def copy(self) -> "Sheet":
-        return replace(self, notes=[*self.notes])
+        return replace(self, notes=[*self.notes], unread={**self.unread})
 
     def place(self, line: int, column: str) -> str:
         """Where a cell is, for a message."""
@@ -87,8 +93,9 @@ class Sheet:
     def drop_columns(self, columns: Collection[str]) -> None:
         if len(columns):
             self.frame = self.frame.drop(columns=columns)
-            if present := [name for name in columns if name in self.numbers]:
-                self.numbers = self.numbers.drop(columns=present)
+        present = [name for name in columns if name in self.numbers]
+        if present:
+            self.numbers = self.numbers.drop(columns=present)
 
     def drop_rows(self, lines: Any) -> None:
         if len(lines) == len(self.frame):
@@ -111,7 +118,7 @@ class Sheet:
 
 
 def numbered_apart(names: Sequence[str], notes: list[str]) -> list[str]:
-    """A repeated name may be a slip, or two kinds of frog, so each use of it is kept."""
+    """A repeated name may be a mistake, or two kinds of frog, so each use of it is kept."""
     apart = list(distinct(names))
     if apart != list(names):
         numbered = [new for old, new in zip(names, apart, strict=True) if old != new]
@@ -176,8 +183,8 @@ def as_sheet(data: Any, name: str | None = None, first: int = 0) -> Sheet:
     titles = [label or str(place) for place, label in enumerate(_labels(given.columns))]
     frame = given.set_axis(numbered_apart(titles, notes), axis=1)
     frame.index = pd.RangeIndex(first, first + len(frame))
-    wordy = [title for title, kind in zip(frame, kinds, strict=True) if kind not in "biuf"]
-    for title in wordy:
+    textual = [title for title, kind in zip(frame, kinds, strict=True) if kind not in "biuf"]
+    for title in textual:
         values = frame[title].astype(object)
         frame[title] = cell_column(map(as_cell, values.where(values.notna(), None)), frame.index)
     headed, named = (
@@ -185,7 +192,7 @@ def as_sheet(data: Any, name: str | None = None, first: int = 0) -> Sheet:
         for axis in (given.columns, given.index)
     )
     sheet = Sheet(name=name, frame=frame, notes=notes, headed=headed)
-    sheet.is_array = not headed and not wordy
+    sheet.is_array = not headed and not textual
     if named:
         sheet.name_rows(_labels(given.index), str(given.index.name or ""))
     return sheet

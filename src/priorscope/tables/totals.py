@@ -1,4 +1,4 @@
-"""Leaving out a row or column that sums up the others, where its numbers prove that it does."""
+"""Finding a row or column that sums up the others, where its numbers prove that it does."""
 
 import re
 from functools import partial
@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.errors import Option
 from priorscope.names import fold, listing
 from priorscope.tables.cells import written
+from priorscope.tables.choices import Choices, ask
 from priorscope.tables.sheet import Sheet
 
 _TOTAL = r"totals?|totaal|totale|gesamt|summe|sums?|合计|合計|итого"
@@ -21,43 +23,47 @@ _STATISTICS: dict[str, tuple[Any, ...]] = {
     "max": (np.nanmax,),
     "count|n": (lambda values, axis: np.isfinite(values).sum(axis),),
 }
-_MOST_ROWS = 6
+_SEARCHED = 6  # Rows or columns, from the end.
 
 
-def drop_total_rows(sheet: Sheet) -> bool:
-    """Leave out totals and means at the foot or head of a table. Says whether there were any."""
+def total_rows(sheet: Sheet, choices: Choices) -> list[int]:
+    """The lines of totals and means at the foot or head of a table."""
     lines, texts = sheet.frame.index, sheet.text_columns
-    if sheet.is_array or len(lines) < 3 or not (texts or sheet.slips or sheet.names is not None):
-        return False
-    ends = sorted({0, *range(max(len(lines) - _MOST_ROWS, 2), len(lines))})
+    if sheet.is_array or len(lines) < 3 or not (texts or sheet.unread or sheet.names is not None):
+        return []
+    last, values = len(lines) - 1, sheet.numbers.to_numpy()
+    ends = sorted({0, *range(max(len(lines) - _SEARCHED, 2), len(lines))})
     labels = {row: _label(sheet, lines[row], texts) for row in ends}
-    titled = {row: label for row, label in labels.items() if _statistics(label)}
-    titled = {row: label for row, label in titled.items() if not _is_category(sheet, label)}
-    if not labels[len(lines) - 1]:
-        titled[len(lines) - 1] = ""
-    if not titled:
-        return False
-    values = sheet.numbers.to_numpy()
-    others = np.delete(values, list(titled), axis=0)
-    proven = [row for row, label in titled.items() if _sums_up(label, values[row], others)]
-    for row, label in titled.items():
-        if row not in proven and titles_total(label):
-            sheet.notes.append(
-                f"Kept {label!r} in {sheet.row_word} {lines[row]}, which is not the sum of the "
-                "other rows. If it is not data, remove it."
+    suspects = [row for row in ends if _statistics(labels[row])]
+    if last not in suspects and (np.abs(values[last]) > np.abs(values[:last][-100:])).all(0).any():
+        suspects.append(last)
+    suspects = [row for row in suspects if not choices.keeps(labels[row])]
+    suspects = [row for row in suspects if not _is_category(sheet, labels[row])]
+    if not suspects:
+        return []
+    others = np.delete(values, [row for row in suspects if _statistics(labels[row])] or last, 0)
+    proven = []
+    for row in suspects:
+        label, place = labels[row], f"{sheet.row_word} {lines[row]}"
+        if _sums_up(label, values[row], others):
+            sheet.notes.append(f"Left out the totals or statistics in {place} ({label!r}).")
+            proven.append(lines[row])
+        elif re.fullmatch(_TOTAL, _key(label)) and _is_among_names(sheet, label, texts):
+            if label.casefold() in map(str.casefold, choices.drop):
+                continue
+            raise ask(
+                f"{label!r} in {place} of {sheet.name} is not the sum of the other rows.",
+                {Option("drop", label): "to leave it out", Option("keep", label): "if it is data"},
             )
-    if proven:
-        places = (f"{sheet.row_word} {lines[row]} ({titled[row] or 'unnamed'!r})" for row in proven)
-        sheet.notes.append(f"Left out the totals or statistics in {', '.join(places)}.")
-        sheet.drop_rows(lines[proven])
-    return bool(proven)
+    return proven
 
 
-def drop_total_columns(sheet: Sheet) -> None:
+def drop_total_columns(sheet: Sheet, choices: Choices) -> None:
     """Leave out totals and means of the other columns."""
     names = sheet.numbers.columns.tolist()
-    ends = dict.fromkeys([*names[:1], *names[-_MOST_ROWS:]]) if sheet.headed else {}
+    ends = dict.fromkeys([*names[:1], *names[-_SEARCHED:]]) if sheet.headed else {}
     titled = [name for name in ends if _statistics(name) and _key(name) not in ("count", "n")]
+    titled = [name for name in titled if not choices.keeps(name)]
     if titled and len(names) - len(titled) > 1:
         others = sheet.numbers.drop(columns=titled).to_numpy().T
         proven = [name for name in titled if _sums_up(name, sheet.numbers[name].to_numpy(), others)]
@@ -69,15 +75,10 @@ def drop_total_columns(sheet: Sheet) -> None:
 def _label(sheet: Sheet, line: int, texts: list[str]) -> str:
     """A row's name, or else its first word."""
     words = [] if sheet.names is None else [sheet.names[line]]
-    words += [slips[line] for slips in sheet.slips.values() if line in slips.index]
-    words += [sheet.frame.at[line, column] for column in texts[:_MOST_ROWS]]
-    words = [word for word in map(written, words) if word.strip()]
+    words += [unread[line] for unread in sheet.unread.values() if line in unread.index]
+    words += [sheet.frame.at[line, column] for column in texts[:_SEARCHED]]
+    words = [word.strip() for word in map(written, words) if word.strip()]
     return next((word for word in words if _statistics(word)), "".join(words[:1]))
-
-
-def titles_total(label: str) -> bool:
-    """Whether a label such as "Grand total" announces a sum."""
-    return bool(re.fullmatch(_TOTAL, _key(label)))
 
 
 def _is_category(sheet: Sheet, label: str) -> bool:
@@ -85,11 +86,18 @@ def _is_category(sheet: Sheet, label: str) -> bool:
     columns = [sheet.frame[column] for column in sheet.text_columns]
     columns += [] if sheet.names is None else [sheet.names]
     trained = any(label in own.words for own in sheet.types.values())
-    return trained or any(column.eq(label).sum() > 1 for column in columns)
+    return bool(label) and (trained or any(column.eq(label).sum() > 1 for column in columns))
+
+
+def _is_among_names(sheet: Sheet, label: str, texts: list[str]) -> bool:
+    """Among categories, "total" may be one more."""
+    columns = [sheet.frame[column] for column in texts]
+    columns += [] if sheet.names is None else [sheet.names]
+    return any(column.eq(label).any() and column.is_unique for column in columns)
 
 
 def _key(label: str) -> str:
-    return re.sub("^(grand|column|row)", "", fold(label).strip(":."))
+    return re.sub(r"\W|^(grand|column|row)", "", fold(label))
 
 
 def _statistics(label: str) -> tuple[Any, ...]:
@@ -98,15 +106,22 @@ def _statistics(label: str) -> tuple[Any, ...]:
 
 
 def _sums_up(label: str, values: Floats, others: Floats) -> bool:
-    """Whether `values`, (C,), are the statistic of `others`, (R, C), that their label names."""
+    """Whether `values`, (C,), are the statistic of `others`, (R, C), that their label names.
+
+    Under any other label they may be the sum, if that is too unlikely to be chance.
+    """
     usable = np.isfinite(values) & (np.isfinite(others).sum(axis=0) > 1)
     values, others = values[usable], np.where(np.isinf(others), np.nan, others)[:, usable]
     if not len(values):
         return False
     slack = 0.02 * np.nanstd(others, axis=0, ddof=1) + 1e-9 * np.abs(values)
-    statistics = _statistics(label) or (np.nansum,)
-    agrees = np.array([np.abs(values - find(others, axis=0)) <= slack for find in statistics])
+    if not _statistics(label):
+        beyond = np.count_nonzero(np.abs(values) > np.nanmax(np.abs(others), axis=0))
+        unlikely = beyond >= 3 and len(others) >= 4 if label else beyond > 0
+        return bool(unlikely and (np.abs(values - np.nansum(others, axis=0)) <= slack).all())
+    # A statistic may have been rounded.
+    slack += next((0.5 / 10**d for d in (1, 2, 3) if (values.round(d) == values).all()), 0)
+    agrees = [np.abs(values - find(others, axis=0)) <= slack for find in _statistics(label)]
     # Someone called Max may have the top score, so one agreement proves only a total or a mean.
-    beyond = (np.abs(values) > np.nanmax(np.abs(others), axis=0)).any()
     sure = len(values) > 1 or re.fullmatch(f"{_TOTAL}|mean|average", _key(label))
-    return bool(agrees.any(axis=0).all() and sure and (label or beyond))
+    return bool(np.any(agrees, axis=0).all() and sure)

@@ -8,27 +8,36 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError
+from priorscope.errors import InputError, Option
 from priorscope.names import distinct, fold, listing
+from priorscope.tables.choices import DIRECTED, Choices, ask
 from priorscope.tables.sheet import Sheet
 
 MAX_PAIRED_OBJECTS = 5_000
 
 
-def as_square(frame: pd.DataFrame, sheet: Sheet, kind: str | None) -> pd.DataFrame | None:
-    """A sheet's labelled numbers as objects by objects, if they show that or `kind` says so."""
+def as_square(frame: pd.DataFrame, sheet: Sheet, choices: Choices) -> pd.DataFrame | None:
+    """A sheet's labelled numbers as objects by objects, if they show that or the kind says so."""
+    kind = choices.kind or sheet.kind
     if kind == "features":
         return None
-    both_named = sheet.headed and sheet.names is not None
-    square = _by_names(frame, sheet.notes) if both_named else None
+    square = None
+    if sheet.headed and sheet.names is not None and _is_near_square(frame):
+        frame = frame if sheet.is_network else _without_margins(frame, choices, sheet.notes)
+        square = _by_names(frame, sheet.notes)
+        if square is None and kind in DIRECTED:
+            square = _cross_tabulated(frame, sheet, choices.absent)
     square = _by_numbers(frame, sheet, kind) if square is None else square
     if square is not None:
         require_pairable(len(square), sheet.name)
     elif kind:
-        raise InputError(
-            f"--kind {kind} needs a square matrix, a triangle or a list of pairs, but "
-            f"{sheet.name} has {len(frame):,} rows and {frame.shape[1]:,} columns of numbers. "
-            "Use --names or --drop for columns that are not objects."
+        raise ask(
+            f"{sheet.name} is neither a square, a triangle nor a list of pairs: it has "
+            f"{len(frame):,} rows and {frame.shape[1]:,} columns of numbers.",
+            {
+                Option("drop"): "for columns that are not objects",
+                Option("roles", "objects=A,B"): "to name a list's two columns of objects",
+            },
         )
     return square
 
@@ -110,10 +119,61 @@ def name_keys(names: pd.Index) -> list[str]:
     return [*distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names])]
 
 
+def _is_near_square(frame: pd.DataFrame) -> bool:
+    return max(frame.shape) <= 2 * min(frame.shape)
+
+
+def _without_margins(frame: pd.DataFrame, choices: Choices, notes: list[str]) -> pd.DataFrame:
+    """Leave out a last row or column, under any name, that sums a square or its off-diagonal."""
+    rows, columns = (pd.Index(name_keys(side)) for side in frame.axes)
+    if min(frame.shape) < 4 or rows.isin(columns).mean() < 0.5:
+        return frame
+    values = np.nan_to_num(frame.to_numpy())
+    off_diagonal = np.where(rows.to_numpy()[:, None] == columns.to_numpy(), 0, values)
+    sides = (
+        (frame.columns[-1], columns[-1] not in rows, values, off_diagonal),
+        (frame.index[-1], rows[-1] not in columns, values.T, off_diagonal.T),
+    )
+    margins = []
+    for name, one_sided, whole, errors in sides:
+        # The last cell may be the corner, where the two margins meet.
+        edge = whole[:-1, -1]
+        summed = any(np.allclose(edge, own[:-1, :-1].sum(axis=1)) for own in (whole, errors))
+        unlikely = edge.max() > (1 if one_sided else errors[:-1, :-1].max())
+        margins.append([name] if summed and unlikely and not choices.keeps(name) else [])
+    if any(margins):
+        notes.append(f"Left out {listing(dict.fromkeys(margins[0] + margins[1]))}, being sums.")
+    return frame.drop(columns=margins[0], index=margins[1])
+
+
+def _cross_tabulated(frame: pd.DataFrame, sheet: Sheet, absent: str | None) -> pd.DataFrame | None:
+    """Counts whose sides differ, as when one who never wins has no row, made square."""
+    rows, columns = (pd.Index(name_keys(side)) for side in frame.axes)
+    every, lacking = rows.union(columns, sort=False), rows.symmetric_difference(columns, sort=False)
+    if not len(lacking) or 2 * len(lacking) >= len(every):
+        return None
+    names = dict(zip([*columns, *rows], [*frame.columns, *frame.index], strict=True))
+    who = listing(names[key] for key in lacking)
+    # pandas' crosstab and R's table sort both sides, and leave no row or column empty.
+    sortings = (str, str.casefold, lambda name: (len(name), name))
+    ordered = any(all([*side] == sorted(side, key=key) for side in frame.axes) for key in sortings)
+    values = frame.to_numpy()
+    filled = values.any(axis=0).all() and values.any(axis=1).all() and not (values % 1).any()
+    if absent is None and not (ordered and filled):
+        raise ask(
+            f"In {sheet.name}, only the rows or only the columns have {who}. Check the spelling.",
+            {Option("drop"): "for what is no object", Option("absent", "zero"): "if the rest is 0"},
+        )
+    fill = np.nan if absent == "missing" else 0.0
+    sheet.notes.append(f"Only one side has {who}, so their other cells are {absent or 'zero'}.")
+    square = pd.DataFrame(values, rows, columns).reindex(every, columns=every, fill_value=fill)
+    return square.rename(index=names, columns=names)
+
+
 def _by_names(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame | None:
     """Align columns with rows of the same name."""
     (count, width), values = frame.shape, frame.to_numpy()
-    if not 2 <= count <= width + 1 <= 2 * count + 1 or _is_flush_left(_core(values)):
+    if not 2 <= count <= width + 1 or _is_flush_left(_core(values)):
         return None
     rows, columns = name_keys(frame.index), name_keys(frame.columns)
     own = dict(zip(rows, frame.index, strict=True))
@@ -126,7 +186,8 @@ def _by_names(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame | None:
     elif not own.keys() <= above.keys():
         return None
     square = pd.DataFrame(values, rows, columns).reindex(index=list(own), columns=list(own))
-    if extra := [name for key, name in above.items() if key not in own]:
+    extra = [name for key, name in above.items() if key not in own]
+    if extra:
         if not is_symmetric(square.to_numpy()) or _off_diagonal(square.to_numpy()).std() == 0:
             return None
         notes.append(f"Left out columns that name no row: {listing(extra)}.")
@@ -176,11 +237,11 @@ def _require_matching_names(frame: pd.DataFrame, name: str) -> None:
     rows, columns = pd.Index(name_keys(frame.index)), pd.Index(name_keys(frame.columns))
     shared = rows.isin(columns)
     if shared.mean() > 0.5 and not ((rows == columns)[shared].all() and is_symmetric(frame.values)):
-        raise InputError(
+        raise ask(
             f"The rows and columns of {name} mostly have the same names, but only rows have "
             f"{listing(frame.index[~shared])} and only columns have "
-            f"{listing(frame.columns[~columns.isin(rows)])}. Make them agree, or use "
-            "--kind features if the columns are not the objects."
+            f"{listing(frame.columns[~columns.isin(rows)])}. Check the spelling.",
+            {Option("kind", "features"): "if the columns are not the objects"},
         )
 
 
@@ -202,10 +263,7 @@ def _restored_triangle(values: Floats, sheet: Sheet, kind: str | None) -> Floats
         if sheet.names is not None or sheet.headed:
             return core
         own = _has_own_diagonal(core)
-        sheet.notes.append(
-            f"The triangle was read as {'having' if own else 'lacking'} a diagonal. "
-            "Name its rows to settle that."
-        )
+        sheet.notes.append(f"The triangle was read as {'having' if own else 'lacking'} a diagonal.")
         if own:
             return core
     is_lower = np.isnan(core[0, -1])

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorscope.errors import InputError
-from priorscope.io.header import extent
-from priorscope.io.layout import find_layout
+from priorscope.errors import InputError, Option
+from priorscope.io.layout import find_layout, grid_of
 from priorscope.names import distinct, fold, listing, locate, tidy
-from priorscope.tables.cells import as_cell, written
-from priorscope.tables.choices import Choices
-from priorscope.tables.matrix import from_condensed, unstacked
+from priorscope.tables.cells import written
+from priorscope.tables.choices import Choices, ask
 from priorscope.tables.sheet import Sheet, as_array, as_sheet, cell_column, numbered_apart
+from priorscope.tables.squares import from_condensed, unstacked
 
 # Arrays by name, with a struct's fields as "struct.field"; None for one that can't be read.
-Variables = dict[str, Any]
+Arrays = dict[str, Any]
 
 _DATA = ("data", "x", "rdm", "rdms", "dissimilarities")
 _NAMES_OR_CLASSES = ("stimuli", "conditions", "conds", "labels")
@@ -31,15 +30,15 @@ _UNREADABLE = (
 )
 
 
-def sheets_among(variables: Variables, name: str, choices: Choices) -> list[Sheet]:
+def sheets_among(arrays: Arrays, name: str, choices: Choices, sparse: bool = False) -> list[Sheet]:
     """One sheet, or one for each rater if the table is a stack of matrices."""
-    key = _choose(variables, name, choices.sheet_among(list(variables)))
-    array = as_array(variables[key], name)
+    key = _choose(arrays, name, choices.sheet_among(list(arrays)))
+    if sparse and hasattr(arrays[key], "toarray") and len(arrays) == 1:
+        return [Sheet(name=name, frame=pd.DataFrame(), sparse=arrays[key])]
+    array = as_array(arrays[key], name)
     if array.dtype.kind in "OUS" and array.ndim == 2:
-        cells = {line: list(map(as_cell, row)) for line, row in enumerate(array.tolist(), 1)}
-        rows = {line: row for line, row in cells.items() if extent(row)}
-        return [find_layout(rows, name, choices, []).sheet()]
-    others = {other: value for other, value in variables.items() if other != key}
+        return [find_layout(grid_of(array.tolist(), name), choices).sheet()]
+    others = {other: value for other, value in arrays.items() if other != key}
     notes = [
         f"Left out {other!r}, which {_UNREADABLE}." for other in others if others[other] is None
     ]
@@ -51,15 +50,12 @@ def sheets_among(variables: Variables, name: str, choices: Choices) -> list[Shee
         if not other.endswith("_descriptors.index")
     }
     relation = vectors.get(_find(vectors, ("type",)), [""])[:1]
-    kind = (
-        "distance"
-        if _role(key).startswith(("rdm", "dissim"))
-        else _RELATIONS.get("".join(relation))
-    )
+    is_rdm = _role(key).startswith(("rdm", "dissim"))
+    kind = "distance" if is_rdm else _RELATIONS.get("".join(relation))
     vectors = {other: words for other, words in vectors.items() if len(words) > 1}
     count = len(vectors.get(_find(vectors, _ROW_NAMES + _NAMES_OR_CLASSES), ()))
     pairs = math.comb(count, 2)
-    paired = (choices.kind or kind) not in (None, "features")
+    paired = (choices.kind or kind) not in (None, "features", "sorts", "triplets")
     if paired and count and array.ndim < 3 and count not in array.shape and pairs in array.shape:
         # The names settle which way round the condensed vectors are.
         array = from_condensed(array if array.shape[-1] == pairs else array.T)
@@ -79,23 +75,25 @@ def sheets_among(variables: Variables, name: str, choices: Choices) -> list[Shee
     return sheets
 
 
-def _choose(variables: Variables, name: str, wanted: str | None) -> str:
+def _choose(arrays: Arrays, name: str, wanted: str | None) -> str:
     if wanted is not None:
-        keys = [list(variables)[locate([wanted], list(variables), "array in --sheet")[0]]]
+        keys = [list(arrays)[locate([wanted], list(arrays), "array")[0]]]
     else:
-        usable = {key: value for key, value in variables.items() if value is not None}
+        usable = {key: value for key, value in arrays.items() if value is not None}
         sides = {key: sum(size > 1 for size in value.shape) for key, value in usable.items()}
         tables = [key for key, value in usable.items() if sides[key] > 1 or value.dtype.names]
         vectors = [
             key for key, value in usable.items() if sides[key] and value.dtype.kind in "biuf"
         ]
-        unreadable = [key for key in variables if key not in usable]
-        keys = [*filter(None, [_find(variables, _DATA)])] or tables or vectors or unreadable[:1]
+        unreadable = [key for key in arrays if key not in usable]
+        keys = [*filter(None, [_find(arrays, _DATA)])] or tables or vectors or unreadable[:1]
     if len(keys) > 1:
-        raise InputError(f"{name} holds several arrays: {listing(keys, 12)}. Choose with --sheet.")
+        raise ask(
+            f"{name} holds several arrays: {listing(keys, 12)}.", {Option("sheet"): "to choose"}
+        )
     if not keys:
         raise InputError(f"{name} holds no array of numbers.")
-    if variables[keys[0]] is None:
+    if arrays[keys[0]] is None:
         raise InputError(f"The array {keys[0]!r} in {name} {_UNREADABLE}.")
     return keys[0]
 
@@ -104,8 +102,8 @@ def _role(key: str) -> str:
     return fold(key.rpartition(".")[2])
 
 
-def _find(variables: Variables, roles: tuple[str, ...]) -> str:
-    return next((key for role in roles for key in variables if _role(key) == role), "")
+def _find(arrays: Arrays, roles: tuple[str, ...]) -> str:
+    return next((key for role in roles for key in arrays if _role(key) == role), "")
 
 
 def _labelled(array: Any, vectors: dict[str, list[str]], name: str, key: str) -> Sheet:
@@ -131,7 +129,7 @@ def _labelled(array: Any, vectors: dict[str, list[str]], name: str, key: str) ->
         sheet.name_rows(vectors.pop(rows), key)
     if columns:
         sheet.frame.columns, sheet.headed = numbered_apart(vectors.pop(columns), sheet.notes), True
-    sheet.labels = [
+    sheet.labels = sheet.saved_beside = [
         k for k, words in vectors.items() if len(words) == count and k not in sheet.frame
     ]
     for label in sheet.labels:

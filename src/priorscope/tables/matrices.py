@@ -1,0 +1,169 @@
+"""What a typed sheet holds: a list, objects by objects, or objects by features."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Floats
+from priorscope.errors import InputError, Option
+from priorscope.names import listing, matches, split_lists
+from priorscope.tables import titles
+from priorscope.tables.cells import cell_type
+from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices, ask
+from priorscope.tables.codes import require_no_codes
+from priorscope.tables.columns import COUNTRY_CODES, COUNTRY_TITLES, not_numbers, require_numbers
+from priorscope.tables.lists import of_list
+from priorscope.tables.naming import drop_named_columns, drop_named_rows, name_objects
+from priorscope.tables.oddities import without_infinities
+from priorscope.tables.raters import Matrix
+from priorscope.tables.roles import Roles, find_roles
+from priorscope.tables.sheet import Sheet, as_sheet, numbered_apart
+from priorscope.tables.squares import as_square, name_keys
+from priorscope.tables.totals import drop_total_columns
+
+_SAMPLED = 60
+
+
+def matrices_of(sheet: Sheet, choices: Choices) -> list[Matrix]:
+    """The sheet's one matrix, or one for each rater that it names."""
+    if choices.drop and abs(len(sheet.frame) - len(sheet.columns)) <= 2:
+        # Dropping a row or a column first could hide that the table is a square or a triangle.
+        with suppress(InputError):
+            whole = _of_wide(sheet.copy(), replace(choices, drop=()), [])
+            names = whole.frame.index.tolist()
+            drop = split_lists(choices.drop, names)
+            if whole.paired and all(matches(drop, names)):
+                return [replace(whole, drop=drop)]
+    drop = drop_named_columns(sheet, choices)
+    roles = find_roles(sheet, choices)
+    if roles is None and choices.kind == "sorts":
+        sheet, roles = _sorts_as_list(sheet, choices)
+    if roles is not None:
+        return of_list(sheet, roles, choices, drop)
+    if choices.kind == "triplets":
+        raise ask(
+            f"{sheet.name} has no three columns of objects.",
+            {Option("roles", "objects=A,B,C choice=D"): "to name them, and the odd one out"},
+        )
+    return [_of_wide(sheet, choices, drop)]
+
+
+def _of_wide(sheet: Sheet, choices: Choices, drop: list[str]) -> Matrix:
+    """A table with a row for each object."""
+    name_objects(sheet, choices)
+    # A name on both sides leaves both.
+    both_sides = sheet.names is not None and sheet.headed
+    absent = drop_named_rows(sheet, choices.drop if both_sides else drop, choices)
+    drop = [name for name in drop if name in absent or name not in choices.drop]
+    drop_total_columns(sheet, choices)
+    _forgive_diagonal_marks(sheet)
+    text = _set_text_aside(sheet, choices)
+    require_numbers(sheet, choices)
+    names = numbered_apart(sheet.row_names(), sheet.notes)
+    values = without_infinities(sheet.numbers.to_numpy(), sheet.notes)
+    frame = pd.DataFrame(values, names, sheet.numbers.columns, copy=False)
+    square = as_square(frame, sheet, choices)
+    if square is None:
+        require_no_codes(values, frame.columns, choices, alike=True)
+        if not choices.kind and not sheet.is_array:
+            _require_no_piles(frame, sheet)
+    elif (choices.kind or sheet.kind) not in DIRECTED:
+        require_no_codes(square.to_numpy().reshape(-1, 1), [sheet.name], choices, alike=False)
+    return Matrix(
+        frame=frame if square is None else square,
+        sheet=sheet,
+        paired=square is not None,
+        drop=drop,
+        text=pd.DataFrame(text, names, dtype=object) if text else None,
+    )
+
+
+def _forgive_diagonal_marks(sheet: Sheet) -> None:
+    """A mark such as X or * may stand wherever a row meets the column of its own name."""
+    if sheet.names is None or len(sheet.unread) < 3:
+        return
+    rows = dict(zip(sheet.names.index, name_keys(pd.Index(sheet.names)), strict=True))
+    keys = name_keys(pd.Index([*sheet.unread]))
+    cells = zip(keys, sheet.unread.values(), strict=True)
+    if all([rows[line] for line in unread.index] == [key] for key, unread in cells):
+        sheet.unread = {}
+
+
+def _set_text_aside(sheet: Sheet, choices: Choices) -> dict[str, list[str]]:
+    """Columns of words and dates describe the objects. One that is mostly numbers is a feature."""
+    dates = [name for name in sheet.numbers if sheet.types[name].kind == "date"]
+    if dates:
+        sheet.numbers = sheet.numbers.drop(columns=dates)
+    texts = sheet.text_columns
+    for name in (name for name in texts if name not in sheet.labels):
+        if name in sheet.unread and sheet.unread[name].nunique() < 5:
+            raise not_numbers(sheet, {name: sheet.unread[name]}, choices)
+        if set(sheet.text(name)) - {""} == COUNTRY_CODES and not COUNTRY_TITLES.search(name):
+            raise ask(
+                f"NO and SI in column {name!r} of {sheet.name} could be answers or countries.",
+                {Option("keep", name): "for no and yes", Option("drop", name): "for countries"},
+            )
+    if not sheet.columns:
+        raise InputError(f"{sheet.name} has no column of numbers beside its names.")
+    if texts == sheet.columns:
+        raise ask(
+            f"There is no column of numbers: {sheet.place(sheet.frame.index[0], texts[0])} holds "
+            f"{listing([sheet.frame.iat[0, 0]])}. Features must be numbers, or yes and no.",
+            {Option("kind", "sorts"): "if the cells name piles of cards"},
+            USE_RELATIONS,
+        )
+    if texts:
+        sheet.notes.append(f"Not read as data, being text or labels: {listing(texts)}.")
+    return {name: sheet.text(name).tolist() for name in texts}
+
+
+def _sorts_as_list(sheet: Sheet, choices: Choices) -> tuple[Sheet, Roles]:
+    """From a table with a row for each card and a column for each sorter, or the reverse."""
+    first = sheet.columns[0]
+    if sheet.names is None and not choices.names and cell_type(sheet.frame.iat[0, 0]) == "word":
+        sheet.name_rows_by(first)
+    name_objects(sheet, replace(choices, names="settled" if sheet.names is not None else None))
+    piles = pd.DataFrame(
+        {name: sheet.text(name) for name in sheet.columns if name not in sheet.labels}
+    )
+    piles.index = numbered_apart(sheet.row_names(), sheet.notes)
+    piles = piles.T if titles.titled([sheet.title], titles.RATER) else piles
+    rows = piles.rename_axis("object").reset_index().melt("object", None, "rater", "pile")
+    listed = as_sheet(rows, sheet.name, first=1)
+    listed.notes, listed.labels = sheet.notes, listed.columns
+    listed.numbers = pd.DataFrame(index=listed.frame.index)
+    return listed, Roles(objects=["object"], rater="rater", pile="pile")
+
+
+def _require_no_piles(frame: pd.DataFrame, sheet: Sheet) -> None:
+    """Refuse numbers that people seem to have given to piles of cards."""
+    by_sorter = bool(titles.titled([sheet.title], titles.RATER))
+    piles = frame.iloc[:_SAMPLED, :_SAMPLED].to_numpy()
+    people = titles.mentioning(frame.columns[:5], f"[sp]|sort|pile|{titles.RATER}")
+    if _are_piles(piles.T if by_sorter else piles, by_sorter or len(people) > 3):
+        raise ask(
+            f"The numbers in {sheet.name} could be the piles into which people sorted cards.",
+            {
+                Option("kind", "sorts"): "if they are",
+                Option("kind", "features"): "if they are amounts",
+            },
+        )
+
+
+def _are_piles(values: Floats, of_people: bool) -> bool:
+    """Whether columns agree on which rows are equal, though a larger gap means nothing more."""
+    levels = [np.unique(column[np.isfinite(column)]) for column in values.T]
+    from_one = [len(own) > 2 and own[0] in (0, 1) and (np.diff(own) == 1).all() for own in levels]
+    if min(values.shape) < 4 or len(values) < 6 or np.mean(from_one) < 0.6:
+        return False
+    first, second = np.triu_indices(len(values), 1)
+    gaps = np.abs(values[first] - values[second])
+    equal = gaps == 0
+    # For each pair of rows and each column, how often the other columns have that pair equal.
+    elsewhere = (equal.sum(axis=1, keepdims=True) - equal) / (values.shape[1] - 1)
+    if not equal.any() or not (gaps > 1).any():
+        return False
+    same, near, far = (elsewhere[own].mean() for own in (equal, gaps == 1, gaps > 1))
+    return bool(same - far > 0.15 and near - far < (0.3 if of_people else 0.03) * (same - far))
