@@ -75,7 +75,7 @@ def test_choice_of_sheet(tmp_path):
     other = [["name", "x"], ["a", 1], ["b", 2], ["c", 4]]
     path = workbook(tmp_path, Notes=[["About"], ["Version", 2]], Ratings=CELLS, Other=other)
     assert_clean(table := read_objects(path))
-    assert "Read sheet 'Ratings', not 'Notes', 'Other'; --sheet" in said(table)
+    assert "Read sheet 'Ratings', not 'Notes', 'Other'." in said(table)
     for sheet in ("other", 3):
         assert read_objects(path, sheet=sheet).objects == ("a", "b", "c")
     with pytest.raises(InputError, match="did you mean 'Ratings'"):
@@ -148,7 +148,7 @@ def test_numpy(tmp_path):
 
 def test_several_arrays_need_a_choice(tmp_path):
     np.savez(tmp_path / "x.npz", early=VALUES, late=2 * VALUES)
-    with pytest.raises(InputError, match=r"'early', 'late'.*--sheet"):
+    with pytest.raises(InputError, match=r"'early', 'late'.*`sheet`"):
         read_objects(tmp_path / "x.npz")
     assert_array_equal(read_objects(tmp_path / "x.npz", sheet="LATE").values, 2 * VALUES)
 

@@ -6,7 +6,16 @@ from typer.main import get_command
 
 from priorscope.cli.app import build
 
-FOR_ANY_TABLE = {"--sheet", "--names", "--drop", "--missing", "--decimal", "--header", "--encoding"}
+FOR_ANY_TABLE = {
+    "--keep",
+    "--sheet",
+    "--names",
+    "--drop",
+    "--missing",
+    "--decimal",
+    "--header",
+    "--encoding",
+}
 FOR_OBJECTS = FOR_ANY_TABLE | {"--kind", "--transpose", "--objects", "--standardize"}
 
 
@@ -26,7 +35,7 @@ def test_the_flag_in_a_message_settles_it(cli, tmp_path):
     path = write(tmp_path, CLEAN.replace(",,", ",lost,"))
     command = ("induce", path, "--model", "raw", "--has", "horse", "--json")
     refused = cli(*command)
-    assert refused.code == 2 and "--missing 'lost'" in refused.err
+    assert refused.code == 2 and "--missing lost" in refused.err
     settled = cli(*command, "--missing", "lost")
     assert "Read table.csv: 5 objects, 4 features, 1 missing cell." in settled.err
     assert len(settled.json["probabilities"]) == 5

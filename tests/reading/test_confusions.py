@@ -71,7 +71,7 @@ def test_raters_are_pooled_and_keep_their_own():
 def test_an_object_with_no_right_answer_is_named():
     counts = drawn(50)
     counts.loc["k", "k"] = 0
-    with pytest.raises(InputError, match=r"none for 'k'.*--drop"):
+    with pytest.raises(InputError, match=r"none for 'k'.*`drop`"):
         similarity(counts)
     assert similarity(counts, drop="k").shape == (7, 7)
 
@@ -82,8 +82,9 @@ def test_a_pair_that_is_mostly_swapped_is_capped():
 
 
 def test_asymmetric_counts_point_to_the_kind():
-    assert "--kind confusion" in said(read_objects(drawn(50)))
-    with pytest.raises(InputError, match="--kind confusion"):
+    with pytest.raises(InputError, match="kind='confusion'"):
+        read_objects(drawn(50))
+    with pytest.raises(InputError, match="kind='confusion'"):
         as_objects(drawn(50) * (1 - np.eye(8)))
 
 

@@ -95,7 +95,7 @@ def test_nexus_distances(tmp_path, form, part):
 
 
 def test_nexus_without_distances(tmp_path):
-    with pytest.raises(InputError, match=r"NEXUS .*--hypothesis"):
+    with pytest.raises(InputError, match=r"NEXUS .*`hypothesis`"):
         read_objects(write(tmp_path, "#NEXUS\nbegin trees; tree t = (a,b); end;"))
 
 
@@ -190,7 +190,7 @@ def test_zero_filled_triangles_named_in_two_languages(tmp_path):
             [other, name, *row] for other, name, row in zip(others, NAMES, ratings, strict=True)
         )
         write(tmp_path, lines([["", "en", *NAMES], ["nl", "", *others], *rows]), f"{rater}.CSV")
-    with pytest.raises(InputError, match="--kind similarity"):
+    with pytest.raises(InputError, match="kind='similarity'"):
         read_objects(tmp_path)
     table = read_objects(tmp_path, kind="similarity")
     assert table.objects == NAMES
@@ -208,7 +208,7 @@ def test_counts_between_objects(tmp_path, source):
     table = read_objects(data)
     assert (table.kind, table.objects, table.features) == ("counts", NAMES, NAMES)
     assert_array_equal(table.values, wins)
-    with pytest.raises(InputError, match=r"counts between objects.*--kind similarity"):
+    with pytest.raises(InputError, match=r"counts between objects.*kind='similarity'"):
         discover(table)
 
 
@@ -232,7 +232,7 @@ def test_matlab_7_3_with_a_cell_of_structs_and_a_sparse_matrix(tmp_path):
     assert_array_equal(read_objects(tmp_path / "x.mat").values, COUNTS)
 
 
-def with_formulas(folder, saved):
+def with_formulas(folder, saved, computed=False):
     """A workbook whose column z is of formulas, with these values saved for them."""
     book = Workbook()
     for row in [["x", "z"], [2, "=A2-2"], [5, "=A3-2"]]:
@@ -242,13 +242,15 @@ def with_formulas(folder, saved):
     with ZipFile(folder / "plain.xlsx") as plain, ZipFile(folder / "book.xlsx", "w") as copy:
         for name in plain.namelist():
             text = plain.read(name).decode()
+            text = text.replace('fullCalcOnLoad="1"', "") if computed else text
             copy.writestr(name, re.sub(r"<v ?/>|<v></v>", lambda _: f"<v>{next(values)}</v>", text))
     return read_records(folder / "book.xlsx")
 
 
-def test_zeros_saved_in_place_of_formulas_are_missing(tmp_path):
-    table = with_formulas(tmp_path, [0, 0])
-    assert table.frame["z"].isna().all() and "in B2 have no saved value" in said(table)
+def test_zeros_saved_in_place_of_formulas_are_refused(tmp_path):
+    with pytest.raises(InputError, match="never computed"):
+        with_formulas(tmp_path, [0, 0])
+    assert with_formulas(tmp_path, [0, 0], computed=True).frame["z"].tolist() == [0, 0]
     assert with_formulas(tmp_path, [0, 3]).frame["z"].tolist() == [0, 3]
 
 
@@ -260,7 +262,7 @@ def test_hidden_rows_and_columns_are_mentioned(tmp_path):
     book.save(tmp_path / "book.xlsx")
     table = read_records(tmp_path / "book.xlsx")
     assert table.frame.shape == (3, 2)
-    assert re.search(r"hidden rows .*'3'.*hidden columns .*'B'", said(table))
+    assert "hidden rows and columns were read" in said(table)
 
 
 def test_strict_phylip_names_touch_their_distances(tmp_path):

@@ -33,9 +33,12 @@ def test_a_label_alone_drops_no_row(label, uses):
     assert records(lines([["eclipse", "x", "y"], *rows])).frame.to_numpy().tolist() == rows
 
 
-def test_a_total_that_does_not_add_up_is_kept_and_named():
-    table = objects(CLEAN + "Total,5,2,1,0\n")
-    assert table.objects[-1] == "Total" and "not the sum" in said(table)
+def test_a_total_that_does_not_add_up_is_refused():
+    content = CLEAN + "Total,5,2,1,0\n"
+    with pytest.raises(InputError, match=r"not the sum.*drop='Total'.*keep='Total'"):
+        objects(content)
+    assert objects(content, keep="Total").objects[-1] == "Total"
+    assert_clean(objects(content, drop="Total"))
 
 
 def test_someone_called_max_may_have_the_top_score():
@@ -77,7 +80,7 @@ def test_empty_lines_in_one_column_are_pointed_out():
 def test_a_numbered_header_like_the_data_needs_the_flag(heads):
     rows = [["wren", 7, 2, 5, 8], ["toad", 3, 8, 1, 2], ["pike", 4, 4, 2, 6]]
     content = lines([["beast", *heads], *(row[: len(heads) + 1] for row in rows)])
-    with pytest.raises(InputError, match=r"--header 1 .* --header 0"):
+    with pytest.raises(InputError, match=r"header=1 .* header=0"):
         objects(content)
     assert objects(content, header=1).objects == ("wren", "toad", "pike")
     assert objects(content, header=0).objects == ("beast", "wren", "toad", "pike")
@@ -91,9 +94,9 @@ def test_identifiers_are_not_measurements(title):
     assert title in records(content, names="none").frame
 
 
-def test_a_column_that_counts_the_rows_is_kept_and_named():
+def test_a_column_that_counts_the_rows_is_kept():
     table = objects("bird,rank,a\nwren,1,5\ntit,2,2\njay,3,1\nowl,4,3\n")
-    assert table.features == ("rank", "a") and "'rank' counts the rows" in said(table)
+    assert table.features == ("rank", "a")
 
 
 def test_names_with_points_stay_as_written():
@@ -129,8 +132,9 @@ def test_units_are_left_off_and_named(cells):
 
 def test_a_missing_code_is_found_beside_a_wider_column():
     content = "who,q1,q2,age\na,1,99,80\nb,99,2,34\nc,5,3,99\nd,2,4,61\n"
-    for table in (objects(content), records(content)):
-        assert "99 is in 2 cells of 'q1', 'q2', where" in said(table)
+    for read in (objects, records):
+        with pytest.raises(InputError, match="99 is in 2 cells of 'q1', 'q2', where"):
+            read(content)
 
 
 @pytest.mark.parametrize(
@@ -155,10 +159,6 @@ def test_the_error_names_dates_that_were_left_as_text(cli, tmp_path):
 def test_a_time_without_an_offset_takes_none_from_its_neighbour():
     cells = ["1970-01-02T06:00+06:00", "1970-01-03 00:00", "1970-01-03T18:00-06:00", "1970-01-05"]
     assert column(cells).frame["x"].tolist() == [1, 2, 3, 4]
-
-
-def test_serial_dates_are_pointed_out():
-    assert "serial dates" in said(records("start date,y\n45301,2\n45377,1\n"))
 
 
 @pytest.mark.parametrize("header", ["day;place;cost\n", "Costs, 2021\nday;place;cost\n", ""])
@@ -267,7 +267,8 @@ def test_alleles_with_a_slash_stay_apart():
 
 
 def test_one_missing_code_does_not_hide_another():
-    assert "--missing=99" in said(column([1, 98, 5, 2, 99]))
+    with pytest.raises(InputError, match="missing='99'"):
+        column([1, 98, 5, 2, 99])
 
 
 def test_shuffled_item_numbers_above_answers_are_a_header():

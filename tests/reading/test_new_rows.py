@@ -66,7 +66,7 @@ def test_flags_carry_over():
         (["2020-01-13", "2020-01-14"], "01/02/2020", "'01/02/2020' .* dates"),
         (["2020-01-13", "2020-01-14"], "43843", "'43843' .* dates"),
         (["yes", "no"], "maybe", "'maybe' .* yes or no"),
-        (['"1,5"', '"2,5"'], '1.200,1\n"0.5"', "'1.200' .* training file .*--decimal"),
+        (['"1,5"', '"2,5"'], '1.200,1\n"0.5"', "'1.200' .* training file .*decimal="),
     ],
 )
 def test_rows_that_do_not_fit_are_refused(training, cell, message):

@@ -109,7 +109,7 @@ def test_drop_objects_and_names(tmp_path):
     assert read_objects(path, drop="size,fur").features == ("speed", "swims")
     assert read_objects(path, objects=["newt", "éMEU"]).objects == ("Newt", "Émeu")
     assert_clean(read_objects(path, names="Code"), objects=tuple("vwxyz"))
-    with pytest.raises(InputError, match=r"--drop: 'sped' \(did you mean 'speed'"):
+    with pytest.raises(InputError, match=r"drop: 'sped' \(did you mean 'speed'"):
         read_objects(path, drop=["sped"])
 
 
@@ -121,9 +121,11 @@ def test_dropping_removes_what_could_not_be_read(tmp_path):
 
 
 @pytest.mark.parametrize("code", ["-1", "999"])
-def test_a_code_for_missing_is_pointed_out(tmp_path, code):
+def test_a_code_for_missing_is_refused(tmp_path, code):
     path = write(tmp_path, CLEAN.replace("-", "").replace(",,", f",{code}.0,"))
-    assert f"--missing={code}" in said(read_objects(path))
+    with pytest.raises(InputError, match=f"missing='{code}'.*keep='{code}'"):
+        read_objects(path)
+    assert read_objects(path, keep=code).values[2, 1] == int(code)
     assert_array_equal(read_objects(path, missing=[int(code)]).values, np.abs(VALUES))
 
 
@@ -158,7 +160,8 @@ def test_a_class_code_is_named_and_can_be_set_aside(tmp_path, zoo):
     path = write(
         tmp_path, lines([n, *row] for n, row in zip(names, values, strict=True)), "zoo.data"
     )
-    assert "Columns '17', '18' hold" in said(read_objects(path))
+    with pytest.raises(InputError, match="Columns '17', '18' hold"):
+        read_objects(path)
     table = read_objects(path, drop=["17"], labels=["18"])
     assert_array_equal(table.values, values[:, :15])
     assert table.objects[:2] == ("frog", "frog (2)")
@@ -168,7 +171,8 @@ def test_a_class_code_is_named_and_can_be_set_aside(tmp_path, zoo):
 
 def test_a_dominant_row_or_offset_is_named(zoo):
     bits = pd.DataFrame(zoo[1][:, :15]).add_prefix("f")
-    assert "Column 'year' holds" in said(as_objects(bits.assign(year=2020)))
+    with pytest.raises(InputError, match=r"Column 'year' holds.*options of read_objects"):
+        as_objects(bits.assign(year=2020))
     bits.loc[7] = 40
     assert "Row '7' holds" in said(as_objects(bits))
 
@@ -182,8 +186,9 @@ def test_bad_options(tmp_path):
         {"encoding": "x"},
         {"sheet": "x"},
     ):
-        with pytest.raises(InputError, match=f"--{next(iter(option))}"):
+        with pytest.raises(InputError) as refusal:
             read_objects(path, **option)
+        assert refusal.value.options == tuple(option)
 
 
 def test_locate():

@@ -139,7 +139,7 @@ def test_labels_stay_text():
 
 
 def test_a_word_among_numbers_is_refused():
-    with pytest.raises(InputError, match=r"'broken' in line 4, column 'x'.*--missing 'broken'"):
+    with pytest.raises(InputError, match=r"'broken' in line 4, column 'x'.*missing='broken'"):
         column(["1.5", "2", "broken", "4"])
 
 
@@ -151,7 +151,7 @@ def test_a_word_among_numbers_is_refused():
     ],
 )
 def test_an_unclear_mark_needs_the_flag(cells, separator, point, comma):
-    with pytest.raises(InputError, match=r"line 2, column 'x'.*--decimal"):
+    with pytest.raises(InputError, match=r"line 2, column 'x'.*decimal="):
         column(cells, separator)
     assert column(cells, separator, decimal=".").frame["x"].tolist() == point
     assert column(cells, separator, decimal=",").frame["x"].tolist() == comma
@@ -191,7 +191,8 @@ def test_a_long_file_is_read_exactly_and_keeps_its_text():
 
 
 def test_missing_codes():
-    assert "--missing=-999" in said(column([1, 2, -999, 4]))
+    with pytest.raises(InputError, match="missing='-999'"):
+        column([1, 2, -999, 4])
     assert column([1, 2, -999, 4], missing=["-999"]).frame["x"].isna().tolist() == [0, 0, 1, 0]
 
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import squareform
 from table_files import CLEAN, assert_clean, lines, said, write
 
 from priorscope import InputError, read_objects
-from priorscope.tables import matrix
+from priorscope.tables import squares
 
 NAMES = ("red", "dark orange", "yellow", "green", "cyan", "blue", "indigo", "violet")
 NUMBERED = tuple("12345678")
@@ -107,7 +107,7 @@ def test_numbers_as_names(tmp_path, names, options):
 @pytest.mark.parametrize("values", [DISTANCES, DISTANCES**2, 1000 * DISTANCES, 1 + DISTANCES])
 def test_distances_are_recognised_and_announced(values):
     assert_square(table := read_objects(frame(values)), values, kind="distance")
-    assert "Taken as distances" in said(table) and "--kind" in said(table)
+    assert "Taken as distances" in said(table)
     assert read_objects(values).kind == "distance"
 
 
@@ -119,7 +119,7 @@ def test_a_condensed_vector():
 
 @pytest.mark.parametrize("values", [SIMILAR - np.eye(8), 1.0 * (DISTANCES < 2.2) - np.eye(8)])
 def test_a_zero_diagonal_under_similarities_needs_the_flag(values):
-    with pytest.raises(InputError, match=r"diagonal is zero.*--kind similarity.*--kind distance"):
+    with pytest.raises(InputError, match=r"diagonal is zero.*kind='similarity'.*kind='distance'"):
         read_objects(frame(values))
     assert_square(read_objects(frame(values), kind="similarity"), values)
     assert read_objects(frame(values), kind="features").kind == "features"
@@ -127,7 +127,7 @@ def test_a_zero_diagonal_under_similarities_needs_the_flag(values):
 
 def test_a_few_pairs_need_the_flag_or_a_title(tmp_path):
     body = "ant,bee,2\nant,cow,5\nbee,cow,4\n"
-    with pytest.raises(InputError, match=r"diagonal is empty.*--kind"):
+    with pytest.raises(InputError, match=r"diagonal is empty.*kind="):
         read_objects(write(tmp_path, "a,b,rating\n" + body))
     assert read_objects(write(tmp_path, "a,b,Dissimilarity\n" + body)).kind == "distance"
 
@@ -173,19 +173,19 @@ def test_pairs_from_several_raters_are_averaged(tmp_path):
     ]
     table = read_objects(write(tmp_path, lines([["subject", "a", "b", "similarity"], *rows])))
     assert_square(table, HOLLOW)
-    assert "28 pairs listed repeatedly" in said(table)
+    assert "Averaged 2 raters" in said(table)
 
 
 def test_pairs_with_two_measures_need_a_choice(tmp_path):
     rows = [[*row, 7] for row in pairs(SIMILAR, lambda i, j: i <= j)]
     path = write(tmp_path, lines([["a", "b", "early", "late"], *rows]))
-    with pytest.raises(InputError, match=r"'early', 'late'.*--drop"):
+    with pytest.raises(InputError, match=r"'early', 'late'.*roles='value=early'"):
         read_objects(path)
     assert_square(read_objects(path, drop="late"))
 
 
 def test_too_many_paired_objects(tmp_path, monkeypatch):
-    monkeypatch.setattr(matrix, "MAX_PAIRED_OBJECTS", 5)
+    monkeypatch.setattr(squares, "MAX_PAIRED_OBJECTS", 5)
     with pytest.raises(InputError, match=r"8 objects .* limit"):
         read_objects(write(tmp_path, SQUARES["all pairs"]))
 
@@ -203,17 +203,23 @@ def raters(tmp_path):
 def test_a_folder_is_averaged_over_observed_cells(raters):
     assert_square(table := read_objects(raters))
     assert "3 raters" in said(table) and "README.txt" in said(table)
-    assert "out of range" not in said(table)
+    assert "mean and spread" not in said(table)
 
 
-@pytest.mark.parametrize(
-    "values", [100 * SIMILAR, SIMILAR / 100, np.where(SIMILAR < 0.2, -1, SIMILAR)]
-)
-def test_a_rater_out_of_range_is_flagged(raters, values):
+@pytest.mark.parametrize("values", [100 * SIMILAR, SIMILAR / 100, SIMILAR - 2])
+def test_a_rater_on_another_scale_is_put_on_the_others(raters, values):
     frame(values).to_csv(raters / "di.csv")
-    flags = [note for note in read_objects(raters).notes if "out of range" in note]
-    assert len(flags) == 1 and "--drop 'di.csv'" in flags[0]
+    table = read_objects(raters)
+    assert "Gave 'di.csv' the mean and spread" in said(table)
+    assert_allclose(table.values, SIMILAR, atol=0.03)
     assert_square(read_objects(raters, drop=["di"]))
+    assert_allclose(read_objects(raters, keep="di").raters["di.csv"], values)
+
+
+def test_a_code_in_one_raters_file_is_refused(raters):
+    frame(np.where(SIMILAR < 0.2, -1, SIMILAR)).to_csv(raters / "di.csv")
+    with pytest.raises(InputError, match=r"-1 is in 6 cells of 'di\.csv'"):
+        read_objects(raters)
 
 
 def test_raters_of_features(tmp_path):
@@ -224,7 +230,7 @@ def test_raters_of_features(tmp_path):
 
 def test_raters_who_differ_in_kind(raters):
     write(raters, CLEAN, "people.csv")
-    with pytest.raises(InputError, match=r"people\.csv doesn't.*--drop"):
+    with pytest.raises(InputError, match=r"people\.csv doesn't.*`drop`"):
         read_objects(raters)
 
 

@@ -155,7 +155,7 @@ def test_a_clean_file_gets_one_note(tmp_path):
 def test_no_header(tmp_path):
     table = read_objects(write(tmp_path, BODY))
     assert_clean(table, features=("2", "3", "4", "5"))
-    assert "--header" in said(table)
+    assert "no header" in said(table)
 
 
 @pytest.mark.parametrize("separator", [",", " ", "\t"])
@@ -196,7 +196,7 @@ def test_flags_settle_a_header_and_names_that_look_like_data(tmp_path):
 def test_header_flag_counts_lines(tmp_path):
     path = write(tmp_path, "a,b,c,d,e\n1,2,3,4,5\n\n" + CLEAN)
     assert_clean(read_objects(path, header=4))
-    with pytest.raises(InputError, match="--header 3 points to no row"):
+    with pytest.raises(InputError, match="header=3 points to no row"):
         read_objects(path, header=3)
 
 
@@ -225,15 +225,19 @@ def test_a_mac_file(tmp_path):
     assert "mac-roman, which gives 'Chèvre'" in said(table)
 
 
-@pytest.mark.parametrize(
-    ("encoding", "name"), [("cp1251", "Лошадь"), ("cp932", "アザラシ"), ("mac_roman", "Émeu")]
-)
-def test_an_unclear_encoding_shows_a_word_and_the_flag(tmp_path, encoding, name):
-    path = write(tmp_path, CLEAN.replace("Émeu", name).encode(encoding))
-    table = read_objects(path)
+@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Лошадь"), ("cp932", "アザラシ")])
+def test_other_scripts(tmp_path, encoding, name):
+    assert (
+        read_objects(write(tmp_path, CLEAN.replace("Émeu", name).encode(encoding))).objects[2]
+        == name
+    )
+
+
+def test_an_unclear_encoding_shows_a_word_and_can_be_named(tmp_path):
+    table = read_objects(path := write(tmp_path, CLEAN.encode("mac_roman")))
     assert_array_equal(table.values, VALUES)
-    assert f"which gives '{table.objects[2][:2]}" in said(table) and "--encoding" in said(table)
-    assert read_objects(path, encoding=encoding).objects[2] == name
+    assert f"which gives '{table.objects[2][:2]}" in said(table)
+    assert_clean(read_objects(path, encoding="mac_roman"))
 
 
 @pytest.mark.parametrize(
@@ -241,7 +245,7 @@ def test_an_unclear_encoding_shows_a_word_and_the_flag(tmp_path, encoding, name)
     [
         (
             CLEAN.replace("1.75", "about 2"),
-            r"'about 2' in line 5 \('Seal'\), column 'size'.*--missing",
+            r"'about 2' in line 5 \('Seal'\), column 'size'.*missing=",
         ),
         (CLEAN.replace("1.75", "2 kg"), "'2 kg' in line 5"),
         (CLEAN.replace("1.75", "1_75"), "'1_75' in line 5"),

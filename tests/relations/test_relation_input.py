@@ -7,9 +7,9 @@ import pytest
 from scipy.io import savemat
 
 import priorscope as ps
-from priorscope.io.relations import read_structure
+from priorscope.io.hypotheses import read_structure
 from priorscope.relations.hypotheses import readings
-from priorscope.tables.edge_lists import MOST_OBJECTS
+from priorscope.tables.relations import MOST_OBJECTS
 
 NAN = np.nan
 NAMES = ("ann", "bob", "cy", "di")
@@ -88,7 +88,7 @@ def test_a_mat_file_says_its_kind(tmp_path):
 
 
 def test_numbered_objects_in_a_list_are_names(write):
-    table = ps.read_relations(write("1 2\n2 3\n3 10\n10 1\n1 3\n"))
+    table = ps.read_relations(write("1 2\n2 3\n3 10\n10 1\n1 3\n"), directed=True)
     assert table.objects == ("1", "2", "3", "10") and np.nansum(table.values) == 5
 
 
@@ -114,9 +114,10 @@ def test_forms_points_to_relations(cli, write, text):
 
 
 def test_a_table_that_could_be_either_gets_a_note_about_relations():
-    numbered = pd.DataFrame(np.argwhere(WINS > 0), columns=["winner", "loser"])
-    for table in (pd.DataFrame(4 * np.tri(4, k=-1), NAMES, NAMES), numbered):
-        assert "priorscope relations" in " ".join(ps.read_objects(table).notes)
+    table = ps.read_objects(pd.DataFrame(4 * np.tri(4, k=-1), NAMES, NAMES))
+    assert "priorscope relations" in " ".join(table.notes)
+    with pytest.raises(ps.InputError, match="priorscope relations"):
+        ps.read_objects(pd.DataFrame(np.argwhere(WINS > 0), columns=["winner", "loser"]))
 
 
 def test_options_change_the_reading(write):
@@ -134,8 +135,9 @@ def test_options_change_the_reading(write):
 
 def test_blank_cells_are_missing_unless_they_must_be_zero(write):
     blanks = write(SQUARE.replace("0", ""))
-    assert "--absent zero" in " ".join(ps.read_relations(blanks).notes)
-    assert_wins(ps.read_relations(blanks), np.where(WINS, WINS, NAN))
+    with pytest.raises(ps.InputError, match="absent='zero'"):
+        ps.read_relations(blanks)
+    assert_wins(ps.read_relations(blanks, absent="missing"), np.where(WINS, WINS, NAN))
     assert_wins(ps.read_relations(blanks, absent="zero"))
     ticks = pd.DataFrame(np.where(WINS > 0, 1, NAN), NAMES, NAMES)
     assert_wins(ps.read_relations(ticks), np.minimum(WINS, 1))

@@ -155,7 +155,7 @@ def test_folder(tmp_path):
 def test_column_names_and_empty_cells(tmp_path):
     path = tmp_path / "two.csv"
     table(key=list("wxyz"), lead=TEXTS, body=[*TEXTS[:3], None]).to_csv(path, index=False)
-    with pytest.raises(InputError, match="--column"):
+    with pytest.raises(InputError, match="`column`"):
         read_documents(path)
     corpus = read_documents(path, column="BODY", names="key")
     assert (corpus.names, corpus.texts) == (tuple("wxyz"), (*TEXTS[:3], ""))
