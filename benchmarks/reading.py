@@ -1,20 +1,30 @@
-"""How long the reader takes on large tables, beside `pandas.read_csv`."""
+"""The reader: its speed, awkward layouts, honest tables, and input past its limits.
+
+python benchmarks/reading.py speed|layouts|honest|limits
+"""
 
 import argparse
+import gzip
+import subprocess
+import sys
 import time
+from collections import Counter
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from awkward_layouts import outcome
 
-from priorscope import read_objects, read_records
+from priorscope import InputError, read_objects, read_records
 
 # The reader, rows, columns of numbers, separator, decimal mark, share of cells missing, line end.
 CASES = {
     "tall": (read_records, 1_000_000, 10, ",", ".", 0, "\n"),
     "tall-gaps": (read_records, 1_000_000, 10, ",", ".", 0.05, "\n"),
     "tall-european": (read_records, 1_000_000, 10, ";", ",", 0, "\r\n"),
+    "small": (read_objects, 30, 100, ",", ".", 0, "\n"),
     "typical": (read_objects, 40, 2_000, ",", ".", 0, "\n"),
     "wide": (read_objects, 200, 50_000, ",", ".", 0, "\n"),
     "wide-gaps": (read_objects, 200, 50_000, ",", ".", 0.05, "\n"),
@@ -40,27 +50,131 @@ def cpu_seconds(read, *arguments, **options):
     return time.process_time() - start
 
 
+def speed(arguments, folder):
+    path = folder / "table.csv"
+    for name in arguments.only:
+        read, rows, columns, separator, decimal, *rest = CASES[name]
+        write_table(path, rows, columns, separator, decimal, *rest, not arguments.no_names)
+        dialect = {"sep": separator, "decimal": decimal}
+        times = [
+            (cpu_seconds(read, path), cpu_seconds(pd.read_csv, path, **dialect))
+            for _ in range(arguments.repeats)
+        ]
+        ours, theirs = np.median(times, axis=0)
+        print(
+            f"{name}, {rows:,} × {columns:,}: {ours:.3f} CPU-s, which is {ours / theirs:.1f} "
+            f"times pandas' {theirs:.3f}"
+        )
+
+
+def layouts(arguments, folder):
+    tally = Counter()
+    for seed in range(arguments.first, arguments.first + arguments.seeds):
+        verdict, details = outcome(seed, folder)
+        tally[verdict] += 1
+        if verdict == "misread" or (verdict == "refused" and arguments.verbose):
+            print(seed, verdict, details)
+    print(dict(tally))
+
+
+# Each draws a table of honest numbers, given a generator and a shape.
+HONEST = {
+    "normal": lambda rng, shape: rng.normal(size=shape).round(1),
+    "skewed": lambda rng, shape: rng.lognormal(2, 1, shape).round(),
+    "zero-inflated": lambda rng, shape: rng.poisson(6, shape) * (rng.random(shape) < 0.3),
+    "counts": lambda rng, shape: rng.negative_binomial(1, 0.2, shape),
+    "sparse counts": lambda rng, shape: rng.zipf(2.2, shape) - 1,
+    "±1": lambda rng, shape: rng.choice([-1, 1], shape),
+    "−1, 0 and 1": lambda rng, shape: rng.integers(-1, 2, shape),
+    "ratings": lambda rng, shape: np.clip(clustered(rng, shape) + 3, 1, 5).round(),
+    "percentages": lambda rng, shape: rng.integers(0, 101, shape),
+}
+
+
+def clustered(rng, shape):
+    means = rng.normal(size=(4, shape[1]))
+    return means[rng.integers(4, size=shape[0])] + rng.normal(0, 0.5, shape)
+
+
+def is_refused(read, frame):
+    try:
+        read(StringIO(frame.to_csv()))
+    except InputError:
+        return True
+    return False
+
+
+def honest(arguments, folder):
+    from sklearn import datasets
+
+    for name, draw in HONEST.items():
+        refused = Counter()
+        for seed in range(arguments.first, arguments.first + arguments.seeds // 15):
+            rng = np.random.default_rng(seed)
+            for read, shape in ((read_objects, (8, 40)), (read_records, (60, 5))):
+                shape = tuple(rng.integers(size, 4 * size) for size in shape)
+                frame = pd.DataFrame(draw(rng, shape)).rename("o{}".format).add_prefix("f")
+                refused[read.__name__] += is_refused(read, frame)
+        print(f"{name}: of {arguments.seeds // 15} each, refused by", dict(refused))
+    for name in ("iris", "wine", "breast_cancer", "diabetes", "digits", "linnerud"):
+        frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+        refusing = [
+            read.__name__ for read in (read_objects, read_records) if is_refused(read, frame)
+        ]
+        print(f"{name}: refused by", refusing or "neither")
+
+
+MEASURED = """
+import resource
+from priorscope.cli.app import main
+try:
+    main({})
+finally:
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    print(round(used.ru_utime + used.ru_stime, 1), "CPU-s,", used.ru_maxrss // 1024, "MiB")
+"""
+
+
+def limits(arguments, folder):
+    block = "".join(
+        f"{a},{b},{c},{d}\n"
+        for a, b, c, d in np.random.default_rng(0).integers(1000, size=(10**6, 4))
+    )
+    packed = gzip.compress(block.encode(), 1)
+    for millions in (25, 60):
+        (folder / f"{millions}m.csv.gz").write_bytes(packed * millions)
+    (folder / "rows.mtx").write_text(
+        "%%MatrixMarket matrix coordinate integer general\n2000000000 5 1\n1 1 1\n"
+    )
+    (folder / "deep.nwk").write_text(
+        "(" * 10_000 + "Dog" + "".join(f",t{n})" for n in range(10_000))
+    )
+    for words in (
+        "cluster 25m.csv.gz",
+        "forms 60m.csv.gz",
+        "topics rows.mtx",
+        "forms --hypothesis deep.nwk --jobs 1",
+    ):
+        script = MEASURED.format(words.split())
+        ran = subprocess.run(
+            [sys.executable, "-c", script], cwd=folder, capture_output=True, text=True
+        )
+        print(f"{words}: {ran.stdout.strip()}. {ran.stderr.splitlines()[-1]}")
+
+
 def main():
+    parts = {part.__name__: part for part in (speed, layouts, honest, limits)}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts, nargs="?", default="speed")
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--repeats", type=int, default=5, help="The median is reported.")
     parser.add_argument("--no-names", action="store_true", help="Write only the numbers.")
+    parser.add_argument("--seeds", type=int, default=1_500)
+    parser.add_argument("--first", type=int, default=0, help="The first seed.")
+    parser.add_argument("--verbose", action="store_true", help="Show each refusal.")
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        for name in arguments.only:
-            read, rows, columns, separator, decimal, *rest = CASES[name]
-            write_table(path, rows, columns, separator, decimal, *rest, not arguments.no_names)
-            dialect = {"sep": separator, "decimal": decimal}
-            times = [
-                (cpu_seconds(read, path), cpu_seconds(pd.read_csv, path, **dialect))
-                for _ in range(arguments.repeats)
-            ]
-            ours, theirs = np.median(times, axis=0)
-            print(
-                f"{name}, {rows:,} × {columns:,}: {ours:.2f} CPU-s, which is {ours / theirs:.1f} "
-                f"times pandas' {theirs:.2f}"
-            )
+        parts[arguments.part](arguments, Path(folder))
 
 
 if __name__ == "__main__":

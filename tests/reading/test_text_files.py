@@ -225,19 +225,15 @@ def test_a_mac_file(tmp_path):
     assert "mac-roman, which gives 'Chèvre'" in said(table)
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Лошадь"), ("cp932", "アザラシ")])
-def test_other_scripts(tmp_path, encoding, name):
-    assert (
-        read_objects(write(tmp_path, CLEAN.replace("Émeu", name).encode(encoding))).objects[2]
-        == name
-    )
-
-
-def test_an_unclear_encoding_shows_a_word_and_can_be_named(tmp_path):
-    table = read_objects(path := write(tmp_path, CLEAN.encode("mac_roman")))
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1251", "Лошадь"), ("cp932", "アザラシ"), ("mac_roman", "Émeu")]
+)
+def test_an_unclear_encoding_shows_a_word_and_can_be_named(tmp_path, encoding, name):
+    path = write(tmp_path, CLEAN.replace("Émeu", name).encode(encoding))
+    table = read_objects(path)
     assert_array_equal(table.values, VALUES)
     assert f"which gives '{table.objects[2][:2]}" in said(table)
-    assert_clean(read_objects(path, encoding="mac_roman"))
+    assert read_objects(path, encoding=encoding).objects[2] == name
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def read_structure(path: Path, objects: Sequence[str]) -> Any:
     rows = rows[start:]
     if len(rows) == 1 or all(len(row) == 1 for row in rows):
         return [name for row in rows for name in row]
-    pairs = [(*row, "")[:2] for row in rows]
+    pairs = [(row[0], "".join(row[1:2])) for row in rows]
     if len(dict(pairs)) == len(pairs) and not known.issuperset(fold(pair[1]) for pair in pairs):
         return dict(pairs)
     return {"links": pairs}

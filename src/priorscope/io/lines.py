@@ -50,6 +50,10 @@ def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -
     if _is_one_column(sample, choices.decimal):
         return NO_SEPARATOR
     merits = {mark: _merit(sample, mark) for mark in _CANDIDATES if mark in "".join(sample)}
+    even = {mark for mark in merits if len({len(_cells(line, mark)) for line in sample}) == 1}
+    if even and SPACES not in even:
+        # Then the spaces are inside cells, as in "trait 2".
+        merits.pop(SPACES, None)
     best = max(merits, key=merits.__getitem__, default=otherwise)
     if merits.get(best, 0) > 0:
         return best

@@ -27,6 +27,7 @@ MAX_LINES = 5_000_000
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\x00": lzma}
 _UNICODE = ["ascii", "utf-8", "utf-8-sig"]
 _UNICODE += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+# Among more than these, a few Western accents are often taken for another encoding.
 _WESTERN = ["cp1252", "mac_roman"]
 # Examining all of a million rows would take half as long as parsing them.
 _EXAMINED = 2**24

@@ -30,7 +30,7 @@ def require_no_codes(
         places = np.flatnonzero((low if code < 0 else high) == code)
         if not len(places) or choices.keeps(text):
             continue
-        places = np.array([place for place in places if not choices.keeps(columns[place])], int)
+        places = places[[not choices.keeps(columns[place]) for place in places.tolist()]]
         coded = values[:, places] == code
         # Surveys use several codes side by side, as 98 and 99.
         kin = [other for other in _CODES if 0.7 < other / code < 1.3]
@@ -76,7 +76,7 @@ def _is_above(code: float, coded: Flags, rest: Floats, table: Floats, alike: boo
     if alike:
         # Sparse counts have many lone peaks, and some fall on a code by chance.
         peaks = np.where(np.isin(table, _CODES), np.nan, table)
-        near = np.count_nonzero(np.fmax.reduce(peaks) > code / 2)
+        near = np.count_nonzero(np.fmax.reduce(peaks) > code / 2 + 1)
         if near > len(uses):
             return np.zeros(len(uses), bool)
         uses = np.where(near, uses, uses.sum())

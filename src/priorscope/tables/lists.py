@@ -387,7 +387,7 @@ def _link_counts(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[Floats, 
     for column in roles.value:
         odd = is_no_count(sheet.numbers[column])
         if odd.any():
-            line = odd.idxmax()
+            line = sheet.frame.index[odd.argmax()]
             raise not_a_count(sheet.numbers[column][line], sheet.place(line, column), listed=True)
     silent = np.full(len(sheet.frame), -1.0)
     counts = [sheet.numbers[column].to_numpy() for column in roles.value] or [-silent]

@@ -13,7 +13,7 @@ from priorscope.tables.sheet import Sheet
 
 _NAME_TITLES = re.compile(
     r"(objects?|items?|stimulus|stimuli|concept|row|sample|subject|participant|case|record|doc"
-    r"|document)?(names?|ids?)?|index|idx|obs|#|nr\.?|no\."
+    r"|document)?(names?|ids?)?|index|idx|obs|#|n[or]\.?|num|number"
     # What pandas and R's readr call a column whose header cell was blank.
     r"|unnamed:\d+(\.\d+)?|\.\.\.\d+"
 )

@@ -69,7 +69,9 @@ def _share_a_scale(values: Floats, features: Sequence[str], odd: list[int]) -> b
     stems = np.array([name.rstrip("0123456789") for name in features])
     # Some units of a network, d0 to d767, are far more active than the others.
     in_series = np.isin(stems[odd], np.delete(stems, odd)).all() and np.nansum(rest % 1) > 0
-    return bool(rest.shape[1] > 3 and high < 3 * low and not in_series)
+    # A feature with a long tail is mostly like the others.
+    typical = np.abs(np.nanmedian(values[:, odd], axis=0) - np.nanmedian(rest))
+    return bool(rest.shape[1] > 3 and high < 3 * low and typical.max() > low and not in_series)
 
 
 def dominant_cell_notes(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> list[str]:

@@ -78,7 +78,7 @@ def relation_of(
     values, notes = table.values, [*table.notes]
     if not roles and not sheet.is_network:
         require_no_codes(values.reshape(-1, 1), [sheet.name], choices, alike=False)
-    if directed is None and roles and not _has_direction(values, roles):
+    if directed is None and roles and not _has_direction(values, roles, choices):
         doubt = f"No pair in {sheet.name} stands both ways, so its order may mean nothing."
         raise ask(doubt, _DIRECTIONS)
     if directed is False and not np.array_equal(values, values.T, equal_nan=True):
@@ -92,9 +92,10 @@ def relation_of(
     return replace(table, values=values, directed=values, notes=(read, *notes))
 
 
-def _has_direction(values: Floats, roles: dict[str, Any]) -> bool:
+def _has_direction(values: Floats, roles: dict[str, Any], choices: Choices) -> bool:
     """Whether the titles or the links themselves show that the order of a pair is meant."""
-    ends, linked = roles["objects"], values > 0
+    ends, linked = roles["objects"], values > 0 if choices.absent == "missing" else values != 0
+    np.fill_diagonal(linked, False)
     stated = roles.keys() & {"choice", "direction"} or len(roles.get("value", ())) == 2
     if stated or titles.titled_ends(ends, titles.DIRECTED) or (linked & linked.T).any():
         return True

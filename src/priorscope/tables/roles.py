@@ -21,16 +21,13 @@ DRAWN = re.compile(r"draws?|drawn|tied?|undecided|unclear|neither|none|d", re.IG
 
 _MOST_COLUMNS = 200
 # What stands between the names in one cell: JSON, Python, HTML, and people's own marks.
-_JOINTS = (
-    r'[\[\]",]+',
-    r"[\[\]()',]+",
+_JOINTS: tuple[str, ...] = (
+    r'", ?"|[\[\]"]',
+    r"', ?'|[\[\]()']",
     r"<[^>]*>",
     r" (?:vs\.?|and|-) |[|;+&]",
-    "-",
-    "/",
-    "_",
-    " ",
 )
+_JOINTS += (r"[\[\](),]", "-", "/", "_", "[ ?]")
 _NOT_A_LIST = {Option("kind", "features"): "if each row is an object"}
 
 
@@ -67,6 +64,8 @@ def find_roles(sheet: Sheet, choices: Choices) -> Roles | None:
     raters = [c for c in titled(roles.unused(sheet), titles.RATER) if _repeats(sheet, c)]
     if choices.kind not in LINKS:
         roles.rater = roles.rater or max(raters, key=lambda c: _levels(sheet, c) > 1, default=None)
+    if not roles.objects and not choices.kind:
+        _require_no_similarities(sheet)
     if len(roles.objects) < 2 and not _find_single_object(sheet, roles, choices):
         if choices.roles:
             raise ask(
@@ -278,6 +277,17 @@ def _split(cells: list[str], joint: str) -> dict[str, list[str]]:
     if broken or len(full) < 1.5 * len(names) or len(shared) < (len(names) - 2) / 2:
         return {}
     return {cell: [own[place] for place in places] for cell, own in full.items()}
+
+
+def _require_no_similarities(sheet: Sheet) -> None:
+    """A table whose one measure is a similarity lists pairs, even if they can't be found."""
+    measures = [column for column in sheet.numbers if not is_bookkeeping(column)]
+    measures = [column for column in measures if not titled([column], titles.RATER)]
+    if len(measures) == 1 and mentioning(measures, "(dis)?sim(ilarity)?") and sheet.text_columns:
+        raise ask(
+            f"{sheet.name} has a column {measures[0]!r}, but no two columns of objects.",
+            {Option("roles", "objects=A,B"): "to name them", **_NOT_A_LIST},
+        )
 
 
 def _find_choice(sheet: Sheet, roles: Roles, choices: Choices) -> None:

@@ -12,6 +12,7 @@ from priorscope.errors import InputError, Option
 from priorscope.names import distinct, fold, listing
 from priorscope.tables.choices import DIRECTED, Choices, ask
 from priorscope.tables.sheet import Sheet
+from priorscope.tables.totals import require_no_total
 
 MAX_PAIRED_OBJECTS = 5_000
 
@@ -140,6 +141,8 @@ def _without_margins(frame: pd.DataFrame, choices: Choices, notes: list[str]) ->
         edge = whole[:-1, -1]
         summed = any(np.allclose(edge, own[:-1, :-1].sum(axis=1)) for own in (whole, errors))
         unlikely = edge.max() > (1 if one_sided else errors[:-1, :-1].max())
+        if not summed:
+            require_no_total(name, "the square's margin", choices)
         margins.append([name] if summed and unlikely and not choices.keeps(name) else [])
     if any(margins):
         notes.append(f"Left out {listing(dict.fromkeys(margins[0] + margins[1]))}, being sums.")

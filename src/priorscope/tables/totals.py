@@ -8,7 +8,7 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.errors import Option
-from priorscope.names import fold, listing
+from priorscope.names import fold, listing, matches
 from priorscope.tables.cells import written
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.sheet import Sheet
@@ -48,14 +48,20 @@ def total_rows(sheet: Sheet, choices: Choices) -> list[int]:
         if _sums_up(label, values[row], others):
             sheet.notes.append(f"Left out the totals or statistics in {place} ({label!r}).")
             proven.append(lines[row])
-        elif re.fullmatch(_TOTAL, _key(label)) and _is_among_names(sheet, label, texts):
-            if label.casefold() in map(str.casefold, choices.drop):
-                continue
-            raise ask(
-                f"{label!r} in {place} of {sheet.name} is not the sum of the other rows.",
-                {Option("drop", label): "to leave it out", Option("keep", label): "if it is data"},
-            )
+        elif label not in sheet.frame and _is_among_names(sheet, label, texts):
+            # The margin of a square may leave out its diagonal, and is judged with the square.
+            require_no_total(label, f"{place} of {sheet.name}", choices)
     return proven
+
+
+def require_no_total(label: str, place: str, choices: Choices) -> None:
+    """Refuse what is called a total and is not one, unless the user has said what it is."""
+    settled = choices.keeps(label) or any(matches(choices.drop, [label]))
+    if re.fullmatch(_TOTAL, _key(label)) and not settled:
+        raise ask(
+            f"{label!r} in {place} is not the sum of the others.",
+            {Option("drop", label): "to leave it out", Option("keep", label): "if it is data"},
+        )
 
 
 def drop_total_columns(sheet: Sheet, choices: Choices) -> None:
@@ -117,7 +123,7 @@ def _sums_up(label: str, values: Floats, others: Floats) -> bool:
     slack = 0.02 * np.nanstd(others, axis=0, ddof=1) + 1e-9 * np.abs(values)
     if not _statistics(label):
         beyond = np.count_nonzero(np.abs(values) > np.nanmax(np.abs(others), axis=0))
-        unlikely = beyond >= 3 and len(others) >= 4 if label else beyond > 0
+        unlikely = beyond > 0 and (not label or (beyond + len(values) > 5 and len(others) > 3))
         return bool(unlikely and (np.abs(values - np.nansum(others, axis=0)) <= slack).all())
     # A statistic may have been rounded.
     slack += next((0.5 / 10**d for d in (1, 2, 3) if (values.round(d) == values).all()), 0)
