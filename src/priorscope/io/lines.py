@@ -50,7 +50,8 @@ def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -
     if _is_one_column(sample, choices.decimal):
         return NO_SEPARATOR
     merits = {mark: _merit(sample, mark) for mark in _CANDIDATES if mark in "".join(sample)}
-    even = {mark for mark in merits if len({len(_cells(line, mark)) for line in sample}) == 1}
+    widths = {mark: {len(_cells(line, mark)) for line in sample} for mark in merits}
+    even = {mark for mark, own in widths.items() if len(own) == 1 and own != {1}}
     if even and SPACES not in even:
         # Then the spaces are inside cells, as in "trait 2".
         merits.pop(SPACES, None)
