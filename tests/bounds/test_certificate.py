@@ -8,6 +8,7 @@ from sklearn.datasets import load_breast_cancer, make_circles
 import priorscope as ps
 from priorscope.bounds import certificate, certify
 from priorscope.bounds.classifier import directions
+from priorscope.bounds.posterior import Objective
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,9 @@ def test_breast_cancer(cancer):
 def test_the_first_guess_has_the_same_penalty_in_any_scikit_learn():
     inputs, signs = make_circles(60, random_state=0)
     inputs += signs[:, None] / 2
-    weights = certificate._logistic_regression().set_params(tol=1e-10).fit(inputs, signs).coef_[0]
+    weights = (
+        certificate._logistic_regression(0.1).set_params(tol=1e-10).fit(inputs, signs).coef_[0]
+    )
     # At the optimum, the pull of the data balances that of the penalty.
     pull = (signs - expit(inputs @ weights)) @ inputs
     np.testing.assert_allclose(pull, 0.1 * weights, atol=1e-5)
@@ -33,17 +36,20 @@ def test_the_first_guess_has_the_same_penalty_in_any_scikit_learn():
 def test_nothing_in_the_prior_depends_on_the_scored_rows(cancer, monkeypatch):
     inputs, labels = cancer
     priors, scaled = [], []
-    fit, describe = certificate._fit, certificate.describe_columns
-    monkeypatch.setattr(certificate, "_fit", lambda *a: priors.append(a[1]) or fit(*a))
-    monkeypatch.setattr(certificate, "describe_columns", lambda f: scaled.append(f) or describe(f))
+    best, design = Objective.best, certificate.fit_design
+    monkeypatch.setattr(Objective, "best", lambda own: priors.append(own.prior_mean) or best(own))
+    monkeypatch.setattr(
+        certificate, "fit_design", lambda f, **k: scaled.append(f) or design(f, **k)
+    )
     before = certify(inputs, labels)
     scored = ~np.isin(np.arange(len(labels)), scaled[0].index)
     after = certify(np.where(scored[:, None], 9 * inputs + 1, inputs), labels ^ scored)
 
     assert before.rows == scored.sum()
-    assert before.classifier.encoder.encode(pd.DataFrame(inputs)).tolist() == (
-        after.classifier.encoder.encode(pd.DataFrame(inputs)).tolist()
+    assert before.classifier.design.inputs(pd.DataFrame(inputs)).tolist() == (
+        after.classifier.design.inputs(pd.DataFrame(inputs)).tolist()
     )
+    assert np.array_equal(before.holdout.classifier.weights, after.holdout.classifier.weights)
     half = len(priors) // 2
     assert all(map(np.array_equal, priors[:half], priors[half:]))
     misses = np.abs(before.classifier.probability(inputs) - labels)[scored]
@@ -59,7 +65,7 @@ def test_nothing_in_the_prior_depends_on_the_scored_rows(cancer, monkeypatch):
 def test_the_exact_probability_is_that_of_drawing_weights(cancer):
     classifier = certify(*cancer, hidden=0).classifier
     rng = np.random.default_rng(0)
-    features = directions(classifier.encoder.encode(pd.DataFrame(cancer[0])), None)
+    features = directions(classifier.design.inputs(pd.DataFrame(cancer[0])), None)
     draws = rng.normal(classifier.weights, size=(5000, len(classifier.weights)))
     expected = (draws @ features.T > 0).mean(axis=0)
     assert classifier.probability(cancer[0]) == pytest.approx(expected, abs=0.03)
@@ -68,10 +74,17 @@ def test_the_exact_probability_is_that_of_drawing_weights(cancer):
 
 def test_the_gradient_matches_differences():
     rng = np.random.default_rng(0)
-    given = (directions(rng.normal(0.5, 1, (80, 4)), None), rng.normal(size=5), 3, 0.05)
+    objective = Objective(
+        towards_label=directions(rng.normal(0.5, 1, (80, 4)), None),
+        shares=np.tile([0.25, 0.75], 40),
+        cases=40,
+        prior_mean=rng.normal(size=5),
+        choices=3,
+        delta=0.05,
+    )
     weights = rng.normal(size=5)
-    expected = approx_fprime(weights, lambda w: certificate._bound_and_gradient(w, *given)[0])
-    assert certificate._bound_and_gradient(weights, *given)[1] == pytest.approx(expected, abs=1e-6)
+    expected = approx_fprime(weights, lambda w: objective.at(w).bound)
+    assert objective.with_gradient(weights)[1] == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_hidden_layer_is_used_where_it_pays():

@@ -71,7 +71,7 @@ def test_columns_of_every_kind_add_up(model):
     frame.loc[::10, "colour"] = None
     result = model.fit(frame).result_
     assert adjusted_rand_score(TRUTH, result.labels) > 0.85
-    assert result.data.complete.all()
+    assert result.data.fitted.all()
     assert result.to_dict()["column_kinds"] == {
         "size": "number",
         "visits": "count",

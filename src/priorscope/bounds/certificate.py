@@ -1,10 +1,10 @@
-"""A classifier fitted to make its own Seeger–Maurer bound small.
+"""Two classifiers fitted to a table, each with a bound on its error.
 
-The rows are split at random. The first part alone decides the scaling, the features and a short
-list of priors, after Ambroladze, Parrado-Hernández and Shawe-Taylor (2007). The second is scored.
+The cases are split at random. The first part alone decides the encoding, a logistic regression, and
+the features and priors of a stochastic classifier, after Ambroladze, Parrado-Hernández and
+Shawe-Taylor (2007). The second part is scored.
 """
 
-import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,37 +12,56 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import logit, ndtr
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from priorscope.arrays import Flags, Floats
+from priorscope.arrays import Flags, Floats, Integers
 from priorscope.bounds.classes import two_classes
-from priorscope.bounds.classifier import StochasticClassifier, as_frame, directions
-from priorscope.bounds.formulas import seeger_maurer
-from priorscope.bounds.result import Bounds
-from priorscope.errors import InputError, require_count, require_positive
-from priorscope.evidence.features import describe_columns, fit_encoder
+from priorscope.bounds.classifier import (
+    LogisticClassifier,
+    StochasticClassifier,
+    as_frame,
+    directions,
+)
+from priorscope.bounds.posterior import Objective, Posterior
+from priorscope.bounds.result import Bounds, HoldOut
+from priorscope.errors import InputError, Option, require_count, require_positive
 from priorscope.names import counted, locate
+from priorscope.tables.cases import find_cases, require_no_units, split_units
+from priorscope.tables.design import fit_design
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.seeds import task_rng
 
-FEWEST_ROWS = 10
+FEWEST_CASES = 10
 MAX_CELLS = 50_000_000
 
-_PRIOR_SHARE, _MOST_PRIOR_ROWS = 0.4, 5000
+_PRIOR_SHARE, _MOST_PRIOR_CASES = 0.4, 5000
 # How far from zero the prior's mean may lie, in its own standard deviations.
 _DISTANCES = (0, 2, 4, 8, 16, 32, 64)
 
 
 @dataclass(frozen=True, eq=False)
-class _Posterior:
-    weights: Floats
-    sample_error: float
-    kl: float
-    bound: float
+class _Rows:
+    """Labelled rows, with each one's case and its share of that case."""
+
+    frame: pd.DataFrame
+    signs: Flags
+    cases: Integers
+    shares: Floats
+
+    def __getitem__(self, chosen: Flags) -> "_Rows":
+        return _Rows(
+            self.frame[chosen], self.signs[chosen], self.cases[chosen], self.shares[chosen]
+        )
+
+    @property
+    def num_cases(self) -> int:
+        return len(np.unique(self.cases))
+
+    def error(self, chances: Floats | float) -> float:
+        """The mean over cases, of answering the positive class with these chances."""
+        return float(np.average(np.abs(chances - self.signs), weights=self.shares))
 
 
 def certify(
@@ -50,24 +69,31 @@ def certify(
     target: Any,
     *,
     positive: Any = None,
+    unit: Any = None,
     hidden: int = 32,
     delta: float = 0.05,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Bounds:
-    """Fit a stochastic classifier, and bound its error on new cases. It is `result.classifier`.
+    """Fit a stochastic classifier and a logistic regression, and bound their errors on new cases.
+
+    The two bounds share `delta`, so the tighter may be quoted. It is `result.error_bound`, for
+    `result.best_classifier`.
 
     Parameters
     ----------
-    inputs : array, DataFrame or Records, (cases, columns)
-    target : array, (cases,), or str
+    inputs : array, DataFrame or Records, (rows, columns)
+    target : array, (rows,), or str
         A label for each row, or the name of the column that holds them.
     positive : optional
         The label to set against the rest, if there are more than two.
+    unit : str or array-like, optional
+        A column of `inputs`, or a label for each row: rows that share a value are one case. By
+        default a case is a row with its copies. "row" makes every row a case of its own.
     hidden : int
         The size of a tanh layer to try beside the linear classifier; 0 tries none.
     delta : float
-        The chance that the bound fails.
+        The chance that either bound fails.
     seed, progress
         As in `run_study`.
 
@@ -75,52 +101,49 @@ def certify(
     -------
     Bounds
     """
-    delta = require_positive("delta", delta, below=1)
-    hidden = require_count("hidden", hidden, 0, 1000)
-    frame, signs, classes, notes = _labelled_rows(inputs, target, positive, hidden)
+    delta = require_positive(Option("delta"), delta, below=1)
+    hidden = require_count(Option("hidden"), hidden, 0, 1000)
+    rows, classes, notes = _labelled_rows(inputs, target, positive, unit, hidden)
     rng = task_rng(seed, "certify")
-    # Not stratified: the scored rows must be independent of everything that the prior has seen.
-    cut = min(round(_PRIOR_SHARE * len(frame)), _MOST_PRIOR_ROWS)
-    first, scored = (np.sort(part) for part in np.split(rng.permutation(len(frame)), [cut]))
-    columns, column_notes = describe_columns(frame.iloc[first])
-    encoder, encoder_notes = fit_encoder(columns, frame.iloc[first], unskew=False)
-    encoded = encoder.encode(frame)
+    # Not stratified: the scored cases must be independent of everything that the prior has seen.
+    cut = min(round(_PRIOR_SHARE * rows.num_cases), _MOST_PRIOR_CASES)
+    in_first = np.isin(rows.cases, rng.permutation(rows.num_cases)[:cut])
+    first, scored = rows[in_first], rows[~in_first]
+    design, design_notes = fit_design(first.frame, most_inputs=MAX_CELLS // len(rows.frame))
+    encoded = design.inputs(first.frame)
 
     with warnings.catch_warnings():
-        # The bound holds whatever the first part leads to.
+        # The bounds hold whatever the first part leads to.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        guesses = list(_first_guesses(encoded[first], signs[first], hidden, rng))
-    choices = len(guesses) * len(_DISTANCES)
-    fits: list[tuple[_Posterior, Floats | None]] = []
-    for layer, heading in guesses:
-        towards_label = directions(encoded[scored], layer) * np.where(signs[scored], 1, -1)[:, None]
-        for distance in _DISTANCES:
-            fits.append((_fit(towards_label, distance * heading, choices, delta), layer))
-            progress("Fitting to each prior", len(fits), choices)
-    best, layer = min(fits, key=lambda fit: fit[0].bound)
-
+        guesses = list(_first_guesses(encoded, first, hidden, rng))
+        with_constant = np.column_stack([encoded, np.ones(len(encoded))])
+        weights = _logistic_weights(with_constant, first, penalty=1.0)
+    logistic = LogisticClassifier(design=design, weights=weights, classes=classes)
+    best, layer = _best_posterior(design.inputs(scored.frame), scored, guesses, delta / 2, progress)
     classifier = StochasticClassifier(
-        encoder=encoder, hidden=layer, weights=best.weights, classes=classes
+        design=design, hidden=layer, weights=best.weights, classes=classes
     )
-    commonest = max(signs.mean(), 1 - signs.mean())
+    choices = len(guesses) * len(_DISTANCES)
     notes += [
-        *column_notes,
-        *encoder_notes,
-        f"{counted(len(first), 'row')} chose the scaling, the features and {choices} priors, and "
-        f"the other {len(scored):,} were scored. The complexity includes ln {choices} for picking "
-        "one prior. The sample error is exact.",
-        f"The classes are {classes[1]!r} and {classes[0]!r}. Always answering the commoner would "
-        f"get {1 - commonest:.3g} of these rows wrong.",
-        "The bound holds only if the rows were drawn independently, and only for this one run: "
-        "to take the best of k runs, divide delta by k.",
+        *design_notes,
+        f"{counted(cut, 'case')} chose the scaling, the logistic regression, the features and "
+        f"{choices} priors, and the other {scored.num_cases:,} were scored. The complexity "
+        f"includes ln {choices} for picking one prior.",
+        f"The classes are {classes[1]!r} and {classes[0]!r}.",
     ]
     return Bounds(
         subject=classifier.description,
-        rows=len(scored),
+        rows=scored.num_cases,
         delta=delta,
         sample_error=best.sample_error,
         kl=best.kl,
         classifier=classifier,
+        holdout=HoldOut(
+            classifier=logistic,
+            sample_error=scored.error(logistic.probability(scored.frame)),
+            one_row_each=len(scored.frame) == scored.num_cases,
+            baseline_error=min(rows.error(0.0), rows.error(1.0)),
+        ),
         seed=seed,
         settings={"positive": classes[1], "hidden": hidden, "delta": delta},
         notes=tuple(notes),
@@ -128,8 +151,8 @@ def certify(
 
 
 def _labelled_rows(
-    inputs: Any, target: Any, positive: Any, hidden: int
-) -> tuple[pd.DataFrame, Flags, tuple[str, str], list[str]]:
+    inputs: Any, target: Any, positive: Any, unit: Any, hidden: int
+) -> tuple[_Rows, tuple[Any, Any], list[str]]:
     frame = as_frame(inputs)
     notes = [] if isinstance(inputs, pd.DataFrame) else list(getattr(inputs, "notes", ()))
     if isinstance(target, str):
@@ -137,70 +160,80 @@ def _labelled_rows(
         frame, target = frame.drop(columns=column), frame[column]
     if np.shape(target) != (len(frame),):
         raise InputError(f"Give one label for each of the {len(frame):,} rows.")
+    frame, units = split_units(frame, unit)
     if not 0 < len(frame) * max(frame.shape[1], hidden) <= MAX_CELLS or not frame.shape[1]:
         raise InputError(
             f"A certificate takes at least one input column and at most {MAX_CELLS:,} cells, and "
             f"this table is {len(frame):,} by {frame.shape[1]:,}."
         )
-    known, signs, classes = two_classes(pd.Series(list(target), dtype=object), positive)
-    if len(signs) < FEWEST_ROWS or signs.all():
-        raise InputError(
-            f"A certificate takes two classes and at least {FEWEST_ROWS} labelled rows."
-        )
+    labels = pd.Series(list(target), dtype=object)
+    known, signs, classes = two_classes(labels, positive)
     if not known.all():
         notes.append(f"Left out {counted((~known).sum(), 'row')} with no label.")
-    return frame[known], signs, classes, notes
+    frame = frame[known]
+    codes = pd.factorize(labels[known])[0].astype(float)
+    cases = find_cases(frame, codes, None if units is None else units[known])
+    rows = _Rows(frame.iloc[cases.kept], signs[cases.kept], cases.of_kept, cases.shares)
+    if len(cases) < FEWEST_CASES or signs.all():
+        needs = f"A certificate takes two classes and at least {FEWEST_CASES} labelled cases."
+        raise InputError(" ".join([needs, *cases.notes]))
+    if unit is None:
+        require_no_units(rows.frame)
+    return rows, classes, [*notes, *cases.notes]
 
 
 def _first_guesses(
-    encoded: Floats, signs: Flags, hidden: int, rng: np.random.Generator
+    encoded: Floats, rows: _Rows, hidden: int, rng: np.random.Generator
 ) -> Iterator[tuple[Floats | None, Floats]]:
     """Each hidden layer to try, with the unit vector of weights that suits these rows."""
-    if signs.all() or not signs.any():
-        yield None, np.append(np.zeros(encoded.shape[1]), 1 if signs[0] else -1)
-        return
     layers: list[Floats | None] = [None]
-    if hidden:
+    if hidden and rows.signs.any() and not rows.signs.all():
         state = int(rng.integers(2**31))
         network = MLPClassifier((hidden,), "tanh", solver="lbfgs", alpha=0.3, random_state=state)
-        network.fit(encoded, signs)
-        layers.append(np.vstack([network.coefs_[0], network.intercepts_[0]]))
+        # The random start follows the inputs' values, so moving a column gives no second try.
+        order = np.lexsort(encoded)
+        network.fit(encoded[:, order], rows.signs)
+        layers.append(np.vstack([network.coefs_[0][np.argsort(order)], network.intercepts_[0]]))
     for layer in layers:
-        features = directions(encoded, layer)
-        weights = _logistic_regression().fit(features, signs).coef_[0]
+        weights = _logistic_weights(directions(encoded, layer), rows, penalty=0.1)
         yield layer, weights / (np.linalg.norm(weights) or 1)
 
 
-def _logistic_regression() -> LogisticRegression:
-    """Lightly penalised. scikit-learn 1.10 replaces `C` with its inverse, `alpha`."""
+def _logistic_weights(features: Floats, rows: _Rows, penalty: float) -> Floats:
+    """For `features` whose last column is positive, and serves as the constant."""
+    if rows.signs.all() or not rows.signs.any():
+        return np.append(np.zeros(features.shape[1] - 1), 1 if rows.signs[0] else -1)
+    return _logistic_regression(penalty).fit(features, rows.signs, rows.shares).coef_[0]
+
+
+def _logistic_regression(penalty: float) -> LogisticRegression:
+    """scikit-learn 1.10 replaces `C` with its inverse, `alpha`."""
     model = LogisticRegression(fit_intercept=False)
-    return model.set_params(**({"alpha": 0.1} if "alpha" in model.get_params() else {"C": 10}))
+    setting = {"alpha": penalty} if "alpha" in model.get_params() else {"C": 1 / penalty}
+    return model.set_params(**setting)
 
 
-def _fit(towards_label: Floats, prior_mean: Floats, choices: int, delta: float) -> _Posterior:
-    arguments = (towards_label, prior_mean, choices, delta)
-    weights = minimize(
-        _bound_and_gradient, prior_mean, arguments, "L-BFGS-B", jac=True, options={"maxiter": 200}
-    ).x
-    return _posterior(weights, *arguments)
-
-
-def _posterior(
-    weights: Floats, towards_label: Floats, prior_mean: Floats, choices: int, delta: float
-) -> _Posterior:
-    """Q = N(`weights`, I) against P = N(`prior_mean`, I), which was one of `choices` priors."""
-    error = float(ndtr(-towards_label @ weights).mean())
-    kl = float(np.sum((weights - prior_mean) ** 2)) / 2 + math.log(choices)
-    bound = seeger_maurer(rows=len(towards_label), sample_error=error, kl=kl, delta=delta)
-    return _Posterior(weights, error, kl, bound)
-
-
-def _bound_and_gradient(
-    weights: Floats, towards_label: Floats, prior_mean: Floats, choices: int, delta: float
-) -> tuple[float, Floats]:
-    """From kl(q ‖ b) = ε follows db = b(1 − b)/(b − q) · (dε + (logit b − logit q) dq)."""
-    found = _posterior(weights, towards_label, prior_mean, choices, delta)
-    error, bound = np.clip([found.sample_error, found.bound], [1e-300, 0], [1 - 2e-12, 1 - 1e-12])
-    density = np.exp(-((towards_label @ weights) ** 2) / 2) / math.sqrt(2 * math.pi)
-    pull = weights - prior_mean - (logit(bound) - logit(error)) * (density @ towards_label)
-    return found.bound, bound * (1 - bound) / (bound - error) * pull / len(towards_label)
+def _best_posterior(
+    encoded: Floats,
+    rows: _Rows,
+    guesses: list[tuple[Floats | None, Floats]],
+    delta: float,
+    progress: Progress,
+) -> tuple[Posterior, Floats | None]:
+    """Of all the priors, the posterior with the smallest bound, and its hidden layer."""
+    choices = len(guesses) * len(_DISTANCES)
+    fits: list[tuple[Posterior, Floats | None]] = []
+    for layer, heading in guesses:
+        towards_label = directions(encoded, layer) * np.where(rows.signs, 1, -1)[:, None]
+        for distance in _DISTANCES:
+            objective = Objective(
+                towards_label=towards_label,
+                shares=rows.shares,
+                cases=rows.num_cases,
+                prior_mean=distance * heading,
+                choices=choices,
+                delta=delta,
+            )
+            fits.append((objective.best(), layer))
+            progress("Fitting to each prior", len(fits), choices)
+    return min(fits, key=lambda fit: fit[0].bound)

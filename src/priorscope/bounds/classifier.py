@@ -1,5 +1,6 @@
-"""The classifier that a certificate is for."""
+"""The classifiers that a certificate is for."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,16 +10,47 @@ from scipy.special import ndtr
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
-from priorscope.evidence.features import Encoder
-from priorscope.names import distinct, locate
+from priorscope.names import distinct
 from priorscope.results import freeze_arrays
+from priorscope.tables.design import Design
 from priorscope.tables.records import Records
 from priorscope.tables.sheet import as_pandas
 from priorscope.tasks.seeds import task_rng
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class StochasticClassifier:
+class Classifier(ABC):
+    """Answers one of two `classes`, from `weights` on the inputs of a `design`."""
+
+    design: Design
+    weights: Floats
+    classes: tuple[Any, Any]
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    def probability(self, inputs: Any) -> Floats:
+        """The exact chance, for each row, that the answer is `classes[1]`."""
+        frame, names = as_frame(inputs), self.design.encoder.names
+        if isinstance(as_pandas(inputs), pd.DataFrame | Records):
+            frame = self.design.select(frame)
+        elif frame.shape[1] != len(names):
+            raise InputError(f"The classifier takes {len(names)} columns, not {frame.shape[1]}.")
+        return self._chances(self.design.inputs(frame))
+
+    def predict(self, inputs: Any, *, seed: int = 0) -> Any:
+        """A label for each row, drawn with those chances, as the certificate assumes."""
+        chances = self.probability(inputs)
+        positive = task_rng(seed, "predict").random(len(chances)) < chances
+        alike = type(self.classes[0]) is type(self.classes[1])
+        return np.array(self.classes, dtype=None if alike else object)[positive.astype(int)]
+
+    @abstractmethod
+    def _chances(self, encoded: Floats) -> Floats: ...
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StochasticClassifier(Classifier):
     """For each case, draw w from N(`weights`, I), and answer `classes[1]` if w·φ(x) > 0.
 
     φ(x) is the encoded inputs and a 1. If there is a `hidden` layer, (inputs + 1, units), its tanh
@@ -28,16 +60,11 @@ class StochasticClassifier:
     ----------
     weights : ndarray, (units + 1,) or (inputs + 1,)
     hidden : ndarray or None
-    classes : tuple of two str
+    classes : tuple
+        The two labels, as they were given.
     """
 
-    encoder: Encoder
     hidden: Floats | None
-    weights: Floats
-    classes: tuple[str, str]
-
-    def __post_init__(self) -> None:
-        freeze_arrays(self)
 
     @property
     def description(self) -> str:
@@ -45,21 +72,16 @@ class StochasticClassifier:
             return "the stochastic linear classifier"
         return f"the stochastic classifier on {self.hidden.shape[1]} tanh units"
 
-    def probability(self, inputs: Any) -> Floats:
-        """The exact chance, for each row, that the answer is `classes[1]`."""
-        frame, names = as_frame(inputs), self.encoder.names
-        if isinstance(as_pandas(inputs), pd.DataFrame | Records):
-            frame = frame.iloc[:, locate(names, list(frame.columns), "column")]
-        elif frame.shape[1] != len(names):
-            raise InputError(f"The classifier takes {len(names)} columns, not {frame.shape[1]}.")
-        return ndtr(directions(self.encoder.encode(frame), self.hidden) @ self.weights)
+    def _chances(self, encoded: Floats) -> Floats:
+        return ndtr(directions(encoded, self.hidden) @ self.weights)
 
-    def predict(self, inputs: Any, *, seed: int = 0) -> Any:
-        """A class's name for each row, drawn at random as the certificate assumes."""
-        chances = self.probability(inputs)
-        return np.where(
-            task_rng(seed, "predict").random(len(chances)) < chances, *self.classes[::-1]
-        )
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LogisticClassifier(Classifier):
+    """Answers `classes[1]` if logistic regression finds it the likelier. Nothing is random."""
+
+    def _chances(self, encoded: Floats) -> Floats:
+        return (directions(encoded, None) @ self.weights > 0).astype(float)
 
 
 def directions(encoded: Floats, hidden: Floats | None) -> Floats:

@@ -1,14 +1,14 @@
-"""Three bounds on error. Each fails on at most a share `delta` of samples of m = `rows` cases."""
+"""Bounds on error. Each fails on at most a share `delta` of samples of m = `rows` cases."""
 
 import math
 from bisect import bisect_left
 from numbers import Real
 
 import numpy as np
-from scipy.special import gammaln, logsumexp, rel_entr
+from scipy.special import betaincinv, gammaln, logsumexp, rel_entr
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import InputError, require_count, require_positive
+from priorscope.errors import InputError, Option, require_count, require_positive
 
 MAX_ROWS = 10**9
 MAX_ERRORS = 10**6
@@ -98,6 +98,17 @@ def pac_mdl(*, rows: int, test_rows: int, errors: int, bits: float, delta: float
     return bisect_left(range(1, test_rows + 1), True, key=too_unlikely)
 
 
+def binomial_tail(rows: int, sample_error: float, delta: float) -> float:
+    """The error of a classifier that saw none of the cases (Clopper and Pearson, 1934)."""
+    errors = sample_error * rows
+    return 1.0 if errors >= rows else float(betaincinv(errors + 1, rows - errors, 1 - delta))
+
+
+def chernoff_tail(rows: int, sample_error: float, delta: float) -> float:
+    """The same, where a case's error may be anything from 0 to 1 (Hoeffding, 1963)."""
+    return kl_inverse(sample_error, _confidence_cost(delta) / rows)
+
+
 def kl_inverse(error: float, budget: float) -> float:
     """The largest e with kl(`error` ‖ e) ≤ `budget`, by bisection that only ever rounds up."""
     low, high = error, 1.0
@@ -118,7 +129,7 @@ def require_amount(what: str, value: object, most: float = math.inf) -> float:
 
 
 def _confidence_cost(delta: float) -> float:
-    return -math.log(require_positive("delta", delta, below=1))
+    return -math.log(require_positive(Option("delta"), delta, below=1))
 
 
 def _log_choose(count: int, chosen: int | Integers) -> Floats:

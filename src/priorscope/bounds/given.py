@@ -4,7 +4,9 @@ import math
 
 from priorscope.bounds.formulas import MAX_ERRORS, MAX_ROWS, require_amount
 from priorscope.bounds.result import Bounds
-from priorscope.errors import InputError, require_count, require_positive
+from priorscope.errors import InputError, Option, require_count, require_positive
+
+_COMPLEXITY = (Option("nats"), " or ", Option("bits"))
 
 
 def from_numbers(
@@ -53,7 +55,13 @@ def from_numbers(
     if errors is not None and sample_error is not None:
         raise InputError("Give the number of errors or the sample error, not both.")
     if kl is not None and errors is None and sample_error is None:
-        raise InputError("The Seeger–Maurer bound needs --errors or --sample-error beside --kl.")
+        raise InputError(
+            "The Seeger–Maurer bound needs ",
+            Option("errors"),
+            " or ",
+            Option("sample_error"),
+            " too.",
+        )
     if bits is not None:
         nats = require_amount("bits", bits) * math.log(2)
     if errors is not None:
@@ -63,12 +71,19 @@ def from_numbers(
     if test_rows is not None:
         test_rows = require_count("test_rows", test_rows, most=MAX_ROWS)
         if nats is None or abs(share * rows - round(share * rows)) > 1e-6:
-            raise InputError("PAC-MDL needs --bits or --nats, and a whole number of --errors.")
+            raise InputError(
+                "PAC-MDL needs ", *_COMPLEXITY, ", and a whole number of ", Option("errors"), "."
+            )
         require_count("errors", round(share * rows), 0, MAX_ERRORS)
     elif kl is None and (nats is None or share > 0):
         raise InputError(
-            "These numbers give no bound. McAllester's needs --nats or --bits, and no errors; "
-            "PAC-MDL needs --test-rows as well, and allows errors; Seeger–Maurer needs --kl."
+            "These numbers give no bound. McAllester's needs ",
+            *_COMPLEXITY,
+            ", and no errors; PAC-MDL needs ",
+            Option("test_rows"),
+            " as well, and allows errors; Seeger–Maurer needs ",
+            Option("kl"),
+            ".",
         )
     return Bounds(
         subject="the classifier",

@@ -11,7 +11,7 @@ from priorscope.arrays import Floats
 from priorscope.bounds.classes import two_classes
 from priorscope.bounds.result import Bounds
 from priorscope.covariance.checks import require_covariances
-from priorscope.errors import InputError, require_positive
+from priorscope.errors import InputError, Option, require_positive
 from priorscope.names import counted, listing, locate
 from priorscope.numerics.orthant import log_orthant
 from priorscope.tasks.seeds import task_rng
@@ -101,8 +101,10 @@ def from_covariance(
     if evidence.value == -np.inf:
         raise InputError(
             "The prior rules these labels out: its covariance is singular, as when identical "
-            "objects differ in label. Allow for exceptions with --noise 0.01, which adds that "
-            "share of each variance to the diagonal."
+            "objects differ in label. To allow for exceptions, add a share of each variance to the "
+            "diagonal, as a model does with ",
+            Option("noise", 0.01),
+            ".",
         )
     notes = [
         f"{counted(len(signs), 'label')} of {counted(len(objects), 'object')}: {signs.sum():,} "
@@ -114,8 +116,8 @@ def from_covariance(
     ]
     if evidence.error > _ROUGH_ERROR:
         notes.append(
-            "Warning: the estimate is rough and probably too low, which loosens the bound. The "
-            "covariance is nearly singular; a little --noise helps."
+            "The estimate is rough and probably too low, which loosens the bound. The "
+            "covariance is nearly singular, and a little noise on its diagonal would help."
         )
     return Bounds(
         subject="a labelling drawn from the prior among those that fit",

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from priorscope.cli.models import Effort, Model, Noise, load_source
-from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.options import Jobs, Json, Out, Seed, Unit
 from priorscope.cli.progress import progress_bars
-from priorscope.cli.reading import Reading, given, load_records, only, reading_options
+from priorscope.cli.reading import Reading, given, load_records, only, reading_options, unit_column
 from priorscope.cli.terminal import begin, finish
 from priorscope.errors import InputError, require_positive
 
@@ -44,6 +44,7 @@ def command(
     sample_error: Annotated[float | None, _number("Training errors, as a share.")] = None,
     test_rows: Annotated[int | None, _number("Test cases, for PAC-MDL.")] = None,
     target: Annotated[str | None, _labelled("Certify a classifier of this.", "COLUMN")] = None,
+    unit: Unit = None,
     hidden: Annotated[int, _labelled("Tanh units to try; 0 for linear only.", "UNITS")] = 32,
     labels: Annotated[str | None, _labelled("The objects' labels.", "COLUMN")] = None,
     has: Annotated[list[str] | None, _labelled("Objects labelled yes.", "NAME...")] = None,
@@ -80,6 +81,8 @@ def command(
             "--model, --noise, --kind, --transpose, --objects and --standardize are for objects "
             "with labels: --labels, or --has and --lacks."
         )
+    if unit and not target:
+        raise InputError("--unit is for a table of cases: FILE --target COLUMN.")
     from priorscope.bounds import certify, from_numbers
 
     shared: dict[str, Any] = {"positive": positive, "delta": delta, "seed": seed}
@@ -87,16 +90,34 @@ def command(
         result = from_numbers(**numbers, delta=delta)
     elif target:
         options = {name: value for name, value in reading.items() if name not in for_objects}
-        table = load_records(file, **options, labels=[target])
+        table = load_records(file, **options, labels=[target, *unit_column(unit)])
+        table = _with_numbers_as_labels(table, target)
         with progress_bars() as progress:
-            result = certify(table, target, hidden=hidden, progress=progress, **shared)
+            result = certify(table, target, unit=unit, hidden=hidden, progress=progress, **shared)
     else:
         # Read as a label, the column can't also serve as a feature of the prior.
         source = load_source(file, reading, labels=[labels] if labels else ())
         fitting = {"model": model, "noise": noise, "effort": effort, "seed": seed, "jobs": jobs}
         result = _of_objects(source, labels, has, lacks, fitting, shared)
-    settings = {} if numeric else {"file": file, "target": target, "labels": labels, **reading}
+    settings = (
+        {}
+        if numeric
+        else {"file": file, "target": target, "labels": labels, "unit": unit, **reading}
+    )
     finish(replace(result, seed=seed, settings=settings | result.settings), out, as_json)
+
+
+def _with_numbers_as_labels(table: Any, target: str) -> Any:
+    """Labels that are all whole numbers become numbers, as pandas would read them."""
+    from priorscope.names import locate
+
+    name = table.frame.columns[locate([target], list(table.frame), "column")[0]]
+    cells = table.frame[name].astype(object)
+    if not cells.dropna().astype(str).str.fullmatch(r"0|-?[1-9]\d*").all():
+        return table
+    return replace(
+        table, frame=table.frame.assign(**{name: cells.map(int, "ignore").astype("Int64")})
+    )
 
 
 def _of_objects(

@@ -7,9 +7,16 @@ from typing import Annotated, Any
 import typer
 
 from priorscope.cli.choices import names_in
-from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.options import Jobs, Json, Out, Seed, Unit
 from priorscope.cli.progress import progress_bars
-from priorscope.cli.reading import Reading, load_cases, load_records, only, reading_options
+from priorscope.cli.reading import (
+    Reading,
+    load_cases,
+    load_records,
+    only,
+    reading_options,
+    unit_column,
+)
 from priorscope.cli.terminal import begin, finish
 from priorscope.errors import InputError
 
@@ -31,6 +38,7 @@ def command(
     predict: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also label the rows of this table.")
     ] = None,
+    unit: Unit = None,
     compare: Annotated[
         bool, _comparing("Also fit each size by EM, and test on held-out rows.", "--compare")
     ] = False,
@@ -61,9 +69,9 @@ def command(
     fixed = dict(map(_name_and_value, prior or ()))
     if max_clusters is not None and not compare:
         raise InputError("--max-clusters needs --compare: the infinite mixture has no bound.")
-    read = {"file": file, "predict": predict, **reading}
+    read = {"file": file, "predict": predict, "unit": unit, **reading}
     del reading["standardize"]
-    records = load_cases(file, **reading)
+    records = load_cases(file, labels=unit_column(unit), **reading)
     layout = only(reading, "transpose", "decimal", "header", "encoding")
     new = None if predict is None else load_records(predict, **layout, like=records.choices)
 
@@ -87,12 +95,13 @@ def command(
             result = compare_mixtures(
                 records,
                 infinite=model,
+                unit=unit,
                 max_clusters=max_clusters,
                 restarts=restarts,
                 progress=progress,
             )
         else:
-            result = model.fit(records, progress=progress).result_
+            result = model.fit(records, unit=unit, progress=progress).result_
     if new is not None and compare:
         result = replace(result, infinite=with_new_rows(result.infinite, new))
     elif new is not None:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from priorscope.cli.options import Jobs, Json, Out, Seed
+from priorscope.cli.options import Jobs, Json, Out, Seed, Unit
 from priorscope.cli.progress import progress_bars
-from priorscope.cli.reading import Reading, load_records, only, reading_options
+from priorscope.cli.reading import Reading, load_records, only, reading_options, unit_column
 from priorscope.cli.terminal import begin, finish, say
 from priorscope.errors import InputError, choose
 
@@ -49,6 +49,7 @@ def command(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="A column whose numbers are codes. Repeatable."),
     ] = None,
+    unit: Unit = None,
     hidden: Annotated[
         list[str] | None,
         _network("Units per layer, as 30 or 20,10; 0 is linear. Repeat it to compare."),
@@ -88,6 +89,7 @@ def command(
         "test": test,
         "compare": compare,
         "categorical": categorical,
+        "unit": unit,
         "hidden": hidden,
         "activation": activation,
         "group": group,
@@ -110,7 +112,7 @@ def command(
     sampling = {} if draws is None else {"draws": require_draws(draws)}
     if hmc:
         require_sampler()
-    records = load_records(file, labels=categorical or (), **reading)
+    records = load_records(file, labels=[*(categorical or ()), *unit_column(unit)], **reading)
     inputs, cells, task, notes = _split(records, str(target), task)
     groups, choices = _groups(group or []), records.choices
     if cells.name in records.answers and task == "classification":
@@ -122,6 +124,7 @@ def command(
     new: Any = test and load_records(test, **for_test, like=choices)
     with progress_bars() as progress:
         running: dict[str, Any] = {"task": task, "seed": seed, "jobs": jobs, "progress": progress}
+        running["unit"] = unit
         result: Any
         if mode == "rivals":
             chosen = _given(folds=folds, committee=committee)
@@ -141,21 +144,25 @@ def command(
             )
             estimator = kind(relevance=relevance, prune=prune, groups=groups, **chosen)
             estimator.set_params(random_state=seed, n_jobs=jobs or -1)
-            result = estimator.fit(inputs, cells, progress=progress).result_
+            result = estimator.fit(inputs, cells, unit=unit, progress=progress).result_
             if hmc:
-                at = new and result.committee.encoder.select(new.frame).set_axis(
-                    list(inputs), axis=1
-                )
+                at = new and result.committee.design.select(new.frame)
                 result = estimator.check_posterior(
-                    inputs, cells, new=at, progress=progress, **sampling
+                    inputs, cells, unit=unit, new=at, progress=progress, **sampling
                 )
-    read = {"file": file.name, "target": cells.name, "task": task, "categorical": categorical}
+    read = {
+        "file": file.name,
+        "target": cells.name,
+        "task": task,
+        "categorical": categorical,
+        "unit": unit,
+    }
     settings = {**read, **reading, **result.settings, "reading": choices.to_dict()}
     result = replace(result, settings=settings, notes=(*notes, *result.notes))
     finish(result if test is None else _predicting(result, test, new), out, as_json)
 
 
-_DATA_FLAGS = {"target", "task", "compare", "categorical", "committee"}
+_DATA_FLAGS = {"target", "task", "compare", "categorical", "unit", "committee"}
 _NETWORK_FLAGS = {"hidden", "activation", "group", "no-relevance"}
 _COMPARISON_FLAGS = {
     "architectures": _DATA_FLAGS | _NETWORK_FLAGS | {"no-prune"},
@@ -203,9 +210,9 @@ def _split(
     records: Records, target: str, task: str | None
 ) -> tuple[pd.DataFrame, pd.Series, str, list[str]]:
     """The inputs, the target and the task, with notes on how they were found."""
-    from priorscope.evidence.cases import infer_task
-    from priorscope.evidence.features import labels
+    from priorscope.evidence.inputs import infer_task
     from priorscope.names import counted, locate
+    from priorscope.tables.encoder import labels
 
     name = records.frame.columns[locate([target], list(records.frame), "column")[0]]
     frame, notes = records.frame.dropna(subset=name), list(records.notes)
@@ -242,8 +249,9 @@ def _implied(result: EvidenceResult) -> Choices:
     """What a model that was saved with no choices shows of how its table was read."""
     from priorscope.tables.choices import Choices, ColumnType
 
-    encoder, target = result.committee.encoder, result.committee.target
-    columns = {own.name: ColumnType("text" if own.levels else "") for own in encoder.columns}
+    encoder, target = result.committee.design.encoder, result.committee.target
+    texts = {own.name for own in encoder.variables if own.levels}
+    columns = {name: ColumnType("text" if name in texts else "") for name in encoder.names}
     if target.classes and isinstance(target.classes[0], str):
         columns[target.name] = ColumnType("text")
     return Choices(**only(result.settings, "missing", "decimal"), columns=columns)

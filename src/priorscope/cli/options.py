@@ -24,6 +24,13 @@ Out = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Unit = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="Rows that share a value here are one case. 'row' makes each row a case, copies too.",
+    ),
+]
 Json = Annotated[
     bool,
     typer.Option("--json", help="Print result.json, and nothing else.", rich_help_panel=_PANEL),

@@ -130,6 +130,13 @@ def load_cases(source: Any, **options: Any) -> Any:
     return records
 
 
+def unit_column(unit: str | None) -> list[str]:
+    """The column that --unit names, if it names one. It is read as labels, whatever it holds."""
+    from priorscope.tables.cases import EACH_ROW, NO_UNIT
+
+    return [] if unit in (None, NO_UNIT, EACH_ROW) else [str(unit)]
+
+
 def announced(table: Any) -> Any:
     for note in table.notes:
         say(note)

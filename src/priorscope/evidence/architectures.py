@@ -9,12 +9,12 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
-from priorscope.evidence.cases import supervised
 from priorscope.evidence.fitting import restart_tasks
 from priorscope.evidence.members import fit_member
 from priorscope.evidence.network import Network
 from priorscope.evidence.preparing import build_network, hidden_sizes, prepare
 from priorscope.evidence.problem import Problem
+from priorscope.evidence.sample import training_sample
 from priorscope.results import Result
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
@@ -54,6 +54,9 @@ class Candidate:
 
     def beats(self, other: "Candidate") -> bool:
         """By more than restarts differ, whether or not symmetric copies of a mode are counted."""
+        # One restart of a network says nothing of how its modes differ.
+        if other.network.hidden and len(other.restarts) == len(self.restarts) == 1:
+            return False
         lead = self.log_evidence - other.log_evidence
         with_copies = self.log_evidence_with_copies - other.log_evidence_with_copies
         return min(lead, with_copies) > max(_DECISIVE, self.spread, other.spread)
@@ -122,6 +125,7 @@ def compare_architectures(
     task: str | None = None,
     relevance: bool = True,
     groups: Any = None,
+    unit: Any = None,
     seed: int = 0,
     jobs: int | None = 1,
     progress: Progress = silent,
@@ -142,7 +146,7 @@ def compare_architectures(
         Fits of each architecture, whose spread says whether a lead is real.
     task : {"regression", "classification"}, optional
         Inferred from `y` by default.
-    relevance, groups
+    relevance, groups, unit
         As for `EvidenceRegressor`.
     seed : int
         Gives the same result for any `jobs`.
@@ -161,12 +165,10 @@ def compare_architectures(
         raise InputError(
             "Give a list of sizes, as in [0, 5, (10, 10)], and at least one activation."
         )
-    frame, cells, target = supervised(X, y, task)
+    sample = training_sample(X, y, task, unit)
     shared = {"relevance": relevance, "groups": groups, "prune": False, "alpha": None}
     # Every candidate sees the same rows, and inputs that a linear model can be linear in.
-    prepared = prepare(
-        frame, cells, target, {"hidden": 1, "activation": "tanh", **shared}, unskew=False
-    )
+    prepared = prepare(sample, {"hidden": 1, "activation": "tanh", **shared}, unskew=False)
     inputs, shape = prepared.problem.inputs.shape[1], prepared.problem.likelihood.targets.shape
     networks = dict.fromkeys(
         build_network(sizes, activation, inputs, shape)
@@ -188,11 +190,9 @@ def compare_architectures(
     notes = prepared.notes
     if unsettled := [candidate.name for candidate in candidates if not candidate.converged]:
         notes.append(f"Stopped short of the mode, so approximate: {', '.join(unsettled)}.")
-    if restarts == 1:
-        notes.append("With one restart, the spread between modes is unknown.")
     return Architectures(
-        target=target.name,
-        task=target.task,
+        target=sample.target.name,
+        task=sample.target.task,
         candidates=tuple(sorted(candidates, key=lambda candidate: -candidate.log_evidence)),
         seed=seed,
         settings={

@@ -18,7 +18,7 @@ _LINEAR_ROUNDS = 200
 
 _REACH = 0.8  # the most that a log precision moves in a round
 _UNIT_COST = 1.0  # nats: a geometric prior on size, so that ties go to the smaller network
-_HANDICAP = 0.1  # nats a row
+_HANDICAP = 0.1  # nats a case
 _DECISIVE = 3.0  # nats
 _CLEARLY = 1.5  # standard errors
 
@@ -49,7 +49,7 @@ def _from_usual_starts(problem: Problem, rng: np.random.Generator) -> Laplace:
     """A later start takes over if it is clearly ahead after warming up."""
     state, *others = map(_warmed_up, usual_starts(problem, rng))
     for other in others:
-        if other.score > state.score + _HANDICAP * len(state.inputs):
+        if other.score > state.score + _HANDICAP * state.likelihood.num_cases:
             state = other
     return _alternate(state, _FREE_ROUNDS, prune=problem.prune)
 
@@ -115,7 +115,9 @@ def _net_score(state: Laplace) -> float:
 
 
 def _left_out_losses(state: Laplace, judge: Laplace) -> Floats:
-    return judge.likelihood.loss(state.left_out()[0])[0]
+    """One for each case."""
+    losses, cases = judge.likelihood.loss(state.left_out()[0])[0], judge.likelihood.cases
+    return losses if cases is None else np.bincount(cases, losses).astype(float)
 
 
 def _climb(state: Laplace, rounds: int, tolerance: float) -> Laplace:

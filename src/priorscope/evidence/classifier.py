@@ -10,8 +10,8 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
 from priorscope.arrays import Floats
-from priorscope.evidence.cases import as_input_errors
 from priorscope.evidence.estimator import EvidenceNetwork
+from priorscope.evidence.inputs import as_input_errors
 from priorscope.evidence.result import EvidenceResult
 
 

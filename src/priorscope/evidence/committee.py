@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Flags, Floats
 from priorscope.evidence.extrapolation import TrainingRange
-from priorscope.evidence.features import Encoder, labels, numbers
 from priorscope.evidence.forecasts import ClassForecast, ErrorBars, NumberForecast
 from priorscope.evidence.linear_rival import LinearRival
 from priorscope.evidence.members import Member
 from priorscope.evidence.wide_limit import WidePosterior
+from priorscope.tables.design import Design
+from priorscope.tables.encoder import labels, numbers
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -39,7 +40,7 @@ class Target:
 class Committee:
     """Members count equally: their evidences differ by so much that weights would pick just one."""
 
-    encoder: Encoder
+    design: Design
     target: Target
     members: tuple[Member, ...]
     error_bars: ErrorBars = field(default_factory=ErrorBars)
@@ -50,17 +51,23 @@ class Committee:
 
     def forecast(self, frame: pd.DataFrame) -> Any:
         """The predictive distribution for each row of a table with the training columns."""
-        inputs = self.encoder.encode(frame)
+        inputs = self.design.inputs(frame)
         means, variances = np.stack([member.outputs(inputs) for member in self.members], axis=1)
-        beyond = self.training_range.variances(self.encoder, frame) if self.training_range else 0.0
+        beyond = self.training_range.variances(self.design, frame) if self.training_range else 0.0
         rival = self.linear.member if self.linear else self.wide_limit
         outputs = rival.outputs(inputs) if rival else None
         return self.combine(inputs, means, variances, outputs, beyond)
 
+    def compared(self, frame: pd.DataFrame, values: Any) -> tuple[Floats, Flags]:
+        """The cells that a copy of a row would share, and which columns of them are categories."""
+        encoder, used = self.design.encoder, np.unique(self.design.sources)
+        cells = np.column_stack([encoder.values(frame)[:, used], values])
+        return cells, np.append(encoder.categorical[used], bool(self.target.classes))
+
     def notes(self, frame: pd.DataFrame) -> list[str]:
         """What a table holds that the training rows did not."""
-        outside = self.training_range.notes(self.encoder, frame) if self.training_range else []
-        return [*self.encoder.unknown(frame), *outside]
+        outside = self.training_range.notes(self.design, frame) if self.training_range else []
+        return [*self.design.unknown(frame), *outside]
 
     def combine(
         self,

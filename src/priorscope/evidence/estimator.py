@@ -9,13 +9,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from priorscope.errors import InputError, require_count, warn
 from priorscope.estimators import SavedEstimator
-from priorscope.evidence.cases import as_input_errors, describe_target, input_table, target_column
 from priorscope.evidence.fitting import build_result, committee_tasks
 from priorscope.evidence.hmc import MAX_CHAINS, require_draws, require_sampler
+from priorscope.evidence.inputs import as_input_errors, input_table, target_column
 from priorscope.evidence.members import fit_member
 from priorscope.evidence.posterior_check import compare_with_draws
-from priorscope.evidence.preparing import hidden_sizes, prepare, require_size, training_mode
+from priorscope.evidence.preparing import hidden_sizes, prepare, training_mode
 from priorscope.evidence.result import EvidenceResult
+from priorscope.evidence.sample import training_sample
+from priorscope.tables.cases import split_units
 from priorscope.tasks.progress import Progress, silent
 
 
@@ -27,7 +29,7 @@ class EvidenceNetwork(SavedEstimator):
     result_: EvidenceResult
     committee: int
 
-    def fit(self, X: Any, y: Any, *, progress: Progress = silent) -> Self:
+    def fit(self, X: Any, y: Any, *, unit: Any = None, progress: Progress = silent) -> Self:
         """Fit the committee.
 
         Parameters
@@ -36,6 +38,9 @@ class EvidenceNetwork(SavedEstimator):
             Text columns are categories, and NaN is a missing cell.
         y : array-like, shape (rows,)
             The target, with none missing.
+        unit : str or array-like, optional
+            A column of `X`, or a label for each row: rows that share a value are one case. By
+            default a case is a row with its copies. "row" makes every row a case of its own.
         progress : callable, optional
             Called with a stage's name, the tasks done and their total.
 
@@ -46,11 +51,11 @@ class EvidenceNetwork(SavedEstimator):
         frame = input_table(X)
         with as_input_errors():
             validate_data(self, X, y, skip_check_array=True)
-        require_size(*frame.shape)
         cells = target_column(y, frame)
         self._check_target(cells)
-        target, seed = describe_target(cells, self.task), self._seed()
-        prepared = prepare(frame, cells, target, settings := self.get_params())
+        sample, seed = training_sample(frame, cells, self.task, unit), self._seed()
+        settings = self.get_params()
+        prepared = prepare(sample, settings)
         tasks = committee_tasks(prepared.problem, settings, seed)
         runner = self._runner(progress)
         restarts = list(runner.map("Fitting networks", fit_member, tasks).values())
@@ -61,8 +66,14 @@ class EvidenceNetwork(SavedEstimator):
         settings |= {"groups": prepared.groups or None, "random_state": seed}
         del settings["n_jobs"]
         named = hasattr(self, "feature_names_in_")
+        column = frame.columns.difference(sample.frame.columns)
         result = build_result(
-            prepared, target, restarts, seed=seed, settings=settings, named_columns=named
+            prepared,
+            restarts,
+            seed=seed,
+            settings=settings,
+            named_columns=named,
+            unit=column[0] if len(column) else None,
         )
         if not result.best.converged:
             warn(result.notes[-1])
@@ -70,6 +81,8 @@ class EvidenceNetwork(SavedEstimator):
 
     def evaluate(self, X: Any, y: Any) -> dict[str, float]:
         """Mean log likelihood on new rows; with RMSE and 95% coverage, or with accuracy.
+
+        Copies of training rows, and rows of training units, are left out with a warning.
 
         Parameters
         ----------
@@ -83,15 +96,23 @@ class EvidenceNetwork(SavedEstimator):
         dict
             `log_likelihood`, and either `rmse` and `coverage`, or `accuracy`.
         """
-        forecast = self._forecast(X)
-        cells = target_column(y, input_table(X))
-        return forecast.assess(self.result_.committee.target.values(cells)).scores
+        frame, units = self._inputs_and_units(X)
+        assessment, notes = self.result_.assess(frame, target_column(y, frame), units)
+        if assessment is None:
+            raise InputError(
+                "Every one of these cases was in the training table, so none can test the model. "
+                "For the training rows, see result_.left_out.scores."
+            )
+        for note in notes:
+            warn(note)
+        return assessment.scores
 
     def check_posterior(
         self,
         X: Any,
         y: Any,
         *,
+        unit: Any = None,
         new: Any = None,
         chains: int = 4,
         draws: int = 400,
@@ -105,6 +126,8 @@ class EvidenceNetwork(SavedEstimator):
         ----------
         X, y : array-like, shapes (rows, columns) and (rows,)
             The data that the model was fitted to.
+        unit : str or array-like, optional
+            As it was given to `fit`.
         new : DataFrame or array, optional
             Inputs at which to compare, in place of `X`. At most 100 rows are used.
         chains, draws : int
@@ -118,14 +141,16 @@ class EvidenceNetwork(SavedEstimator):
             A copy of `result_`, with the differences and the chains' diagnostics in `hmc`.
         """
         require_sampler()
-        frame, result = self._inputs(X), self.result_
+        self._inputs(X)
+        result = self.result_
         committee, best = result.committee, result.best
-        mode = training_mode(committee, best, frame, target_column(y, frame), result.num_rows)
+        sample = training_sample(X, y, self.task, result.seen.unit if unit is None else unit)
+        mode = training_mode(committee, best, sample)
         check = compare_with_draws(
             committee,
             best,
             mode,
-            mode.inputs if new is None else committee.encoder.encode(self._inputs(new)),
+            mode.inputs if new is None else committee.design.inputs(self._inputs(new)),
             chains=require_count("The number of chains", chains, 2, MAX_CHAINS),
             draws=require_draws(draws),
             seed=result.seed,
@@ -144,7 +169,7 @@ class EvidenceNetwork(SavedEstimator):
     def _adopt(self, result: EvidenceResult) -> Self:
         if (task := result.committee.target.task) != self.task:
             raise InputError(f"This is a model for {task}, not for {type(self).__name__}.")
-        names, best = result.committee.encoder.names, result.best
+        names, best = result.committee.design.encoder.names, result.best
         self.n_features_in_ = len(names)
         if result.named_columns:
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -163,8 +188,14 @@ class EvidenceNetwork(SavedEstimator):
         return self.result_.committee.forecast(frame)
 
     def _inputs(self, X: Any) -> pd.DataFrame:
+        return self._inputs_and_units(X)[0]
+
+    def _inputs_and_units(self, X: Any) -> tuple[pd.DataFrame, pd.Series | None]:
         check_is_fitted(self)
-        frame = input_table(X)
+        frame, unit, units = input_table(X), self.result_.seen.unit, None
+        if unit in frame:
+            frame, units = split_units(frame, unit)
+            X = frame if self.result_.named_columns else frame.to_numpy()
         with as_input_errors():
             validate_data(self, X, skip_check_array=True, reset=False)
-        return frame
+        return frame, units

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.evidence.features import Encoder
 from priorscope.evidence.members import Member
 from priorscope.evidence.network import Pass
 from priorscope.names import counted, listing
+from priorscope.tables.design import Design
 
 _LEAST_SLOPE = 0.05  # a column that is idle within its range may not be so beyond it
 _EDGE = 0.1  # the share of rows that count as a column's either end
@@ -29,22 +29,23 @@ class TrainingRange:
     highest: Floats
     slopes: Floats | None = None
 
-    def variances(self, encoder: Encoder, frame: pd.DataFrame) -> Floats:
+    def variances(self, design: Design, frame: pd.DataFrame) -> Floats:
         """(N,), to add to the standardised prediction's. Saturated units would add nothing."""
         if self.slopes is None:
             return np.zeros(len(frame))
-        scales = np.array([column.scale for column in encoder.columns])
-        distances = np.minimum(self._excess(encoder, frame) / scales, 1e100)
+        scales = np.array([term.scale for term in design.terms])
+        distances = np.minimum(self._excess(design, frame) / scales, 1e100)
         return np.sum((distances * self.slopes) ** 2, axis=1)
 
-    def notes(self, encoder: Encoder, frame: pd.DataFrame) -> list[str]:
+    def notes(self, design: Design, frame: pd.DataFrame) -> list[str]:
         """For each column, the rows that are clearly outside its range."""
-        outside = self._excess(encoder, frame) > _MARGIN * (self.highest - self.lowest)
-        places, notes = np.flatnonzero(outside.any(axis=0)), []
+        outside = self._excess(design, frame) > _MARGIN * (self.highest - self.lowest)
+        places, names = np.flatnonzero(outside.any(axis=0)), design.encoder.variable_names
+        notes = []
         for at in places[:_MOST_NOTES]:
             rows = frame.index[outside[:, at]]
             notes.append(
-                f"{encoder.names[at]!r} is outside the training range ({self.lowest[at]:g} to "
+                f"{names[at]!r} is outside the training range ({self.lowest[at]:g} to "
                 f"{self.highest[at]:g}) in {counted(len(rows), 'new row')}: {listing(rows)}. "
                 "Predictions there are extrapolations, which the data can't vouch for."
             )
@@ -52,31 +53,31 @@ class TrainingRange:
             rows = frame.index[outside[:, rest].any(axis=1)]
             notes.append(
                 f"New rows are also outside the training range of "
-                f"{listing(encoder.names[at] for at in rest)}: {listing(rows)}."
+                f"{listing(names[at] for at in rest)}: {listing(rows)}."
             )
         return notes
 
-    def _excess(self, encoder: Encoder, frame: pd.DataFrame) -> Floats:
-        values = encoder.quantities(frame)
+    def _excess(self, design: Design, frame: pd.DataFrame) -> Floats:
+        values = design.quantities(frame)
         return np.fmax(np.fmax(self.lowest - values, values - self.highest), 0)
 
 
 def training_range(
-    encoder: Encoder, frame: pd.DataFrame, members: tuple[Member, ...]
+    design: Design, frame: pd.DataFrame, members: tuple[Member, ...]
 ) -> TrainingRange:
     """The range of `frame`, with slopes if the `members` are regression networks."""
-    values = encoder.quantities(frame)
+    values = design.quantities(frame)
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if members[0].beta is None or not members[0].network.hidden:
         return TrainingRange(lowest=lowest, highest=highest)
-    inputs, ones = encoder.encode(frame), np.ones((len(frame), 1))
+    inputs, ones = design.inputs(frame), np.ones((len(frame), 1))
     gradients = (Pass(each.network, each.weights, inputs).input_gradient(ones) for each in members)
     squares = sum((gradient**2 for gradient in gradients), np.zeros_like(inputs)) / len(members)
     slopes = np.zeros(len(lowest))
     for at in np.flatnonzero(lowest < highest):
-        own = np.searchsorted(encoder.sources, at)
+        own = np.searchsorted(design.sources, at)
         rows = np.argsort(values[:, at])[: np.count_nonzero(~np.isnan(values[:, at]))]
-        bend = encoder.columns[at].slope(values[rows, at]) / encoder.scales[own]
+        bend = design.terms[at].slope(values[rows, at]) / design.scales[own]
         along, edge = squares[rows, own] * bend**2, int(np.ceil(_EDGE * len(rows)))
         # A curve that has levelled off may resume, and one that is steepening may go on.
         steepest = max(along.mean(), along[:edge].mean(), along[-edge:].mean())

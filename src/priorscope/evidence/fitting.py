@@ -9,7 +9,7 @@ import numpy as np
 from priorscope.arrays import Floats
 from priorscope.errors import require_count
 from priorscope.evidence.bayes_factor import log_bayes_factor
-from priorscope.evidence.committee import Committee, Target
+from priorscope.evidence.committee import Committee
 from priorscope.evidence.extrapolation import training_range
 from priorscope.evidence.forecasts import ErrorBars, fit_error_bars, fit_sharpening
 from priorscope.evidence.likelihoods import Gaussian
@@ -19,6 +19,7 @@ from priorscope.evidence.preparing import Prepared, hidden_sizes
 from priorscope.evidence.problem import Problem
 from priorscope.evidence.result import EvidenceResult
 from priorscope.evidence.wide_limit import WidePosterior, wide_posterior
+from priorscope.tables.seen import seen_cases
 from priorscope.tasks.batches import one_thread
 from priorscope.tasks.runner import Key
 
@@ -44,31 +45,30 @@ def committee_tasks(
 
 def build_result(
     prepared: Prepared,
-    target: Target,
     fits: list[Restart],
     *,
     seed: int,
     settings: Mapping[str, Any],
     named_columns: bool,
+    unit: str | None,
 ) -> EvidenceResult:
     """Join the fits of `committee_tasks` into a committee, and see how well it is calibrated."""
-    problem = prepared.problem
+    problem, sample = prepared.problem, prepared.sample
+    target, design = sample.target, prepared.design
     restarts = [fit for fit in fits if len(fit.member.network.sizes) == len(problem.network.sizes)]
     members = tuple(restart.member for restart in restarts)
     means = np.array([restart.means for restart in restarts])
     variances = np.array([restart.variances for restart in restarts])
     best = max(members, key=lambda member: member.log_evidence)
     with one_thread():
-        limits = training_range(prepared.encoder, prepared.frame, members)
-        committee = Committee(
-            encoder=prepared.encoder, target=target, members=members, training_range=limits
-        )
+        limits = training_range(design, sample.frame, members)
+        committee = Committee(design=design, target=target, members=members, training_range=limits)
         rival = None
         if target.classes:
-            sharpening = fit_sharpening(means, variances, prepared.values)
+            sharpening = fit_sharpening(means, variances, sample.values)
             committee = replace(committee, sharpening=sharpening)
             if len(fits) > len(restarts):
-                linear = linear_rival(fits[0], restarts, prepared.values)
+                linear = linear_rival(fits[0], restarts, sample.values)
                 committee = replace(committee, linear=linear)
                 rival = fits[0].means, fits[0].variances
         elif problem.network.hidden and problem.infers_noise:
@@ -82,12 +82,14 @@ def build_result(
     return EvidenceResult(
         committee=committee,
         num_rows=len(problem.inputs),
+        num_cases=sample.num_cases,
+        seen=seen_cases(*committee.compared(sample.frame, sample.values), unit, sample.units),
         first_hidden=problem.network.hidden,
         groups=prepared.groups,
         named_columns=named_columns,
         profile=profile,
         log_bayes_factor=gain,
-        left_out=left_out.assess(prepared.values),
+        left_out=left_out.assess(sample.values),
         seed=seed,
         settings=dict(settings),
         notes=(*prepared.notes, *_notes(committee, best)),
@@ -115,7 +117,10 @@ def _error_bars(
     errors = (problem.likelihood.targets - means.mean(axis=0))[:, 0]
     residuals = errors / np.sqrt(committee.with_noise(variances))
     used = float(np.mean([member.effective_parameters for member in committee.members]))
-    return fit_error_bars(problem.inputs, means[..., 0], residuals, len(errors) - used)
+    rows = problem.likelihood.one_row_each()
+    return fit_error_bars(
+        problem.inputs[rows], means[:, rows, 0], residuals[:, rows], len(rows) - used
+    )
 
 
 def _left_open(settings: Mapping[str, Any]) -> bool:

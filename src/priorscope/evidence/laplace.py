@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 
 from priorscope.arrays import Floats
 from priorscope.evidence.curvature import Covariance, RowCurvature, WeightCurvature
+from priorscope.evidence.leaving_out import without_case
 from priorscope.evidence.likelihoods import Likelihood
 from priorscope.evidence.network import Network, Pass, row_blocks
 from priorscope.evidence.precisions import Precisions
@@ -184,9 +185,9 @@ class Laplace:
         return curvature.root_times(found if found.any() else residual)
 
     def left_out(self) -> tuple[Floats, Floats]:
-        """Each row's output mean (N, C) and covariance (N, C, C), had that row not been seen.
+        """Each row's output mean (N, C) and covariance (N, C, C), had its case not been seen.
 
-        The row's own term is divided out of the Gaussian, so nothing is refitted.
+        The case's own terms are divided out of the Gaussian, so nothing is refitted.
         """
         _, seen = linearised(self.network, self.weights, self.curvature.covariance(), self.inputs)
         roots = self.likelihood.roots(self.outputs)
@@ -194,7 +195,12 @@ class Laplace:
         remaining = (1 + 1e-9) * np.eye(seen.shape[1]) - seen @ roots.mT @ roots
         unseen = np.linalg.solve(remaining, seen)
         slopes = self.likelihood.loss(self.outputs)[1]
-        return self.outputs + np.einsum("ncd,nd->nc", unseen, slopes), np.asarray(unseen, float)
+        shifts = np.einsum("ncd,nd->nc", unseen, slopes)
+        for rows in self.likelihood.shared_cases():
+            jacobian = _jacobians(Pass(self.network, self.weights, self.inputs[rows]))
+            whitened = np.apply_along_axis(self.curvature.times_root, -1, jacobian)
+            shifts[rows], unseen[rows] = without_case(whitened, roots[rows], slopes[rows])
+        return self.outputs + shifts, np.asarray(unseen, float)
 
     @cached_property
     def volume_terms(self) -> tuple[Floats, Floats]:
@@ -223,11 +229,15 @@ def linearised(
     network: Network, weights: Floats, covariance: Covariance, inputs: Floats
 ) -> tuple[Floats, Floats]:
     """The outputs' mean (N, C) and covariance (N, C, C), to first order in the weights."""
-    identity = np.eye(network.sizes[-1])
     means, spreads = [], []
-    for rows in row_blocks(len(inputs), len(identity) * len(weights)):
+    for rows in row_blocks(len(inputs), network.sizes[-1] * len(weights)):
         at = Pass(network, weights, inputs[rows])
-        slopes = [at.jacobian(np.broadcast_to(one, at.outputs.shape)) for one in identity]
         means.append(at.outputs)
-        spreads.append(covariance.project(np.stack(slopes, axis=1)))
+        spreads.append(covariance.project(_jacobians(at)))
     return np.concatenate(means), np.concatenate(spreads)
+
+
+def _jacobians(at: Pass) -> Floats:
+    """Each output's derivative by the weights: (N, C, P)."""
+    identity = np.eye(at.outputs.shape[1])
+    return np.stack([at.jacobian(np.broadcast_to(one, at.outputs.shape)) for one in identity], 1)

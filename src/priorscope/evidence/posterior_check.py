@@ -1,5 +1,6 @@
 """Laplace's approximation against draws from the same network's posterior (Neal, 1996)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,12 +77,12 @@ class PosteriorCheck:
             "figures are rough."
         )
 
-    def relevance_frame(self, names: list[str]) -> pd.DataFrame:
+    def relevance_frame(self, names: Sequence[str]) -> pd.DataFrame:
         """Relevance by each method, for the columns of these `names`."""
         columns = {"laplace": self.laplace_relevance, "hmc": self.sampled_relevance}
         return pd.DataFrame(columns, pd.Index(names, name="column"))
 
-    def to_dict(self, names: list[str]) -> dict[str, Any]:
+    def to_dict(self, names: Sequence[str]) -> dict[str, Any]:
         """The figures, with relevance under the columns' `names`."""
         return {
             "chains": self.chains,
@@ -143,7 +144,8 @@ def compare_with_draws(
 
     def relevance(slopes: Floats) -> Floats:
         squares = np.mean(slopes**2, axis=1).sum(axis=0) * mode.inputs.var(axis=0)
-        return committee.encoder.by_column(squares) ** 0.5
+        design = committee.design
+        return design.encoder.by_column(design.by_variable(squares)) ** 0.5
 
     return PosteriorCheck(
         chains=chains,

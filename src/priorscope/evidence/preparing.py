@@ -8,25 +8,20 @@ import numpy as np
 import pandas as pd
 from scipy.stats import zscore
 
-from priorscope.arrays import Flags, Integers
-from priorscope.errors import InputError, choose, require_count, require_positive
-from priorscope.evidence.cases import dominant_cells
+from priorscope.arrays import Integers
+from priorscope.errors import InputError, Option, choose, require_count, require_positive
 from priorscope.evidence.committee import Committee, Target
-from priorscope.evidence.features import Encoder, describe_columns, fit_encoder
 from priorscope.evidence.laplace import Laplace
 from priorscope.evidence.likelihoods import Bernoulli, Categorical, Gaussian, Likelihood
+from priorscope.evidence.limits import MAX_INPUTS, MAX_LAYERS, MAX_WEIGHTS, MAX_WORK
 from priorscope.evidence.members import Member
 from priorscope.evidence.network import UNITS, Network
 from priorscope.evidence.problem import Problem
+from priorscope.evidence.sample import Sample
 from priorscope.evidence.wide_limit import fit_wide_limit
 from priorscope.names import locate
+from priorscope.tables.design import Design, fit_design
 from priorscope.tasks.batches import one_thread
-
-MAX_ROWS = 100_000
-MAX_INPUTS = 2_000
-MAX_LAYERS = 5
-MAX_WEIGHTS = 20_000
-MAX_WORK = 5e10  # multiplications in one Hessian
 
 _USUAL_UNITS = 30
 _USUAL_WEIGHTS = 600
@@ -37,92 +32,58 @@ _FIRST_BETA = 30.0
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Prepared:
     problem: Problem
-    frame: pd.DataFrame
-    encoder: Encoder
+    sample: Sample
+    design: Design
     groups: dict[str, tuple[str, ...]]
-    values: Any  # the targets of the rows that are fitted
     notes: list[str]
 
 
-def prepare(
-    frame: pd.DataFrame,
-    cells: pd.Series,
-    target: Target,
-    settings: Mapping[str, Any],
-    *,
-    unskew: bool = True,
-) -> Prepared:
+def prepare(sample: Sample, settings: Mapping[str, Any], *, unskew: bool = True) -> Prepared:
     """`settings` are an estimator's parameters. Sizes are checked before anything is built."""
-    require_size(len(frame), frame.shape[1])
-    columns, notes = describe_columns(frame)
-    require_size(len(frame), sum(column.width for column in columns))
-    notes += dominant_cells(frame, cells, target)
-    hidden = hidden_sizes(settings["hidden"])
-    encoder, constant = fit_encoder(
-        columns, frame, unskew=unskew and hidden != (), spare_ties=bool(target.classes)
+    target, hidden = sample.target, hidden_sizes(settings["hidden"])
+    design, notes = fit_design(
+        sample.frame,
+        most_inputs=MAX_INPUTS,
+        unskew=unskew and hidden != (),
+        spare_ties=bool(target.classes),
     )
-    inputs, values = encoder.encode(frame), target.values(cells)
-    if hidden != () and not target.classes and (copies := _copies(inputs, values)).any():
-        inputs, values = inputs[~copies], values[~copies]
-        notes.append(
-            f"{copies.sum():,} rows are exact copies of others, and count once: as repeated "
-            "measurements, they would say that there is no noise."
-        )
-
-    likelihood = _likelihood(target, values, settings.get("beta"))
+    inputs = design.inputs(sample.frame)
+    likelihood = _likelihood(target, sample, settings.get("beta"))
     network = build_network(
         hidden, settings["activation"], inputs.shape[1], likelihood.targets.shape
     )
-    groups = _named_groups(settings["groups"] or {}, encoder.names)
-    alpha = settings["alpha"]
-    # The wide limit takes a class's indicator for a number, which is enough to guide a start.
-    guide = zscore(likelihood.targets) if target.classes else likelihood.targets
-    with one_thread():
-        wide_limit = fit_wide_limit(inputs, guide) if network.hidden and alpha is None else None
+    groups = _named_groups(settings["groups"] or {}, design.encoder.names)
+    alpha, wide_limit = settings["alpha"], None
+    # The wide limit takes every row for a case of its own.
+    if network.hidden and alpha is None and likelihood.cases is None:
+        # It also takes a class's indicator for a number, which is enough to guide a start.
+        guide = zscore(likelihood.targets) if target.classes else likelihood.targets
+        with one_thread():
+            wide_limit = fit_wide_limit(inputs, guide)
     problem = Problem(
         inputs=inputs,
         likelihood=likelihood,
         network=network,
-        groups=_input_groups(encoder, groups, settings["relevance"]),
+        groups=_input_groups(design, groups, settings["relevance"]),
         alpha=None if alpha is None else require_positive("alpha", alpha),
         prune=bool(settings["prune"] and network.hidden and alpha is None),
-        log_units=-len(inputs) * float(np.log(target.scale)),
+        log_units=-sample.num_cases * float(np.log(target.scale)),
         wide_limit=wide_limit,
     )
     return Prepared(
-        problem=problem,
-        frame=frame,
-        encoder=encoder,
-        groups=groups,
-        values=values,
-        notes=notes + constant,
+        problem=problem, sample=sample, design=design, groups=groups, notes=[*sample.notes, *notes]
     )
 
 
-def training_mode(
-    committee: Committee, member: Member, frame: pd.DataFrame, cells: pd.Series, rows: int
-) -> Laplace:
-    """A fitted member's posterior, given again the data of which it was fitted to `rows` rows."""
+def training_mode(committee: Committee, member: Member, sample: Sample) -> Laplace:
+    """A fitted member's posterior, given again the sample that it was fitted to."""
     target = committee.target
-    inputs, values = committee.encoder.encode(frame), target.values(cells)
-    if len(inputs) > rows:
-        kept = ~_copies(inputs, values)
-        inputs, values = inputs[kept], values[kept]
-    mode = member.mode(inputs, _likelihood(target, values, None))
-    log_likelihood = mode.log_likelihood - rows * np.log(target.scale)
-    if len(inputs) != rows or not np.isclose(log_likelihood, member.log_likelihood):
-        raise InputError("These are not the rows that the model was fitted to. Give those.")
-    return mode
-
-
-def require_size(rows: int, inputs: int) -> None:
-    if rows > MAX_ROWS:
-        raise InputError(f"{rows:,} rows are past the limit of {MAX_ROWS:,}. Fit a random sample.")
-    if inputs > MAX_INPUTS:
-        raise InputError(
-            f"{inputs:,} inputs are past the limit of {MAX_INPUTS:,}, counting each category as "
-            "one. Leave out some columns."
-        )
+    if sample.target.classes == target.classes:
+        mode = member.mode(committee.design.inputs(sample.frame), _likelihood(target, sample, None))
+        log_likelihood = mode.log_likelihood - sample.num_cases * np.log(target.scale)
+        if np.isclose(log_likelihood, member.log_likelihood):
+            return mode
+    raise InputError("These are not the rows that the model was fitted to. Give those.")
 
 
 def hidden_sizes(hidden: Any) -> tuple[int, ...] | None:
@@ -143,7 +104,7 @@ def build_network(
     hidden: tuple[int, ...] | None, activation: str, inputs: int, shape: tuple[int, ...]
 ) -> Network:
     """A network for targets of this `shape`. Unless told, many inputs get fewer units."""
-    choose("activation", activation, UNITS)
+    choose(Option("activation"), activation, UNITS)
     rows, outputs = shape
     if hidden is None:
         affordable = _USUAL_WEIGHTS // (inputs + 1 + outputs)
@@ -159,26 +120,21 @@ def build_network(
     return network
 
 
-def _likelihood(target: Target, values: Any, beta: float | None) -> Likelihood:
+def _likelihood(target: Target, sample: Sample, beta: float | None) -> Likelihood:
+    values, grouped = sample.values, sample.num_cases < len(sample.cases)
+    weighting: dict[str, Any] = {"cases": sample.cases, "shares": sample.shares} if grouped else {}
     if len(target.classes) == 2:
-        return Bernoulli(values[:, None].astype(float))
+        return Bernoulli(values[:, None].astype(float), **weighting)
     if target.classes:
-        return Categorical(np.eye(len(target.classes))[values])
+        return Categorical(np.eye(len(target.classes))[values], **weighting)
     standardised = (values[:, None] - target.centre) / target.scale
     if beta is None:
-        return Gaussian(standardised, _FIRST_BETA)
-    return Gaussian(standardised, require_positive("beta", beta), fixed=True)
-
-
-def _copies(inputs: np.ndarray, values: np.ndarray) -> Flags:
-    """Repeated rows, unless repeated inputs often differ in their targets, as replicates do."""
-    copies = pd.DataFrame(np.column_stack([inputs, values])).duplicated().to_numpy()
-    replicates = pd.DataFrame(inputs).duplicated().sum() - copies.sum()
-    return copies & (replicates < 0.1 * copies.sum())
+        return Gaussian(standardised, _FIRST_BETA, **weighting)
+    return Gaussian(standardised, require_positive("beta", beta), fixed=True, **weighting)
 
 
 def _named_groups(
-    groups: Mapping[str, Sequence[str | int]], names: list[str]
+    groups: Mapping[str, Sequence[str | int]], names: Sequence[str]
 ) -> dict[str, tuple[str, ...]]:
     """Each group's columns, given by name or by position from 0."""
     if not isinstance(groups, Mapping):
@@ -202,12 +158,12 @@ def _named_groups(
 
 
 def _input_groups(
-    encoder: Encoder, groups: dict[str, tuple[str, ...]], per_column: bool
+    design: Design, groups: dict[str, tuple[str, ...]], per_column: bool
 ) -> Integers | None:
-    """Columns outside the named groups have a precision each, or else share one."""
+    """Variables outside the named groups have a precision each, or else share one."""
     if not groups and not per_column:
         return None
-    owners = np.arange(len(encoder.names)) * bool(per_column)
+    owners = np.arange(len(design.terms)) * bool(per_column)
     for number, inside in enumerate(groups.values(), start=len(owners)):
-        owners[np.isin(encoder.names, inside)] = number
-    return owners[encoder.sources]
+        owners[design.encoder.variables_in(inside)] = number
+    return owners[design.sources]

@@ -13,8 +13,9 @@ from priorscope.evidence.committee import Committee
 from priorscope.evidence.forecasts import Assessment
 from priorscope.evidence.members import Member, Profile
 from priorscope.evidence.posterior_check import PosteriorCheck
-from priorscope.names import listing, locate, matches
+from priorscope.names import counted, listing, locate, matches
 from priorscope.results import Result
+from priorscope.tables.seen import SeenCases
 from priorscope.tables.sheet import as_pandas
 
 _CLOSE = 0.8  # of the largest relevance
@@ -41,8 +42,8 @@ class EvidenceResult(Result):
     ----------
     committee : Committee
         The fitted networks, with how columns are encoded for them.
-    num_rows : int
-        The rows that were fitted.
+    num_rows, num_cases : int
+        The rows that were fitted, without copies, and the independent cases among them.
     first_hidden : tuple of int
         Units in each hidden layer, before pruning.
     groups : dict
@@ -50,7 +51,7 @@ class EvidenceResult(Result):
     left_out : Assessment
         Scores and calibration of approximate leave-one-out predictions for the training rows.
     log_bayes_factor : float or None
-        In nats, against a model that ignores every column. None in results saved by 0.1.0.
+        In nats, against a model that ignores every column.
     test : NewRows or None
         What `predicting` found.
     hmc : PosteriorCheck or None
@@ -61,6 +62,8 @@ class EvidenceResult(Result):
 
     committee: Committee
     num_rows: int
+    num_cases: int
+    seen: SeenCases
     first_hidden: tuple[int, ...]
     groups: dict[str, tuple[str, ...]]
     named_columns: bool
@@ -87,15 +90,22 @@ class EvidenceResult(Result):
 
     @property
     def relevance(self) -> pd.Series:
-        """The output's root mean square change for one standard deviation of each column."""
-        names = pd.Index(self.committee.encoder.names, name="column")
-        return pd.Series(self._member_relevance().mean(axis=0), names, name="relevance")
+        """The output's root mean square change for one standard deviation of each column.
+
+        Columns that hold one category, or repeat each other, each have their joint value.
+        """
+        encoder = self.committee.design.encoder
+        amounts = encoder.by_column(self._member_relevance().mean(axis=0))
+        return pd.Series(amounts, pd.Index(encoder.names, name="column"), name="relevance")
 
     @property
     def group_relevance(self) -> pd.Series:
         """The root sum of squares of `relevance`, over each named group."""
-        squares = self.relevance**2
-        totals = {name: squares[list(inside)].sum() ** 0.5 for name, inside in self.groups.items()}
+        encoder, amounts = self.committee.design.encoder, self._member_relevance().mean(axis=0)
+        totals = {
+            name: np.linalg.norm(amounts[encoder.variables_in(inside)])
+            for name, inside in self.groups.items()
+        }
         return pd.Series(totals, name="relevance", dtype=float).rename_axis("group")
 
     @property
@@ -111,7 +121,8 @@ class EvidenceResult(Result):
         Parameters
         ----------
         table : DataFrame
-            Its columns are found by name. If it holds the target too, the predictions are scored.
+            Its columns are found by name. If it holds the target too, the predictions are scored,
+            apart from those for cases that were in the training table.
         notes : sequence of str
             Remarks on how the table was read, to keep with the result.
 
@@ -121,21 +132,40 @@ class EvidenceResult(Result):
             A copy with `predictions`, and with notes on cells unlike those seen in training.
         """
         target, table = self.committee.target, as_pandas(table)
-        names, frame = list(map(str, table.columns)), self.committee.encoder.select(table)
+        frame, units = self.committee.design.select(table), _column(table, self.seen.unit)
         columns, assessment = self.committee.forecast(frame).columns(), None
-        if matches([target.name], names)[0]:
-            cells = table.iloc[:, locate([target.name], names, "column")[0]]
-            if (known := cells.notna().to_numpy()).any():
-                values = target.values(cells[known])
-                assessment = self.committee.forecast(frame[known]).assess(values)
-                columns["observed"] = tuple(cells.astype(object).where(known, None).tolist())
-        rows, notes = tuple(map(str, table.index)), (*notes, *self.committee.notes(frame))
+        notes = (*notes, *self.committee.notes(frame))
+        cells = _column(table, target.name)
+        if cells is not None and cells.notna().any():
+            columns["observed"] = tuple(cells.astype(object).where(cells.notna(), None).tolist())
+            assessment, remarks = self.assess(frame, cells, units)
+            notes += remarks
+        rows = tuple(map(str, table.index))
         test = NewRows(rows=rows, columns=columns, assessment=assessment, notes=notes)
         kept = list(self.notes)
         for stale in self.test.notes if self.test else ():
             if stale in kept:
                 kept.remove(stale)
         return replace(self, test=test, notes=(*kept, *notes))
+
+    def assess(
+        self, frame: pd.DataFrame, cells: pd.Series, units: pd.Series | None
+    ) -> tuple[Assessment | None, tuple[str, ...]]:
+        """Scores on the new cases that have a target, with a note on rows that are not new."""
+        known = cells.notna().to_numpy()
+        frame, values = frame[known], self.committee.target.values(cells[known])
+        compared, _ = self.committee.compared(frame, values)
+        seen = self.seen.among(compared, None if units is None else units[known])
+        notes: tuple[str, ...] = ()
+        if seen.any():
+            known_as = "copies of training rows" if units is None else "cases seen in training"
+            count = counted(int(seen.sum()), "new row")
+            notes = (
+                f"Left {count} out of the score, as {known_as}: {listing(frame.index[seen])}.",
+            )
+        if seen.all():
+            return None, notes
+        return self.committee.forecast(frame[~seen]).assess(values[~seen]), notes
 
     def members_frame(self) -> pd.DataFrame:
         """One row for each restart."""
@@ -155,10 +185,16 @@ class EvidenceResult(Result):
 
     def relevance_frame(self) -> pd.DataFrame:
         """Relevance, its range over members, and the prior's width on each column's weights."""
-        each, sources = self._member_relevance(), self.committee.encoder.sources
+        each, design = self._member_relevance(), self.committee.design
+        names = pd.Index(design.encoder.variable_names, name="column")
+        columns = {
+            "relevance": each.mean(axis=0),
+            "lowest": each.min(axis=0),
+            "highest": each.max(axis=0),
+        }
+        frame = pd.DataFrame(columns, names)
         variances = 1 / self.best.network.layers(self.best.alphas)[0][:-1]
-        frame = self.relevance.to_frame().assign(lowest=each.min(axis=0), highest=each.max(axis=0))
-        widths = pd.Series(variances.mean(axis=1)).groupby(sources).mean() ** 0.5
+        widths = pd.Series(variances.mean(axis=1)).groupby(design.sources).mean() ** 0.5
         frame["prior width"] = widths.reindex(range(len(frame))).to_numpy()
         return frame.sort_values("relevance", ascending=False, kind="stable")
 
@@ -172,8 +208,9 @@ class EvidenceResult(Result):
 
     def _finding(self) -> str:
         target, best = self.committee.target, self.best
+        cases = f" of {counted(self.num_cases, 'case')}" if self.num_cases < self.num_rows else ""
         text = (
-            f"{target.task.capitalize()} of {target.name!r} on {self.num_rows:,} rows: "
+            f"{target.task.capitalize()} of {target.name!r} on {self.num_rows:,} rows{cases}: "
             f"{self._leaders()}. The log evidence is "
             f"{best.log_evidence:.1f}, with {best.effective_parameters:.1f} effective parameters"
         )
@@ -197,7 +234,7 @@ class EvidenceResult(Result):
                 "there is no clear evidence that the columns predict it (log Bayes factor "
                 f"{self.log_bayes_factor:z.1f} against ignoring them), so their order may be chance"
             )
-        ranked = self.relevance.sort_values(ascending=False, kind="stable")
+        ranked = self.relevance_frame()["relevance"]
         first, *close = ranked.index[ranked >= _CLOSE * ranked.iloc[0]]
         text = f"{first!r} matters most"
         return f"{text}, but hardly more than {listing(close, 3)}" if close else text
@@ -209,6 +246,8 @@ class EvidenceResult(Result):
             "task": target.task,
             "target": target.name,
             "classes": target.classes or None,
+            "num_rows": self.num_rows,
+            "num_cases": self.num_cases,
             "log_evidence": best.log_evidence,
             "predictive": self.predictive,
             "log_bayes_factor": self.log_bayes_factor,
@@ -226,12 +265,19 @@ class EvidenceResult(Result):
             "leave_one_out": self.left_out.scores,
             "test": assessment.scores if assessment else None,
             "predictions": self.test and {"row": self.test.rows, **self.test.columns},
-            "hmc": self.hmc and self.hmc.to_dict(self.committee.encoder.names),
+            "hmc": self.hmc and self.hmc.to_dict(self.committee.design.encoder.names),
         }
 
     def _member_relevance(self) -> np.ndarray:
-        encoder, members = self.committee.encoder, self.committee.members
-        return np.sqrt([encoder.by_column(member.sensitivity) for member in members])
+        design, members = self.committee.design, self.committee.members
+        return np.sqrt([design.by_variable(member.sensitivity) for member in members])
+
+
+def _column(table: pd.DataFrame, name: str | None) -> pd.Series | None:
+    names = list(map(str, table.columns))
+    if name is None or not matches([name], names)[0]:
+        return None
+    return table.iloc[:, locate([name], names, "column")[0]]
 
 
 def describe_layers(hidden: tuple[int, ...]) -> str:

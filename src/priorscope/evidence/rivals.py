@@ -8,19 +8,21 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.stats import ortho_group
-from sklearn.model_selection import KFold, StratifiedKFold
+from scipy.stats import norm, ortho_group, sem
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import InputError, require_count
-from priorscope.evidence.cases import dominant_cells, supervised
+from priorscope.errors import InputError, Option, require_count
 from priorscope.evidence.classifier import EvidenceClassifier
-from priorscope.evidence.features import describe_columns, fit_encoder, moments
+from priorscope.evidence.committee import Target
 from priorscope.evidence.fitting import MAX_RESTARTS
-from priorscope.evidence.preparing import require_size
+from priorscope.evidence.limits import MAX_INPUTS
 from priorscope.evidence.regressor import EvidenceRegressor
+from priorscope.evidence.sample import training_sample
 from priorscope.evidence.tuned import tuned_network, tuned_svm
 from priorscope.results import Result
+from priorscope.tables.design import fit_design
+from priorscope.tables.scaling import moments
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
@@ -29,6 +31,7 @@ EVIDENCE, NETWORK, SVM = "evidence network", "cross-validated network", "cross-v
 METHODS = (EVIDENCE, NETWORK, SVM)
 MAX_ROWS = 3_000
 _USED = 0.05  # of the largest relevance
+_ALPHA = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,13 +50,19 @@ class Trial:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Rivals(Result):
-    """Each method's trials, on the inputs as given and after a random rotation."""
+    """Each method's trials, on the inputs as given and after a random rotation.
+
+    `baseline` is the held-out score of ignoring the columns, and `predictive` whether any method
+    clearly beats it.
+    """
 
     kind: ClassVar[str] = "rivals"
 
     target: str
     task: str
     trials: tuple[Trial, ...]
+    baseline: float | None
+    predictive: bool | None
 
     @property
     def measure(self) -> str:
@@ -87,22 +96,35 @@ class Rivals(Result):
         scores = table[self.measure].sort_values(ascending=self.task == "regression", kind="stable")
         measure = "RMSE" if self.task == "regression" else "accuracy"
         ranking = ", ".join(f"{score:.3g} for the {name}" for name, score in scores.items())
+        text = f"Held-out {measure} for {self.target!r} is {ranking}"
+        if self.baseline is not None:
+            text += f", against {self.baseline:.3g} for ignoring the columns"
+        if self.predictive is False:
+            return f"No method clearly predicts {self.target!r} from the columns. {text}."
         features, svm = table["features used"], table.loc[SVM]
         return (
-            f"Held-out {measure} for {self.target!r} is {ranking}. The evidence network uses "
+            f"{text}. The evidence network uses "
             f"{features[EVIDENCE]:.0f} of {features[SVM]:.0f} columns; the SVM uses "
             f"{svm['support vectors']:.0f} of {svm['training rows']:.0f} rows."
         )
 
     def to_dict(self) -> dict[str, Any]:
         table = self.to_frame().rename(columns=lambda name: name.replace(" ", "_"))
-        return {"task": self.task, "target": self.target, "methods": table.to_dict(orient="index")}
+        return {
+            "task": self.task,
+            "target": self.target,
+            "predictive": self.predictive,
+            "baseline": self.baseline,
+            "methods": table.to_dict(orient="index"),
+        }
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class _Comparison:
     frame: pd.DataFrame
     values: Any
+    cases: Integers
+    shares: Floats
     task: str
     folds: list[tuple[Integers, Integers]]
     committee: int
@@ -116,6 +138,7 @@ def compare_rivals(
     folds: int = 3,
     committee: int = 3,
     task: str | None = None,
+    unit: Any = None,
     seed: int = 0,
     jobs: int | None = 1,
     progress: Progress = silent,
@@ -136,6 +159,8 @@ def compare_rivals(
         Networks in each evidence committee.
     task : {"regression", "classification"}, optional
         Inferred from `y` by default.
+    unit : str or array-like, optional
+        As for `EvidenceRegressor.fit`. No case falls on both sides of a fold.
     seed : int
         Gives the same result for any `jobs`, timings apart.
     jobs : int or None
@@ -148,77 +173,124 @@ def compare_rivals(
     Rivals
         Each method's trial on each fold.
     """
-    frame, cells, target = supervised(X, y, task)
-    folds = require_count("folds", folds, least=2, most=20)
-    committee = require_count("committee", committee, most=MAX_RESTARTS)
-    columns, notes = describe_columns(frame)
-    require_size(len(frame), sum(column.width for column in columns))
-    notes += dominant_cells(frame, cells, target)
-    rows = task_rng(seed, "rivals", "rows").permutation(len(frame))[:MAX_ROWS]
-    if len(rows) < len(frame):
+    sample = training_sample(X, y, task, unit)
+    folds = require_count(Option("folds"), folds, least=2, most=20)
+    committee = require_count(Option("committee"), committee, most=MAX_RESTARTS)
+    target, notes = sample.target, [*sample.notes]
+    notes += fit_design(sample.frame, most_inputs=MAX_INPUTS)[1]
+    rows = task_rng(seed, "rivals", "rows").permutation(len(sample.frame))[:MAX_ROWS]
+    if len(rows) < len(sample.frame):
         notes.append(f"Compared on a random {MAX_ROWS:,} rows: SVMs are slow on more.")
-    values = target.values(cells)[rows]
-    if len(rows) < 5 * folds:
-        raise InputError(f"{folds} folds need at least {5 * folds} rows, not {len(rows)}.")
-    if target.classes and np.bincount(values).min() < folds:
-        rarest = target.classes[np.bincount(values).argmin()]
-        raise InputError(f"Class {rarest!r} has too few rows for {folds} folds. Leave it out.")
-    splitter = StratifiedKFold(folds) if target.classes else KFold(folds)
+    values, cases = sample.values[rows], pd.factorize(sample.cases[rows])[0]
     comparison = _Comparison(
-        frame=frame.iloc[rows],
+        frame=sample.frame.iloc[rows],
         values=values,
+        cases=cases,
+        shares=sample.shares[rows] / np.bincount(cases, sample.shares[rows])[cases],
         task=target.task,
-        folds=list(splitter.split(values, values)),
+        folds=_folds(values, cases, target, folds),
         committee=committee,
         seed=seed,
     )
     tasks: dict[Any, Any] = {
         key: (comparison, *key) for key in product(METHODS, (False, True), range(folds))
     }
-    trials = Runner(jobs=jobs, progress=progress).map("Comparing methods", _trial, tasks)
+    found = Runner(jobs=jobs, progress=progress).map("Comparing methods", _trial, tasks)
+    ignoring = [_baseline_losses(comparison, fold) for fold in range(folds)]
+    losses = [[found[method, False, fold][1] for fold in range(folds)] for method in METHODS]
     return Rivals(
         target=target.name,
         task=target.task,
-        trials=tuple(trials.values()),
+        trials=tuple(trial for trial, _ in found.values()),
+        baseline=float(np.mean([_score(own, comparison) for own in ignoring])),
+        predictive=any(_clearly_lower(own, ignoring) for own in losses),
         seed=seed,
         settings={"folds": folds, "committee": committee},
         notes=tuple(notes),
     )
 
 
-def _trial(comparison: _Comparison, method: str, rotated: bool, fold: int) -> Trial:
+def _folds(
+    values: Any, cases: Integers, target: Target, count: int
+) -> list[tuple[Integers, Integers]]:
+    if cases.max() + 1 < 5 * count:
+        raise InputError(f"{count} folds need at least {5 * count} cases, not {cases.max() + 1}.")
+    if not target.classes:
+        return list(GroupKFold(count).split(values, values, cases))
+    sizes = np.array([len(set(cases[values == code])) for code in range(len(target.classes))])
+    if sizes.min() < count:
+        rarest = target.classes[sizes.argmin()]
+        raise InputError(f"Class {rarest!r} has too few cases for {count} folds. Leave it out.")
+    return list(StratifiedGroupKFold(count).split(values, values, cases))
+
+
+def _trial(comparison: _Comparison, method: str, rotated: bool, fold: int) -> tuple[Trial, Floats]:
+    """The trial, and the loss of each case in its test fold."""
     (train, test), frame, values = comparison.folds[fold], comparison.frame, comparison.values
-    regression = comparison.task == "regression"
-    encoder, _ = fit_encoder(
-        describe_columns(frame.iloc[train])[0], frame.iloc[train], unskew=False
-    )
-    inputs = encoder.encode(frame)
-    features = inputs.shape[1] if rotated else len(set(encoder.sources))
+    design, _ = fit_design(frame.iloc[train], most_inputs=MAX_INPUTS)
+    inputs = design.inputs(frame)
+    features = inputs.shape[1] if rotated else len(set(design.sources))
     if rotated:
         inputs = inputs @ _rotation(inputs.shape[1], comparison.seed)
     table = frame if method == EVIDENCE and not rotated else pd.DataFrame(inputs)
-    centre, scale = moments(values[train]) if regression else (0, 1)
-    targets = (values - centre) / scale if regression else values
+    centre, scale = moments(values[train]) if comparison.task == "regression" else (0, 1)
+    targets = (values - centre) / scale if comparison.task == "regression" else values
 
     model, started = _model(method, comparison, inputs.shape[1]), time.process_time()
+    grouping = {"unit" if method == EVIDENCE else "groups": comparison.cases[train]}
     with warnings.catch_warnings():
         # Some corner of each grid fails to converge, and the search passes over it.
         warnings.simplefilter("ignore")
-        model.fit(table.iloc[train], targets[train])
+        model.fit(table.iloc[train], targets[train], **grouping)
     seconds = time.process_time() - started
-    errors = model.predict(table.iloc[test]) - targets[test]
+    losses = _losses(centre + scale * model.predict(table.iloc[test]), comparison, test)
     if method == EVIDENCE:
-        features = int((model.relevance_ > _USED * model.relevance_.max()).sum())
-    return Trial(
+        relevance = model.result_.relevance_frame()["relevance"]
+        features = int((relevance > _USED * relevance.max()).sum())
+    trial = Trial(
         method=method,
         rotated=rotated,
         fold=fold,
-        score=float(scale * np.sqrt(np.mean(errors**2)) if regression else np.mean(errors == 0)),
+        score=_score(losses, comparison),
         seconds=seconds,
         features=features,
         support_vectors=len(model.best_estimator_.support_) if method == SVM else None,
         rows=len(train),
     )
+    return trial, losses
+
+
+def _losses(predictions: Any, comparison: _Comparison, test: Integers) -> Floats:
+    """Each case's error rate, or its squared error in the target's standard deviations."""
+    errors = predictions - comparison.values[test]
+    if comparison.task == "regression":
+        losses = (errors / moments(comparison.values)[1]) ** 2
+    else:
+        losses = errors != 0
+    return (
+        pd.Series(losses * comparison.shares[test]).groupby(comparison.cases[test]).sum().to_numpy()
+    )
+
+
+def _score(losses: Floats, comparison: _Comparison) -> float:
+    if comparison.task == "regression":
+        return moments(comparison.values)[1] * float(np.sqrt(losses.mean()))
+    return 1 - float(losses.mean())
+
+
+def _baseline_losses(comparison: _Comparison, fold: int) -> Floats:
+    """Of always answering the training fold's mean, or its commonest class."""
+    train, test = comparison.folds[fold]
+    values, shares = comparison.values[train], comparison.shares[train]
+    if comparison.task == "regression":
+        return _losses(np.average(values, weights=shares), comparison, test)
+    return _losses(np.bincount(values, shares).argmax(), comparison, test)
+
+
+def _clearly_lower(losses: list[Floats], baseline: list[Floats]) -> bool:
+    """A paired test over the cases of all folds, which allows for trying every method."""
+    gains = np.concatenate(baseline) - np.concatenate(losses)
+    return bool(gains.mean() > norm.isf(_ALPHA / len(METHODS)) * sem(gains))
 
 
 def _model(method: str, comparison: _Comparison, inputs: int) -> Any:

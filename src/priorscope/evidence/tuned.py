@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVC, SVR
 
@@ -31,5 +31,5 @@ def tuned_svm(task: str, inputs: int, seed: int) -> GridSearchCV:
 
 def _search(model: Any, grid: dict[str, Any], task: str, seed: int) -> GridSearchCV:
     scoring = "neg_mean_squared_error" if task == "regression" else "accuracy"
-    folds = KFold(3, shuffle=True, random_state=seed % 2**32)
+    folds = GroupKFold(3, shuffle=True, random_state=seed % 2**32)
     return GridSearchCV(model, grid, scoring=scoring, cv=folds)

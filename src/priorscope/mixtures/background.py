@@ -8,7 +8,7 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.arcsinh import Arcsinh, fit_arcsinh
 from priorscope.mixtures.components.mixed import COUNT, NUMBER, fitted_negative_binomial
-from priorscope.mixtures.scaling import standardised
+from priorscope.tables.scaling import standardised
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

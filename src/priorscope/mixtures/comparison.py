@@ -99,6 +99,7 @@ def compare_mixtures(
     X: Any,
     *,
     infinite: InfiniteMixture | None = None,
+    unit: Any = None,
     max_clusters: int | None = None,
     restarts: int = 10,
     progress: Progress = silent,
@@ -110,6 +111,8 @@ def compare_mixtures(
     X : array, DataFrame or Records, shape (rows, columns)
     infinite : InfiniteMixture, optional
         Sets that model's options, and the component, seed and workers of both.
+    unit : str or array-like, optional
+        As for `InfiniteMixture.fit`.
     max_clusters : int, optional
         The largest size. By default 8, or 3 more than the infinite mixture has components.
     restarts : int
@@ -125,7 +128,7 @@ def compare_mixtures(
     if max_clusters is not None:
         require_count("The largest number of clusters", max_clusters, 1, MOST_SIZES)
     model = clone(infinite or InfiniteMixture())
-    unbounded = model.fit(X, progress=progress).result_
+    unbounded = model.fit(X, unit=unit, progress=progress).result_
     data, seed = unbounded.data, unbounded.seed
     if len(data.rows) < _FEWEST_ROWS:
         raise InputError(f"A comparison needs {_FEWEST_ROWS} complete rows, not {len(data.rows)}.")
@@ -139,7 +142,7 @@ def compare_mixtures(
         random_state=seed,
         n_jobs=model.n_jobs,
     )
-    finite = bounded.fit(X, progress=progress).result_
+    finite = bounded.fit(X, unit=unit, progress=progress).result_
 
     sizes = [candidate.size for candidate in finite.candidates]
     tested = _test_on_held_out_rows(model, data, sizes, restarts, seed, progress)

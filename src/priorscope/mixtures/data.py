@@ -1,7 +1,8 @@
 """A table as a mixture sees it, and the way between the two for new rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,35 +16,49 @@ from priorscope.mixtures.coordinates import Coordinates
 from priorscope.mixtures.projection import Projection
 from priorscope.mixtures.shape import whitened
 from priorscope.results import freeze_arrays
+from priorscope.tables.encoder import Encoder
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Data:
-    """`values` is the table as given, and `rows` what the model sees of it.
+    """`values` is the table as its `encoder` gives it, and `rows` what the model sees of it.
 
-    That is the `complete` rows and the `used` columns, less `centre` and over `spread`, with the
+    That is the `fitted` rows and the `used` columns, less `centre` and over `spread`, with the
     numbers then put through any `transform` and `projection`. A mixed table has `kinds`, one for
-    each used column and in rising order. Its `categories` name the levels that `values` number.
-    The `background` columns take no part in the clusters.
+    each used column and in rising order. The `background` columns take no part in the clusters.
+    Every row of a case holds that case's values, and has its first row in `originals`.
     """
 
     component: str
     row_names: tuple[str | int, ...]
-    column_names: tuple[str, ...]
+    encoder: Encoder
     values: Floats
-    complete: Flags
+    originals: Integers
+    fitted: Flags
     used: Integers
     centre: Floats
     spread: Floats
     rows: Floats
     kinds: tuple[int, ...] = ()
-    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     projection: Projection | None = None
     transform: Arcsinh | None = None
     background: tuple[Marginal, ...] = ()
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        return self.encoder.variable_names
+
+    @cached_property
+    def categories(self) -> dict[str, tuple[str, ...]]:
+        """The levels that `values` number, by column."""
+        return {own.name: own.levels for own in self.encoder.variables if own.levels is not None}
+
+    @property
+    def first_of_case(self) -> Flags:
+        return self.originals == np.arange(len(self.originals))
 
     @property
     def family(self) -> Family:
@@ -75,7 +90,7 @@ class Data:
     @property
     def log_unit(self) -> float:
         """What a fitted row's log density loses, on average, on the way back to the table."""
-        return -float(self.log_remainder(self.values[self.complete]).mean())
+        return -float(self.log_remainder(self.values[self.fitted]).mean())
 
     @property
     def _numbers(self) -> int:
@@ -98,7 +113,8 @@ class Data:
             total, numbers = total + self.transform.log_jacobian(numbers), self.transform(numbers)
         if self.projection:
             total += self.projection.log_remainder(numbers)
-        return total + sum(each.log_density(self.values, values) for each in self.background)
+        cases = self.values[self.first_of_case] if self.background else self.values
+        return total + sum(each.log_density(cases, values) for each in self.background)
 
     def _rescaled(self, values: Floats) -> Floats:
         if not self.kinds:

@@ -1,6 +1,5 @@
 """The scikit-learn side of both mixtures."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
@@ -14,11 +13,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, warn
 from priorscope.estimators import SavedEstimator
-from priorscope.mixtures.columns import Categories, coded, find_categories, text_columns
 from priorscope.mixtures.data import Data
 from priorscope.mixtures.fitted import FittedMixture
-from priorscope.mixtures.preparing import BY_COLUMN, known_component, prepare
-from priorscope.names import listing, locate, matches
+from priorscope.mixtures.preparing import BY_COLUMN, known_component, prepare, require_size
+from priorscope.mixtures.table import CaseTable, case_table, row_names
+from priorscope.names import distinct, listing
+from priorscope.tables.cases import split_units
+from priorscope.tables.encoder import UNKNOWN
 from priorscope.tables.records import Records
 from priorscope.tables.sheet import as_pandas
 from priorscope.tasks.progress import Progress, silent
@@ -33,7 +34,7 @@ class Mixture(ClusterMixin, SavedEstimator):
     component: str
     random_state: Any
 
-    def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
+    def fit(self, X: Any, y: Any = None, *, unit: Any = None, progress: Progress = silent) -> Self:
         """Cluster the rows of a table.
 
         Parameters
@@ -42,6 +43,10 @@ class Mixture(ClusterMixin, SavedEstimator):
             NaN is a missing cell. Columns of text are categories.
         y : None
             Ignored.
+        unit : str or array-like, optional
+            A column of `X`, or a label for each row. Rows that share a value are one case, which
+            is clustered by its means and its commonest categories. By default a case is a row with
+            its copies. "row" makes every row a case of its own.
         progress : callable, optional
             Called with a stage's name, the tasks done and their total.
 
@@ -52,23 +57,19 @@ class Mixture(ClusterMixin, SavedEstimator):
         runner = self._runner(progress)
         seed = self._seed()
         component = known_component(self.component)
-        table = X.frame if isinstance(X, Records) else as_pandas(X)
-        by_column = component in BY_COLUMN and isinstance(table, pd.DataFrame)
-        categories = find_categories(table) if by_column else {}
-        table, read = _usable_part(X, categories) if isinstance(X, Records) else (table, ())
-        values = self._validated(table, categories, reset=True)
-        columns = list(map(str, getattr(table, "columns", range(values.shape[1]))))
-        rows = _row_names(table, values)
-        data, notes = prepare(values, rows, columns, categories, component, seed)
+        table = self._case_table(X, unit, component in BY_COLUMN)
+        data, notes = prepare(table, component, seed)
         result = self._analyse(data, seed, runner)
         for caution in result.notes:
             warn(caution)
         settings = self.get_params() | {"random_state": seed}
         del settings["n_jobs"]
         settings["named_columns"] = hasattr(self, "feature_names_in_")
+        if isinstance(unit, str):
+            settings["unit"] = unit
         if isinstance(X, Records):
-            settings["reading"] = X.choices.to_dict()
-        return self._adopt(replace(result, settings=settings, notes=(*read, *notes, *result.notes)))
+            settings["reading"], notes = X.choices.to_dict(), [*X.notes, *notes]
+        return self._adopt(replace(result, settings=settings, notes=(*notes, *result.notes)))
 
     def predict(self, X: Any) -> Integers:
         """The likeliest label for each row.
@@ -141,69 +142,74 @@ class Mixture(ClusterMixin, SavedEstimator):
     def _adopt(self, result: Any) -> Self:
         self.labels_ = np.array(result.labels)
         self.n_clusters_ = result.num_clusters
-        self.n_features_in_ = len(result.data.column_names)
+        self.n_features_in_ = len(result.data.encoder.names)
         if result.settings.get("named_columns"):
-            self.feature_names_in_ = np.array(result.data.column_names, dtype=object)
+            self.feature_names_in_ = np.array(result.data.encoder.names, dtype=object)
         return super()._adopt(result)
+
+    def _case_table(self, X: Any, unit: Any, by_column: bool) -> CaseTable:
+        frame = self._checked(X.frame if isinstance(X, Records) else as_pandas(X), reset=True)
+        require_size(*frame.shape)
+        table = case_table(frame, unit, by_column)
+        if not isinstance(X, Records):
+            if table.text:
+                raise InputError(f"Drop the columns that are not numbers: {listing(table.text)}.")
+            return table
+        variables = table.encoder.variables
+        if len(variables) < 2 and all(own.levels is not None for own in variables):
+            raise InputError(
+                "Clustering needs numbers, or two columns of categories, and every column has "
+                f"text: {listing(table.encoder.names)}."
+            )
+        if not table.text:
+            return table
+        note = f"Left out, as not numbers: {listing(table.text)}."
+        table = case_table(frame.drop(columns=table.text), unit, by_column)
+        return replace(table, notes=[note, *table.notes])
 
     def _new_values(self, X: Any) -> Floats:
         check_is_fitted(self, "result_")
         data = self.result_.data
-        table = _matching_part(X, data) if isinstance(X, Records) else as_pandas(X)
-        return self._validated(table, data.categories, reset=False)
-
-    def _validated(self, table: Any, categories: Categories, reset: bool) -> Floats:
+        if isinstance(X, Records):
+            return _encoded(_matching_part(X, data), data)
+        table, unit = as_pandas(X), self.result_.settings.get("unit")
         if isinstance(table, pd.DataFrame):
-            table = coded(table, categories)
-            if text := text_columns(table):
-                raise InputError(f"Drop the columns that are not numbers: {listing(text)}.")
-        elif categories:
+            table = split_units(table, unit)[0] if unit in table else table
+        elif any(own.levels and not own.marks for own in data.encoder.variables):
             raise InputError(
-                f"Give a DataFrame, as the model has categories: {listing(categories)}."
+                f"Give a DataFrame, as the model has categories: {listing(data.categories)}."
             )
+        return _encoded(self._checked(table, reset=False), data)
+
+    def _checked(self, table: Any, reset: bool) -> pd.DataFrame:
+        """A DataFrame keeps its categories. Anything else must hold numbers."""
+        labelled = isinstance(table, pd.DataFrame) and not table.empty
+        options = {"skip_check_array": True} if labelled else {"dtype": float}
         try:
-            return validate_data(
-                self, table, reset=reset, dtype=float, ensure_all_finite="allow-nan"
+            table = validate_data(
+                self, table, reset=reset, ensure_all_finite="allow-nan", **options
             )
         except ValueError as error:
             raise InputError(str(error)) from None
+        frame = pd.DataFrame(table).infer_objects()
+        return frame.set_axis(distinct(list(map(str, frame.columns))), axis=1)
 
 
 def with_new_rows(result: M, records: Records) -> M:
     """`result`, carrying more rows for it to label."""
-    frame = _matching_part(records, result.data)
-    values = coded(frame, result.data.categories).to_numpy(dtype=float)
+    values = _encoded(_matching_part(records, result.data), result.data)
     result.data.encode(values)
-    return replace(result, new_rows=values, new_row_names=tuple(_row_names(frame, values)))
-
-
-def _usable_part(records: Records, categories: Categories) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The columns of numbers and categories, and the notes on what was read and left out."""
-    text = list(records.frame.select_dtypes(exclude=["number", "bool"]))
-    if len(text) == records.frame.shape[1] and len(categories) < 2:
-        raise InputError(
-            "Clustering needs numbers, or two columns of categories, and every column has text: "
-            f"{listing(text)}."
-        )
-    others = [name for name in text if name not in categories]
-    notes = [f"Left out, as not numbers: {listing(others)}."] if others else []
-    return records.frame.drop(columns=others), (*records.notes, *notes)
+    return replace(result, new_rows=values, new_row_names=row_names(records.frame))
 
 
 def _matching_part(records: Records, data: Data) -> pd.DataFrame:
-    """The columns that were fitted, found by name. Text, and any of no use, may be absent."""
-    given = list(map(str, records.frame.columns))
-    needed = set(data.used_names) - set(data.categories)
-    found = zip(data.modelled_names, matches(data.modelled_names, given), strict=True)
-    names = [name for name, places in found if places or name in needed]
-    places = locate(names or data.used_names, given, "column for new rows")
-    frame = records.frame.iloc[:, places].set_axis(names, axis=1)
-    if text := [name for name in text_columns(frame) if name not in data.categories]:
-        raise InputError(f"The new rows have text where numbers were fitted: {listing(text)}.")
-    return frame.reindex(columns=data.column_names)
+    """The columns that were fitted, found by name. Categories, and any of no use, may be absent."""
+    needed = data.used[~data.encoder.categorical[data.used]]
+    modelled = [*data.used, *(marginal.place for marginal in data.background)]
+    return data.encoder.select(records.frame, needed, np.setdiff1d(modelled, needed))
 
 
-def _row_names(table: Any, values: Floats) -> Sequence[str | int]:
-    if not isinstance(table, pd.DataFrame):
-        return range(len(values))
-    return [name if isinstance(name, int) else str(name) for name in table.index.tolist()]
+def _encoded(frame: pd.DataFrame, data: Data) -> Floats:
+    """A category that the fit did not see counts as missing."""
+    values = data.encoder.values(frame)
+    return np.where(data.encoder.categorical & (values == UNKNOWN), np.nan, values)

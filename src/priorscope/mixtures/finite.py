@@ -14,7 +14,7 @@ from priorscope.mixtures.data import Data
 from priorscope.mixtures.em import SizeFit, fit_size
 from priorscope.mixtures.estimator import Mixture
 from priorscope.mixtures.finite_result import CRITERIA, FiniteClustering, finite_log_joint
-from priorscope.mixtures.fitted import with_incomplete_rows
+from priorscope.mixtures.fitted import for_every_row
 from priorscope.mixtures.hyperparameters import hyperprior_for
 from priorscope.tasks.runner import Runner
 
@@ -91,12 +91,12 @@ class FiniteMixture(Mixture):
 
         heaviest_first = np.argsort(-best.responsibilities.sum(axis=0), kind="stable")
         shares = best.responsibilities[:, heaviest_first]
-        membership = with_incomplete_rows(data, shares, partial(finite_log_joint, data, shares))
+        membership = for_every_row(data, shares, partial(finite_log_joint, data, shares))
         cautions = []
         if self.n_clusters is None and best.scores.size == self.max_clusters > 1:
             cautions.append(
                 f"By {CRITERIA[criterion]} the largest size tried is the best, so there may be "
-                f"more than {self.max_clusters} clusters. Raise --max-clusters, or max_clusters."
+                f"more than {self.max_clusters} clusters."
             )
         return FiniteClustering(
             data=data,

@@ -40,7 +40,7 @@ class FiniteClustering(FittedMixture):
     candidates: tuple[em.SizeScores, ...]
 
     def log_joint(self, points: Floats) -> Floats:
-        return finite_log_joint(self.data, self.membership[self.data.complete], points)
+        return finite_log_joint(self.data, self.membership[self.data.fitted], points)
 
     def log_predictive(self, points: Floats) -> Floats:
         return np.logaddexp.reduce(self.log_joint(points), axis=1)
@@ -73,11 +73,14 @@ class FiniteClustering(FittedMixture):
         return {name: int(scores[name].idxmax()) for name in CRITERIA if name in scores}
 
     def summary(self) -> str:
-        found = f"{counted(self.num_clusters, 'cluster')} in {counted(len(self.labels), 'row')}"
+        found = f"{counted(self.num_clusters, 'cluster')} in {self.extent}"
         if len(self.candidates) == 1:
             return f"EM fitted {found}."
         others = [f"{CRITERIA[c]} {k}" for c, k in self.choices().items() if c != self.criterion]
-        return f"By {CRITERIA[self.criterion]}, EM finds {found} (by {', by '.join(others)})."
+        text = f"By {CRITERIA[self.criterion]}, EM finds {found} (by {', by '.join(others)})."
+        if self.num_clusters == self.candidates[-1].size:
+            return f"{text} That is the largest size tried, so there may be more."
+        return text
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {

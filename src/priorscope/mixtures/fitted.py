@@ -12,7 +12,7 @@ from scipy.special import softmax
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.columns import kind_name
 from priorscope.mixtures.data import Data
-from priorscope.names import distinct
+from priorscope.names import counted, distinct
 from priorscope.results import Result
 
 _MOST_PROFILED_COLUMNS = 8
@@ -34,6 +34,12 @@ class FittedMixture(Result):
     @property
     def num_clusters(self) -> int:
         return self.membership.shape[1]
+
+    @property
+    def extent(self) -> str:
+        """The number of rows, and of cases if those are fewer."""
+        rows, cases = counted(len(self.labels), "row"), int(self.data.first_of_case.sum())
+        return rows if cases == len(self.labels) else f"{counted(cases, 'case')} ({rows})"
 
     @abstractmethod
     def log_joint(self, points: Floats) -> Floats:
@@ -90,24 +96,27 @@ class FittedMixture(Result):
             A row for each cluster, and a last one named "stray" if there are stray rows.
         """
         data, count = self.data, self.membership.shape[1]
+        once = data.first_of_case
         columns = np.sort(data.used[self.telling_columns()[:most_columns]])
-        groups = pd.DataFrame(data.values[:, columns]).groupby(self.labels)
+        groups = pd.DataFrame(data.values[np.ix_(once, columns)]).groupby(self.labels[once])
         table = groups.mean()
         for place, j in enumerate(columns):
             if levels := data.categories.get(data.column_names[j]):
                 modes = groups[place].agg(lambda codes: codes.mode().min())
                 table[place] = modes.map(dict(enumerate(levels)))
         table = table.reindex(pd.RangeIndex(count, name="cluster"))
-        table.insert(0, "rows", np.bincount(self.labels, minlength=count))
+        sizes = {"rows": self.labels} | ({} if once.all() else {"cases": self.labels[once]})
+        for place, (name, labels) in enumerate(sizes.items()):
+            table.insert(place, name, np.bincount(labels, minlength=count))
         if count > self.num_clusters:
             table = table.rename(index={self.num_clusters: "stray"})
-        names = ["cluster", "rows", *(data.column_names[j] for j in columns)]
+        names = ["cluster", *sizes, *(data.column_names[j] for j in columns)]
         return table.set_axis(distinct(names)[1:], axis=1)
 
     def telling_columns(self) -> Integers:
         """Places in `data.used`, by falling share of their variance that lies between clusters."""
         data = self.data
-        inside = self.labels < self.num_clusters
+        inside = (self.labels < self.num_clusters) & data.first_of_case
         cells = (data.values[np.ix_(inside, data.used)] - data.centre) / data.spread
         parts = [
             cells[:, [j]] == np.arange(len(data.categories[name]))
@@ -130,6 +139,7 @@ class FittedMixture(Result):
             "labels": self.labels,
             "label_probabilities": self.assignments()["probability"].to_numpy().round(4),
             "rows": self.data.row_names,
+            "num_cases": int(self.data.first_of_case.sum()),
             "columns": self.data.modelled_names,
             "unrelated_columns": self.data.background_names,
             "component": self.data.component,
@@ -148,13 +158,11 @@ class FittedMixture(Result):
         return keys
 
 
-def with_incomplete_rows(
-    data: Data, membership: Floats, log_joint: Callable[[Floats], Floats]
-) -> Floats:
+def for_every_row(data: Data, membership: Floats, log_joint: Callable[[Floats], Floats]) -> Floats:
     """Extend the fitted rows' membership to every row of the table."""
     everyone = np.empty((len(data.values), membership.shape[1]))
-    everyone[data.complete] = membership
-    if not data.complete.all():
-        points = data.encode(data.values[~data.complete])
-        everyone[~data.complete] = softmax(log_joint(points), axis=1)
-    return everyone
+    everyone[data.fitted] = membership
+    incomplete = data.first_of_case & ~data.fitted
+    if incomplete.any():
+        everyone[incomplete] = softmax(log_joint(data.encode(data.values[incomplete])), axis=1)
+    return everyone[data.originals]

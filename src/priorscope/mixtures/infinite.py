@@ -12,7 +12,7 @@ from priorscope.mixtures.components import Family, Mixed
 from priorscope.mixtures.consensus import vote_shares
 from priorscope.mixtures.data import Data
 from priorscope.mixtures.estimator import Mixture
-from priorscope.mixtures.fitted import with_incomplete_rows
+from priorscope.mixtures.fitted import for_every_row
 from priorscope.mixtures.hyperparameters import Hyperprior, hyperprior_for, require_hyperparameter
 from priorscope.mixtures.merging import count_in_draws, merge_components
 from priorscope.mixtures.posterior import Posterior, sample_posterior
@@ -102,13 +102,14 @@ class InfiniteMixture(Mixture):
         summary = posterior.summary()
         coordinates = data.coordinates(summary.shape)
         clusters = merge_components(coordinates, summary.labels)
-        membership = with_incomplete_rows(
+        membership = for_every_row(
             data,
             vote_shares(posterior.partitions, clusters.labels)[0],
             lambda points: log_joint_by_label(family, rows, summary, clusters.labels, points),
         )
         labels = membership.argmax(axis=1)
-        labels[data.complete] = clusters.labels
+        labels[data.fitted] = clusters.labels
+        labels = labels[data.originals]
         return Clustering(
             data=data,
             labels=labels,
@@ -162,7 +163,7 @@ def _with_shared_shape(model: Model, seed: int) -> Model:
 
 def _disagreement(posterior: Posterior) -> str:
     chains, sweeps = posterior.cluster_counts.shape
-    cure = f"Run more than {sweeps:,} sweeps (--sweeps, or n_sweeps)."
+    cure = f"Run more than {sweeps:,} sweeps."
     if math.isnan(posterior.r_hat):
         return f"The chains are too short to tell whether they agree. {cure}"
     r_hat = f"R-hat is {posterior.r_hat:.3g}, and should be under {LARGEST_R_HAT}"

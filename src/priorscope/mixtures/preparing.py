@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Flags, Floats, Integers
-from priorscope.errors import InputError, choose
+from priorscope.errors import InputError, Option, choose
 from priorscope.mixtures.arcsinh import Arcsinh, needed_arcsinh
 from priorscope.mixtures.background import fit_marginals
-from priorscope.mixtures.columns import Categories, column_kind
+from priorscope.mixtures.columns import column_kind
 from priorscope.mixtures.components import COMPONENTS, Family
 from priorscope.mixtures.components.mixed import COUNT, NUMBER
 from priorscope.mixtures.coordinates import WIDE
@@ -17,8 +17,10 @@ from priorscope.mixtures.data import Data, acceptable, projected, require_suitab
 from priorscope.mixtures.projection import Projection, fit_projection, needs_projection
 from priorscope.mixtures.scaling import standard_numbers
 from priorscope.mixtures.screening import unrelated_columns
+from priorscope.mixtures.table import CaseTable
 from priorscope.names import counted, listing
-from priorscope.tables.oddities import dominant_cell_notes
+from priorscope.tables.encoder import Encoder
+from priorscope.tables.scaling import wild_cell_notes, wild_cells
 from priorscope.tasks.seeds import task_rng
 
 # The choices of component that look at what each column holds.
@@ -51,22 +53,18 @@ class _Numbers(NamedTuple):
     projection: Projection | None = None
 
 
-def prepare(
-    values: Floats,
-    row_names: Sequence[str | int],
-    column_names: Sequence[str],
-    categories: Categories,
-    component: str,
-    seed: int,
-) -> tuple[Data, list[str]]:
-    """The data for a kind of component ("auto" picks one), and notes on what was done."""
-    if len(values) > MOST_ROWS or values.size > MOST_CELLS:
+def require_size(rows: int, columns: int) -> None:
+    if rows > MOST_ROWS or rows * columns > MOST_CELLS:
         raise InputError(
             f"The table is too large: the limits are {MOST_ROWS:,} rows and {MOST_CELLS:,} cells. "
             "Fit a sample, and label the rest with predict."
         )
-    names = np.array(column_names, dtype=object)
-    plan = _plan(values, names, categories, component)
+
+
+def prepare(table: CaseTable, component: str, seed: int) -> tuple[Data, list[str]]:
+    """The data for a kind of component ("auto" picks one), and notes on what was done."""
+    values, names = table.values, np.array(table.encoder.variable_names, dtype=object)
+    plan = _plan(values, table.encoder, component)
     notes, mixed = _plan_notes(plan, names), plan.component == "mixed"
     kinds = plan.kinds if mixed else np.full(len(names), NUMBER)
     used = plan.used[np.argsort(kinds[plan.used], kind="stable")]
@@ -93,18 +91,19 @@ def prepare(
     low, step = np.where(kinds[discrete] == 2, [low, high - low], [[0.0], [1.0]])
     rows = np.hstack([numbers.rows, (values[complete][:, discrete] - low) / step])
     used = np.concatenate([numbers.places, discrete])
+    first_rows = np.unique(table.of_row, return_index=True)[1]
     data = Data(
         component="gaussian" if numbers.projection and not mixed else plan.component,
-        row_names=tuple(row_names),
-        column_names=tuple(column_names),
-        values=values,
-        complete=complete,
+        row_names=table.row_names,
+        encoder=table.encoder,
+        values=values[table.of_row],
+        originals=first_rows[table.of_row],
+        fitted=np.isin(np.arange(len(table.of_row)), first_rows[complete]),
         used=used,
         centre=np.concatenate([numbers.centre, low]),
         spread=np.concatenate([numbers.spread, step]),
         rows=np.ascontiguousarray(projected(rows, numbers.projection)),
         kinds=tuple(kinds[used].tolist()) if mixed else (),
-        categories=dict(categories),
         projection=numbers.projection,
         transform=numbers.transform,
         background=fit_marginals(values, plan.unrelated, plan.kinds),
@@ -112,26 +111,30 @@ def prepare(
     _require_affordable(len(values), data.rows.shape[1], data.family, data.component)
     modelled = np.union1d(plan.used, plan.unrelated)
     measured = modelled[plan.kinds[modelled] <= COUNT]
-    dominant = dominant_cell_notes(
-        values[:, measured], list(map(str, row_names)), names[measured].tolist()
+    cells, case_names = values[:, measured], [table.row_names[row] for row in first_rows]
+    treatment = "It does not set the column's scale."
+    wild = wild_cell_notes(
+        cells, wild_cells(cells), case_names, names[measured].tolist(), treatment
     )
-    return data, [*notes, *numbers.notes, *dominant]
+    return data, [*table.notes, *notes, *numbers.notes, *wild]
 
 
 def known_component(component: str) -> str:
     """The component that a user's spelling names."""
-    return choose("component", component, {key: key for key in (*BY_COLUMN, *COMPONENTS)})
+    return choose(Option("component"), component, {key: key for key in (*BY_COLUMN, *COMPONENTS)})
 
 
-def _plan(values: Floats, names: np.ndarray, categories: Categories, component: str) -> _Plan:
+def _plan(values: Floats, encoder: Encoder, component: str) -> _Plan:
+    names = np.array(encoder.variable_names, dtype=object)
+    levels = np.array([len(variable.levels or ()) for variable in encoder.variables])
     used, kinds = _informative_columns(values), np.full(len(names), NUMBER)
     unrelated = used[:0]
     if component in BY_COLUMN:
-        kinds[used] = _kinds(values[:, used], names[used].tolist(), categories)
+        kinds[used] = _kinds(values[:, used], levels[used])
         if component == "auto":
             aside = _unrelated(values[:, used], kinds[used])
             used, unrelated = used[~aside], used[aside]
-        has_text = any(name in categories for name in names[used])
+        has_text = bool(levels[used].any())
         component = _suitable_component(values[:, used], kinds[used], component, has_text)
     if component != "mixed":
         require_suitable(values[:, used], names[used].tolist(), component)
@@ -187,8 +190,7 @@ def _informative_columns(values: Floats) -> Integers:
     return np.flatnonzero(low < high if (low < high).any() else low == high)
 
 
-def _kinds(values: Floats, names: Sequence[str], categories: Categories) -> Integers:
-    levels = np.array([len(categories.get(name, ())) for name in names])
+def _kinds(values: Floats, levels: Integers) -> Integers:
     kinds = np.array([column_kind(cells) for cells in values.T])
     if (kinds[levels == 0] <= COUNT).sum() > WIDE:
         # Many counts, such as pixels or words, are correlated, which only numbers can be here.
@@ -216,9 +218,7 @@ def _kind_notes(names: np.ndarray, kinds: Integers) -> list[str]:
     if (counts := kinds == COUNT).any():
         notes.append(f"Modelled as counts: {listing(names[counts])}.")
     if (categories := kinds > COUNT).any():
-        notes.append(
-            f"Modelled as categories: {listing(names[categories])}. Drop any that holds the answer."
-        )
+        notes.append(f"Modelled as categories: {listing(names[categories])}.")
     return notes
 
 

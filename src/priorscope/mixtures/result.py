@@ -68,7 +68,7 @@ class Clustering(FittedMixture):
         return int(self.components.max()) + 1
 
     def log_joint(self, points: Floats) -> Floats:
-        labels = self.labels[self.data.complete]
+        labels = self.labels[self.data.fitted]
         state = State(self.components, self.prior, self.concentration, self.posterior.mean_shape)
         return predictive.log_joint_by_label(
             self.data.family, self.data.rows, state, labels, points
@@ -121,7 +121,7 @@ class Clustering(FittedMixture):
         -------
         DataFrame, shape (rows, rows)
         """
-        names = np.array(self.data.row_names, dtype=object)[self.data.complete]
+        names = np.array(self.data.row_names, dtype=object)[self.data.fitted]
         places = np.arange(len(names))
         if rows is not None:
             places = places[locate(rows, list(map(str, names)), "fitted row")]
@@ -192,7 +192,7 @@ class Clustering(FittedMixture):
         strays = f" and {counted(self.num_strays, 'stray row')}" if self.num_strays else ""
         found = counted(self.num_clusters, "cluster")
         sentences = [
-            f"Found {found}{strays} in {counted(len(self.labels), 'row')}.",
+            f"Found {found}{strays} in {self.extent}.",
             self.separation_finding(),
             f"Nine in ten draws from the posterior have {_span(*self.num_clusters_interval())}.",
             self.sensitivity_finding(),

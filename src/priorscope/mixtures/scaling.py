@@ -7,10 +7,7 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.ties import spread_ties
 from priorscope.names import listing
-
-_TAME_WIDTHS = 5
-# In standard deviations:
-_WIDEST_RANGE = 1e5
+from priorscope.tables.scaling import standardised
 
 
 class Numbers(NamedTuple):
@@ -33,20 +30,6 @@ def standard_numbers(cells: Floats, names: np.ndarray, drop_implied: bool, seed:
         rows = rows[:, kept]
     rows, tied_notes = spread_ties(rows, names[kept], seed)
     return Numbers(rows, kept, centre[kept], spread[kept], notes + tied_notes)
-
-
-def standardised(rows: Floats) -> tuple[Floats, Floats, Floats]:
-    # Dividing by a power of two first keeps squares in range whatever the units, and is exact.
-    unit = np.ldexp(0.5, np.frexp(np.abs(rows).max(axis=0))[1])
-    scaled = rows / unit
-    # A wild value must not set the scale, or the other rows would all look alike.
-    low, high = np.quantile(scaled, [0.05, 0.95], axis=0, method="nearest")
-    reach = np.where(low < high, _TAME_WIDTHS * (high - low), np.inf)
-    tame = np.clip(scaled, low - reach, high + reach)
-    centre, spread = tame.mean(axis=0), np.where(np.ptp(tame, axis=0) > 0, tame.std(axis=0), 1.0)
-    # Squares of values further out would round away the other rows' part in a cluster's totals.
-    standard = np.clip((scaled - centre) / spread, -_WIDEST_RANGE, _WIDEST_RANGE)
-    return standard, centre * unit, spread * unit
 
 
 def _implied_columns(rows: Floats) -> Integers:

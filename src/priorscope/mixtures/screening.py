@@ -13,9 +13,9 @@ from priorscope.mixtures.arcsinh import fit_arcsinh, has_spike
 from priorscope.mixtures.components.mixed import COUNT, NUMBER
 from priorscope.mixtures.coordinates import root_counts
 from priorscope.mixtures.modes import FEWEST_IN_MODE, STRONG_VALLEY, deepest_valley
-from priorscope.mixtures.scaling import standardised
 from priorscope.mixtures.ties import rounding_steps
 from priorscope.numerics.spacing import evenly_spaced
+from priorscope.tables.scaling import standardised
 from priorscope.tasks.seeds import task_rng
 
 _FEWEST_ROWS, _MOST_COLUMNS = 50, 1000

@@ -19,6 +19,10 @@ _MEANINGS = {
         "The Seeger–Maurer bound is for a classifier drawn anew from a fitted distribution for "
         "each case. It pays for the sample error, and for how far fitting moved from the prior."
     ),
+    "binomial": (
+        "The binomial bound is for a logistic regression that saw none of the scored cases. It "
+        "pays only for the errors on them."
+    ),
     "pac_mdl": (
         "PAC-MDL is for a given set of test cases, whose inputs may be known in advance. It pays "
         "for the training errors, and for the length of the predicted labels’ description."
@@ -39,7 +43,10 @@ def plot(result: Bounds) -> Figure:
     for name, rate in result.error_rates.items():
         (line,) = axes.plot(sizes, [rates[name] for rates in curves], label=TITLES[name])
         axes.plot(result.rows, rate, "o", color=line.get_color())
-    if result.sample_error > 0:
+    if result.holdout:
+        baseline = result.holdout.baseline_error
+        axes.axhline(baseline, color=MUTED, lw=1, ls="dashed", label="Always the commoner class")
+    elif result.sample_error > 0:
         axes.axhline(result.sample_error, color=MUTED, lw=1, ls="dashed", label="Sample error")
     log_scale(axes, "x")
     axes.set(xlabel="Labelled cases", ylabel="Error at most", ylim=(0, None))
@@ -54,7 +61,7 @@ def page(result: Bounds) -> Page:
     )
     meanings = [_MEANINGS[name] for name in result.error_rates]
     table = Table(
-        "bounds", result.to_frame(), f"Each may fail on a share {result.delta:g} of samples."
+        "bounds", result.to_frame(), f"Each may fail on a share {result.delta_each:g} of samples."
     )
     return Page(
         "Bounds on error",

@@ -24,7 +24,7 @@ _MOST_CLUSTERS_SHOWN = 30
 def draw_rows(axes: Axes, result: FittedMixture) -> None:
     """The rows by cluster, with the predictive density if there are one or two columns."""
     data = result.data
-    values, labels = data.values[data.complete], result.labels[data.complete]
+    values, labels = data.values[data.fitted], result.labels[data.fitted]
     columns = column_axes(data)
     if len(data.used) == 1:
         _draw_histogram(axes, result, columns[0].places(values[:, data.used[0]]), labels)
@@ -103,7 +103,7 @@ def restarts_figure(result: FiniteClustering) -> Figure:
 
 
 def coclustering_figure(result: Clustering) -> Figure:
-    fitted = result.assignments()[result.data.complete]
+    fitted = result.assignments()[result.data.fitted]
     order = np.lexsort((-fitted["probability"], fitted["cluster"]))
     shown = order[evenly_spaced(len(order), _MOST_COCLUSTERED)]
     figure = new_figure(6.2, 5.2)

@@ -16,7 +16,7 @@ _LONGEST_LABEL = 40
 def page(result: EvidenceResult) -> Page:
     sections = [_relevance(result), _evidence(result), _calibration(result)]
     if result.hmc is not None:
-        sections.append(_posterior(result.hmc, result.committee.encoder.names))
+        sections.append(_posterior(result.hmc, result.committee.design.encoder.names))
     if result.test is not None:
         table = Table("predictions", result.predictions, max_rows=20)
         sections.append(Section("Predictions", [table]))
@@ -125,7 +125,7 @@ def _calibration(result: EvidenceResult) -> Section:
     return Section("Calibration", [Picture("calibration", figure, caption), table])
 
 
-def _posterior(check: PosteriorCheck, names: list[str]) -> Section:
+def _posterior(check: PosteriorCheck, names: tuple[str, ...]) -> Section:
     text = (
         f"The best network was sampled with its precisions fixed, by {check.chains} chains of "
         f"{check.draws:,} draws, and compared on {check.rows} rows. The worst R-hat is "

@@ -7,6 +7,8 @@ new ones. A record is upgraded before those inside it, so it sees them as they w
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from priorscope.storage.records import Tree
 from priorscope.storage.schema import RECORDS, map_records
 
@@ -86,6 +88,41 @@ def _arguments(old: Tree) -> Tree:
     return ungrouped | alone | old
 
 
+# Evidence and bounds
+
+
+def _evidence(old: Tree) -> Tree:
+    seen: Tree = {"kinds": [], "unit": None, "units": np.zeros(0, dtype=np.int64)}
+    return {"log_bayes_factor": None, "hmc": None, "num_cases": old["num_rows"], "seen": seen} | old
+
+
+def _committee(old: Tree) -> Tree:
+    added = {"sharpening": 1.0, "training_range": None, "wide_limit": None, "linear": None}
+    return added | _with_design(old)
+
+
+def _with_design(old: Tree) -> Tree:
+    """One record of columns held both what each is and how it is scaled."""
+    new, design = dict(old), dict(old["encoder"])
+    del new["encoder"]
+    columns = design.pop("columns")
+    design["encoder"] = _encoder([(own["name"], own["levels"]) for own in columns])
+    design["terms"] = [
+        {key: own[key] for key in ("centre", "scale", "power")} | {"marks_missing": own["gaps"]}
+        for own in columns
+    ]
+    return new | {"design": design}
+
+
+def _encoder(columns: list[tuple[str, Any]]) -> Tree:
+    """With a variable for each column, from its name and any levels."""
+    variables = [
+        {"name": name, "columns": [place], "levels": levels, "marks": []}
+        for place, (name, levels) in enumerate(columns)
+    ]
+    return {"names": [name for name, _ in columns], "variables": variables, "repeats": []}
+
+
 # Mixtures
 
 
@@ -101,7 +138,11 @@ def _cluster(old: Tree) -> Tree:
 
 def _mixture_data(old: Tree) -> Tree:
     numbers_only: Tree = {"kinds": [], "categories": {}, "background": []}
-    return numbers_only | {"projection": None, "transform": None} | old
+    new: Tree = numbers_only | {"projection": None, "transform": None} | old
+    categories = new.pop("categories")
+    new["encoder"] = _encoder([(name, categories.get(name)) for name in new.pop("column_names")])
+    new["fitted"] = new.pop("complete")
+    return new | {"originals": np.arange(len(new["fitted"]))}
 
 
 _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
@@ -119,8 +160,11 @@ _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     "induction": _induction,
     "arguments": _arguments,
     # Evidence and bounds
-    "evidence": _adding(log_bayes_factor=None, hmc=None),
-    "committee": _adding(sharpening=1.0, training_range=None, wide_limit=None, linear=None),
+    "evidence": _evidence,
+    "committee": _committee,
+    "rivals": _adding(baseline=None, predictive=None),
+    "bounds": _adding(holdout=None),
+    "stochastic_classifier": _with_design,
     "predicted_rows": _adding(notes=[]),
     # Mixtures
     "cluster": _cluster,

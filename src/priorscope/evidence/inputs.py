@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
-from priorscope.errors import InputError, choose
+from priorscope.errors import InputError, Option, choose
 from priorscope.evidence.committee import Target
-from priorscope.evidence.features import moments, numbers
 from priorscope.names import counted, distinct
-from priorscope.tables.oddities import dominant_cell_notes
+from priorscope.tables.encoder import numbers
+from priorscope.tables.scaling import moments
 from priorscope.tables.sheet import as_pandas
 
 MAX_CLASSES = 50
@@ -59,7 +59,7 @@ def target_column(y: Any, frame: pd.DataFrame) -> pd.Series:
 def infer_task(cells: pd.Series, task: str | None) -> tuple[str, str]:
     """Regression or classification, with a sentence that says why."""
     if task is not None:
-        task = choose("task", task, TASKS)
+        task = choose(Option("task"), task, TASKS)
         return task, f"Took the task as {task}, as asked."
     count = cells.nunique()
     if not pd.api.types.is_numeric_dtype(cells):
@@ -70,7 +70,7 @@ def infer_task(cells: pd.Series, task: str | None) -> tuple[str, str]:
         task, reason = "classification", f"holds only {count} whole numbers in a row"
     else:
         task, reason = "regression", f"holds {counted(count, 'different number')}"
-    return task, f"Took the task as {task}, since {cells.name!r} {reason}; --task overrides this."
+    return task, f"Took the task as {task}, since {cells.name!r} {reason}."
 
 
 def describe_target(cells: pd.Series, task: str) -> Target:
@@ -91,24 +91,11 @@ def describe_target(cells: pd.Series, task: str) -> Target:
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"{name!r} has {len(classes):,} classes, past the limit of {MAX_CLASSES}. If it holds "
-            "quantities, use regression."
+            "quantities, use ",
+            Option("task", "regression"),
+            " or EvidenceRegressor.",
         )
     return Target(name=name, classes=classes)
-
-
-def supervised(X: Any, y: Any, task: str | None) -> tuple[pd.DataFrame, pd.Series, Target]:
-    """The inputs, the target's cells and its description."""
-    frame = input_table(X)
-    cells = target_column(y, frame)
-    return frame, cells, describe_target(cells, infer_task(cells, task)[0])
-
-
-def dominant_cells(frame: pd.DataFrame, cells: pd.Series, target: Target) -> list[str]:
-    """A note for each cell that holds most of the variance of an input, or of the target."""
-    columns = {str(name): own for name, own in frame.items() if pd.api.types.is_numeric_dtype(own)}
-    named = [*columns.items()] if target.classes else [(target.name, cells), *columns.items()]
-    values = np.reshape([numbers(own, name) for name, own in named], (len(named), len(frame)))
-    return dominant_cell_notes(values.T, list(map(str, frame.index)), [name for name, _ in named])
 
 
 def _are_codes(cells: pd.Series) -> bool:
