@@ -69,7 +69,7 @@ def test_the_exact_probability_is_that_of_drawing_weights(cancer):
     draws = rng.normal(classifier.weights, size=(5000, len(classifier.weights)))
     expected = (draws @ features.T > 0).mean(axis=0)
     assert classifier.probability(cancer[0]) == pytest.approx(expected, abs=0.03)
-    assert np.mean(classifier.predict(cancer[0]) == cancer[1].astype(str)) > 0.9
+    assert np.mean(classifier.predict(cancer[0]) == cancer[1]) > 0.9
 
 
 def test_the_gradient_matches_differences():

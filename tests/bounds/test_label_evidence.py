@@ -37,10 +37,10 @@ def test_labels_that_follow_a_structure_give_a_tighter_bound():
 @pytest.mark.parametrize(
     ("covariance", "labels", "message"),
     [
-        (np.ones((2, 2)), [0, 1], "--noise"),
+        (np.ones((2, 2)), [0, 1], "noise=0.01"),
         (1 - np.eye(2), [0, 1], "semi-definite"),
         (np.eye(3), [0, 1], "each of the 3"),
-        (np.eye(3), [0, 1, 2], "--positive"),
+        (np.eye(3), [0, 1, 2], "`positive`"),
         (np.eye(3), {"7": 1}, "Unknown object"),
         (np.eye(2), [None, None], "No case"),
     ],
@@ -58,7 +58,7 @@ def test_the_command_keeps_the_labels_out_of_the_prior(cli, tmp_path):
     by_column = cli("bounds", tmp_path / "labelled.csv", "--labels", "tame", *shared).json
     names = ("--has", *table.index[:4], "--lacks", *table.index[4:])
     by_name = cli("bounds", tmp_path / "plain.csv", *names, *shared).json
-    bundled = cli("bounds", "--labels", "category", "--positive", "mammal", *shared).json
+    bundled = cli("bounds", "--labels", "category", "`positive`", "mammal", *shared).json
     assert by_column["log_evidence"] == pytest.approx(by_name["log_evidence"])
     assert bundled["log_evidence"] == pytest.approx(by_name["log_evidence"])
     assert by_name["log_evidence"] > -14 * math.log(2)

@@ -87,7 +87,7 @@ def test_comparisons(cli, files, monkeypatch):
         ((), "--target"),
         (("--target", "prize"), "'price'"),
         (("--target", "town", "--task", "regression"), "Row 1, column 'town'"),
-        (("--target", "price", "--task", "classification"), "use regression"),
+        (("--target", "price", "--task", "classification"), "use --task regression"),
         (("--target", "price", "--hidden", "wide"), "hidden units"),
         (("--target", "price", "--hidden", 2, "--hidden", 3), "--compare architectures"),
         (("--target", "price", "--group", "shape"), "NAME=COLUMN"),

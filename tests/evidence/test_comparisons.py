@@ -60,7 +60,7 @@ def test_rotation_leaves_the_svm_alone_and_costs_relevance_its_sparseness(monkey
 
 
 def test_too_few_rows_are_refused():
-    with pytest.raises(ps.InputError, match="at least 15 rows"):
+    with pytest.raises(ps.InputError, match="at least 15 cases"):
         compare_rivals(*wave(10))
     with pytest.raises(ps.InputError, match="Class 'rare'"):
         compare_rivals(wave(21)[0], ["a", "b"] * 10 + ["rare"])

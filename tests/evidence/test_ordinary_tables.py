@@ -89,5 +89,5 @@ def test_a_cell_that_dominates_an_input_or_the_target_is_named(column):
     if column:
         table.loc[3, column] *= 1000
     notes = EvidenceRegressor(hidden=0).fit(table[["a", "b"]], table["y"]).result_.notes
-    named = [note.split(" holds")[0] for note in notes]
+    named = [note.split(" holds")[0] for note in notes if " holds" in note]
     assert named == ([f"Row 3, column {column!r}"] if column else [])

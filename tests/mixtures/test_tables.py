@@ -93,7 +93,7 @@ def test_the_component_suits_the_table(model):
         ([[1, np.inf], [2, 3]], "infinity"),
         (np.where(np.arange(80)[:, None] % 3 == np.arange(3), np.nan, X), "most gaps"),
         (pd.DataFrame({"size": [1, 2], "kind": ["a", "b"]}), "not numbers: 'kind'"),
-        (pd.DataFrame({"size": [1, 2], "day": pd.date_range("2020", periods=2)}), "numbers: 'day'"),
+        (pd.DataFrame({"size": range(12), "name": list("abcdefghijkl")}), "numbers: 'name'"),
         (np.random.default_rng(0).normal(size=(3, 200)), "Choose diagonal"),
         (np.broadcast_to(0.0, (2_000_001, 1)), "too large"),
     ],
