@@ -4,6 +4,7 @@ Each trial draws a fresh sample, and returns the bound and the quantity that it 
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -53,16 +54,36 @@ def luckiest_description(rng: np.random.Generator, delta: float) -> tuple[float,
     return pac_mdl(rows=100, test_rows=100, errors=errors, bits=bits, delta=delta), 60 - errors
 
 
-def fitted_classifier(rng: np.random.Generator, delta: float) -> tuple[float, float]:
-    """One useful input among twenty, so that overfitting is easy. Fresh cases give the truth."""
+def fitted_classifier(
+    rng: np.random.Generator, delta: float, repeated: str = ""
+) -> tuple[float, float]:
+    """One useful input among twenty, so that overfitting is easy. Fresh cases give the truth.
+
+    Cases may be `repeated` unevenly, as "copies" or as noisy measures of "units". The easy ones
+    stand most often, which flatters any score that counts rows. Of the certificate's two bounds,
+    this gives the one that comes nearer to failing.
+    """
     inputs = rng.standard_normal((10_150, 20))
     labels = inputs[:, 0] + 0.5 * rng.standard_normal(len(inputs)) > 0
+    rows = np.arange(150)
+    if repeated:
+        rows = np.repeat(rows, rng.geometric(np.where(np.abs(inputs[:150, 0]) > 0.7, 0.1, 0.7)))
+    seen, unit = inputs[rows], None
+    if repeated == "units":
+        seen, unit = seen + rng.normal(0, 0.05, seen.shape), rows
+        inputs = inputs + rng.normal(0, 0.05, inputs.shape)
     found = certify(
-        inputs[:150], labels[:150], hidden=8, delta=delta, seed=int(rng.integers(2**31))
+        seen, labels[rows], unit=unit, hidden=8, delta=delta, seed=int(rng.integers(2**31))
     )
-    assert found.classifier is not None
-    error = np.abs(found.classifier.probability(inputs[150:]) - labels[150:]).mean()
-    return found.error_rates["seeger_maurer"], float(error)
+    classifiers = {"seeger_maurer": found.classifier, "binomial": found.holdout.classifier}
+    pairs = [
+        (
+            found.error_rates[name],
+            float(np.abs(own.probability(inputs[150:]) - labels[150:]).mean()),
+        )
+        for name, own in classifiers.items()
+    ]
+    return min(pairs, key=lambda pair: pair[0] - pair[1])
 
 
 TRIALS: dict[str, Trial] = {
@@ -71,4 +92,6 @@ TRIALS: dict[str, Trial] = {
     "seeger-maurer": luckiest_hypothesis,
     "pac-mdl": luckiest_description,
     "certificate": fitted_classifier,
+    "certificate-copies": partial(fitted_classifier, repeated="copies"),
+    "certificate-units": partial(fitted_classifier, repeated="units"),
 }

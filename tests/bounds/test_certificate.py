@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit
+from scipy.stats import binom
 from sklearn.datasets import load_breast_cancer, make_circles
 
 import priorscope as ps
-from priorscope.bounds import certificate, certify
+from priorscope.bounds import certificate, certify, seeger_maurer
 from priorscope.bounds.classifier import directions
 from priorscope.bounds.posterior import Objective
 
@@ -125,3 +126,40 @@ def test_the_command_on_a_messy_table_and_its_saved_classifier(cli, tmp_path):
 def test_bad_labels_are_refused(labels, message):
     with pytest.raises(ps.InputError, match=message):
         certify(np.eye(12), labels)
+
+
+def test_the_two_bounds_share_delta_and_the_tighter_leads(cancer):
+    found = certify(*cancer, hidden=0)
+    errors = round(found.holdout.sample_error * found.rows)
+    assert binom.cdf(errors, found.rows, found.binomial) == pytest.approx(0.025)
+    given = {"rows": found.rows, "sample_error": found.sample_error, "kl": found.kl}
+    assert found.seeger_maurer == seeger_maurer(**given, delta=0.025)
+    assert found.error_bound == found.binomial < found.seeger_maurer
+    assert found.summary().index("binomial") < found.summary().index("Seeger")
+    assert np.mean(found.best_classifier.predict(cancer[0]) != cancer[1]) < found.error_bound
+
+    rings = certify(*make_circles(300, noise=0.05, factor=0.4, random_state=0), hidden=8)
+    assert rings.best_classifier is rings.classifier
+    assert rings.summary().index("Seeger") < rings.summary().index("binomial")
+
+
+def test_a_low_bound_on_a_rare_class_claims_no_skill():
+    rng = np.random.default_rng(0)
+    found = certify(rng.normal(size=(400, 2)), rng.random(400) < 0.05, hidden=0)
+    assert found.error_bound < 0.15 and "no better than always answering" in found.summary()
+
+
+@pytest.mark.parametrize("names", [(0, 1), (False, True), (-1.5, 2.5), ("0", "1"), ("no", 7)])
+def test_predictions_are_the_labels_that_were_given(names, tmp_path):
+    inputs = np.linspace(-1, 1, 100)[:, None]
+    labels = pd.Series([names[int(x > 0)] for x in inputs[:, 0]])
+    found = ps.load(certify(inputs, labels, hidden=0).save(tmp_path))
+    for classifier in (found.classifier, found.holdout.classifier):
+        assert np.mean(classifier.predict(inputs) == labels) > 0.9
+
+
+def test_the_command_keeps_labels_that_are_numbers(cli, tmp_path):
+    table = pd.DataFrame({"x": np.linspace(-1, 1, 100), "y": np.arange(100) // 50})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    cli("bounds", tmp_path / "t.csv", "--target", "y", "--hidden", 0, "--out", tmp_path / "out")
+    assert np.mean(ps.load(tmp_path / "out").classifier.predict(table) == table["y"]) > 0.9

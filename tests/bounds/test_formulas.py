@@ -50,6 +50,8 @@ def failures(name, trials, delta):
     [
         ("mcallester-finite", 200),
         ("mcallester-gaussian", 5),
+        ("certificate-copies", 5),
+        ("certificate-units", 5),
         ("seeger-maurer", 500),
         ("pac-mdl", 1000),
         ("certificate", 10),

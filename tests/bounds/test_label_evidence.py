@@ -58,7 +58,7 @@ def test_the_command_keeps_the_labels_out_of_the_prior(cli, tmp_path):
     by_column = cli("bounds", tmp_path / "labelled.csv", "--labels", "tame", *shared).json
     names = ("--has", *table.index[:4], "--lacks", *table.index[4:])
     by_name = cli("bounds", tmp_path / "plain.csv", *names, *shared).json
-    bundled = cli("bounds", "--labels", "category", "`positive`", "mammal", *shared).json
+    bundled = cli("bounds", "--labels", "category", "--positive", "mammal", *shared).json
     assert by_column["log_evidence"] == pytest.approx(by_name["log_evidence"])
     assert bundled["log_evidence"] == pytest.approx(by_name["log_evidence"])
     assert by_name["log_evidence"] > -14 * math.log(2)

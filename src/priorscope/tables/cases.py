@@ -19,7 +19,6 @@ NO_UNIT, EACH_ROW = "none", "row"
 _WHO = "participant|subject|subj|patient|person|respondent|individual|user|customer"
 _UNIT_TITLE = re.compile(rf"id|pid|({_WHO})[ .-]?(id|no\.?|nr|num|number|code|name)?")
 _FEWEST_MULTIPLES = 20
-_USUAL_COPIES = 0.9  # the quantile past which a row's copies say nothing of other rows'
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -129,7 +128,8 @@ def _with_copies(
         copied[kind.rows] = kind.are_copied(int((counts[kind.rows] - 1).sum()), len(values))
     if copied.any():
         copies = counts[copied]
-        factor = np.minimum(copies, np.quantile(copies, _USUAL_COPIES, method="lower")).mean()
+        # A few rows that were copied far more than the rest say nothing of other rows.
+        factor = np.minimum(copies, 2 * np.quantile(copies, 0.9, method="lower")).mean()
     else:
         # Only copying the whole table makes many counts all multiples of one number.
         factor = np.gcd.reduce(counts) if len(counts) >= _FEWEST_MULTIPLES else 1
