@@ -155,6 +155,19 @@ def test_scaling_uncovers_what_a_dominant_unit_hides(rng):
         discover(smooth_ring(), kind="similarity", scale=True)
 
 
+@pytest.mark.parametrize("binary", [False, True])
+def test_copies_of_features_are_no_evidence(binary, rng):
+    noise = rng.normal(size=(12, 40))
+    copied = np.tile(1.0 * (noise > 0) if binary else noise, 4)
+    result = discover(copied, ["partition"])
+    assert (result.verdict, result.num_features) == ("no structure", 40)
+
+
+def test_features_that_coincide_by_chance_all_count(rng):
+    values = 1.0 * (features_from(smooth_ring(8), 300, rng) > 0)
+    assert discover(values, ["partition"], holdout=False).num_features == 300
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_features_are_scaled_only_if_their_units_differ(seed):
     rng = np.random.default_rng(seed)

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from priorscope.arrays import Floats, Integers
+from priorscope.arrays import Flags, Floats, Integers
 from priorscope.covariance.folds import in_canonical_order
 from priorscope.covariance.replicates import equivalent_features
 from priorscope.covariance.scatter import Scatter
@@ -27,6 +28,8 @@ from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.skeleton import Skeleton
 from priorscope.names import listing
+from priorscope.tables.cases import find_cases
+from priorscope.tables.coincidences import patterns
 from priorscope.tables.objects import ObjectTable
 
 SIMILARITY_FEATURES = 1000
@@ -181,6 +184,13 @@ def prepare(
 
 def _mended(values: Floats, notes: list[str]) -> Floats:
     """Standardised features, without what would mislead the graph model."""
+    kept = _without_copies(values)
+    if not kept.all():
+        notes.append(
+            f"The {len(kept):,} features repeat each other more often than chance allows. Copies "
+            f"count once, which leaves {kept.sum():,}."
+        )
+        values = standardize(values[:, kept])
     if is_centred(values):
         notes.append(
             "Every feature has the same mean, as if centred, which no graph can express. A level "
@@ -188,6 +198,18 @@ def _mended(values: Floats, notes: list[str]) -> Floats:
         )
         values = standardize(with_shared_level(values))
     return values
+
+
+def _without_copies(values: Floats) -> Flags:
+    """The features to keep. A copy would be predicted from its twin, as if objects were related."""
+    kept = np.ones(values.shape[1], np.bool_)
+    # Features that no object has, or all do, are alike for a plainer reason.
+    varying = np.flatnonzero(np.fmin.reduce(values) < np.fmax.reduce(values))
+    features = values.T[varying]
+    if len(set(patterns(features))) < len(features):
+        kept[varying] = False
+        kept[varying[find_cases(pd.DataFrame(features)).kept]] = True
+    return kept
 
 
 def _once_each(table: ObjectTable, rows: Integers) -> ObjectTable:
