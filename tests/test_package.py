@@ -12,6 +12,7 @@ from priorscope.cli.app import COMMANDS
 
 ROWS = [
     {"numerics", "tables", "tasks"},
+    {"selection"},
     {"covariance"},
     {"graphs"},
     {"forms", "relations"},

@@ -8,8 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm, ortho_group, sem
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+from scipy.stats import ortho_group
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, Option, require_count
@@ -21,6 +20,8 @@ from priorscope.evidence.regressor import EvidenceRegressor
 from priorscope.evidence.sample import training_sample
 from priorscope.evidence.tuned import tuned_network, tuned_svm
 from priorscope.results import Result
+from priorscope.selection.comparison import NOTHING, compare_candidates
+from priorscope.selection.folds import Split, held_out_splits
 from priorscope.tables.design import fit_design
 from priorscope.tables.scaling import moments
 from priorscope.tasks.progress import Progress, silent
@@ -31,7 +32,6 @@ EVIDENCE, NETWORK, SVM = "evidence network", "cross-validated network", "cross-v
 METHODS = (EVIDENCE, NETWORK, SVM)
 MAX_ROWS = 3_000
 _USED = 0.05  # of the largest relevance
-_ALPHA = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,7 +126,7 @@ class _Comparison:
     cases: Integers
     shares: Floats
     task: str
-    folds: list[tuple[Integers, Integers]]
+    folds: list[Split]
     committee: int
     seed: int
 
@@ -188,7 +188,7 @@ def compare_rivals(
         cases=cases,
         shares=sample.shares[rows] / np.bincount(cases, sample.shares[rows])[cases],
         task=target.task,
-        folds=_folds(values, cases, target, folds),
+        folds=_folds(values, cases, target, folds, task_rng(seed, "rivals", "folds")),
         committee=committee,
         seed=seed,
     )
@@ -197,13 +197,16 @@ def compare_rivals(
     }
     found = Runner(jobs=jobs, progress=progress).map("Comparing methods", _trial, tasks)
     ignoring = [_baseline_losses(comparison, fold) for fold in range(folds)]
-    losses = [[found[method, False, fold][1] for fold in range(folds)] for method in METHODS]
+    losses = {NOTHING: np.concatenate(ignoring)}
+    for method in METHODS:
+        losses[method] = np.concatenate([found[method, False, fold][1] for fold in range(folds)])
+    verdict = compare_candidates(losses, dict.fromkeys(METHODS, 1) | {NOTHING: 0}, unit="case")
     return Rivals(
         target=target.name,
         task=target.task,
         trials=tuple(trial for trial, _ in found.values()),
         baseline=float(np.mean([_score(own, comparison) for own in ignoring])),
-        predictive=any(_clearly_lower(own, ignoring) for own in losses),
+        predictive=verdict.structured,
         seed=seed,
         settings={"folds": folds, "committee": committee},
         notes=tuple(notes),
@@ -211,17 +214,17 @@ def compare_rivals(
 
 
 def _folds(
-    values: Any, cases: Integers, target: Target, count: int
-) -> list[tuple[Integers, Integers]]:
+    values: Any, cases: Integers, target: Target, count: int, rng: np.random.Generator
+) -> list[Split]:
     if cases.max() + 1 < 5 * count:
         raise InputError(f"{count} folds need at least {5 * count} cases, not {cases.max() + 1}.")
     if not target.classes:
-        return list(GroupKFold(count).split(values, values, cases))
+        return held_out_splits(cases, count, rng)
     sizes = np.array([len(set(cases[values == code])) for code in range(len(target.classes))])
     if sizes.min() < count:
         rarest = target.classes[sizes.argmin()]
         raise InputError(f"Class {rarest!r} has too few cases for {count} folds. Leave it out.")
-    return list(StratifiedGroupKFold(count).split(values, values, cases))
+    return held_out_splits(cases, count, rng, strata=values)
 
 
 def _trial(comparison: _Comparison, method: str, rotated: bool, fold: int) -> tuple[Trial, Floats]:
@@ -285,12 +288,6 @@ def _baseline_losses(comparison: _Comparison, fold: int) -> Floats:
     if comparison.task == "regression":
         return _losses(np.average(values, weights=shares), comparison, test)
     return _losses(np.bincount(values, shares).argmax(), comparison, test)
-
-
-def _clearly_lower(losses: list[Floats], baseline: list[Floats]) -> bool:
-    """A paired test over the cases of all folds, which allows for trying every method."""
-    gains = np.concatenate(baseline) - np.concatenate(losses)
-    return bool(gains.mean() > norm.isf(_ALPHA / len(METHODS)) * sem(gains))
 
 
 def _model(method: str, comparison: _Comparison, inputs: int) -> Any:

@@ -1,0 +1,1 @@
+"""Which is the simplest account that predicts unseen data about as well as any?"""
