@@ -40,7 +40,7 @@ def case_table(frame: pd.DataFrame, unit: object, by_column: bool) -> CaseTable:
     values = _one_row_each(encoder.values(rows), cases, encoder.categorical)
     usable = ~encoder.categorical | (by_column & _repeating(encoder, values))
     encoder, values = encoder.keeping(usable), values[:, usable]
-    text = [name for name, owner in zip(encoder.names, encoder.owners(), strict=True) if owner < 0]
+    text = encoder.unread
 
     derived = derived_columns(values, encoder.categorical) if by_column and usable.any() else {}
     if derived:

@@ -133,7 +133,7 @@ def fit_design(
     every = pd.DataFrame(_all_inputs(encoder, tuple(terms), values))
     used = np.flatnonzero((every.nunique() > 1).to_numpy() & ~_complements(encoder, terms))
     if not len(used):
-        raise InputError("No input column varies, so there is nothing to predict from. ", *notes)
+        raise InputError(_nothing_to_predict_from(encoder))
     indicators = every.isin([0, 1, np.nan]).all().to_numpy()
     design = Design(
         encoder=encoder,
@@ -143,6 +143,15 @@ def fit_design(
         scales=np.where(indicators, 0.5, every.std(ddof=0))[used],
     )
     return design, [*notes, *_notes(design)]
+
+
+def _nothing_to_predict_from(encoder: Encoder) -> str:
+    if not encoder.unread:
+        return "No input column varies, so there is nothing to predict from."
+    return (
+        f"There is nothing to predict from: {listing(encoder.unread)} was left as text, of which "
+        "nearly every row has its own. If it holds dates, write them as 2024-01-31."
+    )
 
 
 def _all_inputs(encoder: Encoder, terms: tuple[Term, ...], values: Floats) -> Floats:

@@ -66,6 +66,11 @@ class Encoder:
     def categorical(self) -> Flags:
         return np.array([variable.levels is not None for variable in self.variables], dtype=bool)
 
+    @property
+    def unread(self) -> list[str]:
+        """The columns that hold no variable, and repeat none."""
+        return [self.names[place] for place in np.flatnonzero(self.owners() < 0)]
+
     def values(self, frame: pd.DataFrame) -> Floats:
         """(rows, variables), from a table with the training columns in their order."""
         values = np.empty((len(frame), len(self.variables)))
