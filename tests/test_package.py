@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -6,9 +7,12 @@ from pkgutil import resolve_name
 
 import networkx as nx
 import pytest
+import typer
 
 import priorscope as ps
-from priorscope.cli.app import COMMANDS
+from priorscope.cli.app import COMMANDS, build
+from priorscope.cli.flags import as_flag
+from priorscope.errors import Option
 
 ROWS = [
     {"numerics", "tables", "tasks"},
@@ -77,6 +81,21 @@ def test_help_fills_its_lines(cli):
 def test_help_lists_whatever_is_in_a_table(cli, monkeypatch, command, table):
     monkeypatch.setitem(resolve_name(f"priorscope.{table}"), "novelty", None)
     assert "novelty" in cli(command, "--help").out
+
+
+def test_flags_are_spelled_only_by_the_command_line():
+    # Dask's own command is the one exception.
+    flag = re.compile(r"(?<![-\w])--(?!nthreads)[a-z]")
+    spelling = [name for name, path in MODULES.items() if flag.search(path.read_text("utf-8"))]
+    assert spelling and [name for name in spelling if not name.startswith("cli")] == []
+
+
+def test_every_option_that_an_error_names_is_a_flag():
+    text = "".join(path.read_text("utf-8") for path in MODULES.values())
+    named = set(re.findall(r'Option\(\s*"(\w+)"', text))
+    commands = typer.main.get_command(build(COMMANDS)).commands.values()
+    flags = {flag for own in commands for option in own.params for flag in option.opts}
+    assert {name for name in named if as_flag(Option(name)) not in flags} == set()
 
 
 def imports_of(path):
