@@ -64,6 +64,22 @@ def test_a_folder_of_psychopy_exports(tmp_path):
     assert_rated(read_objects(tmp_path))
 
 
+def test_ratings_with_a_column_for_each_rater_or_for_each_pair():
+    frame = RATED.assign(subject=np.repeat(["P1", "P2", "P3", "P4"], 36))
+    frame = frame.assign(pair=frame["word1"] + "-" + frame["word2"])
+    for index, columns in (
+        (["word1", "word2"], "subject"),
+        ("pair", "subject"),
+        ("subject", "pair"),
+    ):
+        wide = frame.pivot(index=index, columns=columns, values="similarity")
+        assert_rated(objects(wide.reset_index()))
+
+
+def test_the_answers_of_a_jspsych_survey():
+    assert_rated(objects(RATED.assign(similarity=RATED["similarity"].map('{{"Q0":{}}}'.format))))
+
+
 def test_roles_can_be_given_and_are_reported():
     frame = RATED.set_axis(["vp", "links", "rechts", "urteil"], axis=1).assign(dauer=range(144))
     with pytest.raises(InputError) as refusal:
@@ -81,6 +97,7 @@ def test_practice_trials_and_conditions_stop_the_reading():
     with pytest.raises(InputError, match="'block' could change what a row means"):
         objects(frame)
     assert_rated(objects(frame, drop="practice"))
+    assert_rated(objects(frame.assign(block=frame["block"] == "main"), drop="block=False"))
     twice = pd.concat([RATED.assign(aspect="shape"), RATED.assign(aspect="taste", similarity=4)])
     with pytest.raises(InputError, match="'aspect' could change"):
         objects(twice)
@@ -189,6 +206,17 @@ def test_a_choice_of_the_closer_to_a_reference_leaves_the_other_odd():
     ]
     frame = pd.DataFrame(rows, columns=["anchor", "left", "right", "response"])
     assert_array_equal(ordered(objects(frame)), SAME)
+
+
+def test_numbered_triplets_with_the_odd_one_last():
+    rows = [(a, b, odd) for a, b in combinations(range(9), 2) for odd in range(9)]
+    rows = np.array([row for row in rows if SAME[row[:2]] > SAME[row[1:]]] * 3)
+    rows[::2, :2] = rows[::2, 1::-1]
+    text = pd.DataFrame(rows).to_csv(header=False, index=False)
+    with pytest.raises(InputError, match="names three objects"):
+        read_objects(StringIO(text))
+    table = read_objects(StringIO(text), roles="choice=3", objects=range(9))
+    assert_array_equal(table.values, SAME)
 
 
 def test_triplets_need_their_choice():

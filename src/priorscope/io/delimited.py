@@ -16,7 +16,7 @@ from priorscope.names import counted
 from priorscope.tables.choices import SPACES, Choices, ask
 from priorscope.tables.sheet import Sheet, require_cells
 
-_BULK_FROM = 100_000  # Bytes.
+_BULK_FROM = 4_000  # Bytes.
 
 
 def recognises(file: File) -> bool:

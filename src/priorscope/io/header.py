@@ -165,7 +165,7 @@ class _Sample:
         if not labels:
             return False
         corner, below = self.aligned(row)[0], self.rows[row + 1 :]
-        if corner and titles_names(corner):
+        if cell_type(corner) == "word" and titles_names(corner):
             return True
         firsts = [other[0] for other in below]
         shared = min(len(labels), len(firsts))

@@ -50,11 +50,13 @@ def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -
     if _is_one_column(sample, choices.decimal):
         return NO_SEPARATOR
     merits = {mark: _merit(sample, mark) for mark in _CANDIDATES if mark in "".join(sample)}
-    widths = {mark: {len(_cells(line, mark)) for line in sample} for mark in merits}
-    even = {mark for mark, own in widths.items() if len(own) == 1 and own != {1}}
-    if even and SPACES not in even:
-        # Then the spaces are inside cells, as in "trait 2".
-        merits.pop(SPACES, None)
+    # A mark that splits every line alike, and is no decimal comma, beats any mark inside the cells.
+    widths = {
+        mark: {len(_cells(line, mark)) for line in sample} for mark in merits if mark != SPACES
+    }
+    even = [mark for mark, own in widths.items() if len(own) == 1 and own != {1}]
+    if any(mark != "," or re.search(r"\D,|,\D", sample[0]) for mark in even):
+        merits = {mark: merits[mark] for mark in even}
     best = max(merits, key=merits.__getitem__, default=otherwise)
     if merits.get(best, 0) > 0:
         return best

@@ -35,6 +35,8 @@ CLOCK_UNIT = "h:m:s"
 _DASHES = str.maketrans("−–—‐’", "----'")
 # Most numbers are written so, and then a point can't be a mark between thousands.
 _SIMPLE = re.compile(r"-?[0-9]+(?P<fraction>\.(?:[0-9]{1,2}|[0-9]{4,}))?")
+# jsPsych saves the answer to a survey's one question as {"Q0":3}.
+_SURVEY = re.compile(r'\{"\w+": ?"?(-?[\d.]+)"?\}')
 _CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _QUANTITY = re.compile(
     r"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?P<inner_sign>-?)"
@@ -116,6 +118,7 @@ def quantity(cell: Cell) -> Quantity | None:
     if simple:
         return Quantity(float(cell), math.nan if simple["fraction"] else float(cell))
     text = plain(cell).removeprefix("'")
+    text = _SURVEY.sub(r"\1", text) if text[:1] == "{" else text
     if text.lstrip("+-").casefold() in ("inf", "infinity", "∞"):
         return Quantity(math.inf, math.inf)
     clock = _CLOCK.fullmatch(text)

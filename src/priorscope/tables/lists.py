@@ -11,7 +11,7 @@ from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError, Option
 from priorscope.names import counted, fold, listing
 from priorscope.tables import titles
-from priorscope.tables.cells import MISSING_ANYWHERE, keyword, usual_spellings
+from priorscope.tables.cells import MISSING, MISSING_ANYWHERE, keyword, usual_spellings
 from priorscope.tables.choices import USE_RELATIONS, Choices, ask
 from priorscope.tables.codes import require_no_codes
 from priorscope.tables.columns import drop_rows, not_numbers, require_numbers
@@ -59,6 +59,7 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
             for at, (slope, shift) in maps.items():
                 answers.loc[[*raters.values()][at].index, "value"] = ratings[at] * slope + shift
         raters = {"": answers}
+    named = _with_names(answers, objects, columns)
     return [
         Matrix(
             frame=pd.DataFrame(gather(own, shape), objects, columns),
@@ -67,7 +68,7 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
             rater=str(rater) if len(raters) > 1 else "",
             drop=drop,
             roles=roles.to_dict(),
-            answers=_with_names(own, objects, columns),
+            answers=named.loc[own.index],
         )
         for rater, own in raters.items()
     ]
@@ -98,11 +99,15 @@ def _with_names(answers: pd.DataFrame, objects: list[str], features: list[str]) 
 def _keep_rows_of_data(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> list[str]:
     """Leave out the rows that the user drops, and those with no question or no answer."""
     gone = np.zeros(len(sheet.frame), bool)
-    for column in sheet.columns if drop else ():
-        if column not in roles.objects and (column not in sheet.numbers or column == roles.rater):
-            levels = sheet.text(column).unique().tolist()
-            places, drop = to_drop(drop, levels, sheet.notes)
-            gone |= sheet.text(column).isin([levels[place] for place in places]).to_numpy()
+    for column in [*roles.unused(sheet), roles.rater, roles.group] if drop else ():
+        if column:
+            cells = sheet.text(column)
+            levels = cells.unique().tolist()
+            # A bare number may as well be an object's name.
+            bare = column not in sheet.numbers or column == roles.rater
+            for names in ([f"{column}={level}" for level in levels], levels * bare):
+                places, drop = to_drop(drop, names, sheet.notes)
+                gone |= cells.isin([levels[place] for place in places]).to_numpy()
     blank = [sheet.text(c).isin(MISSING_ANYWHERE).to_numpy() for c in roles.objects]
     idle = (
         np.all(blank, axis=0) if len(blank) > 1 else sheet.text(roles.objects[0]).eq("").to_numpy()
@@ -118,7 +123,9 @@ def _keep_rows_of_data(sheet: Sheet, roles: Roles, choices: Choices, drop: list[
     asked = roles.pile or (roles.choice if len(roles.objects) == 3 else None)
     unanswered = pd.Series(False, sheet.frame.index)
     if asked:
-        unanswered = sheet.text(asked).isin(MISSING_ANYWHERE.union(choices.missing))
+        unanswered = (
+            sheet.text(asked).str.casefold().isin(MISSING.union(map(keyword, choices.missing)))
+        )
     elif roles.value and not roles.feature and choices.kind not in LINKS:
         unread = sheet.frame.index.isin(sheet.unread.get(roles.value[0], pd.Series()).index)
         unanswered = sheet.numbers[roles.value[0]].isna() & ~unread
@@ -133,13 +140,13 @@ def _require_no_meaning_left(sheet: Sheet, roles: Roles, choices: Choices) -> No
     """Refuse a column with no role if it sorts the rows into kinds that may not belong together."""
     doubtful = [c for c in roles.unused(sheet) if _could_matter(sheet, roles, c, choices)]
     if doubtful:
-        levels = listing(sheet.text(doubtful[0]).unique(), most=4)
+        levels = sheet.text(doubtful[0]).value_counts().index
         raise ask(
             f"{sheet.name} is a list, and {listing(doubtful, 20)} could change what a row means: "
-            f"{doubtful[0]!r} holds {levels}.",
+            f"{doubtful[0]!r} holds {listing(levels, most=4)}.",
             {
                 Option("drop", tuple(doubtful)): "to count all rows alike",
-                Option("drop", "VALUE"): "to leave out the rows that hold a value",
+                Option("drop", f"{doubtful[0]}={levels[-1]}"): "to leave out such rows",
                 Option("roles", "ROLE=COLUMN"): "if one is the rater, choice, draw or direction",
             },
         )
@@ -188,7 +195,7 @@ def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[pd.DataFrame
         if lacking.any():
             raise InputError(f"A row lacks a name in {sheet.place(lacking.idxmax(), column)}.")
     if choices.kind in LINKS or names.shape[1] != 2:
-        codes, objects = numbered(pd.Series(names.to_numpy(object).ravel()))
+        codes, objects = numbered(pd.Series(names.to_numpy(object).ravel(), dtype=object))
         places = codes.reshape(names.shape)
     else:
         places, objects = _in_triangle_order(names)
@@ -204,11 +211,11 @@ def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[pd.DataFrame
 
 def _in_triangle_order(names: pd.DataFrame) -> tuple[Integers, list[str]]:
     """Number objects down the first column, or down the second if that gives a lower triangle."""
-    options = []
-    for step in (1, -1):
-        codes, objects = numbered(pd.Series(names.to_numpy(object).T[::step].ravel()))
-        options.append((codes.reshape(2, -1)[::step].T, objects))
-    triangles = (own for own in options if len(set(np.sign(np.diff(own[0]).ravel())) - {0}) < 2)
+    codes, objects = numbered(pd.Series(names.to_numpy(object).T.ravel(), dtype=object))
+    places = codes.reshape(2, -1).T
+    order = pd.unique(places.T[::-1].ravel())
+    options = [(places, objects), (np.argsort(order)[places], [objects[code] for code in order])]
+    triangles = (own for own in options if np.ptp(np.sign(np.diff(own[0]))) < 2)
     return next(triangles, options[0])
 
 
@@ -227,7 +234,7 @@ def _kind_of_list(
         sheet.title = "similarity"
         return "card sorts", _sorts
     if len(roles.objects) == 3:
-        answers["odd"], sheet.title = _odd_ones(sheet, roles, answers), "similarity"
+        answers["odd"], sheet.title = _odd_ones(sheet, roles, choices, answers), "similarity"
         return "odd-one-out choices", _triplets
     if choices.kind in LINKS:
         answers["value"], answers["back"] = _link_counts(sheet, roles, choices)
@@ -252,9 +259,10 @@ def _kind_of_list(
 
 def _totals(answers: pd.DataFrame, across: str, shape: Shape) -> tuple[Floats, Integers]:
     """For each cell, the sum of its values and their number."""
-    seen = answers[np.isfinite(answers["value"])]
-    cells = np.ravel_multi_index((seen["first"], seen[across]), shape)
-    sums = np.bincount(cells, seen["value"], minlength=shape[0] * shape[1]).astype(float)
+    values = answers["value"].to_numpy(float)
+    seen = np.isfinite(values)
+    cells = (answers["first"].to_numpy() * shape[1] + answers[across].to_numpy())[seen]
+    sums = np.bincount(cells, values[seen], minlength=shape[0] * shape[1]).astype(float)
     return sums.reshape(shape), np.bincount(cells, minlength=len(sums)).reshape(shape)
 
 
@@ -313,16 +321,15 @@ def _require_one_pile(sheet: Sheet, answers: pd.DataFrame) -> None:
             "already in another pile.",
             {Option("roles", "rater=COLUMN"): "to say whose sort each row belongs to"},
         )
-    sorters = answers["rater"].nunique()
-    if answers["first"].nunique() > len(answers) / 1.5 and sorters > 2:
-        raise InputError(f"The sorters in {sheet.name} share few cards. Give each card a row.")
+    if answers["pile"].groupby(answers["rater"]).nunique().sum() == len(answers):
+        raise InputError(f"Each pile in {sheet.name} has one row. Give each card a row of its own.")
 
 
 def _sorts(answers: pd.DataFrame, shape: Shape) -> Floats:
     """The share of sorts that put two cards in one pile, of those that have both."""
     together, both = np.zeros(shape), np.zeros(shape)
     for _, sort in answers.groupby("rater"):
-        cells, piles = np.ix_(sort["first"], sort["first"]), pd.factorize(sort["pile"].map(fold))[0]
+        cells, piles = np.ix_(sort["first"], sort["first"]), pd.factorize(sort["pile"])[0]
         together[cells] += piles[:, None] == piles
         both[cells] += 1
     return together / np.where(both, both, np.nan)
@@ -339,9 +346,9 @@ def _triplets(answers: pd.DataFrame, shape: Shape) -> Floats:
     return together / np.where(both, both, np.nan)
 
 
-def _odd_ones(sheet: Sheet, roles: Roles, answers: pd.DataFrame) -> Integers:
+def _odd_ones(sheet: Sheet, roles: Roles, choices: Choices, answers: pd.DataFrame) -> Integers:
     """If the choice is of the closer to a reference, the odd one is the one that was not chosen."""
-    chosen = _chosen_sides(sheet, roles, may_draw=False)
+    chosen = _chosen_sides(sheet, roles, choices)
     anchors = titles.mentioning(roles.objects, titles.ANCHOR)
     never = [side for side in range(3) if side not in chosen]
     if never and not titles.mentioning([str(roles.choice)], titles.CHOICE[0]):
@@ -355,7 +362,7 @@ def _odd_ones(sheet: Sheet, roles: Roles, answers: pd.DataFrame) -> Integers:
     return answers[list(SIDES)].to_numpy()[np.arange(len(chosen)), chosen]
 
 
-def _chosen_sides(sheet: Sheet, roles: Roles, may_draw: bool) -> Integers:
+def _chosen_sides(sheet: Sheet, roles: Roles, choices: Choices) -> Integers:
     """Which object each row chose, by its name, its column's title or its position; or −1."""
     column, count = str(roles.choice), len(roles.objects)
     said = sheet.text(column).map(fold)
@@ -369,15 +376,15 @@ def _chosen_sides(sheet: Sheet, roles: Roles, may_draw: bool) -> Integers:
             readings.insert(0, np.array([said == position for position in positions]))
     best = max(readings, key=lambda own: own.any(axis=0).sum())
     chosen = np.where(best.any(axis=0), best.argmax(axis=0), -1)
-    drawn = said.isin(["", "na"]) | said.str.fullmatch(DRAWN)
-    stray = (chosen < 0) & ~(drawn & may_draw)
+    drawn = said.isin(MISSING.union(map(fold, choices.missing))) | said.str.fullmatch(DRAWN)
+    stray = (chosen < 0) & ~(drawn & (count == 2))
     if stray.any():
         line = stray.idxmax()
         word = sheet.text(column)[line]
         raise ask(
             f"{word!r} in {sheet.place(line, column)} is neither side. Give an object's name, or "
             f"the title of its column: {listing(roles.objects)}.",
-            {Option("drop", word): "to leave out such rows"},
+            {Option("missing", word): "if it means that none was chosen"},
         )
     return chosen
 
@@ -394,7 +401,7 @@ def _link_counts(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[Floats, 
     forth, back = counts[0], counts[1] if counts[1:] else silent
     drawn = np.zeros(len(forth), bool)
     if roles.choice:
-        winners = _chosen_sides(sheet, roles, may_draw=True)
+        winners = _chosen_sides(sheet, roles, choices)
         forth, back = np.where(winners == 1, (back, forth), (forth, back))
         drawn = winners < 0
     if roles.draw and not counts[1:]:

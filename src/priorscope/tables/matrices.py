@@ -18,7 +18,7 @@ from priorscope.tables.lists import of_list
 from priorscope.tables.naming import drop_named_columns, drop_named_rows, name_objects
 from priorscope.tables.oddities import without_infinities
 from priorscope.tables.raters import Matrix
-from priorscope.tables.roles import Roles, find_roles
+from priorscope.tables.roles import Roles, find_roles, with_raters_in_rows
 from priorscope.tables.sheet import Sheet, as_sheet, numbered_apart
 from priorscope.tables.squares import as_square, name_keys
 from priorscope.tables.totals import drop_total_columns
@@ -37,6 +37,7 @@ def matrices_of(sheet: Sheet, choices: Choices) -> list[Matrix]:
             if whole.paired and all(matches(drop, names)):
                 return [replace(whole, drop=drop)]
     drop = drop_named_columns(sheet, choices)
+    sheet = with_raters_in_rows(sheet, choices)
     roles = find_roles(sheet, choices)
     if roles is None and choices.kind == "sorts":
         sheet, roles = _sorts_as_list(sheet, choices)
@@ -93,7 +94,9 @@ def _forgive_diagonal_marks(sheet: Sheet) -> None:
 
 def _set_text_aside(sheet: Sheet, choices: Choices) -> dict[str, list[str]]:
     """Columns of words and dates describe the objects. One that is mostly numbers is a feature."""
-    dates = [name for name in sheet.numbers if sheet.types[name].kind == "date"]
+    dates = [
+        name for name, own in sheet.types.items() if own.kind == "date" and name in sheet.numbers
+    ]
     if dates:
         sheet.numbers = sheet.numbers.drop(columns=dates)
     texts = sheet.text_columns
@@ -141,7 +144,7 @@ def _require_no_piles(frame: pd.DataFrame, sheet: Sheet) -> None:
     """Refuse numbers that people seem to have given to piles of cards."""
     by_sorter = bool(titles.titled([sheet.title], titles.RATER))
     piles = frame.iloc[:_SAMPLED, :_SAMPLED].to_numpy()
-    people = titles.mentioning(frame.columns[:5], f"[sp]|sort|pile|{titles.RATER}")
+    people = titles.titled(frame.columns[:5], titles.PERSON)
     if _are_piles(piles.T if by_sorter else piles, by_sorter or len(people) > 3):
         raise ask(
             f"The numbers in {sheet.name} could be the piles into which people sorted cards.",

@@ -101,8 +101,8 @@ def name_objects(sheet: Sheet, choices: Choices) -> None:
             if not _is_titled(sheet, column) and sheet.text_columns != sheet.columns[:1]:
                 sheet.notes.append(f"Column {column!r} was read as names.")
             sheet.name_rows_by(column)
-    for column in sheet.numbers.columns[:_SAMPLED_COLUMNS]:
-        values = sheet.numbers[column].to_numpy()
+    leading = sheet.numbers.iloc[:, :_SAMPLED_COLUMNS]
+    for column, values in zip(leading.columns.tolist(), leading.to_numpy().T, strict=True):
         if sheet.headed and column not in sheet.untitled:
             numbering = titles_names(column) and len(values) > 2 and _are_identifiers(values)
         else:
@@ -162,9 +162,15 @@ def _likeliest_text(sheet: Sheet) -> str | None:
     """The text column that the header repeats, or else has the most distinct short entries."""
 
     def merit(column: str) -> tuple[bool, bool, bool, bool, float]:
-        names = [name for name in sheet.text(column) if name]
-        share, mirrored = len(set(names)) / len(sheet.frame), mirrors_header(sheet, column)
-        return share > 0.5, mirrored, _are_short(names), titles_names(column), min(share, 0.75)
+        names = sheet.text(column)
+        share, mirrored = names[names != ""].nunique() / len(names), mirrors_header(sheet, column)
+        return (
+            share > 0.5,
+            mirrored,
+            _are_short(names[:100].tolist()),
+            titles_names(column),
+            min(share, 0.75),
+        )
 
     first, texts = sheet.columns[0], sheet.text_columns
     best = max(texts, key=merit, default=None)

@@ -12,8 +12,9 @@ from priorscope.names import fold, listing, split_lists, tidy
 from priorscope.tables import titles
 from priorscope.tables.cells import MISSING_ANYWHERE
 from priorscope.tables.choices import ROLES, USE_RELATIONS, Choices, ask
+from priorscope.tables.columns import type_columns
 from priorscope.tables.naming import columns_named, mirrors_header
-from priorscope.tables.sheet import Sheet, cell_column
+from priorscope.tables.sheet import Sheet, as_sheet, cell_column
 from priorscope.tables.titles import is_bookkeeping, mentioning, titled
 
 LINKS = ("links", "counts")
@@ -61,6 +62,11 @@ def find_roles(sheet: Sheet, choices: Choices) -> Roles | None:
     roles = _given(sheet, choices)
     if not roles.objects and not (roles.feature or roles.pile or choices.kind == "sorts"):
         roles.objects = _compared(sheet, roles, choices) or _unpacked(sheet, roles, choices)
+    if len(roles.objects) == 2 and roles.choice and choices.kind not in LINKS:
+        # The odd one may have a column of its own, beside the two that were left together.
+        chosen = sheet.text(roles.choice)
+        if not any(chosen.eq(sheet.text(side)).any() for side in roles.objects):
+            roles.objects.append(roles.choice)
     raters = [c for c in titled(roles.unused(sheet), titles.RATER) if _repeats(sheet, c)]
     if choices.kind not in LINKS:
         roles.rater = roles.rater or max(raters, key=lambda c: _levels(sheet, c) > 1, default=None)
@@ -84,6 +90,32 @@ def find_roles(sheet: Sheet, choices: Choices) -> Roles | None:
     if roles.rater and not roles.group:
         roles.group = next((c for c in groups if determines(sheet, [roles.rater], c)), None)
     return roles
+
+
+def with_raters_in_rows(sheet: Sheet, choices: Choices) -> Sheet:
+    """Ratings of pairs that have a column for each rater, or for each pair, as a long list."""
+    if choices.roles or choices.kind not in (None, "similarity", "distance"):
+        return sheet
+    texts, numeric = sheet.text_columns, sheet.numbers.columns.tolist()
+    if len(titled(numeric[:5], titles.PERSON)) > 1 and texts and _could_be_list(sheet, choices):
+        names = sheet.copy()
+        names.drop_columns(numeric)
+        if not (_compared(names, Roles(), Choices()) or _unpacked(names, Roles(), Choices())):
+            return sheet
+        rows = sheet.frame.melt(texts, titled(numeric, titles.PERSON), "rater", "rating")
+    elif titled(sheet.columns[:1], titles.RATER):
+        splits = (_split(numeric, joint) for joint in _JOINTS)
+        # Titles such as "pixel_3_4" name no objects.
+        pairs = next((own for own in splits if own), {})
+        if not pairs or any(name.isdecimal() for pair in pairs.values() for name in pair):
+            return sheet
+        rows = sheet.frame.melt(sheet.columns[:1], [*pairs], "pair", "rating")
+    else:
+        return sheet
+    listed = as_sheet(rows, sheet.name, first=1)
+    listed.notes, listed.decimal, listed.separator = sheet.notes, sheet.decimal, sheet.separator
+    type_columns(listed, choices)
+    return listed
 
 
 def find_value(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
@@ -137,6 +169,12 @@ def _could_be_list(sheet: Sheet, choices: Choices) -> bool:
         return False
     if sheet.is_array and (choices.kind in (None, "features") or len(sheet.columns) > 3):
         return False
+    plain = sheet.text_columns == sheet.columns[:1] and not titled(
+        sheet.columns[1:2], titles.PERSON
+    )
+    if plain and not choices.kind and len(sheet.columns) > 12:
+        # A name for each row, and then only numbers, is the plainest table of all.
+        return not sheet.frame.iloc[:, 0].is_unique
     names = sheet.row_names() if sheet.names is not None else []
     sides = {sheet.columns[0], *sheet.text_columns}
     return not {*names[:3]} & {*sheet.columns} and not any(mirrors_header(sheet, c) for c in sides)
@@ -178,8 +216,18 @@ def _compared(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
         answers = titled(found, titles.WINNER) or mentioning(found, *titles.CHOICE)
         if not titles.titled_ends(found):
             found = [column for column in found if column not in answers[:1]]
-    found = titles.titled_ends(found) or found or announced or _unannounced(sheet, free, choices)
-    if len(found) == 3 and found[0] in sheet.numbers and not mentioning(free, *titles.CHOICE):
+    if (
+        len(found) == 4
+        and sheet.frame[found[:3]].eq(sheet.frame[found[3]], axis=0).any(axis=1).all()
+    ):
+        roles.choice = roles.choice or found.pop()
+    found = titles.titled_ends(found) or found or announced or _unannounced(sheet, roles, choices)
+    if (
+        found == announced
+        and found[2:]
+        and found[0] in sheet.numbers
+        and not mentioning(free, *titles.CHOICE)
+    ):
         # A questionnaire has item1 to item3 too.
         found = found if choices.kind == "triplets" else []
     rated = found and found[0] not in sheet.numbers and mentioning(free, titles.RATING[0])
@@ -197,7 +245,7 @@ def _sharing_names(sheet: Sheet, free: list[str], loosely: bool) -> list[str]:
     """The columns of text that draw on the largest stock of names."""
     texts = [column for column in free if column not in sheet.numbers]
     cells = (
-        {column: set(sheet.text(column)) - MISSING_ANYWHERE for column in texts}
+        {column: set(sheet.text(column).unique()) - MISSING_ANYWHERE for column in texts}
         if texts[1:]
         else {}
     )
@@ -217,23 +265,40 @@ def _sharing_names(sheet: Sheet, free: list[str], loosely: bool) -> list[str]:
     return [c for c in names if c in best or len(names[c] & stock) > 0.5 * len(names[c])]
 
 
-def _unannounced(sheet: Sheet, free: list[str], choices: Choices) -> list[str]:
+def _unannounced(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
     """The first two of two or three columns, if the kind or the numbers show them to be pairs."""
-    free = [c for c in free if not is_bookkeeping(c) and c not in sheet.untitled]
+    free = [c for c in roles.unused(sheet) if not is_bookkeeping(c) and c not in sheet.untitled]
     free = [c for c in free if not titled([c], titles.RATER)]
     counted = choices.kind in (*LINKS, "confusion")
-    if len(free) not in ((2, 3) if counted else (3,)):
+    if len(free) not in ((2, 3) if counted or roles.choice else (3,)):
         return []
     if not any(column in sheet.numbers for column in free[:2]):
         return free[:2] if choices.kind in LINKS else []
     ends = np.sort(sheet.numbers.reindex(columns=free[:2]).to_numpy(), axis=1)
     if len(ends) < (4 if counted else 6) or not np.isfinite(ends).all() or (ends % 1).any():
         return []
+    if choices.kind in (None, "triplets") and _never_tie(sheet, free):
+        return free
     # Unless the user says so, the rows must be one triangle, which features are not by chance.
     count, pairs = len(np.unique(ends)), len(np.unique(ends[ends[:, 0] != ends[:, 1]], axis=0))
     rated = bool(mentioning(free, titles.RATING[0]))
     triangle = pairs == count * (count - 1) // 2 > 3 and (rated or len(ends) <= pairs + count)
-    return free[:2] if triangle or (choices.kind and count > 2) else []
+    return (
+        free[:2] if triangle or (choices.kind and count > 2) or _never_tie(sheet, free[:2]) else []
+    )
+
+
+def _never_tie(sheet: Sheet, columns: list[str]) -> bool:
+    """Whether columns draw on the same numbers and yet never agree, as features would by chance."""
+    cells = sheet.numbers.reindex(columns=columns).to_numpy()
+    if not np.isfinite(cells).all() or (cells % 1).any() or len(np.unique(cells)) < 6:
+        return False
+    for first, second in combinations(cells.T, 2):
+        uses = Counter(second.tolist())
+        expected = sum(uses[number] for number in first.tolist()) / len(cells)
+        if (first == second).any() or expected < 4:
+            return False
+    return True
 
 
 def _unpacked(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
@@ -292,7 +357,6 @@ def _require_no_similarities(sheet: Sheet) -> None:
 
 def _find_choice(sheet: Sheet, roles: Roles, choices: Choices) -> None:
     answers = mentioning([c for c in roles.unused(sheet) if not is_bookkeeping(c)], *titles.CHOICE)
-    # The odd one may have a column of its own, beside the two that were left together.
     answers = answers or mentioning(roles.objects, titles.CHOICE[0])
     roles.choice = roles.choice or (answers[0] if len(answers) == 1 else None)
     if not roles.choice:
@@ -346,6 +410,10 @@ def _link_counts(sheet: Sheet, roles: Roles, numeric: list[str]) -> list[str]:
                 Option("weight"): "for one that counts links from the first name to the second",
             },
         )
+    # A column of 0 and 1 with no telling title may mark the links, or only some kind of them.
+    flags = [c for c in numeric if c in sheet.numbers and set(sheet.numbers[c]) == {0, 1}]
+    if flags and sheet.headed and not counts and not contest:
+        raise _which_count(sheet, numeric)
     if counts or not sheet.headed or (unique and not (contest and numeric[1:])):
         return counts or numeric
     if numeric and not contest:
@@ -354,10 +422,14 @@ def _link_counts(sheet: Sheet, roles: Roles, numeric: list[str]) -> list[str]:
 
 
 def _which_count(sheet: Sheet, columns: list[str]) -> InputError:
-    return ask(
-        f"{sheet.name} lists links, and {listing(columns)} could be their count.",
-        {Option("weight", columns[0]): "or the like", Option("weight", "none"): "to count rows"},
-    )
+    answers = {
+        Option("weight", columns[0]): "or the like",
+        Option("weight", "none"): "to count rows",
+    }
+    if len(columns) == 2:
+        both = Option("roles", f"value={','.join(columns)}")
+        answers = {both: "if they count from the first name to the second and back", **answers}
+    return ask(f"{sheet.name} lists links, and {listing(columns)} could be their count.", answers)
 
 
 # Lists of one object, with a feature or a pile.
@@ -392,7 +464,10 @@ def _find_single_object(sheet: Sheet, roles: Roles, choices: Choices) -> bool:
         return bool(roles.pile or roles.feature)
     rater = [roles.rater] if roles.rater else []
     crossed = [c for c in [*features, *keys, *rater] if c != name and _cross(sheet, name, c, rater)]
-    if choices.kind == "features" and len(sheet.columns) > 3 and not features:
+    measures = [c for c in free if c in sheet.numbers and not is_bookkeeping(c) and c != name]
+    several = len(measures) > 1 and not mentioning(measures, *titles.RATING)
+    # Stimuli may be described by two crossed factors, and measured in several ways.
+    if several and not features and not choices.roles and (choices.kind or not rater):
         return False
     roles.feature = next(iter(crossed), None)
     if roles.feature == roles.rater:

@@ -1,13 +1,11 @@
 """A DataFrame of cells with notes: what every file, array or DataFrame first becomes."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_string_dtype
 
 from priorscope.errors import InputError
 from priorscope.names import distinct, listing, tidy
@@ -70,12 +68,17 @@ class Sheet:
     def text(self, column: str) -> pd.Series:
         """A column as tidy text."""
         cells = self.frame[column]
-        words = cells.str if is_string_dtype(cells) and not cells.hasnans else None
-        if words is not None and (words.isalnum().all() or words.fullmatch(_SIMPLE_WORD).all()):
+        # Long columns of names that pandas parsed are checked at once, and others cell by cell.
+        if (
+            isinstance(cells.dtype, pd.StringDtype)
+            and cells.str.fullmatch(_SIMPLE_WORD, na=False).all()
+        ):
             return cells
+        codes, found = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
         # A column of whole numbers with a gap is often saved as floats.
-        texts = (tidy(written(cell)) for cell in cells.tolist())
-        return cell_column((re.sub(r"^(\d+)\.0$", r"\1", text) for text in texts), cells.index)
+        texts = [tidy(written(cell)) for cell in found]
+        texts = [t[:-2] if t.endswith(".0") and t[:-2].isdecimal() else t for t in texts]
+        return pd.Series(np.array(texts, object)[codes], cells.index, dtype=object)
 
     def row_names(self) -> list[str]:
         """The rows' names, or their numbers where they have none."""
@@ -176,14 +179,18 @@ def as_sheet(data: Any, name: str | None = None, first: int = 0) -> Sheet:
         raise InputError(f"Expected rows and columns, but {name} has the shape {data.shape}.")
     require_cells(data.size, name)
     given = pd.DataFrame(data, copy=False)
-    kinds = [dtype.kind for dtype in given.dtypes]
+    kinds = [dtype.kind for dtype in given.dtypes.tolist()]
     if "c" in kinds:
         raise InputError(f"There are complex numbers in {name}. Take their real part or size.")
     notes: list[str] = []
     titles = [label or str(place) for place, label in enumerate(_labels(given.columns))]
     frame = given.set_axis(numbered_apart(titles, notes), axis=1)
     frame.index = pd.RangeIndex(first, first + len(frame))
-    textual = [title for title, kind in zip(frame, kinds, strict=True) if kind not in "biuf"]
+    textual = [
+        title
+        for title, kind in zip(frame.columns.tolist(), kinds, strict=True)
+        if kind not in "biuf"
+    ]
     for title in textual:
         values = frame[title].astype(object)
         frame[title] = cell_column(map(as_cell, values.where(values.notna(), None)), frame.index)

@@ -117,7 +117,9 @@ def is_symmetric(values: Floats) -> bool:
 
 def name_keys(names: pd.Index) -> list[str]:
     """Names in a form that both sides share: R heads "434" as "X434", and "a b" as "a.b"."""
-    return [*distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names])]
+    return [
+        *distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names.tolist()])
+    ]
 
 
 def _is_near_square(frame: pd.DataFrame) -> bool:
@@ -126,11 +128,13 @@ def _is_near_square(frame: pd.DataFrame) -> bool:
 
 def _without_margins(frame: pd.DataFrame, choices: Choices, notes: list[str]) -> pd.DataFrame:
     """Leave out a last row or column, under any name, that sums a square or its off-diagonal."""
-    rows, columns = (pd.Index(name_keys(side)) for side in frame.axes)
+    rows, columns = (pd.Index(name_keys(side), object) for side in frame.axes)
     if min(frame.shape) < 4 or rows.isin(columns).mean() < 0.5:
         return frame
     values = np.nan_to_num(frame.to_numpy())
-    off_diagonal = np.where(rows.to_numpy()[:, None] == columns.to_numpy(), 0, values)
+    off_diagonal = np.where(
+        columns.get_indexer(rows)[:, None] == np.arange(len(columns)), 0, values
+    )
     sides = (
         (frame.columns[-1], columns[-1] not in rows, values, off_diagonal),
         (frame.index[-1], rows[-1] not in columns, values.T, off_diagonal.T),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 # Titles that say which end of a link a column is. Those of CONTESTS also say who won.
 CONTESTS = (("winner|winning|win|won", "loser|losing|lose|loss|lost"), ("dominant", "subordinate"))
@@ -26,6 +27,7 @@ RATER = (
     "(rater|sub|subj|subject|participant|pp|ppt|sorter|judge|respondent|worker|annotator|user"
     "|person|prolific)(p?id|no|nr|num|number|name|code)?|p?id|runid"
 )
+PERSON = f"([spr]|{RATER})\\d+"
 OBJECT = (
     "(object|item|concept|card|stim|stimulus|word|image|exemplar|node|player|team|doc|document)"
     "(id|name|label)?"
@@ -40,7 +42,10 @@ DIRECTION = "(edge)?type|direction|(is)?directed"
 # These match a word of a title. Where there are several, the first that matches wins.
 CHOICE = ("odd\\w*|outlier", "choice|chosen|selected|selection|picked", "response|resp|answer|keys")
 ANCHOR = "anchor|reference|ref|query|head|target|probe|standard"
-COUNT = ("counts?|freq\\w*|n|times", "weight|value|(link|tie|event|win)s?|total")
+COUNT = (
+    "counts?|freq\\w*|n|times",
+    "weight|value|total|(link|tie|event|win)s?|(bout|fight|interaction)s",
+)
 RATING = (
     "(dis)?sim\\w*|dist|distance|rating|related\\w*",
     "score|value|response|resp|judge?ment|answer|keys|weight|counts?|freq\\w*",
@@ -65,13 +70,20 @@ def words_of(title: str) -> list[str]:
 
 def titled(titles: Iterable[str], pattern: str) -> list[str]:
     """The titles that match as a whole."""
-    return [title for title in titles if re.fullmatch(pattern, "".join(words_of(title)))]
+    matches = re.compile(pattern).fullmatch
+    return [title for title in titles if matches(_joined(title))]
+
+
+@lru_cache(maxsize=2**10)
+def _joined(title: str) -> str:
+    return "".join(words_of(title))
 
 
 def mentioning(titles: Sequence[str], *patterns: str) -> list[str]:
     """The titles with a word that matches the first of the patterns that any does."""
     for pattern in patterns:
-        found = [t for t in titles if any(re.fullmatch(pattern, word) for word in words_of(t))]
+        matches = re.compile(pattern).fullmatch
+        found = [title for title in titles if any(map(matches, words_of(title)))]
         if found:
             return found
     return []
