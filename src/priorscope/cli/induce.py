@@ -9,7 +9,7 @@ import typer
 from priorscope.cli.models import Effort, Models, Noise, load_source
 from priorscope.cli.options import Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
-from priorscope.cli.reading import Reading, load_records, reading_options
+from priorscope.cli.reading import Reading, load_records, only, reading_options
 from priorscope.cli.terminal import begin, finish
 from priorscope.errors import InputError
 
@@ -83,7 +83,8 @@ def command(
     from priorscope.io.arguments import read_aliases
 
     source = load_source(file, reading)
-    table = load_records(arguments, encoding=reading["encoding"]) if arguments else None
+    spelling = only(reading, "encoding", "missing", "keep")
+    table = load_records(arguments, **spelling) if arguments else None
     shared: dict[str, Any] = {
         "model": model or None,
         "noise": noise,

@@ -12,9 +12,10 @@ from priorscope.tables import titles
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.columns import require_numbers
 from priorscope.tables.corpus import Corpus, from_counts, from_table
-from priorscope.tables.lists import numbered
+from priorscope.tables.lists.assigning import find_roles, find_value
+from priorscope.tables.lists.building import numbered
+from priorscope.tables.lists.roles import Roles
 from priorscope.tables.records import records_of
-from priorscope.tables.roles import Roles, find_roles, find_value
 from priorscope.tables.sheet import Sheet
 
 

@@ -14,11 +14,12 @@ from priorscope.tables.cells import cell_type
 from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices, ask
 from priorscope.tables.codes import require_no_codes
 from priorscope.tables.columns import COUNTRY_CODES, COUNTRY_TITLES, not_numbers, require_numbers
-from priorscope.tables.lists import of_list
+from priorscope.tables.lists.assigning import find_roles, with_raters_in_rows
+from priorscope.tables.lists.building import of_list
+from priorscope.tables.lists.roles import Roles
 from priorscope.tables.naming import drop_named_columns, drop_named_rows, name_objects
 from priorscope.tables.oddities import without_infinities
 from priorscope.tables.raters import Matrix
-from priorscope.tables.roles import Roles, find_roles, with_raters_in_rows
 from priorscope.tables.sheet import Sheet, as_sheet, numbered_apart
 from priorscope.tables.squares import as_square, name_keys
 from priorscope.tables.totals import drop_total_columns

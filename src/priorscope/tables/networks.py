@@ -7,7 +7,7 @@ import pandas as pd
 from priorscope.errors import InputError, Option
 from priorscope.names import distinct, listing, locate, tidy
 from priorscope.tables.choices import Choices, ask
-from priorscope.tables.lists import is_no_count
+from priorscope.tables.lists.outcomes import is_no_count
 from priorscope.tables.sheet import Sheet, as_sheet
 from priorscope.tables.squares import require_pairable
 from priorscope.tables.titles import counting

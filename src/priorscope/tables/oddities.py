@@ -33,9 +33,9 @@ def without_infinities(values: Floats, notes: list[str]) -> Floats:
 def check_dominance(
     values: Floats, objects: Sequence[str], features: Sequence[str], choices: Choices, titled: bool
 ) -> list[str]:
-    """Refuse a dominant column that is plainly no feature, and give a note on any other.
+    """Refuse a dominant column or row that is plainly not data, and give a note on any other.
 
-    It is plainly none if its title says so, as "year" does, or if the others share one scale.
+    That is plain if its title says so, as "year" does, or if the other columns share one scale.
     The columns of an array have no titles, and are all data.
     """
     squares = _squares(values)
@@ -48,13 +48,12 @@ def check_dominance(
         return []
     subject = f"{side} {listing(odd)} holds" if len(odd) == 1 else f"{side}s {listing(odd)} hold"
     finding = f"{subject} {sum(shares.values()):.0%} of the variance, and may decide the result."
-    if in_rows or not titled:
-        return [finding]
     announced = any(_NOT_FEATURES.fullmatch(word) for name in odd for word in words_of(name))
-    if not announced and not _share_a_scale(values, features, list(shares)):
+    plainly = announced or (not in_rows and _share_a_scale(values, features, list(shares)))
+    if not (titled and plainly):
         return [finding]
     answers = {
-        Option("drop", tuple(odd)): "for what is no feature",
+        Option("drop", tuple(odd)): "for what is not data",
         Option("standardize", True): "for features in different units",
         Option("keep", tuple(odd)): "to take it as it stands",
     }

@@ -14,7 +14,7 @@ from priorscope.names import counted
 from priorscope.tables import titles
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.codes import require_no_codes
-from priorscope.tables.lists import is_no_count, not_a_count
+from priorscope.tables.lists.outcomes import is_no_count, not_a_count
 from priorscope.tables.networks import network_sheet
 from priorscope.tables.objects import ObjectTable, objects_of, sheets_of
 from priorscope.tables.sheet import Sheet

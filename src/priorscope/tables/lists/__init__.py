@@ -1,0 +1,1 @@
+"""Long lists. `assigning` gives their columns roles, and `building` makes matrices of them."""

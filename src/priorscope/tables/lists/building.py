@@ -1,0 +1,223 @@
+"""From a list with roles to each rater's matrix."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Floats, Integers
+from priorscope.errors import InputError, Option
+from priorscope.names import counted, listing
+from priorscope.tables import titles
+from priorscope.tables.cells import usual_spellings
+from priorscope.tables.choices import USE_RELATIONS, Choices, ask
+from priorscope.tables.codes import require_no_codes
+from priorscope.tables.columns import require_numbers
+from priorscope.tables.lists.leftovers import keep_rows_of_data, require_no_meaning_left
+from priorscope.tables.lists.outcomes import chosen_sides, link_counts
+from priorscope.tables.lists.roles import LINKS, Roles
+from priorscope.tables.lists.tallies import (
+    SIDES,
+    Shape,
+    cell_totals,
+    of_links,
+    of_norms,
+    of_ratings,
+    of_sorts,
+    of_triplets,
+)
+from priorscope.tables.raters import Matrix, to_one_scale
+from priorscope.tables.sheet import MAX_CELLS, Sheet, require_cells
+from priorscope.tables.squares import require_pairable
+
+_UNLISTED = {"zero": 0.0, "missing": np.nan}
+
+
+def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> list[Matrix]:
+    """A matrix for each rater. `drop` may name a rater, or any other cell of the rows to go."""
+    drop = keep_rows_of_data(sheet, roles, choices, drop)
+    require_no_meaning_left(sheet, roles, choices)
+    answers, objects = _answers(sheet, roles, choices)
+    if roles.feature:
+        answers["feature"], columns = numbered(sheet.text(roles.feature))
+        require_cells(len(objects) * len(columns), sheet.name)
+    else:
+        columns = objects
+        require_pairable(len(objects), sheet.name)
+    what, gather = _kind_of_list(sheet, roles, choices, answers)
+    sheet.notes.append(f"Read {counted(len(answers), 'row')} as {what}: {_described(roles)}.")
+    if roles.unused(sheet):
+        sheet.notes.append(f"Left out of the list: {listing(roles.unused(sheet))}.")
+    sheet.drop_columns([column for column in sheet.columns if column not in roles.value])
+    require_numbers(sheet, choices)
+    require_no_codes(sheet.numbers.to_numpy(), roles.value, choices, alike=False)
+
+    shape, raters = (len(objects), len(columns)), dict(list(answers.groupby("rater", sort=False)))
+    if len(raters) * np.prod(shape) > MAX_CELLS / 2:
+        # There is no room for each rater's own matrix.
+        if roles.value and choices.kind != "confusion":
+            ratings = [own["value"].to_numpy() for own in raters.values()]
+            maps = to_one_scale(ratings, [*raters], choices, sheet.notes)
+            for at, (slope, shift) in maps.items():
+                answers.loc[[*raters.values()][at].index, "value"] = ratings[at] * slope + shift
+        raters = {"": answers}
+    named = _with_names(answers, objects, columns)
+    return [
+        Matrix(
+            frame=pd.DataFrame(gather(own, shape), objects, columns),
+            sheet=sheet,
+            paired=not roles.feature,
+            rater=str(rater) if len(raters) > 1 else "",
+            drop=drop,
+            roles=roles.to_dict(),
+            answers=named.loc[own.index],
+        )
+        for rater, own in raters.items()
+    ]
+
+
+def numbered(names: pd.Series) -> tuple[Integers, list[str]]:
+    """A number for each name, however it is spelled, and the name for each number."""
+    codes, spellings = pd.factorize(np.array(names, object))
+    usual = usual_spellings(spellings.tolist(), np.bincount(codes).tolist())
+    merged, kept = pd.factorize(np.array(usual, object))
+    return merged[codes], kept.tolist()
+
+
+def _described(roles: Roles) -> str:
+    return "; ".join(f"{role} in {listing(own)}" for role, own in roles.to_dict().items())
+
+
+def _with_names(answers: pd.DataFrame, objects: list[str], features: list[str]) -> pd.DataFrame:
+    sides = dict.fromkeys([*SIDES, "odd"], objects) | {"feature": features}
+    names = {c: np.array(own, object)[answers[c]] for c, own in sides.items() if c in answers}
+    named = answers.assign(**names)
+    return named if "second" in named else named.rename(columns={"first": "object"})
+
+
+def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[pd.DataFrame, list[str]]:
+    """The list with its objects as numbers, and their names."""
+    names = pd.DataFrame({column: sheet.text(column) for column in roles.objects})
+    for column in [*roles.objects, *filter(None, [roles.feature])]:
+        lacking = sheet.text(column).eq("")
+        if lacking.any():
+            raise InputError(f"A row lacks a name in {sheet.place(lacking.idxmax(), column)}.")
+    if choices.kind in LINKS or names.shape[1] != 2:
+        codes, objects = numbered(pd.Series(names.to_numpy(object).ravel(), dtype=object))
+        places = codes.reshape(names.shape)
+    else:
+        places, objects = _in_triangle_order(names)
+    answers = pd.DataFrame(places, columns=SIDES[: len(roles.objects)])
+    answers.insert(0, "rater", sheet.text(roles.rater).tolist() if roles.rater else "")
+    for role in ("group", "pile"):
+        if getattr(roles, role):
+            answers[role] = sheet.text(getattr(roles, role)).tolist()
+    if roles.value:
+        answers["value"] = sheet.numbers[roles.value[0]].to_numpy()
+    return answers, objects
+
+
+def _in_triangle_order(names: pd.DataFrame) -> tuple[Integers, list[str]]:
+    """Number objects down the first column, or down the second if that gives a lower triangle."""
+    codes, objects = numbered(pd.Series(names.to_numpy(object).T.ravel(), dtype=object))
+    places = codes.reshape(2, -1).T
+    order = pd.unique(places.T[::-1].ravel())
+    options = [(places, objects), (np.argsort(order)[places], [objects[code] for code in order])]
+    triangles = (own for own in options if np.ptp(np.sign(np.diff(own[0]))) < 2)
+    return next(triangles, options[0])
+
+
+def _kind_of_list(
+    sheet: Sheet, roles: Roles, choices: Choices, answers: pd.DataFrame
+) -> tuple[str, Callable[[pd.DataFrame, Shape], Floats]]:
+    """What the list is, and the function that gives a rater's matrix. Completes the `answers`."""
+    if roles.feature:
+        unlisted = _unlisted_features(sheet, roles, choices, answers)
+        return "objects and features", lambda own, shape: of_norms(own, shape, unlisted)
+    if roles.pile:
+        _require_one_pile(sheet, answers)
+        sheet.title = "similarity"
+        return "card sorts", of_sorts
+    if len(roles.objects) == 3:
+        answers["odd"], sheet.title = _odd_ones(sheet, roles, choices, answers), "similarity"
+        return "odd-one-out choices", of_triplets
+    if choices.kind in LINKS:
+        answers["value"], answers["back"] = link_counts(sheet, roles, choices)
+        unlisted = _UNLISTED[choices.absent or "zero"]
+        return "links", lambda own, shape: of_links(own, shape, unlisted)
+    if choices.kind == "confusion":
+        answers["value"] = answers.get("value", 1.0)
+        return "responses to stimuli", lambda own, shape: cell_totals(own, "second", shape)[0]
+    if not roles.value or roles.choice or choices.kind in ("sorts", "triplets"):
+        raise ask(
+            f"{sheet.name} lists pairs, in {listing(roles.objects)}, but no ratings of them.",
+            {
+                Option("roles", "value=COLUMN"): "if a column has them",
+                Option("kind", "confusion"): "for responses to stimuli",
+            },
+            USE_RELATIONS,
+        )
+    sheet.title = roles.value[0]
+    unlisted = _UNLISTED[choices.absent or "missing"]
+    return "pairs", lambda own, shape: of_ratings(own, shape, unlisted)
+
+
+def _unlisted_features(
+    sheet: Sheet, roles: Roles, choices: Choices, answers: pd.DataFrame
+) -> float:
+    """Norms list only what an object has, whereas a list of ratings has gaps."""
+    answers["value"] = values = answers.get("value", pd.Series(1.0, answers.index))
+    listed = len(answers[["first", "feature"]].drop_duplicates())
+    complete = listed == answers["first"].nunique() * answers["feature"].nunique()
+    rated = titles.mentioning(roles.value, "rating|response|score|judge?ment")
+    if choices.absent:
+        meaning = choices.absent
+    elif (values == 1).all() or (titles.mentioning(roles.value, titles.COUNT[0]) and values.all()):
+        meaning = "zero"
+    elif (
+        complete
+        or rated
+        or not (values > 0).all()
+        or titles.titled([str(roles.feature)], titles.RATER)
+    ):
+        meaning = "missing"
+    else:
+        raise ask(
+            f"{sheet.name} lists only some features of each object, and none as 0.",
+            {
+                Option("absent", "zero"): "if the others are 0",
+                Option("absent", "missing"): "if they are unknown",
+            },
+        )
+    if not complete:
+        sheet.notes.append(f"A feature that is not listed for an object is {meaning}.")
+    return _UNLISTED[meaning]
+
+
+def _require_one_pile(sheet: Sheet, answers: pd.DataFrame) -> None:
+    placed = answers.drop_duplicates(["rater", "first", "pile"])
+    again = placed.duplicated(["rater", "first"])
+    if again.any():
+        raise ask(
+            f"The card in {sheet.row_word} {sheet.frame.index[again.idxmax()]} of {sheet.name} is "
+            "already in another pile.",
+            {Option("roles", "rater=COLUMN"): "to say whose sort each row belongs to"},
+        )
+    if answers["pile"].groupby(answers["rater"]).nunique().sum() == len(answers):
+        raise InputError(f"Each pile in {sheet.name} has one row. Give each card a row of its own.")
+
+
+def _odd_ones(sheet: Sheet, roles: Roles, choices: Choices, answers: pd.DataFrame) -> Integers:
+    """If the choice is of the closer to a reference, the odd one is the one that was not chosen."""
+    chosen = chosen_sides(sheet, roles, choices)
+    anchors = titles.mentioning(roles.objects, titles.ANCHOR)
+    never = [side for side in range(3) if side not in chosen]
+    if never and not titles.mentioning([str(roles.choice)], titles.CHOICE[0]):
+        if [roles.objects[side] for side in never] == anchors:
+            chosen = 3 - never[0] - chosen
+        elif len(chosen) >= 20 and len(never) == 1:
+            raise InputError(
+                f"No one chose from column {roles.objects[never[0]]!r} of {sheet.name}. If the "
+                "choice is of the object closer to it, title that column 'reference'."
+            )
+    return answers[list(SIDES)].to_numpy()[np.arange(len(chosen)), chosen]

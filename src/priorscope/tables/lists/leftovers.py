@@ -1,0 +1,113 @@
+"""The rows of a list that are not data, and the columns that are left without a role."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from priorscope.arrays import Flags
+from priorscope.errors import Option
+from priorscope.names import counted, listing
+from priorscope.tables import titles
+from priorscope.tables.cells import MISSING, MISSING_ANYWHERE, keyword
+from priorscope.tables.choices import Choices, ask
+from priorscope.tables.columns import drop_rows, not_numbers
+from priorscope.tables.lists.assigning import find_value
+from priorscope.tables.lists.outcomes import (
+    DRAWN,
+)
+from priorscope.tables.lists.roles import LINKS, Roles, determines, repeats
+from priorscope.tables.naming import to_drop
+from priorscope.tables.sheet import Sheet
+
+_MOST_CATEGORIES = 12
+_NOT_COUNTED = re.compile(r"practi[cs]e|training|warm.?up|catch|attention|filler|exclu", re.I)
+
+
+def keep_rows_of_data(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> list[str]:
+    """Leave out the rows that the user drops, and those with no question or no answer."""
+    dropped, drop = _dropped_rows(sheet, roles, drop)
+    blanks = MISSING_ANYWHERE if len(roles.objects) > 1 else [""]
+    idle = np.all([sheet.text(column).isin(blanks) for column in roles.objects], axis=0)
+    drop_rows(sheet, sheet.frame.index[dropped | idle], choices)
+
+    roles.value = find_value(sheet, roles, choices)
+    for column in roles.value:
+        if column not in sheet.numbers:
+            words = sheet.unread.get(column, sheet.frame[column])
+            raise not_numbers(sheet, {column: words}, choices)
+    asked = roles.pile or (roles.choice if len(roles.objects) == 3 else None)
+    unanswered = pd.Series(False, sheet.frame.index)
+    if asked:
+        missing = MISSING.union(map(keyword, choices.missing))
+        unanswered = sheet.text(asked).str.casefold().isin(missing)
+    elif roles.value and not roles.feature and choices.kind not in LINKS:
+        unread = sheet.frame.index.isin(sheet.unread.get(roles.value[0], pd.Series()).index)
+        unanswered = sheet.numbers[roles.value[0]].isna() & ~unread
+    drop_rows(sheet, sheet.frame.index[unanswered], choices)
+    skipped = int(idle.sum() + unanswered.sum())
+    if skipped:
+        sheet.notes.append(f"Skipped {counted(skipped, 'row')} with no object or no answer.")
+    return drop
+
+
+def _dropped_rows(sheet: Sheet, roles: Roles, drop: list[str]) -> tuple[Flags, list[str]]:
+    """The rows with a cell that `drop` names, as "practice" or "block=0", and the other names."""
+    dropped = np.zeros(len(sheet.frame), bool)
+    for column in filter(None, [*roles.unused(sheet), roles.rater, roles.group] if drop else ()):
+        cells = sheet.text(column)
+        levels = cells.unique().tolist()
+        # A bare number may as well be an object's name.
+        bare = levels if column not in sheet.numbers or column == roles.rater else []
+        for names in ([f"{column}={level}" for level in levels], bare):
+            places, drop = to_drop(drop, names, sheet.notes)
+            dropped |= cells.isin([levels[place] for place in places]).to_numpy()
+    return dropped, drop
+
+
+def require_no_meaning_left(sheet: Sheet, roles: Roles, choices: Choices) -> None:
+    """Refuse a column with no role if it sorts the rows into kinds that may not belong together."""
+    doubtful = [c for c in roles.unused(sheet) if _could_matter(sheet, roles, c, choices)]
+    if doubtful:
+        levels = sheet.text(doubtful[0]).value_counts().index
+        raise ask(
+            f"{sheet.name} is a list, and {listing(doubtful, 20)} could change what a row means: "
+            f"{doubtful[0]!r} holds {listing(levels, most=4)}.",
+            {
+                Option("drop", tuple(doubtful)): "to count all rows alike",
+                Option("drop", f"{doubtful[0]}={levels[-1]}"): "to leave out such rows",
+                Option("roles", "ROLE=COLUMN"): "if one is the rater, choice, draw or direction",
+            },
+        )
+
+
+def _could_matter(sheet: Sheet, roles: Roles, column: str, choices: Choices) -> bool:
+    levels = set(map(keyword, sheet.frame[column].unique()[: _MOST_CATEGORIES + 1]))
+    if not 1 < len(levels) <= _MOST_CATEGORIES:
+        return False
+    if any(_NOT_COUNTED.match(level) for level in levels):
+        return True
+    if titles.is_bookkeeping(column) or column in sheet.untitled or column in sheet.labels:
+        return False
+    # A column may describe the rater, an object or the feature.
+    keys = [key for key in (roles.rater, roles.feature, *roles.objects) if key]
+    if any(repeats(sheet, key) and determines(sheet, [key], column) for key in keys):
+        return False
+    is_text = column not in sheet.numbers
+    is_flag = not is_text and bool(sheet.numbers[column].dropna().isin([-1, 0, 1]).all())
+    if choices.kind == "confusion":
+        # "correct" follows from the stimulus and the response.
+        return (is_text or is_flag) and not determines(sheet, roles.objects, column)
+    if choices.kind not in LINKS:
+        # A condition tells apart the ratings that one rater gave to one pair.
+        repeated = sheet.frame.duplicated(keys).any()
+        is_condition = repeated and not sheet.frame.duplicated([*keys, column]).any()
+        is_measure = is_text and titles.mentioning([column], "scale|measure|task")
+        return bool(is_flag or is_condition or is_measure)
+    if titles.titled([column], titles.DRAW) and len(roles.value) == 2:
+        return False
+    if roles.choice or titles.titled_ends(roles.objects, titles.CONTESTS):
+        # Whatever kind of contest it was, somebody won.
+        outcome = titles.titled([column], titles.OUTCOME) or any(map(DRAWN.fullmatch, levels))
+        return is_flag or (is_text and bool(outcome))
+    return is_flag or is_text
