@@ -153,7 +153,7 @@ def test_dates_that_are_left_as_text_say_why(cells, fault):
 def test_the_error_names_dates_that_were_left_as_text(cli, tmp_path):
     rows = ([f"{day}/3/21", day**0.5] for day in range(1, 21))
     refused = cli("evidence", write(tmp_path, lines([["when", "y"], *rows])), "--target", "y")
-    assert refused.code == 2 and "'when' was left as text" in refused.err.replace("\n", " ")
+    assert refused.code == 2 and "'when' were left as text" in refused.err.replace("\n", " ")
 
 
 def test_a_time_without_an_offset_takes_none_from_its_neighbour():
