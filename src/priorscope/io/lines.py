@@ -51,9 +51,8 @@ def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -
         return NO_SEPARATOR
     merits = {mark: _merit(sample, mark) for mark in _CANDIDATES if mark in "".join(sample)}
     # A mark that splits every line alike, and is no decimal comma, beats any mark inside the cells.
-    widths = {
-        mark: {len(_cells(line, mark)) for line in sample} for mark in merits if mark != SPACES
-    }
+    rivals = [mark for mark in merits if mark != SPACES and len(merits) > 1]
+    widths = {mark: {len(_cells(line, mark)) for line in sample} for mark in rivals}
     even = [mark for mark, own in widths.items() if len(own) == 1 and own != {1}]
     if any(mark != "," or re.search(r"\D,|,\D", sample[0]) for mark in even):
         merits = {mark: merits[mark] for mark in even}

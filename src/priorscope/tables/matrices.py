@@ -134,7 +134,7 @@ def _sorts_as_list(sheet: Sheet, choices: Choices) -> tuple[Sheet, Roles]:
     )
     piles.index = numbered_apart(sheet.row_names(), sheet.notes)
     piles = piles.T if titles.titled([sheet.title], titles.RATER) else piles
-    rows = piles.rename_axis("object").reset_index().melt("object", None, "rater", "pile")
+    rows = piles.unstack().rename_axis(["rater", "object"]).reset_index(name="pile")
     listed = as_sheet(rows, sheet.name, first=1)
     listed.notes, listed.labels = sheet.notes, listed.columns
     listed.numbers = pd.DataFrame(index=listed.frame.index)

@@ -55,7 +55,8 @@ class Sheet:
 
     @property
     def text_columns(self) -> list[str]:
-        return self.frame.columns.difference(self.numbers.columns, sort=False).tolist()
+        numeric = set(self.numbers.columns.tolist())
+        return [column for column in self.columns if column not in numeric]
 
     def copy(self) -> "Sheet":
         return replace(self, notes=[*self.notes], unread={**self.unread})
@@ -69,10 +70,8 @@ class Sheet:
         """A column as tidy text."""
         cells = self.frame[column]
         # Long columns of names that pandas parsed are checked at once, and others cell by cell.
-        if (
-            isinstance(cells.dtype, pd.StringDtype)
-            and cells.str.fullmatch(_SIMPLE_WORD, na=False).all()
-        ):
+        words = cells.str if isinstance(cells.dtype, pd.StringDtype) and not cells.hasnans else None
+        if words is not None and (words.isalnum().all() or words.fullmatch(_SIMPLE_WORD).all()):
             return cells
         codes, found = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
         # A column of whole numbers with a gap is often saved as floats.

@@ -83,7 +83,11 @@ def find_value(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
 
 def with_raters_in_rows(sheet: Sheet, choices: Choices) -> Sheet:
     """Ratings of pairs that have a column for each rater, or for each pair, as a long list."""
-    if choices.roles or choices.kind not in (None, "similarity", "distance"):
+    if (
+        choices.roles
+        or choices.kind not in (None, "similarity", "distance")
+        or "rating" in sheet.frame
+    ):
         return sheet
     texts, numeric = sheet.text_columns, sheet.numbers.columns.tolist()
     if len(titled(numeric[:5], titles.PERSON)) > 1 and texts and _could_be_list(sheet, choices):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Floats, Integers
+from priorscope.tables.cells import keyword
 
 # The columns of `answers` that number the objects which a row names.
 SIDES = ("first", "second", "third")
@@ -39,7 +40,8 @@ def of_sorts(answers: pd.DataFrame, shape: Shape) -> Floats:
     """The share of sorts that put two cards in one pile, of those that have both."""
     together, both = np.zeros(shape), np.zeros(shape)
     for _, sort in answers.groupby("rater"):
-        cells, piles = np.ix_(sort["first"], sort["first"]), pd.factorize(sort["pile"])[0]
+        cells = np.ix_(sort["first"], sort["first"])
+        piles = pd.factorize(sort["pile"].map(keyword))[0]
         together[cells] += piles[:, None] == piles
         both[cells] += 1
     return together / np.where(both, both, np.nan)
