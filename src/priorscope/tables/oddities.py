@@ -1,4 +1,4 @@
-"""Columns, rows and cells that are so unlike the rest that they would decide a result."""
+"""Columns and rows that are so unlike the rest that they would decide a result."""
 
 import re
 from collections.abc import Sequence
@@ -16,9 +16,6 @@ _NOT_FEATURES = re.compile(
 )
 _TIMES_TYPICAL = 10
 _LEAST_SHARE = 0.1
-_TIMES_FURTHER = 5
-_FEWEST_CELLS = 8
-_MOST_CELLS_NAMED = 3
 
 
 def without_infinities(values: Floats, notes: list[str]) -> Floats:
@@ -71,44 +68,6 @@ def _share_a_scale(values: Floats, features: Sequence[str], odd: list[int]) -> b
     # A feature with a long tail is mostly like the others.
     typical = np.abs(np.nanmedian(values[:, odd], axis=0) - np.nanmedian(rest))
     return bool(rest.shape[1] > 3 and high < 3 * low and typical.max() > low and not in_series)
-
-
-def dominant_cell_notes(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> list[str]:
-    """Name each cell of `values` (rows, columns) that holds most of its column's variance.
-
-    It must also be five times as far from the median as any other cell, which the tail of a
-    skewed column seldom is. NaN is a missing cell.
-    """
-    notes = []
-    for name, own in zip(columns, values.T, strict=True):
-        row = _dominant_cell(own)
-        if row is not None:
-            rest = np.delete(own, row)
-            notes.append(
-                f"Row {rows[row]}, column {name!r} holds {own[row]:g}, where the other values run "
-                f"from {np.nanmin(rest):g} to {np.nanmax(rest):g}. That one cell has most of the "
-                "column's variance, and may decide the result: check it."
-            )
-    more = len(notes[_MOST_CELLS_NAMED:])
-    if more:
-        notes[_MOST_CELLS_NAMED:] = [f"One cell also dominates in {counted(more, 'more column')}."]
-    return notes
-
-
-def _dominant_cell(column: Floats) -> int | None:
-    known = np.flatnonzero(np.isfinite(column))
-    if len(known) < _FEWEST_CELLS:
-        return None
-    distances = np.abs(column[known] - np.median(column[known]))
-    furthest = distances.argmax()
-    rest = np.delete(distances, furthest)
-    # Where the rest are all alike, the cell is a rare answer, and there is no spread to swamp.
-    apart = 0 < rest.max() < distances[furthest] / _TIMES_FURTHER
-    return int(known[furthest]) if apart and distances[furthest] > np.hypot.reduce(rest) else None
-
-
-def has_dominant_column(values: Floats) -> bool:
-    return bool(_dominant(_squares(values)))
 
 
 def _squares(values: Floats) -> Floats:

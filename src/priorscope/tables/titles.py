@@ -37,7 +37,6 @@ PILE = "(pile|stack|bin|sort)(id|name|no|number|label)?"
 GROUP = "(group|category|cluster|condition)(id|name|no|number|label)?"
 WINNER = "(winner|victor|won|chosen|choice|preferred)(id|name)?"
 DRAW = "(is)?(draws?|drawn|ties?|tied|undecided)"
-DIRECTION = "(edge)?type|direction|(is)?directed"
 
 # These match a word of a title. Where there are several, the first that matches wins.
 CHOICE = ("odd\\w*|outlier", "choice|chosen|selected|selection|picked", "response|resp|answer|keys")
