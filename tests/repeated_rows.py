@@ -99,6 +99,18 @@ def logged_counts(rng, rows):
     return pd.DataFrame({"x": rng.integers(2, size=rows), "y": np.log1p(rng.poisson(40, rows))})
 
 
+def age_and_its_square(rng, rows):
+    age = rng.integers(18, 80, rows)
+    table = pd.DataFrame({"age": age, "square": (age - 50) ** 2, "sex": rng.integers(2, size=rows)})
+    return table.assign(y=_coin(rng, expit((age - 70) / 5)))
+
+
+def people_in_regions(rng, rows):
+    regions = rng.normal(size=(1 + rows // 40, 2)).round(3)
+    table = pd.DataFrame(rng.choice(regions, rows)).assign(sex=rng.integers(2, size=rows))
+    return table.assign(y=_coin(rng, expit(table[0] + table["sex"] - 2)))
+
+
 # Rows of these hardly ever coincide, so copies can be told. Rows of the others often do.
 DISTINCTIVE = (measurements, one_measurement, mixed, measured_target, symptoms, whole_numbers)
 COINCIDING = (
@@ -113,6 +125,8 @@ COINCIDING = (
     non_users,
     rounded,
     logged_counts,
+    age_and_its_square,
+    people_in_regions,
 )
 
 # Each gives the number of times that every row stands.

@@ -38,7 +38,7 @@ def test_each_copy_of_a_measurement_joins_its_original(seed, rows, columns):
     rng = np.random.default_rng(seed)
     originals = rng.permutation(np.repeat(np.arange(rows), rng.geometric(0.3, rows) + 1))
     table = measurements(rng, rows, columns).iloc[originals]
-    table.insert(0, "line", rng.permutation(len(table)))
+    table.insert(0, "line", rng.choice(10**6, len(table), replace=False))
     assert cases_of(table).of_row.tolist() == pd.factorize(originals)[0].tolist()
 
 
@@ -51,6 +51,12 @@ def test_thinning_copies_leaves_the_share_of_zeros_as_it_was(copying):
     assert np.average(zero[found.kept], weights=found.shares) == pytest.approx(
         zero.mean(), abs=0.02
     )
+
+
+def test_a_label_does_not_make_copies_of_measurements_differ():
+    table = copied(measurements(np.random.default_rng(0), 40), np.full(40, 4))
+    table.insert(0, "batch", np.resize(list("abc"), 160))
+    assert len(cases_of(table)) == len(find_cases(table)) == 40
 
 
 def test_units_are_cases_and_a_row_without_one_stands_alone():

@@ -10,7 +10,7 @@ import pandas as pd
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError, Option
 from priorscope.names import counted, fold, locate
-from priorscope.tables.coincidences import distinctive_rows, patterns
+from priorscope.tables.coincidences import distinctive_rows, measured_columns, patterns
 from priorscope.tables.encoder import fit_encoder, labels
 from priorscope.tables.sheet import as_pandas
 
@@ -84,23 +84,21 @@ def find_cases(
     """
     encoder, _ = fit_encoder(frame)
     values, categorical = encoder.values(frame), encoder.categorical
-    if units is None and values.shape[1] > 1:
+    if units is None:
         # Numbering the rows does not make copies differ.
-        data = ~_counters(values)
+        data = ~_serial_numbers(values)
         values, categorical = values[:, data], categorical[data]
+    inputs = np.ones(len(categorical), dtype=bool)
     if target is not None:
-        values, categorical = np.column_stack([values, target]), np.append(categorical, False)
-    alike = patterns(values)
-    if units is not None:
+        values = np.column_stack([values, target])
+        categorical, inputs = np.append(categorical, False), np.append(inputs, False)
+    if units is None:
+        groups = _with_copies(values, categorical, inputs)
+    else:
         codes = pd.factorize(labels(units))[0]
         groups = np.where(codes < 0, -1 - np.arange(len(codes)), codes)
-    elif alike.max() + 1 == len(alike):
-        groups = alike
-    else:
-        same_inputs = alike if target is None else patterns(values[:, :-1])
-        groups = _with_copies(values, categorical, alike, same_inputs)
     of_row = pd.factorize(groups)[0]
-    pairs = pd.factorize(of_row * len(alike) + alike)[0]
+    pairs = pd.factorize(of_row * len(values) + patterns(values))[0]
     _, kept, counts = np.unique(pairs, return_index=True, return_counts=True)
     sizes = np.bincount(of_row)
     return Cases(
@@ -111,38 +109,54 @@ def find_cases(
     )
 
 
-def _counters(values: Floats) -> Flags:
-    """The columns that hold each whole number of some range once."""
-    counters = np.ptp(values, axis=0) == len(values) - 1
-    counters[counters] = (np.diff(np.sort(values[:, counters], axis=0), axis=0) == 1).all(axis=0)
-    return counters & ~counters.all()
+def _serial_numbers(values: Floats) -> Flags:
+    """The columns with a different whole number in every row, unless there are no others."""
+    serial = (values % 1 == 0).all(axis=0)
+    serial[serial] = np.diff(np.sort(values[:, serial], axis=0), axis=0).all(axis=0)
+    return serial & ~serial.all()
 
 
-def _with_copies(
-    values: Floats, categorical: Flags, alike: Integers, same_inputs: Integers
-) -> Integers:
+def _with_copies(values: Floats, categorical: Flags, inputs: Flags) -> Integers:
     """A number for each row, which it shares with its copies."""
-    _, first, counts = np.unique(alike, return_index=True, return_counts=True)
-    copied = np.zeros(len(counts), dtype=bool)
-    for kind in distinctive_rows(values[first], counts, categorical):
-        copied[kind.rows] = kind.are_copied(int((counts[kind.rows] - 1).sum()), len(values))
-    if copied.any():
-        copies = counts[copied]
-        # A few rows that were copied far more than the rest say nothing of other rows.
-        factor = np.minimum(copies, 2 * np.quantile(copies, 0.9, method="lower")).mean()
-    else:
-        # Only copying the whole table makes many counts all multiples of one number.
-        factor = np.gcd.reduce(counts) if len(counts) >= _FEWEST_MULTIPLES else 1
+    # A label such as a batch does not make copies of measurements differ, so those are tried alone.
+    measured, every = measured_columns(values, categorical), np.ones_like(inputs)
+    for compared in (measured | ~inputs, every) if measured.any() else (every,):
+        alike = patterns(values[:, compared])
+        _, first, counts = np.unique(alike, return_index=True, return_counts=True)
+        if len(first) == len(values):
+            return alike
+        copied = np.zeros(len(counts), dtype=bool)
+        for kind in distinctive_rows(values[first][:, compared], counts, categorical[compared]):
+            copied[kind.rows] = kind.are_copied(int((counts[kind.rows] - 1).sum()), len(values))
+        if copied.any():
+            break
+    same_inputs = patterns(values[:, compared & inputs])
+    return _dealt_out(alike, ~copied[alike], same_inputs, _copies_per_case(counts, copied))
 
-    # The other rows were presumably copied as often. They are dealt out among rows with the same
-    # inputs, in order of their targets, so that no target becomes more or less common.
-    rest = np.flatnonzero(~copied[alike])
+
+def _copies_per_case(counts: Integers, copied: Flags) -> float:
+    if not copied.any():
+        # Only copying the whole table makes many counts all multiples of one number.
+        return float(np.gcd.reduce(counts)) if len(counts) >= _FEWEST_MULTIPLES else 1.0
+    # A few rows that were copied far more than the rest say nothing of other rows.
+    most = 2 * np.quantile(counts[copied], 0.9, method="lower")
+    return float(np.minimum(counts[copied], most).mean())
+
+
+def _dealt_out(alike: Integers, coinciding: Flags, same_inputs: Integers, size: float) -> Integers:
+    """`alike`, with the rows that may coincide put in cases of about `size` rows.
+
+    Rows with the same inputs are dealt in order of their targets, so that each stays as common.
+    """
+    rest = np.flatnonzero(coinciding)
     rest = rest[np.lexsort((alike[rest], same_inputs[rest]))]
-    _, starts, block, sizes = np.unique(same_inputs[rest], True, True, True)
-    cases = np.maximum(np.round(sizes / factor), 1).astype(int)
+    _, starts, block, sizes = np.unique(
+        same_inputs[rest], return_index=True, return_inverse=True, return_counts=True
+    )
+    cases = np.maximum(np.round(sizes / size), 1).astype(int)
     position = np.arange(len(rest)) - starts[block]
     groups = alike.copy()
-    groups[rest] = len(counts) + starts[block] + position * cases[block] // sizes[block]
+    groups[rest] = len(alike) + starts[block] + position * cases[block] // sizes[block]
     return groups
 
 

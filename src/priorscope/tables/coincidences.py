@@ -61,6 +61,20 @@ def distinctive_rows(rows: Floats, counts: Integers, categorical: Flags) -> list
     ]
 
 
+def measured_columns(values: Floats, categorical: Flags) -> Flags:
+    """The columns of numbers with many values, if there are several that may vary separately.
+
+    They don't if the rest follow from one that fills its grid, as an age's square follows from it.
+    """
+    levels = [np.unique(column) for column in values.T]
+    measured = ~categorical & np.array([len(own) > _FEW_VALUES for own in levels], dtype=bool)
+    if measured.sum() < 2:
+        return np.zeros_like(measured)
+    together = patterns(values[:, measured]).max() + 1
+    sources = [levels[at] for at in np.flatnonzero(measured) if len(levels[at]) == together]
+    return measured & all(_share_of_grid(own) < 0.5 for own in sources)
+
+
 def canonical(values: Floats) -> Floats:
     """With one bit pattern for every zero, and one for every NaN."""
     return np.where(np.isnan(values), np.nan, values + 0.0)
@@ -72,14 +86,18 @@ def _chance_of_values(column: Floats, is_category: bool) -> tuple[Floats, Flags]
     others, own = counts[codes] - 1, 1.0
     if not is_category and len(levels) > _FEW_VALUES:
         # A value's own row counts only as far as the values fill the grid of their precision.
-        gaps = np.diff(levels[~np.isnan(levels)])
-        own = gaps.min() / np.median(gaps)
+        own = _share_of_grid(levels)
     chance = (others + own) / len(column)
     if is_category or len(levels) <= min(_FEW_VALUES, max(2, len(column) / 2)):
         return chance, np.zeros(len(column), dtype=bool)
     # Among measurements, zeros and blanks mean "none", which rows share in many columns at once.
     none = (column == 0) | np.isnan(column)
     return np.where(none, 1.0, chance), ~none
+
+
+def _share_of_grid(levels: Floats) -> float:
+    gaps = np.diff(levels[~np.isnan(levels)])
+    return float(gaps.min() / np.median(gaps))
 
 
 def _cell_hashes(values: Floats) -> np.ndarray:
