@@ -15,7 +15,7 @@ from table_files import write
 
 from priorscope import InputError, read_documents, read_objects, read_records
 from priorscope.forms.newick import newick_edges
-from priorscope.io import text
+from priorscope.io import unpacking
 
 RNG = np.random.default_rng(0)
 NAMES = [f"o{row}" for row in range(30)]
@@ -142,7 +142,7 @@ def test_input_past_a_limit_is_refused_before_it_is_built(tmp_path, monkeypatch)
     book.save(tmp_path / "book.xlsx")
     with pytest.raises(InputError, match="the limit is"):
         read_records(tmp_path / "book.xlsx")
-    monkeypatch.setattr(text, "MAX_LINES", 20)
+    monkeypatch.setattr(unpacking, "MAX_LINES", 20)
     for content in (b"1,2\n" * 30, gzip.compress(b"1,2\n" * 30)):
         with pytest.raises(InputError, match="limit of 20 lines"):
             read_records(write(tmp_path, content))

@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 from table_files import CLEAN, FEATURES, OBJECTS, ROWS, VALUES, assert_clean, lines, said, write
 
 from priorscope import InputError, read_objects, read_records
-from priorscope.io import delimited, text
+from priorscope.io import delimited, text, unpacking
 from priorscope.tables import sheet
 
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -280,7 +280,7 @@ def test_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(sheet, "MAX_CELLS", 20)
     with pytest.raises(InputError, match="25 cells, and the limit is 20"):
         read_objects(write(tmp_path, CLEAN))
-    monkeypatch.setattr(text, "MAX_BYTES", 200)
+    monkeypatch.setattr(unpacking, "MAX_BYTES", 200)
     for content in (CLEAN * 9, gzip.compress(bytes(9999))):
         with pytest.raises(InputError, match="more than the limit"):
             read_objects(write(tmp_path, content))

@@ -82,8 +82,8 @@ def command(
     from priorscope.induction import induce, score_arguments
     from priorscope.io.arguments import read_aliases
 
-    source = load_source(file, reading)
     spelling = only(reading, "encoding", "missing", "keep")
+    source = load_source(file, reading, shared=spelling if arguments else ())
     table = load_records(arguments, **spelling) if arguments else None
     shared: dict[str, Any] = {
         "model": model or None,

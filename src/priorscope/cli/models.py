@@ -1,6 +1,6 @@
 """Options for choosing a covariance over objects, shared by `induce` and `bounds`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -36,11 +36,14 @@ Effort = Annotated[
 ]
 
 
-def load_source(file: Path | None, reading: Reading, labels: Sequence[str] = ()) -> Any:
-    """A table, a saved result, or with no file the bundled example."""
+def load_source(
+    file: Path | None, reading: Reading, labels: Sequence[str] = (), shared: Collection[str] = ()
+) -> Any:
+    """A table, a saved result, or the bundled example. `shared` options serve another file too."""
     from priorscope.storage.saved import load_latest
 
+    own = {name: value for name, value in reading.items() if name not in shared}
     if file and (file.name in ("result.json", "result.npz") or (file / "result.json").exists()):
-        refuse_given(reading)
+        refuse_given(own)
         return load_latest(file, "forms", "graph")
-    return load_table(file, reading, labels)
+    return load_table(file, reading if file else own, labels)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope.errors import InputError, Option
-from priorscope.io.layout import find_layout, grid_of
+from priorscope.io.layout import find_layout, rows_of
 from priorscope.names import distinct, fold, listing, locate, tidy
 from priorscope.tables.cells import written
 from priorscope.tables.choices import Choices, ask
@@ -37,7 +37,7 @@ def sheets_among(arrays: Arrays, name: str, choices: Choices, sparse: bool = Fal
         return [Sheet(name=name, frame=pd.DataFrame(), sparse=arrays[key])]
     array = as_array(arrays[key], name)
     if array.dtype.kind in "OUS" and array.ndim == 2:
-        return [find_layout(grid_of(array.tolist(), name), choices).sheet()]
+        return [find_layout(rows_of(array.tolist()), name, choices, []).sheet()]
     others = {other: value for other, value in arrays.items() if other != key}
     notes = [
         f"Left out {other!r}, which {_UNREADABLE}." for other in others if others[other] is None

@@ -8,11 +8,12 @@ from typing import Any
 import pandas as pd
 
 from priorscope.io.layout import Layout
-from priorscope.io.text import File, as_text, leading_lines, occurrences
+from priorscope.io.text import File, as_text, leading_lines
+from priorscope.io.unpacking import occurrences
 from priorscope.names import matches
 from priorscope.tables.cells import cell_type, proven_marks, quantity
 from priorscope.tables.choices import NO_SEPARATOR, SPACES, Choices
-from priorscope.tables.sheet import Sheet
+from priorscope.tables.sheet import Sheet, require_cells
 
 _BLANKS = ("", "NA", "N/A", "NaN", "nan", "?")
 _TALL = 10_000  # Rows. A shorter table is wide, and pandas needs other settings to be quick.
@@ -38,6 +39,7 @@ def read_in_bulk(file: File, layout: Layout, choices: Choices) -> Sheet | None:
     """The table whose two ends are in `layout`, if all of it is one full row to a line."""
     data, lines = file.utf8, pd.RangeIndex(min(layout.body), max(layout.body) + 1)
     width, separator = len(layout.body[lines[0]]), str(layout.separator)
+    require_cells(len(lines) * len(layout.titles()), file.name)
     mark, numeric, worded = _column_types(layout, len(lines) > _TALL, data, choices)
     if not numeric or len(layout.header) not in (0, width):
         return None

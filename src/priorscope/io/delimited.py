@@ -2,19 +2,19 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
 from priorscope.errors import InputError, Option
 from priorscope.io.bulk import ends_of, read_in_bulk
 from priorscope.io.header import extent
-from priorscope.io.layout import Grid, Layout, find_layout
+from priorscope.io.layout import Layout, find_layout
 from priorscope.io.lines import find_separator, split_rows
-from priorscope.io.text import File, require_lines
+from priorscope.io.text import File
+from priorscope.io.unpacking import require_lines
 from priorscope.names import counted
 from priorscope.tables.choices import SPACES, Choices, ask
-from priorscope.tables.sheet import Sheet, require_cells
+from priorscope.tables.sheet import Sheet
 
 _BULK_FROM = 4_000  # Bytes.
 
@@ -24,41 +24,27 @@ def recognises(file: File) -> bool:
     return True
 
 
-def parse(file: File, choices: Choices) -> "Text":
+def parse(file: File, choices: Choices) -> Sheet:
+    """A long text's two ends show its layout. What they don't explain is read line by line."""
     require_lines(file.line_count, file.name)
-    return Text(file, find_separator(file.opening, choices))
+    separator, ends = find_separator(file.opening, choices), None
+    if len(file.content) >= _BULK_FROM:
+        with suppress(InputError):
+            ends = _layout(ends_of(file), file.name, separator, choices)
+    sheet = read_in_bulk(file, ends, choices) if ends else None
+    if sheet:
+        return sheet
+    layout = _layout({1: file.text}, file.name, separator, choices)
+    _require_even(layout)
+    return layout.sheet()
 
 
-@dataclass
-class Text:
-    """A text with its separator. Its lines are split only as far as finding the table needs."""
-
-    file: File
-    separator: str
-
-    def table(self, choices: Choices) -> Sheet:
-        """A long text's two ends show its layout. What they don't explain is read line by line."""
-        if len(self.file.content) >= _BULK_FROM:
-            layout = None
-            with suppress(InputError):
-                layout = find_layout(self._grid(ends_of(self.file), choices), choices)
-            if layout:
-                lines = max(layout.body) - min(layout.body) + 1
-                require_cells(lines * len(layout.titles()), self.file.name)
-                sheet = read_in_bulk(self.file, layout, choices)
-                if sheet:
-                    return sheet
-        layout = find_layout(self._grid({1: self.file.text}, choices), choices)
-        _require_even(layout)
-        return layout.sheet()
-
-    def _grid(self, pieces: dict[int, str], choices: Choices) -> Grid:
-        """The rows in pieces of the text, which are keyed by the numbers of their first lines."""
-        name = self.file.name
-        rows, notes = split_rows(pieces.pop(1), self.separator, name, header=choices.header)
-        for first, text in pieces.items():
-            rows |= split_rows(text, self.separator, name, first, header=0)[0]
-        return Grid(name, rows, notes, self.separator)
+def _layout(pieces: dict[int, str], name: str, separator: str, choices: Choices) -> Layout:
+    """The table in pieces of a text, which are keyed by the numbers of their first lines."""
+    rows, notes = split_rows(pieces.pop(1), separator, name, header=choices.header)
+    for first, text in pieces.items():
+        rows |= split_rows(text, separator, name, first, header=0)[0]
+    return find_layout(rows, name, choices, notes, separator)
 
 
 def _require_even(layout: Layout) -> None:

@@ -13,7 +13,8 @@ from priorscope.errors import InputError, Option, choose
 from priorscope.io import delimited, phylip
 from priorscope.io.formats import recognise, undamaged
 from priorscope.io.reader import read
-from priorscope.io.text import File, open_file, require_small, suffix_of
+from priorscope.io.text import File, open_file, suffix_of
+from priorscope.io.unpacking import require_small
 from priorscope.names import counted, listing
 from priorscope.tables.choices import Choices
 from priorscope.tables.corpus import Corpus, as_corpus, from_counts, from_items, from_table

@@ -1,10 +1,9 @@
 """A small table to try things on."""
 
-import csv
+from dataclasses import replace
 from importlib.resources import files
 
-import numpy as np
-
+from priorscope.io.objects import read_objects
 from priorscope.tables.objects import ObjectTable
 
 
@@ -18,17 +17,10 @@ def example_objects() -> ObjectTable:
     ObjectTable
         As from `read_objects`, with `values` of shape (14, 57).
     """
-    text = (files("priorscope.io") / "living_things.csv").read_text(encoding="utf-8")
-    header, *rows = csv.reader(text.splitlines())
-    names, categories, *features = zip(*rows, strict=True)
+    with (files("priorscope.io") / "living_things.csv").open(encoding="utf-8") as file:
+        table = read_objects(file)
     note = (
-        f"Using the bundled example: {len(names)} living things and {len(features)} yes-or-no "
-        "features. It is model-labelled, and meant only for trying things out."
+        f"Using the bundled example: {len(table.objects)} living things and {len(table.features)} "
+        "yes-or-no features. It is model-labelled, and meant only for trying things out."
     )
-    return ObjectTable(
-        values=np.array(features, dtype=np.float64).T.copy(),
-        objects=names,
-        features=tuple(header[2:]),
-        text={header[1]: categories},
-        notes=(note,),
-    )
+    return replace(table, notes=(note,), choices=None)

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from priorscope.errors import InputError
 from priorscope.io import networks, nexus, workbook
@@ -13,10 +14,14 @@ from priorscope.io.formats import recognise, undamaged
 from priorscope.io.header import Rows
 from priorscope.io.lines import find_separator, split_rows
 from priorscope.io.text import File, open_file
-from priorscope.names import fold, tidy
+from priorscope.names import distinct, fold, tidy
 from priorscope.tables import titles
-from priorscope.tables.cells import written
+from priorscope.tables.cells import cell_type, written
 from priorscope.tables.choices import Choices
+from priorscope.tables.columns import type_columns
+from priorscope.tables.lists.compared import find_compared
+from priorscope.tables.lists.roles import Roles
+from priorscope.tables.sheet import as_sheet
 
 _MEMBERS = (("object", "label|cluster|category"),)
 
@@ -32,10 +37,7 @@ def read_hypothesis(path: Path) -> Any:
             return nexus.read_tree(file)
         if file_format is not workbook and re.match(r"\s*[(\[]", file.text):
             return file.text.strip()
-    rows = _rows(file, " ")
-    edges = _under_titles(rows)
-    if edges is None:
-        edges = {line: [name for name in row if name][:2] for line, row in rows.items()}
+    edges = _edges(_rows(file, " "))
     for line, edge in edges.items():
         if len(edge) < 2 or not all(edge):
             raise InputError(f"Each line of {file.name} must name two nodes; line {line} does not.")
@@ -68,9 +70,11 @@ def read_structure(path: Path, objects: Sequence[str]) -> Any:
         if re.match(rb"(\xef\xbb\xbf)?\s*[{\[]", file.content):
             return json.loads(file.text)
     cells, known = _rows(file, ","), set(map(fold, objects))
-    links = _under_titles(cells, titles.ENDS)
-    if links and known.issuperset(fold(name) for link in links.values() for name in link):
-        return {"links": list(links.values())}
+    links = list(_edges(cells).values())
+    if len(links) > 1 and all(
+        len(link) == 2 and known.issuperset(map(fold, link)) for link in links
+    ):
+        return {"links": links}
     rows = [[name for name in row if name] for row in cells.values()]
     # Titles and a header name no object.
     start = next((at for at, row in enumerate(rows) if known & set(map(fold, row))), 0)
@@ -87,18 +91,35 @@ def _rows(file: File, separator: str) -> Rows:
     """The cells as tidy text. `separator` is for a text that shows none."""
     with undamaged(file.name):
         if recognise(file) is workbook:
-            rows = workbook.parse(file, Choices()).rows
+            rows = workbook.read_rows(file, Choices())[0]
         else:
             separator = find_separator(file.text, Choices(), otherwise=separator)
             rows = split_rows(file.text, separator, file.name, header=0)[0]
     return {line: [tidy(written(cell)) for cell in row] for line, row in rows.items()}
 
 
-def _under_titles(rows: Rows, pairs: Any = (*titles.ENDS, *_MEMBERS)) -> Rows | None:
-    """The two ends on each line below a header that says which they are; None without one."""
-    for line, row in islice(rows.items(), 10):
-        ends = titles.titled_ends(row, pairs) or titles.titled(row, "node[12ab]")
-        if len(ends) == 2:
-            below = ((at, own + [""] * len(row)) for at, own in rows.items() if at > line)
-            return {at: [own[row.index(end)] for end in ends] for at, own in below}
-    return None
+def _edges(rows: Rows) -> Rows:
+    """The two ends on each line, which are found as in any list of links."""
+    frame = pd.DataFrame([dict(enumerate(row)) for row in rows.values()], list(rows)).fillna("")
+    frame = frame.loc[:, frame.ne("").any()]
+    top = _header(frame)
+    if top is not None:
+        frame = frame.loc[top + 1 :].set_axis(distinct(frame.loc[top].tolist()), axis=1)
+    if frame.empty:
+        return {}
+    sheet, choices = as_sheet(frame.reset_index(drop=True)), Choices(kind="links")
+    type_columns(sheet, choices)
+    ends = titles.titled_ends(sheet.columns, _MEMBERS) or find_compared(sheet, Roles(), choices)
+    edges = sheet.frame[ends or sheet.columns[:2]].to_numpy().tolist()
+    return dict(zip(frame.index, edges, strict=True))
+
+
+def _header(frame: pd.DataFrame) -> int | None:
+    """The line that titles the two ends, or a first line of words that never come again."""
+    for line, row in frame.head(10).iterrows():
+        if titles.announced_objects([*row]) or titles.titled_ends([*row], _MEMBERS):
+            return int(line)
+    words = [cell for cell in frame.iloc[0] if cell]
+    recur = frame.iloc[1:].isin(words).any(axis=None)
+    is_unlike = len(frame) > 2 and len(words) > 1 and set(map(cell_type, words)) == {"word"}
+    return int(frame.index[0]) if is_unlike and not recur else None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -22,22 +22,12 @@ _REMARK = re.compile(
 )
 
 
-@dataclass(eq=False)
-class Grid:
-    """A file's rows of cells, before its table is found. Only a text has a `separator`."""
-
-    name: str
-    rows: Rows
-    notes: list[str] = field(default_factory=list)
-    separator: str | None = None
-
-
-def grid_of(values: Iterable[Sequence[Any]], name: str) -> Grid:
-    """From the rows of a workbook or an array."""
+def rows_of(values: Iterable[Sequence[Any]]) -> Rows:
+    """The rows of a workbook or an array that hold any cells."""
     cells = {line: list(map(as_cell, row)) for line, row in enumerate(values, 1)}
     rows = {line: row for line, row in cells.items() if extent(row)}
     width = max(map(extent, rows.values()), default=0)
-    return Grid(name, {line: row[:width] for line, row in rows.items()})
+    return {line: row[:width] for line, row in rows.items()}
 
 
 @dataclass(eq=False)
@@ -49,6 +39,7 @@ class Layout:
     body: Rows
     notes: list[str]
     separator: str | None
+    captions: list[Any]
 
     def titles(self) -> list[str]:
         width = max(map(len, self.body.values()))
@@ -77,23 +68,25 @@ class Layout:
             notes=notes,
             headed=headed,
             untitled={c for c, at in zip(columns, kept, strict=True) if headed and not titles[at]},
+            captions=dict(zip(titles, map(written, self.captions), strict=False)),
             row_word="line" if self.separator else "row",
             separator=self.separator,
             decimal=decimal,
         )
 
 
-def find_layout(grid: Grid, choices: Choices) -> Layout:
+def find_layout(
+    rows: Rows, name: str, choices: Choices, notes: list[str], separator: str | None = None
+) -> Layout:
     """The header and the data among some rows, with notes on what lay above and below them."""
-    rows, name, notes, asked = grid.rows, grid.name, [*grid.notes], choices.header
-    word = "line" if grid.separator else "row"
+    asked, word = choices.header, "line" if separator else "row"
     if asked and asked not in rows:
         fault = f"{word} {asked} of {name} is empty, a comment or past its end"
         raise InputError(Option("header", asked), f" points to no row of the table: {fault}.")
     lines = [line for line in rows if line >= (asked or 0)]
     footer = _footer(rows, lines)
     lines = lines[: len(lines) - len(footer)]
-    header = find_header({line: rows[line] for line in lines}, name, choices, bool(grid.separator))
+    header = find_header({line: rows[line] for line in lines}, name, choices, bool(separator))
     if header.start >= len(lines):
         fault = f"{name} has a header but no rows of data."
         raise ask(fault, {Option("header", 0): "if its one row is data"})
@@ -115,8 +108,10 @@ def find_layout(grid: Grid, choices: Choices) -> Layout:
             notes.append(remark.format(f"{word}{span} ({listing([_opening(rows[own[0]])])})"))
     body = {line: rows[line] for line in sorted({*below}.difference(repeats))}
     if max(map(len, body.values())) == 1:
-        body = _with_empty_cells(body, bool(grid.separator), notes)
-    return Layout(name, [*header.names], body, notes, grid.separator)
+        body = _with_empty_cells(body, bool(separator), notes)
+    return Layout(
+        name, [*header.names], body, notes, separator, rows[between[0]] if between else []
+    )
 
 
 def _with_empty_cells(column: Rows, delimited: bool, notes: list[str]) -> Rows:

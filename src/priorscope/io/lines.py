@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from priorscope.errors import InputError
 from priorscope.io.header import Rows, extent
-from priorscope.io.text import MAX_BYTES
+from priorscope.io.unpacking import MAX_BYTES
 from priorscope.names import counted
 from priorscope.tables.cells import cell_type
 from priorscope.tables.choices import NO_SEPARATOR, SPACES, Choices

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from priorscope.io.arrays import Arrays
-from priorscope.io.text import File, require_small
+from priorscope.io.text import File
+from priorscope.io.unpacking import require_small
 from priorscope.tables.choices import Choices
 from priorscope.tables.sheet import require_cells
 

@@ -3,8 +3,8 @@
 | Step | Where | Gives |
 |---|---|---|
 | Recognise the format | `formats.recognise` | The format's module |
-| Parse it | That module's `parse` | A grid of cells, named arrays, or a finished `Sheet` |
-| Find the table | `layout`, `header`, `arrays` | A `Sheet` for each table |
+| Parse it | That module's `parse` | Rows of cells, or named arrays |
+| Find the table | `layout` among rows, `arrays` among arrays | A `Sheet` for each table |
 | Type each column | `tables.typed` | The sheet with its numbers |
 | Build the model's type | `tables.objects`, `records`, `relations`, `corpus` | What a model takes |
 
@@ -18,9 +18,7 @@ from typing import Any, TypeVar
 from priorscope.errors import InputError, Option
 from priorscope.io import workbook
 from priorscope.io.arrays import sheets_among
-from priorscope.io.delimited import Text
 from priorscope.io.formats import recognise, undamaged
-from priorscope.io.layout import Grid, find_layout
 from priorscope.io.text import File, open_file
 from priorscope.tables.choices import Choices
 from priorscope.tables.objects import sheets_of
@@ -47,20 +45,14 @@ def read(
         with undamaged(file.name):
             file_format = recognise(file)
             content = file_format.parse(file, choices)
-            found = find_tables(content, file, choices, sparse)
-        if choices.sheet and not isinstance(content, dict) and file_format is not workbook:
-            raise InputError(Option("sheet"), f" is for several tables, and {file.name} has one.")
+            if isinstance(content, dict):
+                found = sheets_among(content, file.name, choices, sparse)
+            elif choices.sheet and file_format is not workbook:
+                raise InputError(
+                    Option("sheet"), f" is for several tables, and {file.name} has one."
+                )
+            else:
+                found = [content]
         found[0].notes[:0] = file.notes
         sheets += found
     return build([typed(sheet, choices) for sheet in sheets], choices)
-
-
-def find_tables(content: Any, file: File, choices: Choices, sparse: bool) -> list[Sheet]:
-    """The table in what a format gave, or one for each matrix of a stack."""
-    if isinstance(content, dict):
-        return sheets_among(content, file.name, choices, sparse)
-    if isinstance(content, Text):
-        return [content.table(choices)]
-    if isinstance(content, Grid):
-        return [find_layout(content, choices).sheet()]
-    return [content]

@@ -8,12 +8,12 @@ from zipfile import ZipFile
 
 from priorscope.errors import InputError, Option
 from priorscope.io.header import Rows
-from priorscope.io.layout import Grid, grid_of
+from priorscope.io.layout import find_layout, rows_of
 from priorscope.io.text import File
 from priorscope.names import listing, locate, matches
 from priorscope.tables.cells import cell_type
 from priorscope.tables.choices import Choices, ask
-from priorscope.tables.sheet import require_cells
+from priorscope.tables.sheet import Sheet, require_cells
 
 MAX_WORKBOOK_CELLS = 20_000_000
 
@@ -29,7 +29,12 @@ def recognises(file: File) -> bool:
     return is_xls or is_ods or "xl/workbook.xml" in file.members
 
 
-def parse(file: File, choices: Choices) -> Grid:
+def parse(file: File, choices: Choices) -> Sheet:
+    rows, notes = read_rows(file, choices)
+    return find_layout(rows, file.name, choices, notes).sheet()
+
+
+def read_rows(file: File, choices: Choices) -> tuple[Rows, list[str]]:
     """The sheet asked for, or else the first with a table. Formulas give their saved values."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -51,17 +56,17 @@ def parse(file: File, choices: Choices) -> Grid:
         shown = [titles[locate([wanted], titles, "sheet")[0]]]
     title = _first_table(book, shown, file) if shown[1:] else shown[0]
     worksheet, markup = _load(book, title, file)
-    grid = grid_of(worksheet.to_python(skip_empty_area=False), file.name)
-    if not grid.rows:
+    rows = rows_of(worksheet.to_python(skip_empty_area=False))
+    if not rows:
         raise InputError(f"Sheet {title!r} of {file.name} is empty.")
+    notes = _check_formulas(markup, file)
     if wanted is None and titles[1:]:
-        grid.notes.append(f"Read sheet {title!r}, not {listing(t for t in titles if t != title)}.")
+        notes.append(f"Read sheet {title!r}, not {listing(t for t in titles if t != title)}.")
     if b"hidden=" in markup and _HIDDEN.search(markup):
-        grid.notes.append("The sheet's hidden rows and columns were read like the others.")
-    grid.notes += _check_formulas(markup, file)
+        notes.append("The sheet's hidden rows and columns were read like the others.")
     if "mimetype" not in file.members:
-        _fill_merged(grid.rows, worksheet.merged_cell_ranges)
-    return grid
+        _fill_merged(rows, worksheet.merged_cell_ranges)
+    return rows, notes
 
 
 def _load(book: Any, title: str, file: File) -> tuple[Any, bytes]:
@@ -92,7 +97,7 @@ def _markup(file: File, title: str) -> bytes:
 def _first_table(book: Any, titles: list[str], file: File) -> str:
     """The first sheet with a fair share of numbers, unless another is laid out just as it is."""
     tops = {title: _load(book, title, file)[0].to_python(nrows=40) for title in titles}
-    tops = {title: [*grid_of(top, title).rows.values()] for title, top in tops.items()}
+    tops = {title: [*rows_of(top).values()] for title, top in tops.items()}
     # Numbers count for far more than words, which a sheet of notes has too.
     weights = {"blank": 0.0, "word": 0.02}
     sizes = {

@@ -18,8 +18,7 @@ from priorscope.tables.dates import DATE, day_comes_first, days_since_1970
 from priorscope.tables.sheet import Sheet
 
 TEXT = ColumnType("text")
-# Norway and Slovenia, or no and yes.
-COUNTRY_CODES = frozenset(["NO", "SI"])
+# Under these, NO and SI are Norway and Slovenia.
 COUNTRY_TITLES = re.compile(r"countr|cntry|nation|iso|pa[ií]s|land|geo|code", re.IGNORECASE)
 
 _NUMBERS = ColumnType()
@@ -49,7 +48,7 @@ def type_columns(sheet: Sheet, choices: Choices) -> None:
 
     numeric = pd.Index([name for name in sheet.columns if sheet.types[name].kind != "text"])
     block = frame[stored] if others else frame
-    numbers = block.to_numpy(np.float64, na_value=np.nan, copy=not read)
+    numbers = block.to_numpy(np.float64, copy=not read)
     if read:
         order = pd.Index([*stored, *read]).get_indexer(numeric)
         numbers = np.vstack([numbers.T, *read.values()])[order].T
@@ -119,17 +118,9 @@ def _spelling_notes(own: ColumnType) -> list[str]:
 
 def _countries(sheet: Sheet, columns: list[str], choices: Choices) -> list[str]:
     """Columns of NO and SI are answers only if there are several, and no title says otherwise."""
-    answers = (name for name in columns if sheet.types[name].kind == "answer")
-    coded = [name for name in answers if set(sheet.types[name].words) & COUNTRY_CODES]
-    titled = [name for name in coded if COUNTRY_TITLES.search(name)]
-    spanish = [name for name in coded if name not in titled and "SI" in sheet.types[name].words]
-    doubtful = titled + (spanish if len(spanish) == 1 else [])
-    others = spelling.YES - {"si"}
-    return [
-        name
-        for name in doubtful
-        if not choices.keeps(name) and others.isdisjoint(map(keyword, sheet.frame[name].unique()))
-    ]
+    coded = [name for name in columns if "SI" in sheet.types[name].words]
+    doubtful = coded if len(coded) == 1 else filter(COUNTRY_TITLES.search, coded)
+    return [name for name in doubtful if not choices.keeps(name)]
 
 
 def _read_column(

@@ -1,19 +1,20 @@
 """Telling similarities from distances, and both from directed counts."""
 
-import re
-
 import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError, Option
-from priorscope.names import fold
 from priorscope.tables.choices import USE_RELATIONS, ask
 from priorscope.tables.confusions import could_be_confusions
 from priorscope.tables.sheet import Sheet
 from priorscope.tables.squares import mirrored
+from priorscope.tables.titles import mentioning
 
 _SAMPLED_OBJECTS = 80
-_SIMILAR = "sim|related|corr"
+_TITLES = {
+    "distance": r"dist(an\w*|mat\w*|s)?|diss?im\w*|differ\w*|rdms?",
+    "similarity": r"sim\w*|related\w*|corr(el\w*|mat\w*)?",
+}
 
 PAIRED_KINDS = {
     Option("kind", "similarity"): "if larger means closer",
@@ -35,28 +36,31 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
     if not len(seen):
         raise InputError(f"No pair of different objects has a value in {sheet.name}.")
     hollow = not len(diagonal) or np.abs(diagonal).max() < 1e-6
+    titled = next((kind for kind, own in _TITLES.items() if mentioning([sheet.title], own)), None)
     if not hollow and _is_high(diagonal, seen, values):
-        if could_be_confusions(square) and not re.search(_SIMILAR, fold(sheet.title)):
+        if could_be_confusions(square) and titled != "similarity":
             raise ask(f"The numbers in {sheet.name} could be confusions or ratings.", PAIRED_KINDS)
         return "similarity", "the diagonal is high"
-    if re.search("dist|dissim|differ|rdm", fold(sheet.title)):
-        return "distance", f"the values are titled {sheet.title!r}"
-    if re.search(_SIMILAR, fold(sheet.title)):
-        return "similarity", f"the values are titled {sheet.title!r}"
+    trend = _trend(others)
+    shown = len(values) >= 8 and abs(trend) > 0.5 and ("distance" if trend > 0 else "similarity")
+    if titled and shown and titled != shown:
+        doubt = f"The values in {sheet.name} are titled {sheet.title!r}, but behave as a {shown}."
+        raise ask(doubt, PAIRED_KINDS)
+    if titled:
+        return titled, f"the values are titled {sheet.title!r}"
     if hollow and not sheet.kind and _are_directed_counts(given):
         kind = "links" if np.nanmax(given) == 1 else "counts"
         return kind, "they are whole numbers that differ between the two orders of a pair"
 
-    trend = _trend(others)
     if len(diagonal) and diagonal.max() <= seen.min() + 1e-6 and seen.max() > diagonal.max():
         small = len(values) < 7
         apart = np.mean(seen > diagonal.max()) > 0.75
         metric = (small or trend > -0.25) and _is_metric(others - diagonal.min())
         if metric or (apart and trend > 0.3):
             return "distance", "the diagonal is zero" if hollow else "the diagonal is low"
-    if not len(diagonal) and len(values) >= 8 and abs(trend) > 0.5:
-        kind, size = ("distance", "low") if trend > 0 else ("similarity", "high")
-        return kind, f"pairs with {size} values relate alike to the other objects"
+    if not len(diagonal) and shown:
+        size = "low" if trend > 0 else "high"
+        return shown, f"pairs with {size} values relate alike to the other objects"
     if sheet.kind:
         return sheet.kind, "the format is for them"
     links = np.nan_to_num(square)

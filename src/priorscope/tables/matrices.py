@@ -3,28 +3,24 @@
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Floats
 from priorscope.errors import InputError, Option
 from priorscope.names import listing, matches, split_lists
 from priorscope.tables import titles
-from priorscope.tables.cells import cell_type
 from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices, ask
 from priorscope.tables.codes import require_no_codes
-from priorscope.tables.columns import COUNTRY_CODES, COUNTRY_TITLES, not_numbers, require_numbers
-from priorscope.tables.lists.assigning import find_roles, with_raters_in_rows
+from priorscope.tables.columns import COUNTRY_TITLES, not_numbers, require_numbers
+from priorscope.tables.lists.assigning import find_roles
 from priorscope.tables.lists.building import of_list
-from priorscope.tables.lists.roles import Roles
+from priorscope.tables.lists.unpivoting import long_ratings, long_sorts
 from priorscope.tables.naming import drop_named_columns, drop_named_rows, name_objects
+from priorscope.tables.not_features import require_no_piles, require_one_table
 from priorscope.tables.oddities import without_infinities
 from priorscope.tables.raters import Matrix
-from priorscope.tables.sheet import Sheet, as_sheet, numbered_apart
+from priorscope.tables.sheet import Sheet, numbered_apart
 from priorscope.tables.squares import as_square, name_keys
 from priorscope.tables.totals import drop_total_columns
-
-_SAMPLED = 60
 
 
 def matrices_of(sheet: Sheet, choices: Choices) -> list[Matrix]:
@@ -38,12 +34,18 @@ def matrices_of(sheet: Sheet, choices: Choices) -> list[Matrix]:
             if whole.paired and all(matches(drop, names)):
                 return [replace(whole, drop=drop)]
     drop = drop_named_columns(sheet, choices)
-    sheet = with_raters_in_rows(sheet, choices)
+    sheet, choices = long_ratings(sheet, choices)
     roles = find_roles(sheet, choices)
     if roles is None and choices.kind == "sorts":
-        sheet, roles = _sorts_as_list(sheet, choices)
+        sheet, roles = long_sorts(sheet, choices)
     if roles is not None:
-        return of_list(sheet, roles, choices, drop)
+        matrices = of_list(sheet, roles, choices, drop)
+        untitled = roles.feature and not titles.titled([roles.feature], titles.FEATURE)
+        if untitled and not choices.kind and not choices.roles:
+            # Nothing says which of a list's two columns of names has the cards.
+            for frame in (matrices[0].frame, matrices[0].frame.T):
+                require_no_piles(frame, sheet)
+        return matrices
     if choices.kind == "triplets":
         raise ask(
             f"{sheet.name} has no three columns of objects.",
@@ -70,7 +72,8 @@ def _of_wide(sheet: Sheet, choices: Choices, drop: list[str]) -> Matrix:
     if square is None:
         require_no_codes(values, frame.columns, choices, alike=True)
         if not choices.kind and not sheet.is_array:
-            _require_no_piles(frame, sheet)
+            require_one_table(sheet, text)
+            require_no_piles(frame, sheet)
     elif (choices.kind or sheet.kind) not in DIRECTED:
         require_no_codes(square.to_numpy().reshape(-1, 1), [sheet.name], choices, alike=False)
     return Matrix(
@@ -104,7 +107,7 @@ def _set_text_aside(sheet: Sheet, choices: Choices) -> dict[str, list[str]]:
     for name in (name for name in texts if name not in sheet.labels):
         if name in sheet.unread and sheet.unread[name].nunique() < 5:
             raise not_numbers(sheet, {name: sheet.unread[name]}, choices)
-        if set(sheet.text(name)) - {""} == COUNTRY_CODES and not COUNTRY_TITLES.search(name):
+        if set(sheet.text(name)) - {""} == {"NO", "SI"} and not COUNTRY_TITLES.search(name):
             raise ask(
                 f"NO and SI in column {name!r} of {sheet.name} could be answers or countries.",
                 {Option("keep", name): "for no and yes", Option("drop", name): "for countries"},
@@ -121,53 +124,3 @@ def _set_text_aside(sheet: Sheet, choices: Choices) -> dict[str, list[str]]:
     if texts:
         sheet.notes.append(f"Not read as data, being text or labels: {listing(texts)}.")
     return {name: sheet.text(name).tolist() for name in texts}
-
-
-def _sorts_as_list(sheet: Sheet, choices: Choices) -> tuple[Sheet, Roles]:
-    """From a table with a row for each card and a column for each sorter, or the reverse."""
-    first = sheet.columns[0]
-    if sheet.names is None and not choices.names and cell_type(sheet.frame.iat[0, 0]) == "word":
-        sheet.name_rows_by(first)
-    name_objects(sheet, replace(choices, names="settled" if sheet.names is not None else None))
-    piles = pd.DataFrame(
-        {name: sheet.text(name) for name in sheet.columns if name not in sheet.labels}
-    )
-    piles.index = numbered_apart(sheet.row_names(), sheet.notes)
-    piles = piles.T if titles.titled([sheet.title], titles.RATER) else piles
-    rows = piles.unstack().rename_axis(["rater", "object"]).reset_index(name="pile")
-    listed = as_sheet(rows, sheet.name, first=1)
-    listed.notes, listed.labels = sheet.notes, listed.columns
-    listed.numbers = pd.DataFrame(index=listed.frame.index)
-    return listed, Roles(objects=["object"], rater="rater", pile="pile")
-
-
-def _require_no_piles(frame: pd.DataFrame, sheet: Sheet) -> None:
-    """Refuse numbers that people seem to have given to piles of cards."""
-    by_sorter = bool(titles.titled([sheet.title], titles.RATER))
-    piles = frame.iloc[:_SAMPLED, :_SAMPLED].to_numpy()
-    people = titles.titled(frame.columns[:5], titles.PERSON)
-    if _are_piles(piles.T if by_sorter else piles, by_sorter or len(people) > 3):
-        raise ask(
-            f"The numbers in {sheet.name} could be the piles into which people sorted cards.",
-            {
-                Option("kind", "sorts"): "if they are",
-                Option("kind", "features"): "if they are amounts",
-            },
-        )
-
-
-def _are_piles(values: Floats, of_people: bool) -> bool:
-    """Whether columns agree on which rows are equal, though a larger gap means nothing more."""
-    levels = [np.unique(column[np.isfinite(column)]) for column in values.T]
-    from_one = [len(own) > 2 and own[0] in (0, 1) and (np.diff(own) == 1).all() for own in levels]
-    if min(values.shape) < 4 or len(values) < 6 or np.mean(from_one) < 0.6:
-        return False
-    first, second = np.triu_indices(len(values), 1)
-    gaps = np.abs(values[first] - values[second])
-    equal = gaps == 0
-    # For each pair of rows and each column, how often the other columns have that pair equal.
-    elsewhere = (equal.sum(axis=1, keepdims=True) - equal) / (values.shape[1] - 1)
-    if not equal.any() or not (gaps > 1).any():
-        return False
-    same, near, far = (elsewhere[own].mean() for own in (equal, gaps == 1, gaps > 1))
-    return bool(same - far > 0.15 and near - far < (0.3 if of_people else 0.03) * (same - far))

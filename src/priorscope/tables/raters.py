@@ -10,10 +10,11 @@ from priorscope.arrays import Floats
 from priorscope.errors import Option
 from priorscope.names import distinct, fold, listing
 from priorscope.tables.choices import DIRECTED, Choices, ask
+from priorscope.tables.codes import require_no_codes
 from priorscope.tables.sheet import Sheet, require_cells
 from priorscope.tables.squares import mirrored
 
-_FEWEST_RATINGS = 6  # That show which scale a rater uses.
+FEWEST_RATINGS = 6  # That show which scale a rater uses.
 
 
 @dataclass(kw_only=True, eq=False)
@@ -83,7 +84,7 @@ def to_one_scale(
 ) -> dict[int, tuple[float, float]]:
     """For each rater on another scale than most, a slope and a shift to the others' mean and SD."""
     seen = {at: own[np.isfinite(own)] for at, own in enumerate(ratings) if np.isfinite(own).any()}
-    full = [own for own in seen.values() if len(own) >= _FEWEST_RATINGS and np.ptp(own) > 0]
+    full = [own for own in seen.values() if len(own) >= FEWEST_RATINGS and np.ptp(own) > 0]
     if not full:
         return {}
     # The usual scale is one that somebody used, even if half of the raters used another.
@@ -92,7 +93,7 @@ def to_one_scale(
     odd = []
     for at, own in seen.items():
         beyond = own.max() > high + 1.5 * width or own.min() < low - 0.6 * width
-        sliver = len(own) >= _FEWEST_RATINGS and low + width / 6 > own.max() > own.min()
+        sliver = len(own) >= FEWEST_RATINGS and low + width / 6 > own.max() > own.min()
         if (beyond or sliver) and not choices.keeps(names[at]):
             odd.append(at)
     if not odd:
@@ -100,8 +101,10 @@ def to_one_scale(
     others = np.concatenate([own for at, own in seen.items() if at not in odd])
     scale = f"most raters use {low:g} to {high:g}"
     for at in odd:
+        # Another rater's wider scale may have hidden this one's codes.
+        require_no_codes(seen[at][:, None], [names[at]], choices, alike=False)
         who = f"{names[at]} runs from {seen[at].min():g} to {seen[at].max():g}"
-        if len(seen[at]) < _FEWEST_RATINGS or np.ptp(seen[at]) == 0:
+        if len(seen[at]) < FEWEST_RATINGS or np.ptp(seen[at]) == 0:
             raise ask(
                 f"Rater {who}, and {scale}.",
                 {

@@ -30,6 +30,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     headed: bool = True  # Whether the columns' names are the user's, not our numbering.
     untitled: Collection[str] = ()  # Columns whose header cell was blank.
+    captions: dict[str, str] = field(default_factory=dict)  # The words just below the header.
     names: pd.Series | None = None  # The rows' names.
     title: str = ""  # What the source calls the names, or the values.
     labels: Sequence[str] = ()  # Columns that are text, whatever they hold.

@@ -25,7 +25,7 @@ ENDS = (*DIRECTED, *FROM_TO, *SOURCE_TARGET)
 # These match a whole title.
 RATER = (
     "(rater|sub|subj|subject|participant|pp|ppt|sorter|judge|respondent|worker|annotator|user"
-    "|person|prolific)(p?id|no|nr|num|number|name|code)?|p?id|runid"
+    "|person|prolific)(p?id|no|nr|num|number|name|code)?|p?id|(run|response)id"
 )
 PERSON = f"([spr]|{RATER})\\d+"
 OBJECT = (
@@ -52,12 +52,12 @@ RATING = (
 OUTCOME = "wins?|won|winner|result|outcome|score|goals|points|pts|sign"
 WINS = "wins?|won|loss(es)?|lost"
 
-# The last word of a title that says when, where or in what order, and so never changes a meaning.
+# The last word of a title that says when, where or how surely, and so never changes a meaning.
 _BOOKKEEPING = re.compile(
     "rt|time|timestamp|date|datetime|year|month|week|day|hour|minutes|seconds|duration|latency"
     "|elapsed|start|started|stopped|end|onset|season|round|trial|session|block|run|order|seq\\w*"
     "|unnamed|id|index|idx|ran|version|site|location|place|venue|observer|notes?|comments?"
-    "|remarks?|label|side|position|age|sex|gender|confidence"
+    "|remarks?|label|side|position|age|sex|gender|confidence|sd|std|se|sem"
 )
 _COUNTERS = ("n", "no", "nr", "num", "number", "ms", "s", "sec", "min")
 
@@ -110,10 +110,10 @@ def titled_ends(titles: Sequence[str], pairs: Sequence[tuple[str, str]] = ENDS) 
     return []
 
 
-def numbered_objects(titles: Sequence[str]) -> list[str]:
-    """Two or three titles such as "word1" and "word2", or "left_image" and "right_image"."""
+def announced_objects(titles: Sequence[str]) -> list[str]:
+    """A link's two ends, or two or three titles such as "word1" or "left_image"; or none."""
     side = "(\\d|[abcij]|left|middle|right|first|second|third)"
-    found = titled(titles, f"({OBJECT}){side}|{side}({OBJECT})")
+    found = titled_ends(titles) or titled(titles, f"({OBJECT}){side}|{side}({OBJECT})")
     return found if len(found) in (2, 3) else []
 
 

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.errors import Option
-from priorscope.names import fold, listing, matches
+from priorscope.errors import InputError, Option
+from priorscope.names import fold, listing, matches, split_lists
 from priorscope.tables.cells import written
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.sheet import Sheet
@@ -24,6 +25,7 @@ _STATISTICS: dict[str, tuple[Any, ...]] = {
     "count|n": (lambda values, axis: np.isfinite(values).sum(axis),),
 }
 _SEARCHED = 6  # Rows or columns, from the end.
+_MOST_AVERAGED = 1_000  # Rows, for a mean under any name.
 
 
 def total_rows(sheet: Sheet, choices: Choices) -> list[int]:
@@ -35,6 +37,9 @@ def total_rows(sheet: Sheet, choices: Choices) -> list[int]:
     ends = sorted({0, *range(max(len(lines) - _SEARCHED, 2), len(lines))})
     labels = {row: _label(sheet, lines[row], texts) for row in ends}
     suspects = [row for row in ends if _statistics(labels[row])]
+    body = max(set(range(last - _SEARCHED, last + 1)).difference(suspects))
+    if len(lines) <= _MOST_AVERAGED and labels.get(body) and not _is_category(sheet, labels[body]):
+        _require_no_mean(labels[body], values[: body + 1], sheet, choices)
     if last not in suspects and (np.abs(values[last]) > np.abs(values[:last][-100:])).all(0).any():
         suspects.append(last)
     suspects = [row for row in suspects if not choices.keeps(labels[row])]
@@ -48,20 +53,16 @@ def total_rows(sheet: Sheet, choices: Choices) -> list[int]:
         if _sums_up(label, values[row], others):
             sheet.notes.append(f"Left out the totals or statistics in {place} ({label!r}).")
             proven.append(lines[row])
-        elif label not in sheet.frame and _is_among_names(sheet, label, texts):
-            # The margin of a square may leave out its diagonal, and is judged with the square.
+        elif label not in sheet.frame and any(own.is_unique for own in _holding(sheet, label)):
+            # Among categories, "total" may be one more. A square's margin is judged with it.
             require_no_total(label, f"{place} of {sheet.name}", choices)
     return proven
 
 
 def require_no_total(label: str, place: str, choices: Choices) -> None:
     """Refuse what is called a total and is not one, unless the user has said what it is."""
-    settled = choices.keeps(label) or any(matches(choices.drop, [label]))
-    if re.fullmatch(_TOTAL, _key(label)) and not settled:
-        raise ask(
-            f"{label!r} in {place} is not the sum of the others.",
-            {Option("drop", label): "to leave it out", Option("keep", label): "if it is data"},
-        )
+    if re.fullmatch(_TOTAL, _key(label)) and not _is_settled(label, choices):
+        raise _is_it_data(f"{label!r} in {place} is not the sum of the others.", label)
 
 
 def drop_total_columns(sheet: Sheet, choices: Choices) -> None:
@@ -70,12 +71,35 @@ def drop_total_columns(sheet: Sheet, choices: Choices) -> None:
     ends = dict.fromkeys([*names[:1], *names[-_SEARCHED:]]) if sheet.headed else {}
     titled = [name for name in ends if _statistics(name) and _key(name) not in ("count", "n")]
     titled = [name for name in titled if not choices.keeps(name)]
-    if titled and len(names) - len(titled) > 1:
+    untitled = [name for name in names if name not in titled]
+    if sheet.headed and 0 < len(untitled) <= _MOST_AVERAGED:
+        _require_no_mean(untitled[-1], sheet.numbers[untitled].to_numpy().T, sheet, choices)
+    if titled and len(untitled) > 1:
         others = sheet.numbers.drop(columns=titled).to_numpy().T
         proven = [name for name in titled if _sums_up(name, sheet.numbers[name].to_numpy(), others)]
         if proven:
             sheet.notes.append(f"Left out column {listing(proven)}, which sums up the others.")
         sheet.drop_columns(proven)
+
+
+def _require_no_mean(label: str, values: Floats, sheet: Sheet, choices: Choices) -> None:
+    """Refuse a last row of `values` that is the mean of the others: a summary, or a prototype."""
+    last, others = values[-1, :50], values[:-1, :50]
+    # Where the others hardly vary, any value is near their mean.
+    varied = (np.fmax.reduce(others, initial=-np.inf) - np.fmin.reduce(others, initial=np.inf)) >= 1
+    telling = varied & np.isfinite(last) & (last != np.round(last)) & (last != others).all(axis=0)
+    is_mean = len(others) > 3 and telling.sum() >= 5 and _sums_up("mean", last, others)
+    if is_mean and not _is_settled(label, choices):
+        raise _is_it_data(f"{label!r} in {sheet.name} is the mean of the others.", label)
+
+
+def _is_settled(label: str, choices: Choices) -> bool:
+    return choices.keeps(label) or any(matches(split_lists(choices.drop, [label]), [label]))
+
+
+def _is_it_data(doubt: str, label: str) -> InputError:
+    answers = {Option("drop", label): "to leave it out", Option("keep", label): "if it is data"}
+    return ask(doubt, answers)
 
 
 def _label(sheet: Sheet, line: int, texts: list[str]) -> str:
@@ -89,17 +113,15 @@ def _label(sheet: Sheet, line: int, texts: list[str]) -> str:
 
 def _is_category(sheet: Sheet, label: str) -> bool:
     """Whether other rows have this label too, here or in the training file."""
-    columns = [sheet.frame[column] for column in sheet.text_columns]
-    columns += [] if sheet.names is None else [sheet.names]
     trained = any(label in own.words for own in sheet.types.values())
-    return bool(label) and (trained or any(column.eq(label).sum() > 1 for column in columns))
+    repeated = any(own.eq(label).sum() > 1 for own in _holding(sheet, label))
+    return bool(label) and (trained or repeated)
 
 
-def _is_among_names(sheet: Sheet, label: str, texts: list[str]) -> bool:
-    """Among categories, "total" may be one more."""
-    columns = [sheet.frame[column] for column in texts]
-    columns += [] if sheet.names is None else [sheet.names]
-    return any(column.eq(label).any() and column.is_unique for column in columns)
+def _holding(sheet: Sheet, label: str) -> list[pd.Series]:
+    """The columns of names or text that have this label."""
+    columns = [sheet.names, *(sheet.frame[column] for column in sheet.text_columns)]
+    return [own for own in columns if own is not None and own.eq(label).any()]
 
 
 def _key(label: str) -> str:

@@ -4,13 +4,7 @@ from priorscope.errors import InputError, Option
 from priorscope.names import fold, listing, split_lists
 from priorscope.tables import titles
 from priorscope.tables.choices import Choices, ask
-from priorscope.tables.columns import type_columns
-from priorscope.tables.lists.compared import (
-    JOINTS,
-    find_choice,
-    find_compared,
-    split_cells,
-)
+from priorscope.tables.lists.compared import find_choice, find_compared
 from priorscope.tables.lists.described import find_single_object, require_unlisted
 from priorscope.tables.lists.outcomes import count_columns, find_outcome, wins_each_way
 from priorscope.tables.lists.roles import (
@@ -23,7 +17,7 @@ from priorscope.tables.lists.roles import (
     repeats,
 )
 from priorscope.tables.naming import columns_named, mirrors_header
-from priorscope.tables.sheet import Sheet, as_sheet
+from priorscope.tables.sheet import Sheet
 from priorscope.tables.titles import is_bookkeeping, mentioning, titled
 
 _MOST_COLUMNS = 200
@@ -63,7 +57,7 @@ def find_value(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
     if "value" in choices.roles or roles.pile or len(roles.objects) == 3:
         return roles.value
     numeric = [c for c in roles.unused(sheet) if c in sheet.numbers or c in sheet.unread]
-    numeric = [c for c in numeric if c not in sheet.labels and sheet.frame[c].ne("").any()]
+    numeric = [c for c in numeric if c not in sheet.labels and sheet.text(c).ne("").any()]
     likely = [c for c in numeric if not is_bookkeeping(c) and c not in sheet.untitled]
     if choices.kind in LINKS:
         return wins_each_way(roles, likely) or count_columns(sheet, roles, likely)
@@ -71,44 +65,16 @@ def find_value(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
         likely = titles.counting(likely) or (likely if is_unique(sheet, roles) else [])
     else:
         spare = numeric if len(roles.unused(sheet)) == 1 else []
+        # A number that is the same for all of a rater's rows, such as a frame rate, is no answer.
         varied = [c for c in likely if not (roles.rater and determines(sheet, [roles.rater], c))]
-        likely = mentioning(likely, *titles.RATING) or varied or likely or spare
+        likely = mentioning(likely, *titles.RATING) or varied or spare
     if len(likely) > 1:
         raise ask(
             f"{sheet.name} is a list, and any of {listing(likely)} could hold its values.",
             {Option("roles", f"value={likely[0]}"): "or the like to choose", **NOT_A_LIST},
+            "If each is a rater of pairs, name them all." * (len(roles.objects) == 2),
         )
     return likely
-
-
-def with_raters_in_rows(sheet: Sheet, choices: Choices) -> Sheet:
-    """Ratings of pairs that have a column for each rater, or for each pair, as a long list."""
-    if (
-        choices.roles
-        or choices.kind not in (None, "similarity", "distance")
-        or "rating" in sheet.frame
-    ):
-        return sheet
-    texts, numeric = sheet.text_columns, sheet.numbers.columns.tolist()
-    if len(titled(numeric[:5], titles.PERSON)) > 1 and texts and _could_be_list(sheet, choices):
-        names = sheet.copy()
-        names.drop_columns(numeric)
-        if not find_compared(names, Roles(), Choices()):
-            return sheet
-        rows = sheet.frame.melt(texts, titled(numeric, titles.PERSON), "rater", "rating")
-    elif titled(sheet.columns[:1], titles.RATER):
-        splits = (split_cells(numeric, joint) for joint in JOINTS)
-        # Titles such as "pixel_3_4" name no objects.
-        pairs = next((own for own in splits if own), {})
-        if not pairs or any(name.isdecimal() for pair in pairs.values() for name in pair):
-            return sheet
-        rows = sheet.frame.melt(sheet.columns[:1], [*pairs], "pair", "rating")
-    else:
-        return sheet
-    listed = as_sheet(rows, sheet.name, first=1)
-    listed.notes, listed.decimal, listed.separator = sheet.notes, sheet.decimal, sheet.separator
-    type_columns(listed, choices)
-    return listed
 
 
 def _could_be_list(sheet: Sheet, choices: Choices) -> bool:
@@ -116,8 +82,8 @@ def _could_be_list(sheet: Sheet, choices: Choices) -> bool:
         return False
     if sheet.is_array and (choices.kind in (None, "features") or len(sheet.columns) > 3):
         return False
-    first, by_rater = sheet.columns[0], titled(sheet.columns[1:2], titles.PERSON)
-    if sheet.text_columns == [first] and len(sheet.columns) > 12 and not (choices.kind or by_rater):
+    first = sheet.columns[0]
+    if sheet.text_columns == [first] and len(sheet.columns) > 12 and not choices.kind:
         # A name for each row, and then only numbers, is the plainest table of all.
         return not sheet.frame[first].is_unique
     if sheet.names is not None and len(sheet.frame) <= len(sheet.columns) + 1:

@@ -1,6 +1,7 @@
 """From a list with roles to each rater's matrix."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,13 @@ from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, Option
 from priorscope.names import counted, listing
 from priorscope.tables import titles
-from priorscope.tables.cells import usual_spellings
-from priorscope.tables.choices import USE_RELATIONS, Choices, ask
+from priorscope.tables.cells import MISSING_ANYWHERE, usual_spellings
+from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices, ask
 from priorscope.tables.codes import require_no_codes
 from priorscope.tables.columns import require_numbers
 from priorscope.tables.lists.leftovers import keep_rows_of_data, require_no_meaning_left
 from priorscope.tables.lists.outcomes import chosen_sides, link_counts
-from priorscope.tables.lists.roles import LINKS, Roles
+from priorscope.tables.lists.roles import LINKS, Roles, levels_of
 from priorscope.tables.lists.tallies import (
     SIDES,
     Shape,
@@ -26,7 +27,7 @@ from priorscope.tables.lists.tallies import (
     of_sorts,
     of_triplets,
 )
-from priorscope.tables.raters import Matrix, to_one_scale
+from priorscope.tables.raters import FEWEST_RATINGS, Matrix, to_one_scale
 from priorscope.tables.sheet import MAX_CELLS, Sheet, require_cells
 from priorscope.tables.squares import require_pairable
 
@@ -48,6 +49,7 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
     sheet.notes.append(f"Read {counted(len(answers), 'row')} as {what}: {_described(roles)}.")
     if roles.unused(sheet):
         sheet.notes.append(f"Left out of the list: {listing(roles.unused(sheet))}.")
+    unnamed = _untitled_raters(sheet, roles)
     sheet.drop_columns([column for column in sheet.columns if column not in roles.value])
     require_numbers(sheet, choices)
     require_no_codes(sheet.numbers.to_numpy(), roles.value, choices, alike=False)
@@ -55,11 +57,10 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
     shape, raters = (len(objects), len(columns)), dict(list(answers.groupby("rater", sort=False)))
     if len(raters) * np.prod(shape) > MAX_CELLS / 2:
         # There is no room for each rater's own matrix.
-        if roles.value and choices.kind != "confusion":
-            ratings = [own["value"].to_numpy() for own in raters.values()]
-            maps = to_one_scale(ratings, [*raters], choices, sheet.notes)
-            for at, (slope, shift) in maps.items():
-                answers.loc[[*raters.values()][at].index, "value"] = ratings[at] * slope + shift
+        _rescale(answers, answers["rater"], sheet, choices)
+        raters = {"": answers}
+    elif unnamed is not None:
+        _rescale(answers, unnamed, sheet, choices)
         raters = {"": answers}
     named = _with_names(answers, objects, columns)
     return [
@@ -74,6 +75,26 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
         )
         for rater, own in raters.items()
     ]
+
+
+def _untitled_raters(sheet: Sheet, roles: Roles) -> list[str] | None:
+    """With no rater named, the cells of the column that best tells repeated questions apart."""
+    keys, rows = [*roles.objects, *filter(None, [roles.feature])], len(sheet.frame)
+    if roles.rater or not roles.value or levels_of(sheet, *keys) > 0.6 * rows:
+        return None
+    columns = sorted(roles.unused(sheet), key=lambda column: levels_of(sheet, column))
+    columns = [column for column in columns if levels_of(sheet, column) <= rows / FEWEST_RATINGS]
+    apart = (column for column in columns if levels_of(sheet, *keys, column) >= 0.9 * rows)
+    return next((sheet.text(column).tolist() for column in apart), None)
+
+
+def _rescale(answers: pd.DataFrame, raters: Any, sheet: Sheet, choices: Choices) -> None:
+    """Put the ratings on one scale, where the raters get no matrices of their own."""
+    if "value" in answers and choices.kind not in DIRECTED:
+        given = dict(list(answers["value"].groupby(np.array(raters))))
+        ratings = [own.to_numpy() for own in given.values()]
+        for at, (slope, shift) in to_one_scale(ratings, [*given], choices, sheet.notes).items():
+            answers.loc[[*given.values()][at].index, "value"] = ratings[at] * slope + shift
 
 
 def numbered(names: pd.Series) -> tuple[Integers, list[str]]:
@@ -99,9 +120,7 @@ def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[pd.DataFrame
     """The list with its objects as numbers, and their names."""
     names = pd.DataFrame({column: sheet.text(column) for column in roles.objects})
     for column in [*roles.objects, *filter(None, [roles.feature])]:
-        lacking = sheet.text(column).eq("")
-        if lacking.any():
-            raise InputError(f"A row lacks a name in {sheet.place(lacking.idxmax(), column)}.")
+        _require_names(sheet, column, choices)
     if choices.kind in LINKS or names.shape[1] != 2:
         codes, objects = numbered(pd.Series(names.to_numpy(object).ravel(), dtype=object))
         places = codes.reshape(names.shape)
@@ -115,6 +134,19 @@ def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[pd.DataFrame
     if roles.value:
         answers["value"] = sheet.numbers[roles.value[0]].to_numpy()
     return answers, objects
+
+
+def _require_names(sheet: Sheet, column: str, choices: Choices) -> None:
+    """Refuse a blank or a mark such as "?" for a name. Among initials, NA is one more."""
+    names = sheet.text(column)
+    initials = {"NA"} if names.str.len().eq(2).all() else set()
+    marks = [mark for mark in MISSING_ANYWHERE - initials if not mark or not choices.keeps(mark)]
+    lacking = names[names.isin(marks)]
+    if len(lacking):
+        mark = lacking.iloc[0]
+        answers = {Option("missing", mark): "to leave out such rows"}
+        answers |= {Option("keep", mark): "if that is a name"} if mark else {}
+        raise ask(f"A row lacks a name in {sheet.place(lacking.index[0], column)}.", answers)
 
 
 def _in_triangle_order(names: pd.DataFrame) -> tuple[Integers, list[str]]:
@@ -136,6 +168,8 @@ def _kind_of_list(
         return "objects and features", lambda own, shape: of_norms(own, shape, unlisted)
     if roles.pile:
         _require_one_pile(sheet, answers)
+        numbers = pd.to_numeric(answers["pile"], errors="coerce").to_numpy(float)
+        require_no_codes(numbers[:, None], [roles.pile], choices, alike=False)
         sheet.title = "similarity"
         return "card sorts", of_sorts
     if len(roles.objects) == 3:

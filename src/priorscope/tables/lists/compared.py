@@ -2,27 +2,24 @@
 
 import re
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
+import pandas as pd
 
 from priorscope.errors import Option
 from priorscope.names import fold, listing, tidy
 from priorscope.tables import titles
 from priorscope.tables.cells import MISSING_ANYWHERE
 from priorscope.tables.choices import Choices, ask
-from priorscope.tables.lists.roles import (
-    LINKS,
-    NOT_A_LIST,
-    Roles,
-    names_each_row,
-)
-from priorscope.tables.sheet import Sheet, cell_column
+from priorscope.tables.lists.roles import LINKS, NOT_A_LIST, Roles, names_each_row
+from priorscope.tables.sheet import Sheet
 from priorscope.tables.titles import is_bookkeeping, mentioning, titled
 
 # What stands between the names in one cell: JSON, Python, HTML, and people's own marks.
-JOINTS = [r'", ?"|[\[\]"]', r"', ?'|[\[\]()']", r"<[^>]*>", r" (?:vs\.?|and|-) |[|;+&]"]
-JOINTS += [r"[\[\](),]", "-", "/", "_", "[ ?]"]
+_JOINTS = [r'", ?"|[\[\]"]', r"', ?'|[\[\]()']", r"<[^>]*>", r" (?:vs\.?|and|-) |[|;+&]"]
+_JOINTS += [r"[\[\](),]", "-", "/", "_", "[ ?]"]
+_MOST_UNTITLED = 6  # Columns, among which two of numbers are looked for as objects.
 
 
 def find_compared(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
@@ -30,7 +27,7 @@ def find_compared(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
     if choices.kind == "features":
         return []
     free = roles.unused(sheet)
-    announced = titles.titled_ends(free) or titles.numbered_objects(free)
+    announced = titles.announced_objects(free)
     sharing = _sharing_names(sheet, free, loosely=bool(choices.kind or announced))
     # A questionnaire has numbers under item1 to item3 too.
     chooses = choices.kind == "triplets" or mentioning(free, *titles.CHOICE)
@@ -54,11 +51,10 @@ def _without_choice(sheet: Sheet, roles: Roles, columns: list[str]) -> list[str]
     answers = titled(columns, titles.WINNER) or mentioning(columns, *titles.CHOICE)
     if len(columns) > 2 and answers:
         return [column for column in columns if column != answers[0]]
-    if len(columns) == 4:
-        *objects, last = columns
-        if sheet.frame[objects].eq(sheet.frame[last], axis=0).any(axis=1).all():
-            roles.choice = roles.choice or last
-            return objects
+    *objects, last = columns or [""]
+    if len(objects) > 1 and sheet.frame[objects].eq(sheet.frame[last], axis=0).any(axis=1).all():
+        roles.choice = roles.choice or last
+        return objects
     return columns
 
 
@@ -84,10 +80,14 @@ def _sharing_names(sheet: Sheet, free: list[str], loosely: bool) -> list[str]:
 
 
 def _unannounced(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
-    """The first two of two or three columns, if the kind or the numbers show them to be pairs."""
+    """Columns with no telling titles, if the kind or the numbers show them to be objects."""
     free = [c for c in roles.unused(sheet) if not is_bookkeeping(c) and c not in sheet.untitled]
     free = [c for c in free if not titled([c], titles.RATER)]
     counted = choices.kind in (*LINKS, "confusion")
+    if 2 < len(free) <= _MOST_UNTITLED:
+        apart = [pair for pair in pairwise(free) if _never_tie(sheet, [*pair])]
+        if len(apart) == 1:
+            return [*apart[0]]
     if len(free) not in ((2, 3) if counted or roles.choice else (3,)):
         return []
     if not any(column in sheet.numbers for column in free[:2]):
@@ -101,7 +101,7 @@ def _unannounced(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
     count, pairs = len(np.unique(ends)), len(np.unique(ends[ends[:, 0] != ends[:, 1]], axis=0))
     rated = bool(mentioning(free, titles.RATING[0]))
     triangle = pairs == count * (count - 1) // 2 > 3 and (rated or len(ends) <= pairs + count)
-    are_pairs = triangle or (choices.kind and count > 2) or _never_tie(sheet, free[:2])
+    are_pairs = triangle or (choices.kind and count > 2)
     return free[:2] if are_pairs else []
 
 
@@ -113,7 +113,8 @@ def _never_tie(sheet: Sheet, columns: list[str]) -> bool:
     for first, second in combinations(cells.T, 2):
         uses = Counter(second.tolist())
         expected = sum(uses[number] for number in first.tolist()) / len(cells)
-        if (first == second).any() or expected < 4:
+        shared = len(uses.keys() & set(first)) > 0.6 * len({*first, *second})
+        if (first == second).any() or expected < 6 or not shared:
             return False
     return True
 
@@ -123,24 +124,30 @@ def _unpacked(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
     free = roles.unused(sheet)
     measures = [column for column in free if column in sheet.numbers and not is_bookkeeping(column)]
     valued = choices.kind or len(measures) < 2 or mentioning(measures, *titles.RATING)
-    if not valued:
-        return []
     for column in (c for c in free if c not in sheet.numbers and not is_bookkeeping(c)):
         cells = sheet.text(column)
-        for joint in JOINTS:
-            parts = split_cells(cells.unique().tolist(), joint)
-            if parts:
-                sides = [f"{column} {side + 1}" for side in range(len(next(iter(parts.values()))))]
-                for place, side in enumerate(sides):
-                    names = (parts[cell][place] if cell in parts else "" for cell in cells)
-                    sheet.frame = sheet.frame.assign(**{side: cell_column(names, cells.index)})
-                sheet.drop_columns([column])
-                return sides
+        parts = names_in_cells(cells.unique().tolist())
+        if parts and (valued or are_plainly_pairs(parts)):
+            names = pd.DataFrame(parts).T.reindex(cells, fill_value="").set_axis(cells.index)
+            names.columns = [f"{column} {side + 1}" for side in names]
+            sheet.frame = sheet.frame.drop(columns=column).join(names.astype(object))
+            return names.columns.tolist()
     return []
 
 
-def split_cells(cells: list[str], joint: str) -> dict[str, list[str]]:
-    """The names in each cell, if splitting at `joint` gives a few names in many combinations."""
+def names_in_cells(cells: list[str]) -> dict[str, list[str]]:
+    """The two or three names in each cell, if the cells combine a few names in many ways."""
+    return next(filter(None, (_split(cells, joint) for joint in _JOINTS)), {})
+
+
+def are_plainly_pairs(parts: dict[str, list[str]], repeats: bool = False) -> bool:
+    """Labels such as "pixel_3_4" are no pairs. Nor is "a_a", unless `repeats` are allowed."""
+    worded = not any(name.isdecimal() for names in parts.values() for name in names)
+    sizes = {len(names if repeats else set(names)) for names in parts.values()}
+    return worded and sizes == {2}
+
+
+def _split(cells: list[str], joint: str) -> dict[str, list[str]]:
     if len(cells) < 6 or sum(bool(re.search(joint, cell)) for cell in cells[-50:]) < 6:
         return {}
     parts = {cell: [*filter(None, map(tidy, re.split(joint, cell)))] for cell in cells}

@@ -44,9 +44,9 @@ def find_single_object(sheet: Sheet, roles: Roles, choices: Choices) -> bool:
     rater = [roles.rater] if roles.rater else []
     crossed = [c for c in [*features, *keys, *rater] if c != name and _cross(sheet, name, c, rater)]
     measures = [c for c in free if c in sheet.numbers and not is_bookkeeping(c) and c != name]
-    several = len(measures) > 1 and not mentioning(measures, *titles.RATING)
-    # Stimuli may be described by two crossed factors, and measured in several ways.
-    if several and not features and not choices.roles and (choices.kind or not rater):
+    # Stimuli may be described by two crossed factors, and measured in many ways.
+    many = len(measures) > (1 if choices.kind else 3) and not mentioning(measures, *titles.RATING)
+    if many and not features and not choices.roles and (choices.kind or not rater):
         return False
     roles.feature = next(iter(crossed), None)
     if roles.feature == roles.rater:

@@ -13,9 +13,7 @@ from priorscope.tables.cells import MISSING, MISSING_ANYWHERE, keyword
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.columns import drop_rows, not_numbers
 from priorscope.tables.lists.assigning import find_value
-from priorscope.tables.lists.outcomes import (
-    DRAWN,
-)
+from priorscope.tables.lists.outcomes import DRAWN
 from priorscope.tables.lists.roles import LINKS, Roles, determines, repeats
 from priorscope.tables.naming import to_drop
 from priorscope.tables.sheet import Sheet
@@ -28,7 +26,8 @@ def keep_rows_of_data(sheet: Sheet, roles: Roles, choices: Choices, drop: list[s
     """Leave out the rows that the user drops, and those with no question or no answer."""
     dropped, drop = _dropped_rows(sheet, roles, drop)
     blanks = MISSING_ANYWHERE if len(roles.objects) > 1 else [""]
-    idle = np.all([sheet.text(column).isin(blanks) for column in roles.objects], axis=0)
+    names = pd.DataFrame({column: sheet.text(column) for column in roles.objects})
+    idle = names.isin(blanks).all(axis=1) | names.isin(choices.missing).any(axis=1)
     drop_rows(sheet, sheet.frame.index[dropped | idle], choices)
 
     roles.value = find_value(sheet, roles, choices)
@@ -83,7 +82,9 @@ def require_no_meaning_left(sheet: Sheet, roles: Roles, choices: Choices) -> Non
 
 def _could_matter(sheet: Sheet, roles: Roles, column: str, choices: Choices) -> bool:
     levels = set(map(keyword, sheet.frame[column].unique()[: _MOST_CATEGORIES + 1]))
-    if not 1 < len(levels) <= _MOST_CATEGORIES:
+    # Between two sides with no telling titles, a column such as "3:1" may say who won.
+    is_open = choices.kind in LINKS and not (roles.choice or titles.titled_ends(roles.objects))
+    if len(levels) < 2 or (len(levels) > _MOST_CATEGORIES and not is_open):
         return False
     if any(_NOT_COUNTED.match(level) for level in levels):
         return True
@@ -108,6 +109,6 @@ def _could_matter(sheet: Sheet, roles: Roles, column: str, choices: Choices) -> 
         return False
     if roles.choice or titles.titled_ends(roles.objects, titles.CONTESTS):
         # Whatever kind of contest it was, somebody won.
-        outcome = titles.titled([column], titles.OUTCOME) or any(map(DRAWN.fullmatch, levels))
-        return is_flag or (is_text and bool(outcome))
+        outcome = titles.titled([column], titles.OUTCOME if is_text else "result|outcome")
+        return is_flag or bool(outcome) or any(map(DRAWN.fullmatch, levels))
     return is_flag or is_text

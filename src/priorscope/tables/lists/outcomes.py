@@ -14,7 +14,7 @@ from priorscope.tables.lists.roles import Roles, is_unique
 from priorscope.tables.sheet import Sheet
 from priorscope.tables.titles import is_bookkeeping, mentioning, titled
 
-DRAWN = re.compile(r"draws?|drawn|tied?|undecided|unclear|neither|none|d", re.IGNORECASE)
+DRAWN = re.compile(r"(draws?|drawn|tied?)( .*)?|undecided|unclear|neither|none|d", re.IGNORECASE)
 
 
 def find_outcome(sheet: Sheet, roles: Roles) -> None:
@@ -63,12 +63,15 @@ def count_columns(sheet: Sheet, roles: Roles, numeric: list[str]) -> list[str]:
         )
     # A column of 0 and 1 with no telling title may mark the links, or only some kind of them.
     flags = [c for c in numeric if c in sheet.numbers and set(sheet.numbers[c]) == {0, 1}]
-    if counts or not sheet.headed:
-        likely, sure = counts or numeric, True
+    if counts:
+        likely, sure = counts, True
     elif contest:
-        likely, sure = numeric if unique and len(numeric) == 1 and not flags else [], True
+        # Where no pair stands both ways, each may have met once, and the number be the margin.
+        pairs = set(zip(*(sheet.frame[side] for side in roles.objects), strict=True))
+        likely = numeric if unique and len(numeric) == 1 and not flags else []
+        sure = any((second, first) in pairs for first, second in pairs)
     else:
-        likely, sure = numeric, unique and not flags
+        likely, sure = numeric, unique and not (flags and sheet.headed)
     if len(likely) > 1 or (likely and not sure):
         raise _which_count(sheet, likely)
     return likely
@@ -99,7 +102,8 @@ def chosen_sides(sheet: Sheet, roles: Roles, choices: Choices) -> Integers:
             readings.insert(0, np.array([said == position for position in positions]))
     best = max(readings, key=lambda own: own.any(axis=0).sum())
     chosen = np.where(best.any(axis=0), best.argmax(axis=0), -1)
-    drawn = said.isin(MISSING.union(map(fold, choices.missing))) | said.str.fullmatch(DRAWN)
+    drawn = said.isin(MISSING.union(map(fold, choices.missing)))
+    drawn |= sheet.text(column).str.fullmatch(DRAWN.pattern, case=False)
     stray = (chosen < 0) & ~(drawn & (count == 2))
     if stray.any():
         line = stray.idxmax()
