@@ -1,26 +1,32 @@
 """The search for relational forms against references, and the verdict on known answers.
 
-Usage: python benchmarks/relations.py {references,noise,formless,planted,large} [--seeds S]
+Usage: python benchmarks/relations.py PART [--seeds S] [--first F] [--only WORD]
 
 Times are CPU seconds on one core, after compiling.
 """
 
 import argparse
 import json
+import runpy
 import sys
 import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from relation_cases import NULLS, PLANTED, draw
 from sklearn.metrics import adjusted_rand_score
 
 import priorscope as ps
 from priorscope.relations import FORM_NAMES, score_structure
+from priorscope.relations.likelihood import Relation
+from priorscope.relations.spaces import SPACES
+from priorscope.relations.verdict import judge
+from priorscope.tables.relations import as_relation
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
-from planted_relations import FORMLESS, NOISE, formless, noise, planted  # noqa: E402
+from planted_relations import planted  # noqa: E402
 
 
 def timed(data, **options):
@@ -44,35 +50,47 @@ def references(arguments):
         print(f"  {result.summary()}")
 
 
-def random_networks(arguments):
-    for kind in NOISE:
-        draws = (noise(kind, np.random.default_rng(seed), 20) for seed in range(arguments.seeds))
-        verdicts = Counter(timed(values, effort=arguments.effort)[0].verdict for values in draws)
-        print(kind, dict(verdicts), flush=True)
+def answer_to(values, seed):
+    """The answer's form or name, without the search for top scores, which it does not use."""
+    name = judge(Relation.of(as_relation(values)), FORM_NAMES, None, seed).comparison.answer
+    return (SPACES[name].form or name) if name in SPACES else name
 
 
-def formless_networks(arguments):
-    for kind in FORMLESS:
-        draws = (formless(kind, np.random.default_rng(seed)) for seed in range(arguments.seeds))
-        results = [timed(values, effort=arguments.effort)[0] for values in draws]
-        most = max(found.explained for result in results for found in result)
-        verdicts = dict(Counter(result.verdict for result in results))
-        print(f"{kind} {verdicts}, at most {most:.0%} explained", flush=True)
+def tally(cases, arguments):
+    right = total = 0
+    for name, (case, truth) in cases.items():
+        if arguments.only in name:
+            answers = Counter(answer_to(draw(case, seed), seed) for seed in seeds(arguments))
+            right, total = right + answers[truth], total + answers.total()
+            print(f"{name}: {dict(answers.most_common())}", flush=True)
+    print(f"{right} of {total} right")
 
 
-def planted_forms(arguments):
-    # A fully connected set, and a partition with no links within, expect the same of every cell.
-    for form in (name for name in FORM_NAMES if name not in ("connected", "partition-noself")):
-        if arguments.form not in (None, form):
-            continue
-        # Without self-links, sibling leaves are one cluster, and a tree of seven is a chain.
-        tally, clusters = Counter(), 11 if form == "hierarchy-noself" else 7
-        for seed in range(arguments.seeds):
-            rates = {"high": 3, "low": 0.3, "counts": True} if seed % 2 else {"low": 0.1}
-            values = planted(form, 4 * clusters, clusters, np.random.default_rng(seed), **rates)[0]
-            supported = timed(values, effort=arguments.effort)[0].supported
-            tally.update(first=supported[:1] == (form,), among=form in supported)
-        print(form, dict(tally), flush=True)
+def seeds(arguments):
+    return range(arguments.first, arguments.first + arguments.seeds)
+
+
+def nulls(arguments):
+    tally({name: (case, "nothing") for name, case in NULLS.items()}, arguments)
+
+
+def planted_answers(arguments):
+    tally(PLANTED, arguments)
+
+
+def contests(arguments):
+    suite = runpy.run_path(str(arguments.data.parent / "suites" / "contests.py"))
+    answers = Counter(
+        (truth.__name__, answer_to(wins, seed))
+        for truth, seed, wins in suite["cases"](seeds(arguments))
+    )
+    print(dict(answers))
+
+
+def published(arguments):
+    for path in sorted((arguments.data / "relations").glob(f"{arguments.only}*.csv")):
+        table = ps.read_relations(path)
+        print(path.stem, dict(Counter(answer_to(table, seed) for seed in seeds(arguments))))
 
 
 def large(arguments):
@@ -86,17 +104,18 @@ def large(arguments):
 if __name__ == "__main__":
     parts = {
         "references": references,
-        "noise": random_networks,
-        "formless": formless_networks,
-        "planted": planted_forms,
+        "nulls": nulls,
+        "planted": planted_answers,
+        "contests": contests,
+        "published": published,
         "large": large,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--effort", default="quick", help="for the rates of verdicts")
-    parser.add_argument("--form", help="plant only this form")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--only", default="", help="only the cases with this in their names")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     chosen = parser.parse_args()
-    timed(np.eye(4, k=1))
+    timed(np.eye(4, k=1), effort="quick")
     parts[chosen.part](chosen)

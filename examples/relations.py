@@ -16,5 +16,6 @@ wins = ps.read_relations(fights).to_frame()
 wins.loc["Bea", "Gert"] = wins.loc["Gert", "Bea"] = np.nan  # These two were kept apart.
 result = ps.discover_relations(wins, hypotheses={"by age": hens}, effort="quick", jobs=1)
 print(result.summary())
+print(result.overview())
 print(result.structure.clusters)
 print(result.missing_links())

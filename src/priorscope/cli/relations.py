@@ -34,6 +34,14 @@ def command(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Test your own order, groups, links or GraphML."),
     ] = None,
+    contests: Annotated[
+        bool | None,
+        typer.Option(
+            "--contests/--no-contests",
+            help="Judge only who wins, given who meets; or judge the links.",
+            show_default="as the data suggest",
+        ),
+    ] = None,
     kind: Annotated[
         str | None,
         typer.Option(
@@ -86,6 +94,7 @@ def command(
         result = discover_relations(
             table,
             forms=form,
+            contests=contests,
             effort=effort,
             hypotheses=hypotheses,
             seed=seed,

@@ -90,7 +90,7 @@ def _anneal(
     for step in range(-1, len(draws)):
         # The first step changes nothing, and so scores the start.
         a, b, rewired = (
-            (0, 0, True) if step < 0 else _propose(objects, rule, trial, blocks, draws[step])
+            (0, 0, True) if step < 0 else propose(objects, rule, trial, blocks, draws[step])
         )
         if a < 0:
             continue
@@ -112,22 +112,22 @@ def _anneal(
             score = trial_score
             for change in range(changes):
                 counted[changed[change, 0], changed[change, 1]] = changed[change, 2]
-            _copy(trial, state)
-            _copy(trial_sums, sums)
+            copy_into(trial, state)
+            copy_into(trial_sums, sums)
             if score > best_score or (step >= 0 and draws[step, 5] == -math.inf):
                 best_score = score
-                _copy(trial, best)
+                copy_into(trial, best)
         else:
             for change in range(changes):
                 row, column = changed[change, 0], changed[change, 1]
                 blocks[row, column] = counted[row, column] >> 1
-            _copy(state, trial)
-            _copy(sums, trial_sums)
+            copy_into(state, trial)
+            copy_into(sums, trial_sums)
     return best_score
 
 
 @lean
-def _propose(
+def propose(
     objects: Objects, rule: Rule, state: Integers, blocks: Integers, draws: Floats
 ) -> tuple[int, int, bool]:
     """Make a move. Returns the two clusters whose members changed, and whether wiring may have.
@@ -170,6 +170,6 @@ def _propose(
 
 
 @inlined
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
+def copy_into(source: np.ndarray, target: np.ndarray) -> None:
     for place in range(source.size):
         target.flat[place] = source.flat[place]

@@ -1,21 +1,22 @@
 """Which form does this relation have?"""
 
 from collections.abc import Iterable, Mapping
-from operator import attrgetter
+from operator import attrgetter, call
 from typing import Any
 
 import numpy as np
 
 from priorscope.errors import InputError, choose, naming
-from priorscope.relations.chance import structure_p_value
-from priorscope.relations.explained import ceiling
+from priorscope.relations.answer import find_answer
 from priorscope.relations.hypotheses import readings, tested
 from priorscope.relations.likelihood import Relation
 from priorscope.relations.result import RelationalDiscovery
 from priorscope.relations.search import search
 from priorscope.relations.structure import describe
 from priorscope.relations.table import FORMS
-from priorscope.relations.verdict import judge
+from priorscope.results import FITS, NO_FORM_FITS, NO_STRUCTURE
+from priorscope.tables import titles
+from priorscope.tables.objects import ObjectTable
 from priorscope.tables.relations import as_relation
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Key, Runner
@@ -34,13 +35,16 @@ def discover_relations(
     *,
     forms: Iterable[str] | None = None,
     kind: str | None = None,
+    contests: bool | None = None,
     effort: str = "default",
     hypotheses: Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> RelationalDiscovery:
-    """Find the best structure of each form for links or counts (Kemp and Tenenbaum, 2008).
+    """Find the simplest account of links or counts that predicts held-out pairs.
+
+    It also finds the top-scoring structure of each of Kemp and Tenenbaum's (2008) forms.
 
     Parameters
     ----------
@@ -51,8 +55,10 @@ def discover_relations(
         The forms to try; all 18 by default.
     kind : {"links", "counts"}, optional
         By default, links if no value is above 1.
+    contests : bool, optional
+        Whether to judge only who wins, given who meets. By default the data decide.
     effort : {"quick", "default", "thorough"}
-        How long to search.
+        How long to search for the top scores. The answer does not depend on it.
     hypotheses : mapping, optional
         Your own structures by name. Each is a list of the objects or of groups in order, a mapping
         from objects to groups or ranks, a NetworkX graph, or a mapping with `labels` and `links`.
@@ -88,24 +94,25 @@ def discover_relations(
         with naming(f"Hypothesis {name!r}"):
             options[str(name)] = readings(hypothesis, table.objects)
 
+    if contests is None and _names_winners(table):
+        contests = True
     tasks: dict[Key, tuple] = {
-        (restart,): (relation, names, level, task_rng(seed, "relations", restart))
+        (restart,): (search, relation, names, level, task_rng(seed, "relations", restart))
         for restart in range(_RESTARTS)
     }
-    searches = list(runner.map("Searching the forms", search, tasks).values())
+    tasks["answer",] = find_answer, relation, table.objects, names, contests, seed
+    *searches, answer = runner.map("Searching the forms", call, tasks).values()
     best = {name: max((own[name] for own in searches), key=_log_score) for name in names}
     worst = {name: min((own[name] for own in searches), key=_log_score) for name in names}
     # Rounding lets the simpler of two forms win a tie.
     ranked = sorted(names, key=lambda name: -round(best[name].log_score, 4))
-    most = ceiling(relation, best[ranked[0]].labels)
     structures = {
-        name: describe(relation, table.objects, FORMS[name], best[name], most) for name in ranked
+        name: describe(relation, table.objects, FORMS[name], best[name]) for name in ranked
     }
     disagreement = {name: round(best[name].log_score - worst[name].log_score, 3) for name in ranked}
-    p_value = structure_p_value(relation, structures.values(), task_rng(seed, "shuffle"))
-    verdict, supported = judge(structures, disagreement, p_value, relation)
+    unsupported = NO_FORM_FITS if answer.comparison.structured else NO_STRUCTURE
     own = {
-        name: tested(found, relation, table.objects, most, task_rng(seed, "hypothesis"))
+        name: tested(found, relation, table.objects, task_rng(seed, "hypothesis"))
         for name, found in options.items()
     }
     notes = list(table.notes)
@@ -116,11 +123,19 @@ def discover_relations(
         counts=relation.counts,
         structures=structures,
         disagreement=disagreement,
-        p_value=p_value,
-        verdict=verdict,
-        supported=supported,
+        p_value=answer.comparison.p_value,
+        verdict=FITS if answer.fitted else unsupported,
+        supported=(answer.fitted.form,) if answer.fitted else (),
+        **answer._asdict(),
         hypotheses=own,
         seed=seed,
         notes=tuple(notes),
-        settings={"forms": names, "kind": table.kind, "effort": effort},
+        settings={"forms": names, "kind": table.kind, "contests": contests, "effort": effort},
     )
+
+
+def _names_winners(table: ObjectTable) -> bool:
+    """Whether it was read from a list whose titles say who won, and has kept its direction."""
+    roles = table.choices.roles if table.choices else {}
+    titled = "choice" in roles or titles.titled_ends(roles.get("objects", ()), titles.CONTESTS)
+    return bool(titled) and not Relation.of(table).symmetric

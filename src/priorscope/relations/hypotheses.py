@@ -10,13 +10,11 @@ import pandas as pd
 from priorscope.arrays import Integers
 from priorscope.errors import InputError, choose
 from priorscope.names import listing, locate, matches
-from priorscope.relations.chance import num_shuffles
 from priorscope.relations.likelihood import Relation
 from priorscope.relations.recognition import Pair, as_form
 from priorscope.relations.search import Found
 from priorscope.relations.structure import RelationalStructure, describe, log_score
 from priorscope.relations.table import FORMS, Form
-from priorscope.relations.verdict import LEAST_EXPLAINED
 from priorscope.relations.wiring import wiring
 from priorscope.tables.relations import as_relation
 
@@ -111,18 +109,18 @@ def tested(
     options: list[Reading],
     relation: Relation,
     objects: tuple[str, ...],
-    least_ceiling: float,
     rng: np.random.Generator,
 ) -> RelationalStructure:
     """The best reading, among those that the data follow if any do, with its `p_value`.
 
     Each shuffle also takes its best reading, so that having a choice is no advantage.
     """
-    scored = [describe(relation, objects, form, found, least_ceiling) for form, found in options]
-    chosen = max(scored, key=lambda own: (own.explained >= LEAST_EXPLAINED, own.log_score))
+    scored = [describe(relation, objects, form, found) for form, found in options]
+    chosen = max(scored, key=lambda own: (own.deviance_explained > 0, own.log_score))
     wirings = np.array([_renumbered(form, found, chosen.labels) for form, found in options])
     priors = np.array([form.log_prior(len(objects))[chosen.size] for form, _ in options])
-    shuffles = (rng.permutation(chosen.labels) for _ in range(num_shuffles(len(objects))))
+    num_shuffles = 999 if len(objects) <= 100 else 199
+    shuffles = (rng.permutation(chosen.labels) for _ in range(num_shuffles))
     scores = np.array([max(relation.log_likelihood(own, wirings) + priors) for own in shuffles])
     as_good = int((scores >= chosen.log_score - 1e-6).sum())
     return replace(chosen, p_value=(1 + as_good) / (1 + len(scores)))

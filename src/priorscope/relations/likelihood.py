@@ -39,6 +39,10 @@ class Relation:
         return ~np.isnan(self.values)
 
     @cached_property
+    def missing(self) -> Flags:
+        return ~self.seen & ~np.eye(len(self), dtype=bool)
+
+    @cached_property
     def packed(self) -> Integers:
         """Each cell as a block of its own."""
         return (np.nan_to_num(self.values).astype(np.int64) << CELL_BITS) + self.seen
@@ -47,7 +51,7 @@ class Relation:
     def centred(self) -> Floats:
         """Log(1 + value), so that no few counts dominate, less its mean. A missing cell is 0."""
         values = np.log1p(self.values)
-        return np.nan_to_num(values - np.nanmean(values))
+        return np.nan_to_num(values - np.nansum(values) / max(self.seen.sum(), 1))
 
     @cached_property
     def symmetric(self) -> bool:

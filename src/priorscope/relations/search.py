@@ -19,7 +19,7 @@ from priorscope.relations.table import FORMS, Form
 from priorscope.relations.wiring import numbered, wiring
 
 # Work is counted in moves of a small structure, never in seconds, so that a seed fixes the result.
-_WORK = 3e6
+_WORK = 2.5e6
 _CALL_WORK = 300
 _CLIMBS_IN_A_RUN = 14
 _MOVES_PER_OBJECT = 40
@@ -44,7 +44,7 @@ def search(
 ) -> dict[str, Found]:
     """Give every form a run, and the rest of the work to the leaders and the least settled."""
     size, forms = len(relation), [FORMS[name] for name in names]
-    work = effort * _WORK * min((size / 15) ** 3, max(1, size / 25) ** 0.25)
+    work = effort * _WORK * min((size / 15) ** 3, max(1, size / 25) ** 0.2)
     work *= (len(forms) / len(FORMS)) ** 0.3
     runs = _Runs(relation, work / len(forms) / 3, rng)
     best: dict[Form, Found] = {}
@@ -68,7 +68,7 @@ def search(
 
     for form in forms:
         lent = (runs.scored(form, found.labels, found.parent) for found in best.values())
-        best[form] = runs.polished(form, max(lent, key=_score))
+        best[form] = runs.polished(form, max(lent, key=_score), effort)
     return {form.name: found for form, found in best.items()}
 
 
@@ -81,6 +81,7 @@ class _Runs:
         self.starts = first_clusters(relation, self.objects.profiles)
         # Other forms' clusters, as each form would wire them. A used offer scores −inf.
         self.offers: dict[Form, dict[bytes, Found]] = defaultdict(dict)
+        self.wirings: dict[tuple, tuple[Integers, Integers]] = {}
         self.small = len(relation) <= _MOST_EXACT_OBJECTS
         self.priors = {form: form.log_prior(len(relation)) for form in FORMS.values()}
         self.whole_grid = new_grid(relation, MEANS, STRENGTHS)
@@ -91,7 +92,12 @@ class _Runs:
         return Found(score, *numbered(form.rule, state))
 
     def wired(self, form: Form, labels: Integers) -> Found:
-        return self.scored(form, *first_wiring(self.relation, form.rule, labels))
+        rule = form.rule
+        # Twins share a first wiring, as do a chain and a ring, and the forms with no neighbours.
+        key = rule.reach == 1 and (rule.both_ways, rule.branching), labels.tobytes()
+        if key not in self.wirings:
+            self.wirings[key] = first_wiring(self.relation, rule, labels)
+        return self.scored(form, *self.wirings[key])
 
     def next_start(self, form: Form, best: dict[Form, Found]) -> Found:
         """The best clusters that the form has not yet borrowed, a fresh start, or its best."""
@@ -144,9 +150,9 @@ class _Runs:
         )
         return Found(score, *numbered(form.rule, state)), sum(costs)
 
-    def polished(self, form: Form, start: Found) -> Found:
+    def polished(self, form: Form, start: Found, effort: float) -> Found:
         """Anneal on the whole grid, where near ties can fall the other way."""
-        moves = 150 * len(self.relation) if self.small else 300
+        moves = int(150 * min(effort, 1) ** 0.5 * len(self.relation)) if self.small else 300
         state, temperatures = new_state(start.labels, start.parent), np.geomspace(0.5, 0.05, moves)
         score, state = self._anneal(form, state, self.whole_grid, temperatures)
         return Found(score, *numbered(form.rule, state))

@@ -1,14 +1,13 @@
 """One structure of a relation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.special import xlogy
 
-from priorscope.arrays import Flags, Integers
+from priorscope.arrays import Flags, Floats, Integers
 from priorscope.names import counted
-from priorscope.relations.activity import gain_over_activity
-from priorscope.relations.explained import ceiling, deviance_explained
 from priorscope.relations.likelihood import Relation
 from priorscope.relations.search import Found
 from priorscope.relations.table import FORMS, Form
@@ -31,10 +30,6 @@ class RelationalStructure:
         The log probability of the data and the structure, given the form.
     deviance_explained : float
         The share of the deviance that is removed by giving wired cells a rate of their own.
-    explained : float
-        That, as a share of what the best free wiring of the clusters explains.
-    gain_over_activity : float
-        The nats that the wiring adds to how much each object sends and receives.
     p_value : float or None
         For a hypothesis, the share of shuffles of the objects that score as well.
     """
@@ -45,9 +40,8 @@ class RelationalStructure:
     parent: Integers
     log_score: float
     deviance_explained: float
-    explained: float
-    gain_over_activity: float
     p_value: float | None = None
+    retired: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -72,8 +66,7 @@ class RelationalStructure:
 
     @property
     def directed(self) -> bool:
-        rule = FORMS[self.form].rule
-        return rule.reach > 0 and not rule.both_ways
+        return FORMS[self.form].rule.directed
 
     @property
     def clusters(self) -> tuple[tuple[str, ...], ...]:
@@ -94,10 +87,9 @@ class RelationalStructure:
 
     def to_dict(self) -> dict[str, Any]:
         """The keys of `result.json`."""
-        keys = ["form", "log_score", "size", "labels", "links"]
-        keys += ["explained", "deviance_explained", "gain_over_activity"]
+        keys = ["form", "log_score", "size", "labels", "links", "deviance_explained"]
         tested = {} if self.p_value is None else {"p_value": self.p_value}
-        return {key: getattr(self, key) for key in keys} | tested
+        return {key: getattr(self, key) for key in keys} | tested | self.retired
 
     def to_networkx(self) -> Any:
         """A NetworkX graph, directed if the form is, that joins each object to its cluster."""
@@ -125,20 +117,30 @@ def log_score(relation: Relation, form: Form, found: Found) -> float:
 
 
 def describe(
-    relation: Relation, objects: tuple[str, ...], form: Form, found: Found, least_ceiling: float
+    relation: Relation, objects: tuple[str, ...], form: Form, found: Found
 ) -> RelationalStructure:
-    """Clusters too coarse to show the structure are held to `least_ceiling`, not to their own."""
     found = Found(found.log_score, *rooted_at_hub(form.rule, found.labels, found.parent))
-    wired = wiring(form.rule, found.parent)
-    expected = wired[np.ix_(found.labels, found.labels)]
-    share = deviance_explained(relation, found.labels, wired)
+    expected = wiring(form.rule, found.parent)[np.ix_(found.labels, found.labels)]
     return RelationalStructure(
         form=form.name,
         objects=objects,
         labels=found.labels,
         parent=found.parent,
         log_score=log_score(relation, form, found),
-        deviance_explained=share,
-        explained=share and min(share / max(ceiling(relation, found.labels), least_ceiling), 1.0),
-        gain_over_activity=share and gain_over_activity(relation, expected),
+        deviance_explained=_deviance_explained(relation, expected),
     )
+
+
+def _deviance_explained(relation: Relation, expected: Flags) -> float:
+    """The share of one rate's deviance that two remove; 0 if the wired rate is the lower."""
+    values, wired = relation.values[relation.seen], expected[relation.seen]
+    if wired.all() or not wired.any() or values[wired].mean() <= values.mean():
+        return 0.0
+
+    def fitted(rates: Floats | float) -> float:
+        absent = 0 if relation.counts else xlogy(1 - values, 1 - rates)
+        return float((xlogy(values, rates) + absent).sum())
+
+    one = fitted(values.mean())
+    two = fitted(np.where(wired, values[wired].mean(), values[~wired].mean()))
+    return (two - one) / (fitted(values) - one)

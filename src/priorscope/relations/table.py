@@ -25,6 +25,10 @@ class Rule(NamedTuple):
     within: bool = True
 
     @property
+    def directed(self) -> bool:
+        return self.reach > 0 and not self.both_ways
+
+    @property
     def has_choices(self) -> bool:
         """Whether the same clusters can be wired in more than one way."""
         return self.reach > 0 and not (self.both_ways and self.reach == _EVERY)

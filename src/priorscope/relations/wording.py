@@ -2,70 +2,84 @@
 
 from typing import TYPE_CHECKING
 
-from priorscope.relations.chance import LEAST_P_VALUE
+from priorscope.names import counted
+from priorscope.relations.spaces import SPACES
 from priorscope.relations.table import FORMS
-from priorscope.relations.verdict import LEAST_EXPLAINED, SIGNIFICANCE, could_be_activity
-from priorscope.results import NO_FORM_FITS, NO_STRUCTURE
+from priorscope.selection.comparison import HeldOutComparison
 
 if TYPE_CHECKING:
     from priorscope.relations.result import RelationalDiscovery
 
 _FEW = 12
-_ACTIVITY = "some objects sending or receiving more than others"
+_LEAST_P_VALUE = 0.001
 
 
 def finding(result: "RelationalDiscovery") -> str:
-    """Whether there is structure, which forms are supported, and how much they explain."""
-    kind = "counts" if result.counts else "links"
-    subject = f"The {kind} among these {len(result.objects)} objects"
-    chance = f"{as_p(result.p_value)} against their own pairs, shuffled"
-    all_tried = len(result) == len(FORMS)
-    if result.verdict == NO_STRUCTURE:
-        text = f"{subject} show no clear structure ({chance}; it takes {SIGNIFICANCE})."
-        if len(result.objects) < _FEW:
-            text += " Among so few, even a perfect form can be chance."
-        return text
-    if result.verdict == NO_FORM_FITS:
-        most = max(found.explained for found in result)
-        reason = (
-            f"the closest wiring explains {most:.0%} of what a free one does, and it takes "
-            f"{LEAST_EXPLAINED:.0%}"
-            if most < LEAST_EXPLAINED
-            else f"the closest wirings add little to {_ACTIVITY}"
-        )
-        form = "no form" if all_tried else "no form that was tried"
-        return f"{subject} are not random ({chance}), but {form} fits: {reason}."
-
-    found, others = result.structure, result.supported[1:]
-    among = "" if all_tried else ", among the forms tried"
-    tie = f", but it can't be told from the {' or the '.join(others)}" if others else ""
-    parts = [
-        f"{subject} are best described by {found.description}{among}{tie}.",
-        f"They are not random ({chance}), and its wiring explains {found.deviance_explained:.0%} "
-        f"of their deviance, which is {found.explained:.0%} of what a free wiring does.",
-    ]
-    if could_be_activity(found):
-        parts.append(f"That fit could also come from {_ACTIVITY}.")
-    if result.best.log_score - found.log_score > 1e-3:
-        parts.append(f"The {result.best.form} scores higher, but fails the checks of its wiring.")
-    return " ".join(parts)
+    """The answer, what it was judged on, and any equally simple form that does about as well."""
+    comparison, size = result.comparison, len(result.objects)
+    kind = "contests" if result.contests else "counts" if result.counts else "links"
+    subject = f"The {kind} among these {size} objects"
+    if comparison is None:
+        found = f": {result.structure.description}" if result.supported else ""
+        return f"{subject} were saved with the verdict “{result.verdict}”{found}."
+    test = (
+        "who wins in held-out pairs better than a coin does"
+        if result.contests
+        else "held-out pairs better than each object's activity does"
+    )
+    if not comparison.structured:
+        text = f"{subject} show no clear structure: nothing clearly predicts {test}"
+        few = " Among so few, even a true form can be missed." * (size < _FEW)
+        return f"{text} ({_as_p(result.p_value)}).{few}"
+    among = "" if len(result) == len(FORMS) else ", among the forms tried"
+    text = f"{subject} are best described by {_described(result)}{among}"
+    rivals = _equals(comparison)
+    if rivals:
+        text += f", though {' or '.join(rivals)} does about as well"
+    return f"{text}. It predicts {test} ({_as_p(result.p_value)})."
 
 
 def standing(result: "RelationalDiscovery", name: str) -> str:
-    """How a user's hypothesis fares against chance, and against the structure found."""
-    found, rival = result.hypotheses[name], result.structure
+    """How a user's hypothesis fares against chance, and against the highest score."""
+    found, rival = result.hypotheses[name], result.best
     lead, p_value = found.log_score - rival.log_score, found.p_value or 1.0
     gap = f"{abs(lead):,.1f} nats {'higher' if lead > 0 else 'lower'} than"
     beats = p_value <= 0.05
     text = (
         f"Your hypothesis “{name}”, read as {found.description}, does {'' if beats else 'no '}"
-        f"better than with the objects shuffled ({as_p(p_value)}), and scores "
-        f"{'the same as' if abs(lead) < 0.05 else gap} the {rival.form} found."
+        f"better than with the objects shuffled ({_as_p(p_value)}), and scores "
+        f"{'the same as' if abs(lead) < 0.05 else gap} the top-scoring {rival.form}."
     )
-    if beats and not found.explained:
+    if beats and not found.deviance_explained:
         text += " But the data contradict its wiring."
     return text
 
 
-def as_p(value: float) -> str:
-    return f"p {'≤' if value <= LEAST_P_VALUE else '='} {value:.2g}"
+def _described(result: "RelationalDiscovery") -> str:
+    if result.answer in SPACES:
+        space = SPACES[result.answer]
+        counts_as = f" (a {space.form} without clusters)" if space.form else ""
+        return f"nearness {'on' if space.form else 'in'} {space.noun}{counts_as}"
+    if result.blocks is not None:
+        return f"{counted(result.blocks.max() + 1, 'cluster')} whose wiring is that of no form"
+    return result.structure.description
+
+
+def _equals(comparison: HeldOutComparison) -> list[str]:
+    """The other forms that are as simple as the answer, and within the margin."""
+    answer, *others = comparison.rows
+    close = [
+        _noun(row.name)
+        for row in others
+        if row.complexity == answer.complexity and row.share >= 1 - comparison.margin
+    ]
+    return [noun for noun in dict.fromkeys(close) if noun != _noun(answer.name)]
+
+
+def _noun(name: str) -> str:
+    form = SPACES[name].form if name in SPACES else name
+    return FORMS[form].noun if form in FORMS else name
+
+
+def _as_p(value: float) -> str:
+    return f"p ≤ {_LEAST_P_VALUE}" if value <= _LEAST_P_VALUE else f"p = {value:.2g}"

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.ticker import MaxNLocator
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Flags, Floats, Integers
 from priorscope.relations.structure import RelationalStructure
 from priorscope.relations.table import FORMS, Rule
 from priorscope.relations.wiring import links_of
@@ -126,11 +126,17 @@ def _tree(parent: list[int], sizes: Floats) -> Floats:
     return np.column_stack([left + sizes[:, 0] / 2, -top - band / 2])
 
 
-@house_style()
 def draw_matrix(structure: RelationalStructure, values: Floats) -> Figure:
-    """The cells in the order of the clusters, with the wired blocks outlined."""
-    order, count = np.argsort(structure.labels, kind="stable"), len(values)
-    names = [shortened(one_line(structure.objects[i]), 24) for i in order] * (count <= CROWDED)
+    return draw_sorted(values, structure.objects, structure.labels, structure.wired)
+
+
+@house_style()
+def draw_sorted(
+    values: Floats, objects: tuple[str, ...], labels: Integers, wired: Flags | None = None
+) -> Figure:
+    """The cells in the order of the clusters, with any wired blocks outlined."""
+    order, count = np.argsort(labels, kind="stable"), len(values)
+    names = [shortened(one_line(objects[i]), 24) for i in order] * (count <= CROWDED)
     side = float(np.clip(0.17 * count, 3, 9)) + max(map(text_width, names), default=0) / 72
     most = np.nanmax(values)
     figure = new_figure(side + 0.3 + (most > 1), side + 0.3)
@@ -143,11 +149,11 @@ def draw_matrix(structure: RelationalStructure, values: Floats) -> Figure:
     )
     if most > 1:
         figure.colorbar(image, shrink=0.6, label="Count", ticks=MaxNLocator(5, integer=True))
-    edges = np.r_[0, np.bincount(structure.labels).cumsum()] - 0.5
-    if structure.size <= CROWDED:
+    edges = np.r_[0, np.bincount(labels).cumsum()] - 0.5
+    if labels.max() < CROWDED:
         axes.hlines(edges, edges[0], edges[-1], MUTED, linewidth=0.4)
         axes.vlines(edges, edges[0], edges[-1], MUTED, linewidth=0.4)
-    wired = np.pad(structure.wired, 1)
+    wired = np.pad(np.zeros((0, 0), bool) if wired is None else wired, 1)
     across = np.argwhere(wired[1:, 1:-1] != wired[:-1, 1:-1])
     down = np.argwhere(wired[1:-1, 1:] != wired[1:-1, :-1])
     outline = [[(edges[b], edges[a]), (edges[b + 1], edges[a])] for a, b in across]

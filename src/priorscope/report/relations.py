@@ -7,56 +7,70 @@ from matplotlib.figure import Figure
 from priorscope.relations.likelihood import Relation, unpacked
 from priorscope.relations.result import RelationalDiscovery
 from priorscope.relations.structure import RelationalStructure
-from priorscope.relations.verdict import (
-    DECISIVE_NATS,
-    LEAST_EXPLAINED,
-    LEAST_GAIN_PER_OBJECT,
-    SIGNIFICANCE,
-)
-from priorscope.relations.wording import as_p
+from priorscope.report.held_out import comparison_figure, comparison_section
 from priorscope.report.page import Page, Picture, Section, Table
+from priorscope.report.relation_map import draw_map
 from priorscope.report.relation_structure import draw_matrix
 from priorscope.report.style import INK, MUTED, PALETTE, house_style, new_figure
 
-_MOST_RIVALS_DRAWN = 3
+_TOP = "top-score"
 
 
+@house_style()
 def plot(result: RelationalDiscovery) -> Figure:
+    if result.coordinates is not None:
+        return draw_map(result.coordinates, result.objects, result.values)
+    if result.blocks is not None:
+        return result.plot_matrix()
+    if result.comparison and not result.fitted:
+        return comparison_figure(result.comparison)
     return result.structure.plot()
 
 
 def page(result: RelationalDiscovery) -> Page:
-    shown = result.structure
-    fit = Picture(
-        "fit",
-        _plot_fit(result),
-        "Each block's mean, with larger marks for larger blocks. The bars are the two levels that "
-        "the wiring predicts.",
-    )
-    title = "The structure" if result.supported else "The highest score, which is not supported"
-    sections = [Section(title, [*_pictures(shown.form, shown, result), fit]), _ranking(result)]
+    answer = _answer(result)
+    sections = [Section("The answer", answer)] if answer else []
+    if result.comparison:
+        judged = "who wins, given who meets" if result.contests else "both directions' cells"
+        sections.append(comparison_section(result.comparison, f"log loss of {judged},"))
     # File names come from our own words, never from the user's.
     own = {f"hypothesis-{i}": item for i, item in enumerate(result.hypotheses.items(), 1)}
     if own:
         pictures = [_pictures(at, found, result, f"{name}: ") for at, (name, found) in own.items()]
         sections.append(Section("Your hypotheses", [one for pair in pictures for one in pair]))
-    rivals = dict.fromkeys([result.best.form, *result.supported])
-    others = [form for form in rivals if form != shown.form][:_MOST_RIVALS_DRAWN]
-    if others:
-        pictures = [_pictures(form, result[form], result) for form in others]
-        sections.append(Section("Its closest rivals", [one for pair in pictures for one in pair]))
     missing = result.missing_links()
     if len(missing):
-        caption = f"The chance of a link in each missing cell, if the {shown.form} is right."
+        caption = "The chance of a link in each missing cell, if the answer is right."
         sections.append(Section("Missing links", [Table("missing-links", missing, caption)]))
-    clusters = pd.DataFrame({found.form: found.labels + 1 for found in result}, result.objects)
-    caption = "Each object's cluster, numbered along the form or from its root down."
-    table = Table("clusters", clusters.rename_axis("object"), caption)
-    sections.append(Section("Clusters", [table]))
 
-    structures = result.structures | {stem: found for stem, (_, found) in own.items()}
+    # Under the answer's form goes the structure that was judged.
+    judged_forms = {result.fitted.form: result.fitted} if result.fitted else {}
+    structures = judged_forms | result.structures | judged_forms
+    sections += [_scores(result), _clusters(result, structures)]
+    structures |= {_TOP: result.best} | {stem: found for stem, (_, found) in own.items()}
     files = {f"{stem}.graphml": found.to_graphml() for stem, found in structures.items()}
     return Page("Which form does this relation have?", sections, files)
+
+
+def _answer(result: RelationalDiscovery) -> list[Picture | Table]:
+    if result.coordinates is not None:
+        axes = [f"axis {number + 1}" for number in range(result.coordinates.shape[1])]
+        frame = pd.DataFrame(result.coordinates, result.objects, axes).rename_axis("object")
+        unit = "At a distance of 1, half of what nearness adds to a link's log odds is gone."
+        return [
+            Picture("map", plot(result), "The objects on their principal axes, with their links."),
+            Table("coordinates", frame, unit),
+        ]
+    if result.blocks is not None:
+        return [Picture("blocks-matrix", plot(result), "The data, sorted by cluster.")]
+    if result.fitted is None:
+        return []
+    fit = (
+        "Each block's mean, with larger marks for larger blocks. The bars are the two levels that "
+        "the wiring predicts."
+    )
+    pictures = _pictures(result.fitted.form, result.fitted, result)
+    return [*pictures, Picture("fit", _plot_fit(result), fit)]
 
 
 def _pictures(
@@ -70,21 +84,24 @@ def _pictures(
     ]
 
 
-def _ranking(result: RelationalDiscovery) -> Section:
-    words = [
-        "A log score is the probability of the data and the structure together. A ranking has a "
-        "winner even for random data, and a form can win with wiring that the data contradict. So "
-        "a form is supported only if it passes three checks.",
-        f"First, the data must differ from their own pairs, shuffled, at p ≤ {SIGNIFICANCE}; here "
-        f"{as_p(result.p_value)}. Second, the form's wiring must explain {LEAST_EXPLAINED:.0%} "
-        "of what a free wiring of the clusters does, and not far less than another form's. It must "
-        f"also gain {LEAST_GAIN_PER_OBJECT:g} nats for each object over a model in which objects "
-        "differ only in how much they send and receive. Third, "
-        f"it must score within {DECISIVE_NATS:g} nats of the best such form (twice that for "
-        "symmetric data), or within the difference between two searches. A form that only repeats "
-        "a simpler one's structure is not named.",
-    ]
-    return Section("The forms, ranked", [*words, Table("forms", result.to_frame())])
+def _scores(result: RelationalDiscovery) -> Section:
+    words = (
+        "Kemp and Tenenbaum's log score is the probability of the data and a structure together. "
+        "It has a winner even for random data, and makes no allowance for activity, so it does not "
+        "decide the answer."
+    )
+    top = _pictures(_TOP, result.best, result, "The top score: ")
+    return Section("The forms by log score", [words, Table("forms", result.to_frame()), *top])
+
+
+def _clusters(result: RelationalDiscovery, structures: dict[str, RelationalStructure]) -> Section:
+    labels = {} if result.blocks is None else {"blocks": result.blocks}
+    labels |= {form: found.labels for form, found in structures.items()}
+    frame = pd.DataFrame(labels, result.objects).rename_axis("object") + 1
+    caption = "Each object's cluster, numbered along the form or from its root down."
+    if result.fitted or result.blocks is not None:
+        caption += " The first column is the answer, and the rest are the other forms' top scores."
+    return Section("Clusters", [Table("clusters", frame, caption)])
 
 
 @house_style()

@@ -69,9 +69,16 @@ def _same_graph(first: Tree, second: Tree) -> bool:
     return bool(alike) and len(first["edges"]) == len(second["edges"])
 
 
+def _relations(old: Tree) -> Tree:
+    fitted = old["structures"][old["supported"][0]] if old["supported"] else None
+    absent = dict.fromkeys(["comparison", "coordinates", "blocks", "predicted"])
+    return old | absent | {"contests": False, "fitted": fitted}
+
+
 def _relational_structure(old: Tree) -> Tree:
     new = dict(old)
     new["parents"] = new.pop("parent")
+    new["retired"] = {key: new.pop(key) for key in ("explained", "gain_over_activity")}
     return new
 
 
@@ -155,6 +162,7 @@ _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     # Forms
     "forms": _forms,
     "bootstrap": _adding(unit="features"),
+    "relations": _relations,
     "relational_structure": _relational_structure,
     # Induction
     "induction": _induction,
