@@ -38,6 +38,13 @@ def ask(doubt: str, answers: Mapping[Option, str], remark: str = "") -> InputErr
     return InputError(*parts, f". {remark}".rstrip())
 
 
+def ask_absent(doubt: str) -> InputError:
+    return ask(
+        doubt,
+        {Option("absent", "zero"): "if the rest are 0", Option("absent", "missing"): "if not"},
+    )
+
+
 @dataclass(frozen=True)
 class ColumnType:
     """What a column holds: "number", "text", "date", "answer" (yes or no) or "tick".

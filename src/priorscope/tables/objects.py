@@ -13,7 +13,7 @@ import pandas as pd
 from priorscope.arrays import Floats
 from priorscope.errors import InputError, Option
 from priorscope.names import counted, listing, locate, split_lists
-from priorscope.tables.choices import DIRECTED, TASKS, USE_RELATIONS, Choices, ask
+from priorscope.tables.choices import DIRECTED, TASKS, USE_RELATIONS, Choices, ask, ask_absent
 from priorscope.tables.confusions import require_confusions, similarities
 from priorscope.tables.kinds import PAIRED_KINDS, kind_of
 from priorscope.tables.matrices import matrices_of
@@ -279,13 +279,7 @@ def _as_features(
             notes.append("Blank cells were read as 0.")
             values = np.nan_to_num(values)
         elif blank.mean() > 0.5 and given.min() == 1 and not sheet.is_array:
-            raise ask(
-                f"Most cells of {sheet.name} are blank, and none is 0.",
-                {
-                    Option("absent", "zero"): "if blanks are 0",
-                    Option("absent", "missing"): "if not",
-                },
-            )
+            raise ask_absent(f"Most cells of {sheet.name} are blank, and none is 0.")
     if not choices.standardize:
         notes += check_dominance(values, table.objects, table.features, choices, not sheet.is_array)
         return replace(table, values=values)

@@ -12,7 +12,7 @@ from priorscope.arrays import Floats
 from priorscope.errors import InputError, Option, choose
 from priorscope.names import counted
 from priorscope.tables import titles
-from priorscope.tables.choices import Choices, ask
+from priorscope.tables.choices import Choices, ask, ask_absent
 from priorscope.tables.codes import require_no_codes
 from priorscope.tables.lists.outcomes import is_no_count, not_a_count
 from priorscope.tables.networks import network_sheet
@@ -123,10 +123,8 @@ def _with_blanks_read(
         notes.append("Blank cells were read as 0.")
         return np.where(blank, 0.0, values)
     if given.all() and blank[others].mean() > 0.1:
-        raise ask(
-            f"The square has {counted(int(blank.sum()), 'blank cell')}, and no cell is 0.",
-            {Option("absent", "zero"): "if blanks are 0", Option("absent", "missing"): "if not"},
-        )
+        blanks = counted(int(blank.sum()), "blank cell")
+        raise ask_absent(f"The square has {blanks}, and no cell is 0.")
     return values
 
 

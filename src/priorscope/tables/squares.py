@@ -12,7 +12,6 @@ from priorscope.errors import InputError, Option
 from priorscope.names import distinct, fold, listing
 from priorscope.tables.choices import DIRECTED, Choices, ask
 from priorscope.tables.sheet import Sheet
-from priorscope.tables.totals import require_no_total
 
 MAX_PAIRED_OBJECTS = 5_000
 
@@ -23,8 +22,7 @@ def as_square(frame: pd.DataFrame, sheet: Sheet, choices: Choices) -> pd.DataFra
     if kind == "features":
         return None
     square = None
-    if sheet.headed and sheet.names is not None and _is_near_square(frame):
-        frame = frame if sheet.is_network else _without_margins(frame, choices, sheet.notes)
+    if sheet.headed and sheet.names is not None and max(frame.shape) <= 2 * min(frame.shape):
         square = _by_names(frame, sheet.notes)
         if square is None and kind in DIRECTED:
             square = _cross_tabulated(frame, sheet, choices.absent)
@@ -120,37 +118,6 @@ def name_keys(names: pd.Index) -> list[str]:
     return [
         *distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names.tolist()])
     ]
-
-
-def _is_near_square(frame: pd.DataFrame) -> bool:
-    return max(frame.shape) <= 2 * min(frame.shape)
-
-
-def _without_margins(frame: pd.DataFrame, choices: Choices, notes: list[str]) -> pd.DataFrame:
-    """Leave out a last row or column, under any name, that sums a square or its off-diagonal."""
-    rows, columns = (pd.Index(name_keys(side), object) for side in frame.axes)
-    if min(frame.shape) < 4 or rows.isin(columns).mean() < 0.5:
-        return frame
-    values = np.nan_to_num(frame.to_numpy())
-    off_diagonal = np.where(
-        columns.get_indexer(rows)[:, None] == np.arange(len(columns)), 0, values
-    )
-    sides = (
-        (frame.columns[-1], columns[-1] not in rows, values, off_diagonal),
-        (frame.index[-1], rows[-1] not in columns, values.T, off_diagonal.T),
-    )
-    margins = []
-    for name, one_sided, whole, errors in sides:
-        # The last cell may be the corner, where the two margins meet.
-        edge = whole[:-1, -1]
-        summed = any(np.allclose(edge, own[:-1, :-1].sum(axis=1)) for own in (whole, errors))
-        unlikely = edge.max() > (1 if one_sided else errors[:-1, :-1].max())
-        if not summed:
-            require_no_total(name, "the square's margin", choices)
-        margins.append([name] if summed and unlikely and not choices.keeps(name) else [])
-    if any(margins):
-        notes.append(f"Left out {listing(dict.fromkeys(margins[0] + margins[1]))}, being sums.")
-    return frame.drop(columns=margins[0], index=margins[1])
 
 
 def _cross_tabulated(frame: pd.DataFrame, sheet: Sheet, absent: str | None) -> pd.DataFrame | None:

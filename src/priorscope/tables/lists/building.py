@@ -11,7 +11,7 @@ from priorscope.errors import InputError, Option
 from priorscope.names import counted, listing
 from priorscope.tables import titles
 from priorscope.tables.cells import MISSING_ANYWHERE, usual_spellings
-from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices, ask
+from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices, ask, ask_absent
 from priorscope.tables.codes import require_no_codes
 from priorscope.tables.columns import require_numbers
 from priorscope.tables.lists.leftovers import keep_rows_of_data, require_no_meaning_left
@@ -20,12 +20,12 @@ from priorscope.tables.lists.roles import LINKS, Roles, levels_of
 from priorscope.tables.lists.tallies import (
     SIDES,
     Shape,
-    cell_totals,
     of_links,
     of_norms,
     of_ratings,
     of_sorts,
     of_triplets,
+    of_values,
 )
 from priorscope.tables.raters import FEWEST_RATINGS, Matrix, to_one_scale
 from priorscope.tables.sheet import MAX_CELLS, Sheet, require_cells
@@ -181,7 +181,7 @@ def _kind_of_list(
         return "links", lambda own, shape: of_links(own, shape, unlisted)
     if choices.kind == "confusion":
         answers["value"] = answers.get("value", 1.0)
-        return "responses to stimuli", lambda own, shape: cell_totals(own, "second", shape)[0]
+        return "responses to stimuli", lambda own, shape: of_values(own, shape, 0.0, summed=True)
     if not roles.value or roles.choice or choices.kind in ("sorts", "triplets"):
         raise ask(
             f"{sheet.name} lists pairs, in {listing(roles.objects)}, but no ratings of them.",
@@ -216,13 +216,7 @@ def _unlisted_features(
     ):
         meaning = "missing"
     else:
-        raise ask(
-            f"{sheet.name} lists only some features of each object, and none as 0.",
-            {
-                Option("absent", "zero"): "if the others are 0",
-                Option("absent", "missing"): "if they are unknown",
-            },
-        )
+        raise ask_absent(f"{sheet.name} lists only some features of each object, and none as 0.")
     if not complete:
         sheet.notes.append(f"A feature that is not listed for an object is {meaning}.")
     return _UNLISTED[meaning]

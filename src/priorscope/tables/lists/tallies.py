@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Floats, Integers
+from priorscope.arrays import Floats
 from priorscope.tables.cells import keyword
 
 # The columns of `answers` that number the objects which a row names.
@@ -13,27 +13,26 @@ SIDES = ("first", "second", "third")
 Shape = tuple[int, int]
 
 
-def cell_totals(answers: pd.DataFrame, across: str, shape: Shape) -> tuple[Floats, Integers]:
-    """For each cell, the sum of its values and their number."""
-    values = answers["value"].to_numpy(float)
-    seen = np.isfinite(values)
-    cells = (answers["first"].to_numpy() * shape[1] + answers[across].to_numpy())[seen]
-    sums = np.bincount(cells, values[seen], minlength=shape[0] * shape[1]).astype(float)
-    return sums.reshape(shape), np.bincount(cells, minlength=len(sums)).reshape(shape)
+def of_values(answers: pd.DataFrame, shape: Shape, unlisted: float, summed: bool) -> Floats:
+    """Each cell's sum or mean over its rows. A cell whose rows have no value is missing."""
+    cells = answers.groupby(["first", "feature" if "feature" in answers else "second"])["value"]
+    found = cells.sum(min_count=1) if summed else cells.mean()
+    values = np.full(shape, unlisted)
+    values[found.index.get_level_values(0), found.index.get_level_values(1)] = found
+    return values
 
 
 def of_ratings(answers: pd.DataFrame, shape: Shape, unlisted: float) -> Floats:
-    sums, counts = cell_totals(answers, "second", shape)
-    means = sums / np.where(counts, counts, np.nan)
-    return np.where(counts + counts.T + np.eye(len(sums)) > 0, means, unlisted)
+    """A pair is listed if either of its orders is."""
+    means = of_values(answers, shape, np.nan, summed=False)
+    listed = ~np.isnan(means) | ~np.isnan(means.T) | np.eye(len(means), dtype=bool)
+    return np.where(listed, means, unlisted)
 
 
 def of_norms(answers: pd.DataFrame, shape: Shape, unlisted: float) -> Floats:
-    sums, counts = cell_totals(answers, "feature", shape)
-    values = np.full(shape, np.nan)
-    values[answers["first"].unique()] = unlisted
-    values[answers["first"], answers["feature"]] = np.nan
-    return np.where(counts > 0, sums / np.maximum(counts, 1), values)
+    """A rater says nothing of an object that they have no row for."""
+    described = np.isin(range(shape[0]), answers["first"])[:, None]
+    return np.where(described, of_values(answers, shape, unlisted, summed=False), np.nan)
 
 
 def of_sorts(answers: pd.DataFrame, shape: Shape) -> Floats:
@@ -62,7 +61,4 @@ def of_links(answers: pd.DataFrame, shape: Shape, unlisted: float) -> Floats:
     """Each pair's rows are summed. A row with no value is a missing cell."""
     turned = {"first": answers["second"], "second": answers["first"], "value": answers["back"]}
     links = pd.concat([answers, answers.assign(**turned)]).query("value != -1")
-    sums, counts = cell_totals(links, "second", shape)
-    values = np.full(shape, unlisted)
-    values[links["first"], links["second"]] = np.nan
-    return np.where(counts > 0, sums, values)
+    return of_values(links, shape, unlisted, summed=True)
