@@ -63,8 +63,7 @@ def read_in_bulk(file: File, layout: Layout, choices: Choices) -> Sheet | None:
         )
     if frame is None or frame.shape != (len(lines), width):
         return None
-    # A copy joins the columns into one block, which makes every later step on a wide table quick.
-    frame = (frame if len(lines) > _TALL else frame.copy()).set_axis(lines)
+    frame = (frame if len(lines) > _TALL else _joined(frame)).set_axis(lines)
     as_written = all(pd.api.types.is_string_dtype(frame[column]) for column in worded)
     empty = _empty_rows(frame, data, start, separator) if as_written else None
     return None if empty is None else layout.sheet(frame.drop(empty) if len(empty) else frame, mark)
@@ -76,7 +75,7 @@ def _column_types(
     """The decimal mark, and the columns that pandas will rightly take for numbers and for words."""
     titles, separator = layout.titles(), layout.separator
     rows = list(layout.body.values())[: max(2, 1_000 // len(titles))]
-    mark = choices.decimal or proven_marks(quantity(cell) for row in rows for cell in row[:1_000])
+    mark = choices.decimal or proven_marks(quantity(cell) for row in rows for cell in row[:200])
     if len(mark) > 1 or mark == separator:
         return "", [], []
     # With no proof of the mark, only whole numbers are safe wherever a comma could be one.
@@ -120,6 +119,20 @@ def _parsed(
             )
         except ValueError:
             return None
+
+
+def _joined(frame: pd.DataFrame) -> pd.DataFrame:
+    """The columns of numbers as one block, which makes every later step on a wide table quick."""
+    others = frame.columns[frame.dtypes != "float64"]
+    if len(others) > 10:
+        return frame.copy()
+    apart = {column: frame[column] for column in others}
+    for column in others:
+        frame[column] = 0.0
+    joined = pd.DataFrame(frame.to_numpy(), copy=False)
+    for column, cells in apart.items():
+        joined[column] = cells
+    return joined
 
 
 def _empty_rows(frame: pd.DataFrame, data: bytes, start: int, separator: str) -> pd.Index | None:

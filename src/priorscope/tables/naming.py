@@ -211,7 +211,8 @@ def mirrors_header(sheet: Sheet, column: str) -> bool:
     if not sheet.headed or len(sheet.frame) > len(sheet.columns):
         return False
     names = set(sheet.text(column))
-    shared = names & {*sheet.columns, *(title.removeprefix("X") for title in sheet.columns)}
+    titles = set(sheet.columns)
+    shared = [name for name in names if name in titles or f"X{name}" in titles]
     return len(names) == len(sheet.frame) and len(shared) >= max(len(names) - 1, 2)
 
 

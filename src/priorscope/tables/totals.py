@@ -37,7 +37,7 @@ def total_rows(sheet: Sheet, choices: Choices) -> list[int]:
     if sheet.is_array or sheet.is_network or len(lines) < 3 or not worded:
         return []
     labels = {row: _label(sheet, lines[row], texts) for row in _ends(len(lines))}
-    labels = {row: label for row, label in labels.items() if not _is_category(sheet, label)}
+    labels = {row: own for row, own in _suspects(labels).items() if not _is_category(sheet, own)}
     proven = _summaries(sheet.numbers.to_numpy(), labels, sheet, choices)
     for row, label in labels.items():
         place = f"{sheet.row_word} {lines[row]}"
@@ -53,7 +53,7 @@ def drop_total_columns(sheet: Sheet, choices: Choices) -> None:
     """Leave out totals and means of the other columns."""
     names = sheet.numbers.columns
     if sheet.headed and not sheet.is_network and len(names) > 2:
-        labels = {at: names[at] for at in _ends(len(names))}
+        labels = _suspects({at: names[at] for at in _ends(len(names))})
         labels = {at: name for at, name in labels.items() if _key(name) not in ("count", "n")}
         proven = names[_summaries(sheet.numbers.to_numpy().T, labels, sheet, choices)].tolist()
         if proven:
@@ -132,6 +132,12 @@ def _require_settled(label: str, finding: str, choices: Choices) -> None:
             f"{label!r} {finding} of the others.",
             {Option("drop", label): "to leave it out", Option("keep", label): "if it is data"},
         )
+
+
+def _suspects(labels: dict[int, str]) -> dict[int, str]:
+    """Those that name a statistic, and the last of the others."""
+    last = max((at for at, label in labels.items() if not _statistics(label)), default=None)
+    return {at: label for at, label in labels.items() if at == last or _statistics(label)}
 
 
 def _ends(count: int) -> list[int]:
