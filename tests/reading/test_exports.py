@@ -62,7 +62,7 @@ def test_a_rater_on_another_scale_is_found_under_any_title(title):
 def test_a_wide_scale_does_not_hide_another_raters_code():
     values = RATED["similarity"].mask(RATED["rater"] == "Cleo", 14 * RATED["similarity"])
     values[:4] = 99
-    with pytest.raises(InputError, match="99 is in .* of 'Anna'"):
+    with pytest.raises(InputError, match=r"99 is in .* of 'Anna'"):
         read_objects(saved(RATED.assign(similarity=values)))
 
 
@@ -204,7 +204,7 @@ def test_the_times_of_events_are_no_counts():
 
 
 @pytest.mark.parametrize(
-    "text", ["Von;Nach\na;b\nb;c\n", "Gewicht,Von,Nach\n2,a,b\n1,b,c\n", "a\tpp\tb\nb\tpp\tc\n"]
+    "text", ["0;a;b\n1;b;c\n", "weight,item_1,item_2\n2,a,b\n1,b,c\n", "a\tpp\tb\nb\tpp\tc\n"]
 )
 def test_a_hypothesis_has_its_ends_found_as_a_list_does(tmp_path, text):
     assert read_hypothesis(write(tmp_path, text)) == [["a", "b"], ["b", "c"]]
@@ -239,3 +239,9 @@ def test_arguments_take_missing_with_the_bundled_example(cli, tmp_path):
     command = ("induce", "--arguments", path, "--model", "raw", "--json")
     assert "--missing 999" in cli(*command).err
     assert cli(*command, "--missing", 999).code == 0
+
+
+def test_a_hypothesis_with_three_columns_of_nodes_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Title an edge's two ends") as refusal:
+        read_hypothesis(write(tmp_path, "a,b,c\nb,c,a\nc,a,b\n"))
+    assert not refusal.value.options

@@ -16,7 +16,7 @@ from priorscope.io.lines import find_separator, split_rows
 from priorscope.io.text import File, open_file
 from priorscope.names import distinct, fold, tidy
 from priorscope.tables import titles
-from priorscope.tables.cells import cell_type, written
+from priorscope.tables.cells import written
 from priorscope.tables.choices import Choices
 from priorscope.tables.columns import type_columns
 from priorscope.tables.lists.compared import find_compared
@@ -102,24 +102,18 @@ def _edges(rows: Rows) -> Rows:
     """The two ends on each line, which are found as in any list of links."""
     frame = pd.DataFrame([dict(enumerate(row)) for row in rows.values()], list(rows)).fillna("")
     frame = frame.loc[:, frame.ne("").any()]
-    top = _header(frame)
-    if top is not None:
-        frame = frame.loc[top + 1 :].set_axis(distinct(frame.loc[top].tolist()), axis=1)
-    if frame.empty:
-        return {}
-    sheet, choices = as_sheet(frame.reset_index(drop=True)), Choices(kind="links")
-    type_columns(sheet, choices)
-    ends = titles.titled_ends(sheet.columns, _MEMBERS) or find_compared(sheet, Roles(), choices)
-    edges = sheet.frame[ends or sheet.columns[:2]].to_numpy().tolist()
-    return dict(zip(frame.index, edges, strict=True))
-
-
-def _header(frame: pd.DataFrame) -> int | None:
-    """The line that titles the two ends, or a first line of words that never come again."""
     for line, row in frame.head(10).iterrows():
         if titles.announced_objects([*row]) or titles.titled_ends([*row], _MEMBERS):
-            return int(line)
-    words = [cell for cell in frame.iloc[0] if cell]
-    recur = frame.iloc[1:].isin(words).any(axis=None)
-    is_unlike = len(frame) > 2 and len(words) > 1 and set(map(cell_type, words)) == {"word"}
-    return int(frame.index[0]) if is_unlike and not recur else None
+            frame = frame.loc[line + 1 :].set_axis(distinct([*row]), axis=1)
+            break
+    if frame.empty:
+        return {}
+    sheet, choices = as_sheet(frame.reset_index(drop=True), "the hypothesis"), Choices(kind="links")
+    type_columns(sheet, choices)
+    try:
+        ends = titles.titled_ends(sheet.columns, _MEMBERS) or find_compared(sheet, Roles(), choices)
+    except InputError as error:
+        # The reading options are for the table, so they can't settle this.
+        raise InputError(error.args[0], " Title an edge's two ends 'from' and 'to'.") from None
+    edges = sheet.frame[ends or sheet.columns[:2]].to_numpy().tolist()
+    return dict(zip(frame.index, edges, strict=True))

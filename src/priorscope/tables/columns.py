@@ -48,7 +48,7 @@ def type_columns(sheet: Sheet, choices: Choices) -> None:
 
     numeric = pd.Index([name for name in sheet.columns if sheet.types[name].kind != "text"])
     block = frame[stored] if others else frame
-    numbers = block.to_numpy(np.float64, copy=not read)
+    numbers = block.astype(np.float64).to_numpy(np.float64, copy=not read)
     if read:
         order = pd.Index([*stored, *read]).get_indexer(numeric)
         numbers = np.vstack([numbers.T, *read.values()])[order].T
