@@ -48,7 +48,10 @@ def type_columns(sheet: Sheet, choices: Choices) -> None:
 
     numeric = pd.Index([name for name in sheet.columns if sheet.types[name].kind != "text"])
     block = frame[stored] if others else frame
-    numbers = block.astype(np.float64).to_numpy(np.float64, copy=not read)
+    # Only pandas' own types have another mark for missing, and looking for it is slow.
+    is_masked = not all(isinstance(dtype, np.dtype) for dtype in block.dtypes.tolist())
+    gaps = {"na_value": np.nan} if is_masked else {}
+    numbers = block.to_numpy(np.float64, copy=not read, **gaps)
     if read:
         order = pd.Index([*stored, *read]).get_indexer(numeric)
         numbers = np.vstack([numbers.T, *read.values()])[order].T

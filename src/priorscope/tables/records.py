@@ -65,14 +65,15 @@ def records_of(sheets: Sequence[Sheet], choices: Choices, *, screen: bool = True
 
     numeric, texts = sheet.numbers.columns.tolist(), sheet.text_columns
     frame, given = sheet.numbers.reset_index(drop=True), sheet.numbers.to_numpy()
-    values = without_infinities(given, sheet.notes)
+    is_complete = np.isfinite(given).all()
+    values = given if is_complete else without_infinities(given, sheet.notes)
     if values is not given:
         frame = pd.DataFrame(values, columns=numeric)
     accepted = require_no_codes(values, numeric, choices, alike=False) if screen else []
     for name in mentioning(numeric[:200], "date|datum"):
         if sheet.types[name].kind == "number" and frame[name].dropna().between(20e3, 60e3).all():
             sheet.notes.append(f"Column {name!r} may hold serial dates, which count from 1900.")
-    missing = np.count_nonzero(np.isnan(values))
+    missing = 0 if is_complete else np.count_nonzero(np.isnan(values))
     if texts:
         text = pd.DataFrame({name: _categories(sheet, name, choices) for name in texts})
         frame = pd.concat([frame, text], axis=1)[sheet.columns]
