@@ -1,6 +1,6 @@
-"""Topic hierarchies: recovery of planted trees, O*NET's occupations, and speed beside tomotopy.
+"""Topic hierarchies: verdicts on known corpora, O*NET's occupations, and speed beside tomotopy.
 
-    python benchmarks/topics.py [planted] [onet] [bursts] [speed] [--tomotopy PYTHON]
+    python benchmarks/topics.py [nulls] [answers] [planted] [onet] [bursts] [speed]
 
 tomotopy 0.13.0 needs NumPy < 2, so it runs in an interpreter of its own. Times are CPU-seconds.
 """
@@ -9,19 +9,19 @@ import argparse
 import json
 import subprocess
 import time
-import warnings
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from threadpoolctl import threadpool_limits
+from topic_corpora import NULLS, PLANTED
 
-from priorscope import PriorscopeWarning
 from priorscope.tables.corpus import as_corpus
 from priorscope.topics import TopicHierarchy, sample_corpus, sample_paths
 from priorscope.topics.moves import level_pass, plain_sweep
 from priorscope.topics.tree import build_tree, list_tokens
+from priorscope.topics.verdict import CANDIDATES
 from priorscope.topics.vocabulary import align
 
 PEER = """
@@ -72,6 +72,36 @@ def read_onet(folder):
     return [record["text"] for record in records], [record["major"] for record in records]
 
 
+def corpora(kinds, options):
+    for (number, (name, make)), draw in product(enumerate(kinds.items()), range(options.draws)):
+        seed = options.seed + draw
+        yield name, seed, make(np.random.default_rng([seed, number]))
+
+
+def nulls(options):
+    claims = []
+    for name, seed, counts in corpora(NULLS, options):
+        comparison = fit(counts, random_state=seed)[0].result_.comparison
+        claims.append(comparison.structured)
+        print(f"null, {name} {seed}: {comparison.answer}, p = {comparison.p_value:.3f}", flush=True)
+    print(f"nulls: structure claimed in {sum(claims)} of {len(claims)}")
+
+
+def answers(options):
+    """Found means the right depth, and an adjusted Rand index of 0.8 at every level."""
+    found = []
+    for name, seed, (counts, labels) in corpora(PLANTED, options):
+        model, _ = fit(counts, random_state=seed)
+        tree, scores = model.result_, list(map(adjusted_rand_score, labels.T, model.paths_.T[1:]))
+        found.append(tree.answer == CANDIDATES[labels.shape[1]] and min(scores) >= 0.8)
+        print(
+            f"{name} {seed}: {tree.answer}, ARI {np.round(scores, 2)}, one level has "
+            f"{tree.comparison['flat'].share:.3f} of the gain{'' if found[-1] else ', missed'}",
+            flush=True,
+        )
+    print(f"answers: {sum(found)} of {len(found)} found")
+
+
 def planted(options):
     recovered, slowest = 0, 0.0
     for seed in range(10):
@@ -82,19 +112,23 @@ def planted(options):
         tree = model.result_
         print(
             f"planted {seed}: ARI {describe(model.paths_, scores)}, {seconds:.1f} s, "
-            f"agreement {tree.agreement.min():.2f}, R-hat {tree.r_hat:.2f}"
+            f"one level has {tree.comparison['flat'].share:.3f} of the gain",
+            flush=True,
         )
     print(f"planted: {recovered} of 10 recovered, slowest {slowest:.1f} s")
 
 
 def onet(options):
     texts, major = read_onet(options.data)
-    model, seconds = fit(texts, random_state=options.seed)
-    scores = by_level(adjusted_mutual_info_score, [major] * 2, model.paths_)
-    print(
-        f"onet: AMI {describe(model.paths_, scores)}, {seconds:.0f} s, "
-        f"agreement {model.result_.agreement.round(2)}"
-    )
+    trees = []
+    for seed in range(options.seed, options.seed + 3):
+        model, seconds = fit(texts, random_state=seed)
+        trees.append(model.paths_)
+        scores = by_level(adjusted_mutual_info_score, [major] * 2, model.paths_)
+        print(f"onet {seed}: AMI {describe(model.paths_, scores)}, {seconds:.0f} s", flush=True)
+    for first, second in combinations(trees, 2):
+        agreement = by_level(adjusted_rand_score, first.T[1:], second)
+        print(f"onet: two seeds agree at an ARI of {np.round(agreement, 3)}")
     counts = align(as_corpus(texts), model.vocabulary_)
     if not options.tomotopy:
         return
@@ -161,11 +195,12 @@ def time_plain_sweeps(counts, paths, sweeps, alpha, eta, gamma):
 
 
 def main():
-    parts = {"planted": planted, "onet": onet, "bursts": bursts, "speed": speed}
+    parts = {part.__name__: part for part in (nulls, answers, planted, onet, bursts, speed)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--seed", type=int, default=0, help="for the fit to O*NET")
+    parser.add_argument("--seed", type=int, default=5000, help="the first of those used")
+    parser.add_argument("--draws", type=int, default=10, help="of each kind of corpus")
     parser.add_argument("--tomotopy", metavar="PYTHON", help="an interpreter that has tomotopy")
     parser.add_argument("--peer-sweeps", type=int, default=300)
     options = parser.parse_args()
@@ -173,7 +208,6 @@ def main():
         parser.error(f"unknown parts: {', '.join(unknown)}")
     if not options.tomotopy:
         print("No --tomotopy interpreter was given, so the comparisons are left out.")
-    warnings.simplefilter("ignore", PriorscopeWarning)
     threadpool_limits(1)
     fit(sample_corpus(10, length=50).counts)  # Compile.
     for name in options.parts or parts:

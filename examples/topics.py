@@ -7,8 +7,9 @@ from priorscope.topics import TopicHierarchy, sample_corpus, tokenize
 corpus = sample_corpus(70, length=300, words=100, seed=3)
 seen, unseen = corpus.counts[:60], corpus.counts[60:]
 
-model = TopicHierarchy(n_chains=2, n_sweeps=60).fit(seen)
-print(model.result_)
+model = TopicHierarchy().fit(seen)
+print(model.result_)  # The verdict, and the comparison behind it.
+print(model.result_.to_frame())
 
 for level in (1, 2):
     match = adjusted_rand_score(corpus.paths[:60, level], model.paths_[:, level])

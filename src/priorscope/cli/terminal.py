@@ -13,6 +13,8 @@ from priorscope.errors import InputError
 from priorscope.storage.atomic import require_writable
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from priorscope.results import Result
 
 _MAX_ROWS = 50
@@ -64,8 +66,8 @@ def begin(out: Path | None, jobs: int | None, *inputs: Path | None) -> None:
             disown(path)
 
 
-def finish(result: Result, out: Path | None, as_json: bool) -> None:
-    """Save a result, and then show it. If either fails, the other is still done."""
+def finish(result: Result, out: Path | None, as_json: bool, *details: pd.DataFrame) -> None:
+    """Save a result, and then show it, with any further tables. If one fails, the other is done."""
     from priorscope.storage.saved import to_json
 
     for note in result.notes:
@@ -74,7 +76,7 @@ def finish(result: Result, out: Path | None, as_json: bool) -> None:
         if out is not None:
             _save(result, out)
     finally:
-        _show(to_json(result) if as_json else _finding(result))
+        _show(to_json(result) if as_json else _finding(result, *details))
 
 
 def _save(result: Result, out: Path) -> None:
@@ -101,27 +103,27 @@ def _write(stream: TextIO, text: str) -> None:
         raise
 
 
-def _finding(result: Result) -> str:
+def _finding(result: Result, *details: pd.DataFrame) -> str:
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
     from priorscope.report.cells import flat, show
 
-    frame = flat(result.overview())
-    table = Table(box=box.SIMPLE_HEAD)
-    for name, dtype in frame.dtypes.items():
-        table.add_column(
-            str(name), justify="right" if dtype.kind in "iuf" else "left", overflow="fold"
-        )
-    for row in frame.head(_MAX_ROWS).itertuples(index=False, name=None):
-        table.add_row(*map(show, row))
     width = None if sys.stdout.isatty() else 200
     console = Console(markup=False, highlight=False, emoji=False, width=width)
     with console.capture() as shown:
         console.print(result.summary(), style="bold", soft_wrap=True)
-        console.print(table)
-        more = len(frame) - _MAX_ROWS
-        if more > 0:
-            console.print(f"{more:,} more rows: use --out or --json to get them all.")
+        for frame in map(flat, (result.overview(), *details)):
+            table = Table(box=box.SIMPLE_HEAD)
+            for name, dtype in frame.dtypes.items():
+                table.add_column(
+                    str(name), justify="right" if dtype.kind in "iuf" else "left", overflow="fold"
+                )
+            for row in frame.head(_MAX_ROWS).itertuples(index=False, name=None):
+                table.add_row(*map(show, row))
+            console.print(table)
+            more = len(frame) - _MAX_ROWS
+            if more > 0:
+                console.print(f"{more:,} more rows: use --out or --json to get them all.")
     return shown.get()

@@ -27,15 +27,17 @@ Source = Annotated[
         help="A folder of text files, a text per line, a table with a text column, or counts.",
     ),
 ]
-Depth = Annotated[int, _option(_MODEL, "Levels in the tree, counting the root.")]
+Depth = Annotated[int, _option(_MODEL, "The most levels in the tree, counting the root.")]
 Eta = Annotated[str | None, _option(_MODEL, "Smaller gives sharper topics.", **_PER_LEVEL)]
 Alpha = Annotated[str | None, _option(_MODEL, "Each level's weight in a document.", **_PER_LEVEL)]
 Gamma = Annotated[
     float | None, _option(_MODEL, "Larger gives more branches.", show_default="inferred")
 ]
-Chains = Annotated[int, _option(_MODEL, "Independent chains.", min=1)]
+Chains = Annotated[
+    int | None, _option(_MODEL, "Chains in the consensus.", min=1, show_default="up to 32")
+]
 Sweeps = Annotated[
-    int | None, _option(_MODEL, "Sweeps of each chain.", min=1, show_default="up to 120")
+    int | None, _option(_MODEL, "Sweeps of each chain.", min=1, show_default="10, or more if few")
 ]
 Test = Annotated[Path | None, _option(_UNSEEN, "Place these and score them.", metavar="PATH")]
 Holdout = Annotated[float, _option(_UNSEEN, "Keep this share out of the fit, and score them.")]
@@ -66,7 +68,7 @@ def command(
     eta: Eta = None,
     alpha: Alpha = None,
     gamma: Gamma = None,
-    chains: Chains = 4,
+    chains: Chains = None,
     sweeps: Sweeps = None,
     test: Test = None,
     holdout: Holdout = 0.0,
@@ -120,7 +122,7 @@ def command(
         tree = replace(tree, settings={**tree.settings, "path": path, **options})
     if unseen:
         tree = replace(tree.tested_on(unseen), settings={**tree.settings, "test": test or path})
-    finish(tree, out, as_json)
+    finish(tree, out, as_json, *([tree.to_frame()] if tree.comparison else []))
 
 
 def _numbers(flag: str, typed: str | None) -> list[float] | None:

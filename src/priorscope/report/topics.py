@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from priorscope.names import counted
+from priorscope.report.held_out import comparison_section
 from priorscope.report.page import Outline, Page, Picture, Section, Table
 from priorscope.report.style import house_style
 from priorscope.report.topics_figures import scores_figure, tree_figure
@@ -12,6 +13,7 @@ from priorscope.topics.placement import Placement
 from priorscope.topics.result import TopicTree
 
 _ROWS_SHOWN = 10
+_LOSS = "log loss per token, with each half of the vocabulary predicted from the other,"
 
 
 @house_style()
@@ -26,7 +28,7 @@ def page(result: TopicTree) -> Page:
     )
     browsing = (
         "Click a topic to see its typical documents and the topics below it. Support runs from 0 "
-        "to 1: how nearly the other chains found a topic with the same documents."
+        "to 1: how nearly each chain found a topic with the same documents."
     )
     tables = [
         Table("nodes", result.to_frame(), "Every topic.", _ROWS_SHOWN),
@@ -35,10 +37,14 @@ def page(result: TopicTree) -> Page:
     sections = [
         Section("The tree", [Picture("tree", plot(result), caption)]),
         Section("Browse the topics", [browsing, _outline(result, 0)]),
-        *([] if result.test is None else [_unseen(result.test)]),
-        _chains(result),
-        Section("Tables", tables),
     ]
+    if result.comparison is not None:
+        sections.append(comparison_section(result.comparison, _LOSS))
+    if result.test is not None:
+        sections.append(_unseen(result.test))
+    if len(result.scores):
+        sections.append(_chains(result))
+    sections.append(Section("Tables", tables))
     return Page("Topic hierarchy", sections)
 
 
@@ -70,7 +76,7 @@ def _unseen(test: Placement) -> Section:
         f"({counted(test.held_out_tokens.sum(), 'token')}) with a log likelihood of "
         f"{test.log_likelihood:.3f} a token. Word frequencies alone give {test.baseline:.3f}."
         if test.held_out_tokens.any()
-        else "These documents hold none of the tree's words."
+        else "These documents are copies of training documents, or hold none of the tree's words."
     )
     table = Table("test_paths", test.to_frame().round(4), caption, _ROWS_SHOWN)
     return Section("Unseen documents", [completion, table])
@@ -88,12 +94,10 @@ def _chains(result: TopicTree) -> Section:
         }
     ).rename_axis("level")
     about_levels = (
-        "Agreement is the mean adjusted Rand index between this tree and the other chains' trees. "
+        "Agreement is the mean adjusted Rand index between this tree and the chains' own trees. "
         f"The concentration γ is {result.gamma:.3g}."
     )
-    about_scores = "Chains that have mixed overlap and run level."
-    if not np.isnan(result.r_hat):
-        about_scores += f" Over the second half, R-hat is {result.r_hat:.2f}."
+    about_scores = "Each line is a chain. Each ends on a tree of its own, for the consensus."
     blocks: list[Table | Picture] = [
         Table("levels", levels, about_levels),
         Picture("chains", scores_figure(result), about_scores),

@@ -43,11 +43,7 @@ def scores_figure(result: TopicTree) -> Figure:
     figure = new_figure(7.0, 3.0)
     axes = figure.add_subplot(xlabel="Sweep", ylabel="Log score, below the best")
     sweeps = np.arange(1, result.scores.shape[1] + 1)
-    for rank, scores in enumerate(result.scores - result.scores.max()):
-        label = ("The chain reported", "Other chains", None)[min(rank, 2)]
-        colour, layer = (MUTED, 1) if rank else (PALETTE[0], 2)
-        axes.plot(sweeps, scores, color=colour, zorder=layer, linewidth=1, label=label)
-    figure.legend(loc="outside upper right", ncols=2)
+    axes.plot(sweeps, (result.scores - result.scores.max()).T, color=MUTED, linewidth=1)
     return figure
 
 
@@ -80,8 +76,10 @@ def _draw_node(axes: Axes, result: TopicTree, spot: _Spot, parent_row: int | Non
     width = 0.4 + 3.2 * np.sqrt(size / result.sizes[0])
     axes.plot(xs, ys, color=spot.colour, linewidth=width, solid_capstyle="butt")
     about = f"#{spot.node} · {counted(size, 'document')}"
+    if spot.node and np.isfinite(result.support[spot.node]):
+        about += f" · support {result.support[spot.node]:.2f}"
     if spot.hidden:
-        about += f" · {counted(spot.hidden, 'smaller topic')} not shown"
+        about += f" · {spot.hidden:,} more below it"
     words = _one_line(result.top_words(spot.node))
     for text, offset, side, points, ink in (
         (words, 2, "bottom", 8.5, INK),

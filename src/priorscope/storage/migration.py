@@ -152,6 +152,13 @@ def _mixture_data(old: Tree) -> Tree:
     return new | {"originals": np.arange(len(new["fitted"]))}
 
 
+# Topics
+
+
+def _placed_documents(old: Tree) -> Tree:
+    return old | {"copied": np.zeros(len(old["documents"]), dtype=bool)}
+
+
 _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     # Learners
     "outcome": _adding(bias=None),
@@ -178,4 +185,7 @@ _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     "cluster": _cluster,
     "mixture_data": _mixture_data,
     "mixture_posterior": _adding(shapes=None),
+    # Topics
+    "topics": _adding(comparison=None, digests=np.zeros(0, dtype=np.int64)),
+    "placed_documents": _placed_documents,
 }

@@ -42,18 +42,18 @@ def seen_cases(
         Distinctive(_row_digests(rows[kind.rows]), kind.chance)
         for kind in distinctive_rows(rows, counts, categorical)
     )
-    named = _digests([]) if unit is None or units is None else np.unique(_unit_digests(units))
+    named = digests_of([]) if unit is None or units is None else np.unique(_unit_digests(units))
     return SeenCases(kinds=kinds, unit=unit, units=named)
 
 
 def _row_digests(values: Floats) -> Integers:
-    return _digests(row.tobytes() for row in canonical(values).astype("<f8"))
+    return digests_of(row.tobytes() for row in canonical(values).astype("<f8"))
 
 
 def _unit_digests(units: pd.Series) -> Integers:
-    return _digests(label.encode() for label in labels(units).dropna())
+    return digests_of(label.encode() for label in labels(units).dropna())
 
 
-def _digests(contents: Iterable[bytes]) -> Integers:
+def digests_of(contents: Iterable[bytes]) -> Integers:
     joined = b"".join(hashlib.sha256(content).digest()[:8] for content in contents)
     return np.frombuffer(joined, dtype="<i8")

@@ -1,6 +1,4 @@
-"""From counts of words to a tree: run the chains, keep the best, and compare it with the rest."""
-
-from typing import Any
+"""From counts of words to a result: find the tree of the distinct documents, and place the rest."""
 
 import numpy as np
 from scipy import sparse
@@ -9,15 +7,18 @@ from sklearn.preprocessing import normalize
 from priorscope.arrays import Flags
 from priorscope.names import counted, listing
 from priorscope.numerics.diagnostics import chain_agreement
-from priorscope.tables.corpus import Corpus
-from priorscope.tasks.runner import Key, Runner
+from priorscope.tables.corpus import Corpus, require_few_tokens
+from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
-from priorscope.topics.agreement import level_agreement, node_support
-from priorscope.topics.bursts import is_bursty
-from priorscope.topics.chain import run_chain
+from priorscope.topics.consensus import level_agreement, node_support
+from priorscope.topics.copies import document_digests, exact_originals, near_originals
+from priorscope.topics.estimates import estimate_topics
 from priorscope.topics.model import Model
 from priorscope.topics.placement import Placement, place
 from priorscope.topics.result import TopicTree
+from priorscope.topics.search import SHORT_CHAIN, find_answer, plan_chains
+from priorscope.topics.verdict import held_out_losses
+from priorscope.topics.vocabulary import WordRules
 
 _EXCERPT = 140
 _COUNTED_ONCE = (
@@ -26,60 +27,78 @@ _COUNTED_ONCE = (
 )
 
 
-def usual_sweeps(tokens: int) -> int:
-    """120, falling to 40 for a large corpus."""
-    return int(np.clip(50_000_000 // tokens, 40, 120))
-
-
 def fit_tree(
     corpus: Corpus,
-    counts: sparse.csr_array,
-    vocabulary: tuple[str, ...],
+    all_counts: sparse.csr_array,
+    words: tuple[str, ...],
     *,
+    rules: WordRules,
     model: Model,
-    count_repeats: bool | None,
-    chains: int,
+    chains: int | None,
     sweeps: int | None,
     held_out: Flags,
     seed: int,
     runner: Runner,
 ) -> TopicTree:
-    """The tree for a corpus whose modelled words have these (D, V) `counts`.
+    """The tree for a corpus that has these (D, V) counts of all its `words`.
 
     The documents that are `held_out` affect nothing, and are placed in it afterwards.
     """
-    names = np.array(corpus.names, object)
+    names, training = np.array(corpus.names, object), np.flatnonzero(~held_out)
+    # A word that only held-out documents use is not even a candidate.
+    used = np.flatnonzero(all_counts[training].sum(axis=0)) if held_out.any() else None
+    columns, kept = rules.choose(all_counts[training], words, used)
+    counts = all_counts[:, columns].sorted_indices()
+    require_few_tokens(counts.sum())
+
+    originals = np.arange(len(corpus))
+    originals[training] = training[exact_originals(counts[training])]
     empty = (counts.sum(axis=1) == 0) & ~held_out
-    fitted = ~empty & ~held_out
-    notes = []
-    if count_repeats is None:
-        count_repeats = not is_bursty(counts[fitted])
-        notes += [] if count_repeats else [_COUNTED_ONCE]
+    copied = (originals != np.arange(len(corpus))) & ~empty
+    fitted = ~(empty | copied | held_out)
+    count_repeats = rules.counts_repeats(counts[fitted])
+    # The verdict counts even an edited copy only once.
+    units = all_counts[fitted][np.unique(near_originals(counts[fitted]))]
     counts = counts if count_repeats else counts.sign()
-    training = counts[fitted]
-    sweeps = sweeps or usual_sweeps(training.sum())
-    tasks: dict[Key, tuple[Any, ...]] = {
-        ("topics", n): (training, model, sweeps, task_rng(seed, "topics", n)) for n in range(chains)
-    }
-    runs = list(runner.map("Sampling trees", run_chain, tasks).values())
-    runs.sort(key=lambda chain: -chain.scores[sweeps // 2 :].mean())
-    best, others = runs[0], [chain.paths for chain in runs[1:]]
+
+    rounds, sweeps = plan_chains(counts[fitted].sum(), chains, sweeps)
+    losses = held_out_losses(
+        units,
+        words,
+        rules=rules,
+        model=model,
+        sweeps=min(sweeps, 2 * SHORT_CHAIN),
+        seed=seed,
+        runner=runner,
+    )
+    answer = find_answer(
+        counts[fitted], losses, model=model, rounds=rounds, sweeps=sweeps, seed=seed, runner=runner
+    )
+    topics = estimate_topics(counts[fitted], answer.paths, model, task_rng(seed, "levels"))
 
     def place_rows(rows: Flags) -> Placement:
         return place(
             counts[rows],
             tuple(names[rows]),
-            paths=best.paths,
-            word_counts=best.word_counts.toarray(),
-            eta=best.eta,
-            alpha=best.alpha,
-            gamma=best.gamma,
+            paths=answer.paths,
+            word_counts=topics.word_counts,
+            eta=topics.eta,
+            alpha=topics.alpha,
+            gamma=topics.gamma,
         )
 
-    paths = np.zeros((len(corpus), model.depth), np.int64)
+    paths = np.zeros((len(corpus), answer.paths.shape[1]), np.int64)
     shares = np.zeros(paths.shape)
-    paths[fitted], shares[fitted] = best.paths, normalize(best.usage + best.alpha, "l1")
-    test = None
+    paths[fitted], shares[fitted] = answer.paths, normalize(topics.usage + topics.alpha, "l1")
+    paths[copied], shares[copied] = paths[originals[copied]], shares[originals[copied]]
+    notes, test = [*corpus.notes, kept], None
+    if rules.count_repeats is None and not count_repeats:
+        notes.append(_COUNTED_ONCE)
+    if copied.any():
+        notes.append(
+            f"{counted(copied.sum(), 'document')} had the same words as an earlier one, and took "
+            f"its path without being counted again: {listing(names[copied])}."
+        )
     if empty.any():
         placed = place_rows(empty)
         paths[empty], shares[empty] = placed.paths, placed.level_shares
@@ -91,26 +110,30 @@ def fit_tree(
         test = place_rows(held_out)
         paths[held_out], shares[held_out] = test.paths, test.level_shares
 
-    scores = np.array([chain.scores for chain in runs])
-    mixing = chain_agreement(scores[:, sweeps // 2 :])
+    trees = [chain.paths for chain in answer.chains]
+    scores = np.reshape([chain.scores for chain in answer.chains], (len(trees), sweeps))
+    mixing = chain_agreement(scores[:, sweeps // 2 :] if trees else [])
+    word_counts = sparse.coo_array(topics.word_counts)
     return TopicTree(
+        comparison=answer.comparison,
         documents=corpus.names,
         excerpts=tuple(map(_excerpt, corpus.texts)),
-        vocabulary=vocabulary,
-        count_repeats=bool(count_repeats),
+        digests=np.unique(document_digests(all_counts[~held_out & ~empty], words)),
+        vocabulary=tuple(words[column] for column in columns),
+        count_repeats=count_repeats,
         paths=paths,
         level_shares=shares,
         fitted=fitted,
-        cells=np.array(best.word_counts.coords),
-        cell_counts=best.word_counts.data,
-        eta=best.eta,
-        alpha=best.alpha,
-        gamma=best.gamma,
+        cells=np.array(word_counts.coords),
+        cell_counts=word_counts.data,
+        eta=topics.eta,
+        alpha=topics.alpha,
+        gamma=topics.gamma,
         scores=scores,
         r_hat=mixing.r_hat,
         effective_size=mixing.effective_size,
-        agreement=level_agreement(best.paths, others),
-        support=node_support(best.paths, others),
+        agreement=level_agreement(answer.paths, trees),
+        support=node_support(answer.paths, trees),
         test=test,
         seed=seed,
         notes=tuple(notes),

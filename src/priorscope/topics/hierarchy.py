@@ -8,18 +8,17 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from priorscope.arrays import Floats, Integers
-from priorscope.errors import Option, require_count, require_positive, warn
+from priorscope.errors import Option, require_count, require_positive
 from priorscope.estimators import SavedEstimator
-from priorscope.tables.corpus import as_corpus, require_few_tokens
+from priorscope.tables.corpus import as_corpus
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.seeds import task_rng
-from priorscope.topics.agreement import convergence_warnings
 from priorscope.topics.fit import fit_tree
 from priorscope.topics.holdout import choose_held_out
 from priorscope.topics.model import Model
 from priorscope.topics.placement import Placement
 from priorscope.topics.result import TopicTree
-from priorscope.topics.vocabulary import count_words, select_words
+from priorscope.topics.vocabulary import WordRules, count_words
 
 MAX_CHAINS = 64
 MAX_SWEEPS = 1_000_000
@@ -32,15 +31,18 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
     comes from one topic on that path (Blei, Griffiths, Jordan and Tenenbaum, 2003). Documents are
     texts, lists of tokens, a matrix or DataFrame of counts, or a corpus from `read_documents`.
 
+    Held-out documents decide how many levels are kept: with no structure, only the root. The tree
+    is the consensus of many chains.
+
     Parameters
     ----------
     depth : int
-        Levels in the tree, counting the root.
+        The most levels in the tree, counting the root.
     eta, alpha : float or array, (depth,), optional
         Dirichlet parameters of the topics and of a document's level shares. None infers them.
     gamma : float, optional
         The concentration; larger gives more branches. None infers it.
-    n_chains, n_sweeps : int
+    n_chains, n_sweeps : int, optional
         Independent chains, and the sweeps of each. None suits the corpus's size.
     holdout : float
         The share of documents to test on. They affect neither the vocabulary nor the tree.
@@ -60,7 +62,7 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
     ----------
     result_ : TopicTree
     paths_ : ndarray, (documents, depth)
-        Node ids from the root down.
+        Node ids from the root down. If the tree has fewer levels, the last id is repeated.
     components_ : ndarray, (nodes, words)
         Each node's distribution over `vocabulary_`.
     """
@@ -75,7 +77,7 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
         eta: Any = None,
         alpha: Any = None,
         gamma: float | None = None,
-        n_chains: int = 4,
+        n_chains: int | None = None,
         n_sweeps: int | None = None,
         holdout: float = 0.0,
         stop_words: Any = "auto",
@@ -100,9 +102,10 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
-        """Find the tree. Warns if the chains disagree."""
+        """Find the tree."""
         model = Model.checked(self.depth, self.eta, self.alpha, self.gamma)
-        chains = require_count(Option("n_chains"), self.n_chains, 1, MAX_CHAINS)
+        if self.n_chains is not None:
+            require_count(Option("n_chains"), self.n_chains, 1, MAX_CHAINS)
         if self.n_sweeps is not None:
             require_count(Option("n_sweeps"), self.n_sweeps, 1, MAX_SWEEPS)
         holdout = self.holdout and require_positive(Option("holdout"), self.holdout, below=1)
@@ -110,40 +113,29 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
 
         corpus = as_corpus(X)
         counts, words = count_words(corpus)
-        held_out = choose_held_out(counts, holdout, task_rng(seed, "holdout"))
-        training = counts[~held_out]
-        # A word that only held-out documents use is not even a candidate.
-        columns = np.flatnonzero(training.sum(axis=0)) if holdout else np.arange(len(words))
-        keep, kept = select_words(
-            training[:, columns],
-            tuple(words[column] for column in columns),
+        rules = WordRules(
             raw_text=corpus.counts is None,
             stop_words=self.stop_words,
             min_documents=self.min_documents,
             max_words=self.max_words,
+            count_repeats=self.count_repeats,
         )
-        counts = counts[:, columns[keep]].sorted_indices()
-        require_few_tokens(counts.sum())
         tree = fit_tree(
             corpus,
             counts,
-            tuple(words[column] for column in columns[keep]),
+            words,
+            rules=rules,
             model=model,
-            count_repeats=self.count_repeats,
-            chains=chains,
+            chains=self.n_chains,
             sweeps=self.n_sweeps,
-            held_out=held_out,
+            held_out=choose_held_out(counts, holdout, task_rng(seed, "holdout")),
             seed=seed,
             runner=self._runner(progress),
         )
-        cautions = convergence_warnings(tree.agreement, tree.r_hat)
-        for caution in cautions:
-            warn(caution)
-        notes = (*corpus.notes, kept, *tree.notes, *cautions)
         read: dict[str, Any] = {"reading": corpus.choices.to_dict()} if corpus.choices else {}
         if corpus.counts is not None and not corpus.words:
             read["unnamed_columns"] = len(words)
-        return self._adopt(replace(tree, notes=notes, settings=self._settings(seed) | read))
+        return self._adopt(replace(tree, settings=self._settings(seed) | read))
 
     def fit_predict(self, X: Any, y: Any = None) -> Integers:
         """Fit, and return `paths_`."""
@@ -155,8 +147,8 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
         return self.result_.place(as_corpus(X))
 
     def predict(self, X: Any) -> Integers:
-        """(D, depth) the likeliest existing path for each unseen document."""
-        return self.place(X).paths
+        """(D, depth) the likeliest existing path for each unseen document, as in `paths_`."""
+        return _padded(self.place(X).paths, self.paths_.shape[1])
 
     def transform(self, X: Any) -> Floats:
         """(D, K) the share of each document that comes from each node on its likeliest path."""
@@ -179,7 +171,13 @@ class TopicHierarchy(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEst
         return settings
 
     def _adopt(self, result: TopicTree) -> Self:
-        self.paths_, self.components_ = result.paths, result.topics
+        self.paths_ = _padded(result.paths, result.settings["depth"])
+        self.components_ = result.topics
         self.vocabulary_ = result.vocabulary
         self._n_features_out = len(result.topics)
         return super()._adopt(result)
+
+
+def _padded(paths: Integers, depth: int) -> Integers:
+    """With `depth` columns whatever the answer, so that a pipeline's shapes stay the same."""
+    return np.pad(paths, ((0, 0), (0, depth - paths.shape[1])), "edge")

@@ -1,6 +1,6 @@
 """The settings of hierarchical LDA, and the inference of those that are left open."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -34,6 +34,10 @@ class Model:
             None if alpha is None else per_level("alpha", alpha, depth),
             None if gamma is None else _in_range("gamma", gamma),
         )
+
+    def cut_to(self, depth: int) -> Self:
+        eta, alpha = (None if own is None else own[:depth] for own in (self.eta, self.alpha))
+        return replace(self, depth=depth, eta=eta, alpha=alpha)
 
     def first_values(self) -> dict[str, Any]:
         """The hyperparameters that a chain starts from."""

@@ -1,14 +1,15 @@
 """Placing unseen documents in a fitted tree, and predicting half of each from its other half."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import logsumexp, softmax
 
-from priorscope.arrays import Floats, Integers
+from priorscope.arrays import Flags, Floats, Integers
 from priorscope.numerics.jit import kernel
 from priorscope.results import freeze_arrays
 
@@ -28,6 +29,8 @@ class Placement:
     novelty : ndarray, (D,)
         The probability that the document would rather start a branch of its own.
     level_shares : ndarray, (D, L)
+    copied : ndarray, (D,)
+        Which were left out of the likelihood, as copies of training documents.
     log_likelihood, baseline : float
         Nats per held-out token: under the tree, and from the corpus's word frequencies alone.
     """
@@ -40,6 +43,7 @@ class Placement:
     held_out_tokens: Integers  # (D,)
     log_likelihoods: Floats  # (D,) log p(held-out half | other half)
     baselines: Floats  # (D,) the same, from the corpus's word frequencies alone
+    copied: Flags  # (D,)
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -53,9 +57,20 @@ class Placement:
     def baseline(self) -> float:
         return self._per_token(self.baselines)
 
+    def without_scoring(self, copied: Flags) -> Self:
+        """With the `copied` documents still placed, but left out of the likelihood."""
+        return replace(
+            self,
+            held_out_tokens=self.held_out_tokens * ~copied,
+            log_likelihoods=self.log_likelihoods * ~copied,
+            baselines=self.baselines * ~copied,
+            copied=copied,
+        )
+
     def to_frame(self) -> pd.DataFrame:
         frame = path_frame(self.documents, self.paths)
-        return frame.assign(probability=self.probability, novelty=self.novelty)
+        frame = frame.assign(probability=self.probability, novelty=self.novelty)
+        return frame.assign(copied=self.copied) if self.copied.any() else frame
 
     def _per_token(self, values: Floats) -> float:
         return float(values.sum() / (self.held_out_tokens.sum() or np.nan))
@@ -112,7 +127,7 @@ def place(
             }
         )
     columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
-    return Placement(documents=documents, **columns)
+    return Placement(documents=documents, copied=np.zeros(len(rows), bool), **columns)
 
 
 def list_routes(paths: Integers, gamma: float) -> tuple[Integers, Floats]:

@@ -8,38 +8,47 @@ import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Flags, Floats, Integers
-from priorscope.names import counted
+from priorscope.names import counted, listing
+from priorscope.numerics.diagnostics import LARGEST_R_HAT
 from priorscope.results import Result
+from priorscope.selection.comparison import HeldOutComparison
 from priorscope.tables.corpus import Corpus
-from priorscope.topics.agreement import LEAST_AGREEMENT, convergence_warnings
+from priorscope.topics.consensus import CLOSE_AGREEMENT
+from priorscope.topics.copies import document_digests
 from priorscope.topics.placement import Placement, path_frame, place
-from priorscope.topics.vocabulary import align
+from priorscope.topics.vocabulary import align, count_words
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class TopicTree(Result):
     """K topics over V words, in a tree of L levels, and a path for each of D documents.
 
-    Nodes are numbered level by level from the root, 0, with larger siblings first. Documents that
-    were empty or held out are not `fitted`: they were placed in the tree afterwards.
+    The tree has only the levels of the `answer`. Nodes are numbered level by level from the root,
+    0, with larger siblings first. Documents that were empty, copies or held out are not `fitted`:
+    they were placed in the tree afterwards.
 
     Attributes
     ----------
+    answer : str
+        "nothing", "flat", "tree", "tree of depth 4" and so on.
+    comparison : HeldOutComparison
+        The held-out losses that it follows from. Both are None in a result of format 1.
     paths, level_shares : ndarray, (D, L)
     parents, levels, sizes : ndarray, (K,)
     topics : ndarray, (K, V)
     support : ndarray, (K,)
-        Each node's overlap with its best match in the other chains' trees.
+        Each node's mean overlap with its best match in each chain's tree.
     agreement : ndarray, (L − 1,)
-        The adjusted Rand index with those trees, at each level.
-    converged : bool
+        The mean adjusted Rand index with those trees, at each level.
     test : Placement or None
     """
 
     kind: ClassVar[str] = "topics"
 
+    comparison: HeldOutComparison | None
     documents: tuple[str, ...]
     excerpts: tuple[str, ...]  # How each text opens; none for a matrix of counts.
+    digests: Integers  # Of the training documents, by which their copies are known.
     vocabulary: tuple[str, ...]
     count_repeats: bool  # If not, a word counts once in each document that has it.
     paths: Integers  # (D, L)
@@ -50,10 +59,10 @@ class TopicTree(Result):
     eta: Floats  # (L,)
     alpha: Floats  # (L,)
     gamma: float
-    scores: Floats  # (chains, sweeps), best chain first
+    scores: Floats  # (chains, sweeps)
     r_hat: float
     effective_size: float
-    agreement: Floats  # (L − 1,) adjusted Rand index with the other chains' trees
+    agreement: Floats  # (L − 1,) adjusted Rand index with the chains' trees
     support: Floats  # (K,) overlap of each node with its best match in those trees
     test: Placement | None = None
 
@@ -88,8 +97,13 @@ class TopicTree(Result):
         return smoothed / smoothed.sum(axis=1, keepdims=True)
 
     @property
+    def answer(self) -> str | None:
+        return self.comparison.answer if self.comparison else None
+
+    @property
     def converged(self) -> bool:
-        return not convergence_warnings(self.agreement, self.r_hat)
+        """Whether the chains settled on one tree. The consensus doesn't need them to."""
+        return bool(self.r_hat <= LARGEST_R_HAT and not (self.agreement < CLOSE_AGREEMENT).any())
 
     def children(self, node: int) -> list[int]:
         return np.flatnonzero(self.parents == node).tolist()
@@ -121,38 +135,33 @@ class TopicTree(Result):
         )
 
     def tested_on(self, corpus: Corpus) -> Self:
-        """This tree, with `corpus` as the unseen documents in its report."""
+        """This tree, with `corpus` as its unseen documents. Copies of its own are not scored."""
         test = self.place(corpus)
-        notes = [*self.notes, *corpus.notes]
         unknown = int(np.sum(test.held_out_tokens == 0))
+        copied = np.isin(document_digests(*count_words(corpus)), self.digests)
+        notes = [*self.notes, *corpus.notes]
+        if copied.any():
+            test = test.without_scoring(copied)
+            notes.append(
+                f"{counted(copied.sum(), 'test document')} copied a training document, and went "
+                f"unscored: {listing(np.array(corpus.names, object)[copied])}."
+            )
         if unknown:
             notes.append(f"{counted(unknown, 'unseen document')} had none of the tree's words.")
         return replace(self, test=test, notes=tuple(dict.fromkeys(notes)))
 
     def summary(self) -> str:
-        widths = np.bincount(self.levels)
-        shape = ", ".join(f"{width:,} at level {n}" for n, width in enumerate(widths[1:], 1))
-        documents = counted(len(self.documents), "document")
-        tree = f"{len(self.sizes):,} topics: the root, {shape}"
-        chains = len(self.scores)
-        if chains == 1:
-            text = f"One chain can't establish a tree. For {documents}, it found {tree}."
-        elif self.agreement.min() < LEAST_AGREEMENT:
-            text = (
-                f"No one tree is established for {documents}: the {chains} chains differ over it "
-                f"(adjusted Rand index {self.agreement.min():.2f} at level "
-                f"{self.agreement.argmin() + 1}). The best found has {tree}."
-            )
-        else:
-            doubt = "" if self.converged else ", though their scores had not settled"
-            text = f"{documents} gave a tree of {tree}. The {chains} chains agree on it{doubt}."
+        text = self._finding()
         if self.test is not None and self.test.held_out_tokens.any():
             text += (
-                f" On {counted(len(self.test.documents), 'unseen document')}, its perplexity is "
+                f" On {counted((~self.test.copied).sum(), 'unseen document')}, the perplexity is "
                 f"{np.exp(-self.test.log_likelihood):,.1f}, against "
                 f"{np.exp(-self.test.baseline):,.1f} for word frequencies alone."
             )
         return text
+
+    def overview(self) -> pd.DataFrame:
+        return self.comparison.to_frame() if self.comparison else self.to_frame()
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each node."""
@@ -172,6 +181,7 @@ class TopicTree(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            **(self.comparison.to_dict() if self.comparison else {}),
             "documents": self.documents,
             "paths": self.paths,
             "nodes": [self._describe(node) for node in range(len(self.sizes))],
@@ -191,11 +201,36 @@ class TopicTree(Result):
                 "paths": self.test.paths,
                 "probability": self.test.probability,
                 "novelty": self.test.novelty,
+                "copied": self.test.copied,
                 "held_out_tokens": self.test.held_out_tokens.sum(),
                 "log_likelihood": self.test.log_likelihood,
                 "baseline_log_likelihood": self.test.baseline,
             },
         }
+
+    def _finding(self) -> str:
+        documents, widths = counted(len(self.documents), "document"), np.bincount(self.levels)[1:]
+        if not len(widths):
+            return (
+                f"No topics were found in {documents}: none clearly predict held-out documents "
+                "better than word frequencies do."
+            )
+        if len(widths) == 1:
+            shape = f"{counted(widths[0], 'topic')} in one level"
+        else:
+            levels = ", ".join(f"{width:,} at level {n}" for n, width in enumerate(widths, 1))
+            shape = f"a tree of {len(self.sizes):,} topics (the root, {levels})"
+        if self.comparison is None:
+            return f"{documents} gave {shape}. This was saved without a test against no structure."
+        text = f"{documents} have {shape}, which held-out documents favour over word frequencies."
+        if len(self.scores) == 1:
+            return f"{text} One chain can't show which topics would be found again."
+        medians = [np.median(self.support[self.levels == n + 1]) for n in range(len(widths))]
+        support = ", ".join(f"{own:.2f} at level {n}" for n, own in enumerate(medians, 1))
+        return (
+            f"{text} They are the consensus of {len(self.scores)} chains, with a median support "
+            f"of {support}, out of 1."
+        )
 
     def _describe(self, node: int) -> dict[str, Any]:
         return {

@@ -16,12 +16,13 @@ from priorscope.arrays import Integers
 from priorscope.topics.levels import seat_tokens
 from priorscope.topics.model import Model, sweep_and_score
 from priorscope.topics.moves import full_sweep, level_pass
-from priorscope.topics.tree import Tree, build_tree, list_tokens
+from priorscope.topics.tree import Tree, build_tree, list_tokens, membership
 
 FIRST_TOKENS = 30
 MAX_FIRST_LEAVES = 200
 _DIMENSIONS = 100
 _CUTS_TRIED = 4
+_TOKENS_A_STAGE = 300_000
 
 
 def find_start(
@@ -34,7 +35,7 @@ def find_start(
     tree = _first_words(counts, cluster_documents(counts, model.depth, rng), model, rng)
     for _ in range(30):
         level_pass(tree, rng)
-    for length in _lengths(tree, max(sweeps // 6, 2)):
+    for length in _lengths(tree, max(sweeps // 6, _stages(tree, most=20))):
         _lengthen(tree, length, rng)
         for _ in range(3):
             tree = full_sweep(tree, rng)
@@ -56,13 +57,27 @@ def cluster_documents(counts: sparse.csr_array, depth: int, rng: np.random.Gener
     points = normalize(vectors * scales)
     labels, point_of = np.zeros((len(points), depth), np.int64), np.arange(len(points))
     for level in range(depth - 1, 0, -1):
-        means = KMeans(round(leaves ** (level / (depth - 1))), n_init=3)
+        means = KMeans(round(leaves ** (level / (depth - 1))), n_init=1)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # Identical documents.
             means.set_params(random_state=rng.integers(2**31)).fit(points)
         labels[:, level] = point_of = means.labels_[point_of]
         points = normalize(means.cluster_centers_)
     return labels
+
+
+def fit_levels(
+    counts: sparse.csr_array, labels: Integers, model: Model, passes: int, rng: np.random.Generator
+) -> Tree:
+    """The tree of these labels, with `passes` over the levels at each stage as documents grow."""
+    tree = _first_words(counts, labels, model, rng)
+    for length in [*_lengths(tree, _stages(tree, most=6)), *[len(tree.words)] * 4]:
+        _lengthen(tree, length, rng)
+        for _ in range(passes):
+            level_pass(tree, rng)
+        if length == len(tree.words):
+            model.redraw(tree, rng)
+    return tree
 
 
 def _regroup(
@@ -79,20 +94,16 @@ def _regroup(
     sampler proposes well. So each candidate has its levels fitted anew before it is judged.
     """
     best, best_score = tree, _score(tree, rng)
+    passes = int(np.clip(max(sweeps // 10, _TOKENS_A_STAGE // len(tree.words)), 2, 15))
     for groups in _likely_groupings(counts, tree.paths[:, level + 1]):
         labels = tree.paths.copy()
         labels[:, level] = groups
         for group in np.unique(groups):
             above, sizes = np.unique(labels[groups == group, :level], axis=0, return_counts=True)
             labels[groups == group, :level] = above[sizes.argmax()]
-        candidate = _first_words(counts, labels, model, rng)
-        for length in [*_lengths(candidate, 6), *[len(tree.words)] * 4]:
-            _lengthen(candidate, length, rng)
-            for _ in range(min(sweeps // 12, 15) + 1):
-                level_pass(candidate, rng)
-            if length == len(tree.words):
-                model.redraw(candidate, rng)
-        if (score := _score(candidate, rng)) > best_score:
+        candidate = fit_levels(counts, labels, model, passes, rng)
+        score = _score(candidate, rng)
+        if score > best_score:
             best, best_score = candidate, score
     return best
 
@@ -102,8 +113,7 @@ def _likely_groupings(counts: sparse.csr_array, nodes: Integers) -> list[Integer
     _, node_of = np.unique(nodes, return_inverse=True)
     if node_of.max() == 0:
         return []
-    membership = sparse.csr_array((np.ones(len(nodes)), (node_of, np.arange(len(nodes)))))
-    distances = euclidean_distances(normalize(membership @ counts, "l1").sqrt())
+    distances = euclidean_distances(normalize(membership(node_of).T @ counts, "l1").sqrt())
     merges = linkage(distances[np.triu_indices(len(distances), 1)], "average")
     gaps = np.diff(merges[:, 2], append=merges[-1, 2])
     heights = merges[np.argsort(-gaps, kind="stable")[:_CUTS_TRIED], 2]
@@ -127,8 +137,17 @@ def _first_words(
 
 def _lengths(tree: Tree, stages: int) -> list[int]:
     """Lengths that rise geometrically to that of a long document, and at last cover every one."""
-    long = max(np.quantile(np.diff(tree.starts), 0.9), FIRST_TOKENS)
-    return [*np.geomspace(FIRST_TOKENS, long, stages)[:-1].round().astype(int), len(tree.words)]
+    rising = np.geomspace(FIRST_TOKENS, _long_document(tree), stages)
+    return [*rising[:-1].round().astype(int), len(tree.words)]
+
+
+def _stages(tree: Tree, most: int) -> int:
+    """Longer documents grow in more stages."""
+    return int(np.clip(_long_document(tree) // (2 * FIRST_TOKENS), 2, most))
+
+
+def _long_document(tree: Tree) -> float:
+    return max(float(np.quantile(np.diff(tree.starts), 0.9)), FIRST_TOKENS)
 
 
 def _lengthen(tree: Tree, length: int, rng: np.random.Generator) -> None:
@@ -143,4 +162,4 @@ def _lengthen(tree: Tree, length: int, rng: np.random.Generator) -> None:
 
 
 def _score(tree: Tree, rng: np.random.Generator) -> float:
-    return float(np.mean([sweep_and_score(tree, rng) for _ in range(8)]))
+    return float(np.mean([sweep_and_score(tree, rng) for _ in range(2)]))

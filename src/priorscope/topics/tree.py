@@ -115,6 +115,11 @@ def number_nodes(labels: Integers) -> Integers:
     return paths
 
 
+def membership(labels: Integers) -> sparse.csr_array:
+    """(D, K) ones where document d has label k."""
+    return sparse.csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)))
+
+
 def set_eta(tree: Tree, eta: Floats) -> None:
     tree.eta[:] = eta
     column = tree.eta[:, None]

@@ -1,15 +1,17 @@
 """Choosing the words to model, and counting them."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from priorscope.arrays import Flags
+from priorscope.arrays import Flags, Integers
 from priorscope.errors import InputError, Option, choose, require_count
 from priorscope.tables.corpus import Corpus
+from priorscope.topics.bursts import is_bursty
 from priorscope.topics.tokens import is_filler, tokenize
 
 # scikit-learn's list holds some words that can be a document's subject, and no contractions.
@@ -17,6 +19,35 @@ _SUBJECTS = "amount bill cry detail fill fire front interest mill mine move part
 _CONTRACTED = "aren didn does doesn don hasn haven isn ll ve wasn weren wouldn couldn shouldn did"
 ENGLISH = (ENGLISH_STOP_WORDS - set(_SUBJECTS.split())) | set(_CONTRACTED.split())
 _SURELY_ENGLISH = frozenset({"the", "and", "of", "to", "or", "with", "that"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordRules:
+    """The settings that decide what is counted, to be applied to any set of training documents."""
+
+    raw_text: bool
+    stop_words: Any
+    min_documents: int | None
+    max_words: int
+    count_repeats: bool | None
+
+    def choose(
+        self, counts: sparse.csr_array, words: tuple[str, ...], among: Integers | None
+    ) -> tuple[Integers, str]:
+        """The columns to model, from all or from those `among`, and a note on the rest."""
+        among = np.arange(len(words)) if among is None else among
+        keep, note = select_words(
+            counts[:, among],
+            tuple(words[column] for column in among),
+            raw_text=self.raw_text,
+            stop_words=self.stop_words,
+            min_documents=self.min_documents,
+            max_words=self.max_words,
+        )
+        return among[keep], note
+
+    def counts_repeats(self, counts: sparse.csr_array) -> bool:
+        return not is_bursty(counts) if self.count_repeats is None else bool(self.count_repeats)
 
 
 def count_words(corpus: Corpus) -> tuple[sparse.csr_array, tuple[str, ...]]:
