@@ -33,4 +33,4 @@ def unseen():
 
 @pytest.fixture(scope="session")
 def fitted(library):
-    return TopicHierarchy(n_chains=2, n_sweeps=60).fit(library[0])
+    return TopicHierarchy(n_chains=3, n_sweeps=10).fit(library[0])

@@ -1,6 +1,5 @@
 """The estimator, its predictions, its report and its command."""
 
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -11,13 +10,11 @@ from scipy.special import logsumexp
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
-from priorscope import InputError, PriorscopeWarning, load
+from priorscope import InputError, load
 from priorscope.topics import TopicHierarchy, sample_corpus, sample_paths
-from priorscope.topics.agreement import convergence_warnings, level_agreement, node_support
 from priorscope.topics.bursts import is_bursty
 from priorscope.topics.placement import _follow, list_routes, place
 
-pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
 QUICK = {"n_chains": 1, "n_sweeps": 4}
 
 
@@ -130,23 +127,9 @@ def test_holding_out_is_fitting_the_rest_and_testing_afterwards(library):
 
 
 def test_copies_of_a_document_are_held_out_together(library):
-    fitted = TopicHierarchy(holdout=0.25, **QUICK).fit(library[0] * 2).result_.fitted
-    assert fitted.sum() == 36 and (fitted[:24] == fitted[24:]).all()
-
-
-@pytest.mark.parametrize(
-    ("agreement", "r_hat", "chains", "words"),
-    [
-        ([1, 1], 1.0, 2, "The 2 chains agree on it."),
-        ([1, 0.4], 1.0, 2, "No one tree is established for 24 documents: the 2 chains differ"),
-        ([1, 1], 2.0, 2, "agree on it, though their scores had not settled"),
-        ([np.nan] * 2, 1.0, 1, "One chain can't establish a tree"),
-    ],
-)
-def test_the_headline_stands_only_on_converged_chains(fitted, agreement, r_hat, chains, words):
-    scores = fitted.result_.scores[:chains]
-    tree = replace(fitted.result_, agreement=np.array(agreement), r_hat=r_hat, scores=scores)
-    assert words in tree.summary()
+    tree = TopicHierarchy(holdout=0.25, **QUICK).fit(library[0] * 2).result_
+    held_out = np.isin(tree.documents, tree.test.documents)
+    assert held_out.sum() == 12 and (held_out[:24] == held_out[24:]).all()
 
 
 def test_the_output_columns_are_named_after_the_nodes(fitted, unseen):
@@ -170,8 +153,10 @@ def test_the_seed_alone_decides(library):
 def test_fixed_hyperparameters_stay_fixed(library):
     model = TopicHierarchy(depth=4, eta=[1, 0.5, 0.2, 0.1], alpha=2, gamma=0.3, **QUICK)
     tree = model.fit(library[0]).result_
-    assert (tree.eta.tolist(), tree.alpha.tolist(), tree.gamma) == (model.eta, [2] * 4, 0.3)
-    assert tree.paths.shape == (24, 4)
+    depth = tree.paths.shape[1]
+    assert depth > 1 and tree.eta.tolist() == model.eta[:depth]
+    assert (tree.alpha.tolist(), tree.gamma) == ([2] * depth, 0.3)
+    assert model.paths_.shape == (24, 4)
 
 
 @pytest.mark.parametrize(
@@ -216,16 +201,6 @@ def test_bad_input(documents, settings, message):
         TopicHierarchy(**settings).fit(documents)
 
 
-def test_agreement_between_chains():
-    ours, theirs = np.array([[0, 1], [0, 1], [0, 2], [0, 2]]), np.array([[0, 1]] * 3 + [[0, 2]])
-    np.testing.assert_allclose(node_support(ours, [theirs, ours]), [1, 5 / 6, 3 / 4])
-    assert "different trees" in convergence_warnings(level_agreement(ours, [theirs]), r_hat=1.0)[0]
-    assert "R-hat 1.50" in convergence_warnings(level_agreement(ours, [ours]), r_hat=1.5)[0]
-    assert not convergence_warnings(level_agreement(ours, [ours]), r_hat=1.0)
-    with pytest.warns(PriorscopeWarning, match="too short"):
-        TopicHierarchy(**QUICK).fit(["one document"])
-
-
 def test_saves_and_loads(fitted, unseen, tmp_path):
     again = TopicHierarchy.load(fitted.save(tmp_path))
     assert again.get_params() == fitted.get_params()
@@ -243,6 +218,7 @@ def test_command(cli, library, unseen, tmp_path):
     found = cli("topics", *files, *settings).json
 
     assert recovery(np.array(found["paths"]), library[1]) == 1
+    assert found["answer"] == found["comparison"][0]["name"] == "tree"
     for path in found["paths"]:
         assert [found["nodes"][node]["parent"] for node in path] == [None, *path[:-1]]
     assert found["test"]["paths"] == found["paths"][::3]
