@@ -245,3 +245,22 @@ def test_a_hypothesis_with_three_columns_of_nodes_is_refused(tmp_path):
     with pytest.raises(InputError, match="Title an edge's two ends") as refusal:
         read_hypothesis(write(tmp_path, "a,b,c\nb,c,a\nc,a,b\n"))
     assert not refusal.value.options
+
+
+@pytest.mark.parametrize("titles", ["Verlierer,Gewinner", "perdant,gagnant", "loser,winner"])
+def test_the_winner_may_stand_second(titles):
+    wins = read_relations(StringIO(f"{titles}\nbo,al\nbo,al\ncy,bo\ncy,al\nal,bo\n")).to_frame()
+    assert (wins.loc["al", "bo"], wins.loc["bo", "al"]) == (2, 1)
+
+
+def test_words_beside_a_winner_stop_the_reading_unless_they_name_the_kind_of_contest():
+    rows = "al,bo,klar\nal,bo,offen\nbo,cy,klar\nbo,cy,offen\nal,cy,klar\nal,cy,offen\n"
+    with pytest.raises(InputError, match="could change what a row means"):
+        read_relations(StringIO(f"winner,loser,ende\n{rows}"))
+    assert np.nansum(read_relations(StringIO(f"winner,loser,context\n{rows}")).to_frame()) == 6
+
+
+def test_one_minus_a_similarity_is_a_distance():
+    values = np.random.default_rng(0).uniform(0.2, 0.9, len(PAIRS))
+    table = pd.DataFrame(PAIRS, columns=["a", "b"]).assign(**{"1-corr": values})
+    assert read_objects(table).kind == "distance"

@@ -1,5 +1,7 @@
 """Telling similarities from distances, and both from directed counts."""
 
+import re
+
 import numpy as np
 
 from priorscope.arrays import Floats
@@ -37,6 +39,8 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
         raise InputError(f"No pair of different objects has a value in {sheet.name}.")
     hollow = not len(diagonal) or np.abs(diagonal).max() < 1e-6
     titled = next((kind for kind, own in _TITLES.items() if mentioning([sheet.title], own)), None)
+    if re.match(r"(?i)(1|one)[\W_]*(-|−|minus)", sheet.title or ""):
+        titled = "distance" if titled != "distance" else "similarity"
     if not hollow and _is_high(diagonal, seen, values):
         if could_be_confusions(square) and titled != "similarity":
             raise ask(f"The numbers in {sheet.name} could be confusions or ratings.", PAIRED_KINDS)

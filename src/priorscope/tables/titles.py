@@ -5,7 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 # Titles that say which end of a link a column is. Those of CONTESTS also say who won.
-CONTESTS = (("winner|winning|win|won", "loser|losing|lose|loss|lost"), ("dominant", "subordinate"))
+CONTESTS = (
+    ("winner|winning|win|won", "loser|losing|lose|loss|lost"),
+    ("dominant", "subordinate"),
+    ("gewinner|sieger|winnaar", "verlierer|verliezer"),
+    ("gagnant|vainqueur|ganador|vencedor|vincitore", "perdant|perdedor|perdente"),
+)
 DIRECTED = (
     *CONTESTS,
     ("sender|actor|initiator|giver|donor|aggressor", "receiver|recipient|reactor|victim|target"),
@@ -50,6 +55,7 @@ RATING = (
     "score|value|response|resp|judge?ment|answer|keys|weight|counts?|freq\\w*",
 )
 OUTCOME = "wins?|won|winner|result|outcome|score|goals|points|pts|sign"
+SETTING = "behaviou?r|type|kind|context|tournament|league|event"
 WINS = "wins?|won|loss(es)?|lost"
 
 # The last word of a title that says when, where or how surely, and so never changes a meaning.

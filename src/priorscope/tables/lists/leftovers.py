@@ -108,7 +108,8 @@ def _could_matter(sheet: Sheet, roles: Roles, column: str, choices: Choices) -> 
     if titles.titled([column], titles.DRAW) and len(roles.value) == 2:
         return False
     if roles.choice or titles.titled_ends(roles.objects, titles.CONTESTS):
-        # Whatever kind of contest it was, somebody won.
-        outcome = titles.titled([column], titles.OUTCOME if is_text else "result|outcome")
-        return is_flag or bool(outcome) or any(map(DRAWN.fullmatch, levels))
+        # Whatever kind of contest it was, somebody won. Other words may mark a draw.
+        unexplained = is_text and not titles.mentioning([column], titles.SETTING)
+        outcome = titles.titled([column], "result|outcome")
+        return is_flag or unexplained or bool(outcome) or any(map(DRAWN.fullmatch, levels))
     return is_flag or is_text
