@@ -114,7 +114,7 @@ def test_a_title_that_the_values_contradict_is_asked_about():
     places = np.arange(9.0) ** 1.2
     gaps = [(a, b, places[NAMES.index(b)] - places[NAMES.index(a)]) for a, b in PAIRS]
     gaps = pd.DataFrame(gaps)
-    assert "kind" in options_named(read_objects, saved(gaps, "a", "b", "1 - correlation"))
+    assert "kind" in options_named(read_objects, saved(gaps, "a", "b", "correlation"))
     for title in ("unrelatedness", "disimilitud", "correct"):
         assert read_objects(saved(gaps, "a", "b", title)).kind == "distance"
 
