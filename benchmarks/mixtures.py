@@ -9,11 +9,13 @@ import resource
 import sys
 import time
 import warnings
+import zlib
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
 
 import numpy as np
+from cluster_tables import NULLS, PLANTED
 from scipy.spatial.distance import pdist
 from scipy.stats import invwishart
 from sklearn.datasets import load_iris, load_wine, make_blobs
@@ -182,6 +184,28 @@ def skewed():
         print(f"  {columns} columns: " + ", ".join(f"{s:.2f}" for s in np.mean(scores, axis=0)))
 
 
+def verdicts(first_seed=5000, nulls=10, planted=10):
+    """A planted answer is found if the number is right and the adjusted Rand index is over 0.8."""
+    print("Verdicts, with two chains of 100 sweeps")
+
+    def drawn(tables, count):
+        for name, draw in tables.items():
+            seeds = range(first_seed, first_seed + count)
+            yield name, [draw(np.random.default_rng([s, zlib.crc32(name.encode())])) for s in seeds]
+
+    def found(table, truth):
+        labels = model.fit_predict(table)
+        return model.n_clusters_ == truth.max() + 1 and adjusted_rand_score(truth, labels) > 0.8
+
+    model = InfiniteMixture(n_sweeps=100, n_chains=2)
+    for name, tables in drawn(NULLS, nulls):
+        claims = sum(model.fit(table).n_clusters_ > 1 for table in tables)
+        print(f"  one group, {name}: groups claimed in {claims} of {nulls}", flush=True)
+    for name, tables in drawn(PLANTED, planted):
+        right = sum(found(*table) for table in tables)
+        print(f"  planted, {name}: found in {right} of {planted}", flush=True)
+
+
 def sweep():
     print("A plain Gibbs sweep of 10,000 rows in 10 columns")
     rng = np.random.default_rng(0)
@@ -199,7 +223,8 @@ def sweep():
 
 
 PARTS = {
-    part.__name__: part for part in (race, large, wine, shapes, blobs, mixed, wide, skewed, sweep)
+    part.__name__: part
+    for part in (race, large, wine, shapes, blobs, mixed, wide, skewed, verdicts, sweep)
 }
 
 if __name__ == "__main__":
