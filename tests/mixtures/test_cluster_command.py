@@ -24,6 +24,8 @@ def test_labels_report_and_new_rows(cli, table, tmp_path):
         "cluster", table, *QUICK, "--predict", tmp_path / "new.csv", "--out", out, "--json"
     ).json
     assert (found["num_clusters"], found["labels"]) == (2, TRUTH.tolist())
+    assert (found["answer"], found["separated"]) == ("groups", True)
+    assert pd.read_csv(out / "comparison.csv")["candidate"].tolist() == ["groups", "nothing"]
     assert found["predictions"]["labels"] == [1, 0, 1]
     assert sum(found["num_clusters_posterior"].values()) == pytest.approx(1)
     assert len(found["sensitivity"]) == 4
@@ -40,6 +42,8 @@ def test_compare(cli, table, tmp_path):
     found = cli("cluster", table, *QUICK, *options, "--out", tmp_path, "--json").json
     assert found["labels"] == TRUTH.tolist()
     assert list(found["comparison"]) == ["infinite", "evidence", "bic", "cv"]
+    assert found["group_comparison"][0]["name"] == found["answer"] == "groups"
+    assert "not clearly better or worse" in found["summary"]
     true_density = -np.log(2 * np.pi * np.e) + np.log(np.bincount(TRUTH) / 60)[TRUTH].mean()
     for trial in found["comparison"].values():
         assert trial["num_clusters"] == 2
