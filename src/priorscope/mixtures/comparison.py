@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.stats import sem
 from sklearn.base import clone
 
 from priorscope.arrays import Floats
@@ -21,6 +20,7 @@ from priorscope.mixtures.predictive import log_predictive
 from priorscope.mixtures.result import Clustering
 from priorscope.names import counted
 from priorscope.results import Result
+from priorscope.selection.comparison import ALPHA, paired_p_value, standard_error
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
@@ -58,6 +58,8 @@ class MixtureComparison(Result):
         Both are fitted to all the rows.
     trials : dict of Trial
         The held-out tests of "infinite", "evidence", "bic" and "cv".
+    p_value : float or None
+        Of the paired difference between the infinite mixture and the best of the others.
     """
 
     kind: ClassVar[str] = "mixture_comparison"
@@ -65,21 +67,27 @@ class MixtureComparison(Result):
     infinite: Clustering
     finite: FiniteClustering
     trials: dict[str, Trial]
+    p_value: float | None = None
 
     def summary(self) -> str:
-        infinite = self.trials["infinite"]
         chosen = [f"{self.trials[key].num_clusters} by {name}" for key, name in CRITERIA.items()]
-        rival = max(CRITERIA, key=lambda key: self.trials[key].held_out_log_density)
-        lead = infinite.held_out_log_density - self.trials[rival].held_out_log_density
-        if abs(lead) <= 2 * self.trials[rival].standard_error:
-            verdict = "not clearly better or worse than"
-        else:
-            verdict = f"{abs(lead):.2g} nats a row {'better' if lead > 0 else 'worse'} than"
-        return (
-            f"The infinite mixture finds {counted(infinite.num_clusters, 'cluster')}; EM finds "
-            f"{chosen[0]}, {chosen[1]} and {chosen[2]}. The infinite mixture predicts held-out "
-            f"rows {verdict} the best of those. {self.infinite.separation_finding()}"
-        ).strip()
+        sentences = [
+            f"The infinite mixture finds {counted(self.infinite.num_clusters, 'cluster')}.",
+            self.infinite.separation_finding(),
+            f"EM's number of components is {chosen[0]}, {chosen[1]} and {chosen[2]}.",
+            self._prediction_finding(),
+        ]
+        return " ".join(filter(None, sentences))
+
+    def _prediction_finding(self) -> str:
+        if self.p_value is None:
+            return ""
+        rival = max(self.trials[key].held_out_log_density for key in CRITERIA)
+        lead = self.trials["infinite"].held_out_log_density - rival
+        verdict = "not clearly better or worse"
+        if self.p_value < ALPHA:
+            verdict = f"{abs(lead):.2g} nats a row {'better' if lead > 0 else 'worse'}"
+        return f"The infinite mixture predicts held-out rows {verdict} than the best of those."
 
     def to_frame(self) -> pd.DataFrame:
         index = pd.Index([METHODS[key] for key in self.trials], name="method")
@@ -89,9 +97,12 @@ class MixtureComparison(Result):
         return frame
 
     def to_dict(self) -> dict[str, Any]:
-        return self.infinite.to_dict() | {
+        keys = self.infinite.to_dict()
+        return keys | {
+            "group_comparison": keys.get("comparison"),
             "comparison": {key: asdict(trial) for key, trial in self.trials.items()},
             "finite_scores": self.finite.scores().to_dict("index"),
+            "infinite_against_finite_p_value": self.p_value,
         }
 
 
@@ -151,7 +162,7 @@ def compare_mixtures(
         key: Trial(
             num_clusters=counts[key],
             held_out_log_density=float(density.mean()) - data.log_unit,
-            standard_error=float(sem(density - tested["infinite"][0])),
+            standard_error=standard_error(density - tested["infinite"][0]),
             seconds=seconds,
         )
         for key, (density, seconds) in tested.items()
@@ -160,10 +171,18 @@ def compare_mixtures(
         infinite=unbounded,
         finite=finite,
         trials=trials,
+        p_value=_infinite_against_finite({key: -own for key, (own, _) in tested.items()}),
         seed=seed,
         settings=unbounded.settings | {"max_clusters": most, "restarts": restarts},
         notes=tuple(dict.fromkeys(unbounded.notes + finite.notes)),
     )
+
+
+def _infinite_against_finite(losses: dict[str, Floats]) -> float:
+    """Of the better against the worse, allowing for the number of rivals."""
+    rival = min((losses[key] for key in CRITERIA), key=np.mean)
+    better, worse = sorted([losses["infinite"], rival], key=np.mean)
+    return min(1.0, len(CRITERIA) * paired_p_value(better, worse))
 
 
 def _test_on_held_out_rows(

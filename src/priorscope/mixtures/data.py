@@ -14,7 +14,6 @@ from priorscope.mixtures.components import COMPONENTS, Family, Mixed
 from priorscope.mixtures.components.mixed import COUNT, NUMBER
 from priorscope.mixtures.coordinates import Coordinates
 from priorscope.mixtures.projection import Projection
-from priorscope.mixtures.shape import whitened
 from priorscope.results import freeze_arrays
 from priorscope.tables.encoder import Encoder
 
@@ -96,9 +95,9 @@ class Data:
     def _numbers(self) -> int:
         return self.kinds.count(NUMBER) if self.kinds else len(self.used)
 
-    def coordinates(self, shape: Floats | None = None) -> Coordinates:
+    def coordinates(self) -> Coordinates:
         """The fitted rows as points, in few enough dimensions to look for valleys."""
-        return self.family.coordinates(whitened(self.rows, shape)).reduced()
+        return self.family.coordinates(self.rows).reduced()
 
     def encode(self, values: Floats) -> Floats:
         """New rows in the model's columns and units."""

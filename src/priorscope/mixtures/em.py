@@ -21,7 +21,7 @@ from priorscope.tasks.seeds import task_rng
 
 _MOST_STEPS = 200
 _TOLERANCE = 1e-4  # Nats per row.
-_RESTARTS_PER_FOLD = 2
+RESTARTS_PER_FOLD = 2
 
 
 class Fit(NamedTuple):
@@ -132,7 +132,7 @@ def cross_validate(family: Family, rows: Floats, size: int, folds: int, seed: in
     shuffle = int(task_rng(seed, "folds").integers(2**31))
     rng, total = task_rng(seed, "cv", size), 0.0
     for train, test in KFold(folds, shuffle=True, random_state=shuffle).split(rows):
-        fit, _ = best_fit(family, rows[train], size, _RESTARTS_PER_FOLD, rng)
+        fit, _ = best_fit(family, rows[train], size, RESTARTS_PER_FOLD, rng)
         joint = log_joint(family, rows[train], fit.responsibilities, rows[test])
         total += float(np.logaddexp.reduce(joint, axis=1).sum())
     return total

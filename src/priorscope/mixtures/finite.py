@@ -7,16 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, choose, require_count
 from priorscope.mixtures.components import Family
 from priorscope.mixtures.data import Data
-from priorscope.mixtures.em import SizeFit, fit_size
+from priorscope.mixtures.em import RESTARTS_PER_FOLD, SizeFit, best_fit, fit_size
 from priorscope.mixtures.estimator import Mixture
 from priorscope.mixtures.finite_result import CRITERIA, FiniteClustering, finite_log_joint
 from priorscope.mixtures.fitted import for_every_row
 from priorscope.mixtures.hyperparameters import hyperprior_for
+from priorscope.mixtures.linkage import MOST_DRAWS
+from priorscope.mixtures.merging import Clusters
+from priorscope.mixtures.verdict import Verdict, judge_groups
 from priorscope.tasks.runner import Runner
+from priorscope.tasks.seeds import task_rng
 
 MOST_SIZES = 200
 _MOST_RESPONSIBILITIES = 200_000_000
@@ -26,12 +30,13 @@ _WORTH_WORKERS = 5_000  # Cells.
 class FiniteMixture(Mixture):
     """Clusters rows by EM, with a fixed number of clusters or the best of several.
 
-    Each cluster is one component: none are merged, and there is no verdict on separation.
+    The best size's components are merged into clusters and judged as for `InfiniteMixture`. With a
+    fixed number, each component stays a cluster whatever the verdict.
 
     Parameters
     ----------
     n_clusters : int, optional
-        The number of clusters. None tries each from 1 to `max_clusters`.
+        The number of clusters. None tries each size from 1 to `max_clusters`.
     component : str
         As for `InfiniteMixture`.
     criterion : {"evidence", "bic", "cv"}
@@ -52,9 +57,9 @@ class FiniteMixture(Mixture):
     labels_ : ndarray of int, shape (rows,)
         Each row's likeliest cluster, numbered from 0 with the heaviest first.
     n_clusters_ : int
-        The chosen size.
+        The number of clusters, which can be less than the chosen size.
     result_ : FiniteClustering
-        The fit, with every size's scores.
+        The fit and its verdict, with every size's scores.
     """
 
     result_type = FiniteClustering
@@ -89,9 +94,20 @@ class FiniteMixture(Mixture):
         fits = fit_sizes(data.family, data.rows, sizes, restarts, folds, seed, runner)
         best = best_by(criterion, fits)
 
-        heaviest_first = np.argsort(-best.responsibilities.sum(axis=0), kind="stable")
-        shares = best.responsibilities[:, heaviest_first]
-        membership = for_every_row(data, shares, partial(finite_log_joint, data, shares))
+        shares = best.responsibilities
+        verdict = _judge(data, shares, seed)
+        fixed = self.n_clusters is not None
+        merged = np.arange(shares.shape[1]) if fixed else _homes(shares, verdict.clusters)
+        ranks = np.argsort(np.argsort(-np.bincount(merged, shares.sum(axis=0)), kind="stable"))
+        cluster_of = ranks[merged]
+        membership = for_every_row(
+            data,
+            shares @ np.eye(len(ranks))[cluster_of],
+            partial(finite_log_joint, data, shares, cluster_of),
+        )
+        # A mixture that may have only one component could not have shown groups.
+        comparison = None if (self.n_clusters or self.max_clusters) == 1 else verdict.comparison
+        pairs = () if fixed else verdict.clusters.touching
         cautions = []
         if self.n_clusters is None and best.scores.size == self.max_clusters > 1:
             cautions.append(
@@ -102,6 +118,11 @@ class FiniteMixture(Mixture):
             data=data,
             labels=membership.argmax(axis=1),
             membership=membership,
+            responsibilities=shares,
+            cluster_of=cluster_of,
+            comparison=comparison,
+            separated=comparison.structured if comparison else None,
+            touching=tuple(tuple(sorted(ranks[list(pair)].tolist())) for pair in pairs),
             criterion=criterion,
             candidates=tuple(fit.scores for fit in fits),
             seed=seed,
@@ -119,6 +140,25 @@ class FiniteMixture(Mixture):
                 f"(n_samples={distinct})."
             )
         return [int(self.n_clusters)]
+
+
+def _judge(data: Data, responsibilities: Floats, seed: int) -> Verdict:
+    """Each fold is fitted by EM at the same size. Partitions are drawn by the responsibilities."""
+    count, size = responsibilities.shape
+
+    def partition(rows: Floats, rng: np.random.Generator) -> Integers:
+        fit, _ = best_fit(data.family, rows, size, RESTARTS_PER_FOLD, rng)
+        return fit.responsibilities.argmax(axis=1)
+
+    cumulative, rng = responsibilities.cumsum(axis=1)[:, :-1], task_rng(seed, "partitions")
+    draws = [(rng.random((count, 1)) > cumulative).sum(axis=1) for _ in range(MOST_DRAWS)]
+    return judge_groups(data, responsibilities.argmax(axis=1), np.array(draws), partition, seed)
+
+
+def _homes(responsibilities: Floats, clusters: Clusters) -> Integers:
+    """For each component, the cluster that holds most of its weight. EM has no stray rows."""
+    inside = clusters.labels[:, None] == np.arange(clusters.size)
+    return (responsibilities.T @ inside).argmax(axis=1)
 
 
 def fit_sizes(

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.mixtures import em
 from priorscope.mixtures.data import Data
 from priorscope.mixtures.fitted import FittedMixture
@@ -20,7 +20,7 @@ _SAME_OPTIMUM = 0.005
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FiniteClustering(FittedMixture):
-    """A mixture fitted by EM.
+    """A mixture fitted by EM. Unless its size was given, a cluster is one or more components.
 
     Attributes
     ----------
@@ -28,6 +28,12 @@ class FiniteClustering(FittedMixture):
         Each row's likeliest cluster, from 0, heaviest first.
     membership : ndarray, shape (rows, clusters)
         Each cluster's responsibility for each row.
+    responsibilities : ndarray, shape (fitted rows, components)
+        The same for each component.
+    cluster_of : ndarray of int, shape (components,)
+        The cluster that each component belongs to.
+    comparison, separated, touching
+        As for `Clustering`. A mixture that was held to one component has no verdict.
     criterion : str
         What chose the size.
     candidates : tuple of SizeScores
@@ -36,11 +42,13 @@ class FiniteClustering(FittedMixture):
 
     kind: ClassVar[str] = "finite_mixture"
 
+    responsibilities: Floats
+    cluster_of: Integers
     criterion: str
     candidates: tuple[em.SizeScores, ...]
 
     def log_joint(self, points: Floats) -> Floats:
-        return finite_log_joint(self.data, self.membership[self.data.fitted], points)
+        return finite_log_joint(self.data, self.responsibilities, self.cluster_of, points)
 
     def log_predictive(self, points: Floats) -> Floats:
         return np.logaddexp.reduce(self.log_joint(points), axis=1)
@@ -75,26 +83,41 @@ class FiniteClustering(FittedMixture):
     def summary(self) -> str:
         found = f"{counted(self.num_clusters, 'cluster')} in {self.extent}"
         if len(self.candidates) == 1:
-            return f"EM fitted {found}."
+            verdict = self.separation_finding()
+            if self.separated:
+                verdict = "The table has separate groups, though their number was not chosen."
+            return f"EM fitted {found}. {verdict}".strip()
+        size = len(self.cluster_of)
         others = [f"{CRITERIA[c]} {k}" for c, k in self.choices().items() if c != self.criterion]
-        text = f"By {CRITERIA[self.criterion]}, EM finds {found} (by {', by '.join(others)})."
-        if self.num_clusters == self.candidates[-1].size:
-            return f"{text} That is the largest size tried, so there may be more."
-        return text
+        sentences = [
+            f"EM finds {found}.",
+            self.size_finding(),
+            self.separation_finding(),
+            f"By {CRITERIA[self.criterion]} it takes {counted(size, 'component')} "
+            f"(by {', by '.join(others)}).",
+        ]
+        if size == self.candidates[-1].size:
+            sentences.append("That is the largest size tried, so there may be more.")
+        return " ".join(filter(None, sentences))
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
+            "num_components": len(self.cluster_of),
             "criterion": self.criterion,
             "choices": self.choices(),
             "scores": self.scores().to_dict("index"),
         }
 
 
-def finite_log_joint(data: Data, responsibilities: Floats, points: Floats) -> Floats:
-    """`em.log_joint` for encoded points that may have missing cells."""
-    return by_observed_columns(
+def finite_log_joint(
+    data: Data, responsibilities: Floats, cluster_of: Integers, points: Floats
+) -> Floats:
+    """`em.log_joint`, summed within clusters, for encoded points that may have missing cells."""
+    joint = by_observed_columns(
         points,
         lambda seen, cells: em.log_joint(
             data.family.restricted(seen), data.rows[:, seen], responsibilities, cells
         ),
     )
+    by_cluster = [joint[:, cluster_of == k] for k in np.unique(cluster_of)]
+    return np.column_stack([np.logaddexp.reduce(own, axis=1) for own in by_cluster])

@@ -14,15 +14,18 @@ from priorscope.mixtures.columns import kind_name
 from priorscope.mixtures.data import Data
 from priorscope.names import counted, distinct
 from priorscope.results import Result
+from priorscope.selection.comparison import HeldOutComparison
 
 _MOST_PROFILED_COLUMNS = 8
+_MOST_SIZES_NAMED = 12
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FittedMixture(Result):
     """`membership` is (N, K): each row's chance of each cluster, numbered from 0, largest first.
 
-    `new_rows` holds values that were labelled after the fit and took no part in it.
+    `new_rows` holds values that were labelled after the fit and took no part in it. The
+    `comparison` gives the verdict. `touching` pairs of clusters have only a faint valley.
     """
 
     data: Data
@@ -30,10 +33,23 @@ class FittedMixture(Result):
     membership: Floats
     new_rows: Floats | None = None
     new_row_names: tuple[str | int, ...] = ()
+    comparison: HeldOutComparison | None = None
+    separated: bool | None = None
+    touching: tuple[tuple[int, ...], ...] = ()
+
+    @property
+    def answer(self) -> str | None:
+        """Either "groups" or "nothing". None if no comparison was made."""
+        return self.comparison.answer if self.comparison else None
 
     @property
     def num_clusters(self) -> int:
         return self.membership.shape[1]
+
+    @property
+    def sizes(self) -> Integers:
+        """The number of rows in each cluster."""
+        return np.bincount(self.labels, minlength=self.num_clusters)[: self.num_clusters]
 
     @property
     def extent(self) -> str:
@@ -130,11 +146,35 @@ class FittedMixture(Result):
         shares = between.groupby(sources).sum() / rows.var().groupby(sources).sum()
         return np.argsort(-shares.fillna(0).to_numpy(), kind="stable")
 
+    def separation_finding(self) -> str:
+        """The verdict, in a sentence or two; empty if there is none."""
+        if self.separated is None:
+            return ""
+        if not self.separated:
+            parts = ": the clusters overlap, and may be parts of one" * (self.num_clusters > 1)
+            return f"The table shows no separate groups{parts}."
+        if not self.touching:
+            return "The table has separate groups."
+        pairs = ", or between ".join(f"{one} and {other}" for one, other in self.touching)
+        return (
+            f"The table has separate groups, though the valley is faint between clusters {pairs}."
+        )
+
+    def size_finding(self) -> str:
+        """How many rows each of a few clusters holds, in a sentence; else empty."""
+        if not 1 < self.num_clusters <= _MOST_SIZES_NAMED:
+            return ""
+        *first, last = (f"{size:,}" for size in self.sizes)
+        return f"They hold {', '.join(first)} and {last} rows."
+
+    def overview(self) -> pd.DataFrame:
+        return self.comparison.to_frame() if self.comparison else self.to_frame()
+
     def to_frame(self) -> pd.DataFrame:
         return self.profiles(_MOST_PROFILED_COLUMNS)
 
     def to_dict(self) -> dict[str, Any]:
-        keys = {
+        keys: dict[str, Any] = {
             "num_clusters": self.num_clusters,
             "labels": self.labels,
             "label_probabilities": self.assignments()["probability"].to_numpy().round(4),
@@ -143,8 +183,12 @@ class FittedMixture(Result):
             "columns": self.data.modelled_names,
             "unrelated_columns": self.data.background_names,
             "component": self.data.component,
-            "sizes": np.bincount(self.labels, minlength=self.num_clusters)[: self.num_clusters],
+            "sizes": self.sizes,
+            "separated": self.separated,
+            "touching": self.touching,
         }
+        if self.comparison:
+            keys |= self.comparison.to_dict()
         if self.data.kinds or self.data.background:
             kinds = self.data.column_kinds
             keys["column_kinds"] = {name: kind_name(kind) for name, kind in kinds.items()}

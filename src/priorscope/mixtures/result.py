@@ -15,6 +15,7 @@ from priorscope.mixtures.fitted import FittedMixture
 from priorscope.mixtures.posterior import Posterior
 from priorscope.mixtures.sensitivity import Variant
 from priorscope.names import counted, locate
+from priorscope.selection.comparison import NOTHING
 
 _MOST_COCLUSTERED = 10_000
 # A rerun that matches the reported partition this well has found the same structure.
@@ -31,9 +32,12 @@ class Clustering(FittedMixture):
         Clusters from 0, largest first. Stray rows have the label `num_clusters`.
     membership : ndarray, shape (rows, labels)
         The share of draws that give each row each label.
+    comparison : HeldOutComparison or None
+        Groups against one group, on held-out cases. None in a result that was saved without it.
     separated : bool or None
-        Whether a valley in the density parts some clusters from the others. None in a result that
-        was saved without this verdict.
+        Whether the comparison's answer is "groups". If not, there is one cluster.
+    touching : tuple of (int, int)
+        Pairs of clusters with only a faint valley between them.
     num_strays : int
         Rows that lie outside every cluster, alone or a few together.
     components : ndarray of int, shape (fitted rows,)
@@ -54,7 +58,6 @@ class Clustering(FittedMixture):
     prior: Floats
     concentration: float
     variants: tuple[Variant, ...] = ()
-    separated: bool | None = None
     num_strays: int = 0
     components: Integers
     drawn_counts: Integers
@@ -79,7 +82,7 @@ class Clustering(FittedMixture):
         return predictive.log_predictive(self.data.family, self.data.rows, draws, points)
 
     def num_clusters_posterior(self) -> pd.Series:
-        """The probability of each number of clusters, with stray rows left out.
+        """The probability of each number of clusters, given the verdict and without stray rows.
 
         Returns
         -------
@@ -163,8 +166,8 @@ class Clustering(FittedMixture):
         return pd.DataFrame(self.variants)
 
     def sensitivity_finding(self) -> str:
-        """In a sentence; empty if the prior was not varied."""
-        if not self.variants:
+        """In a sentence; empty if the prior was not varied, or there are no groups to upset."""
+        if not self.variants or self.answer == NOTHING:
             return ""
         counts = [self.num_clusters, *(variant.num_clusters for variant in self.variants)]
         upset = {v.parameter: None for v in self.variants if v.rand_index < _SAME_STRUCTURE}
@@ -178,23 +181,15 @@ class Clustering(FittedMixture):
             f"{_span(min(counts), max(counts))} cluster{'s' * (max(counts) > 1)}."
         )
 
-    def separation_finding(self) -> str:
-        """The verdict, in a sentence; empty if there is none."""
-        if self.separated is None:
-            return ""
-        if self.separated:
-            return "The table has separate groups."
-        if self.num_clusters == 1:
-            return "The table shows no separate groups."
-        return "The table shows no separate groups: the clusters overlap, and may be parts of one."
-
     def summary(self) -> str:
         strays = f" and {counted(self.num_strays, 'stray row')}" if self.num_strays else ""
         found = counted(self.num_clusters, "cluster")
+        draws = f"Nine in ten draws from the posterior have {_span(*self.num_clusters_interval())}."
         sentences = [
             f"Found {found}{strays} in {self.extent}.",
+            self.size_finding(),
             self.separation_finding(),
-            f"Nine in ten draws from the posterior have {_span(*self.num_clusters_interval())}.",
+            "" if self.answer == NOTHING else draws,
             self.sensitivity_finding(),
             "" if self.posterior.converged else "The chains have not been shown to agree.",
         ]
@@ -203,7 +198,6 @@ class Clustering(FittedMixture):
     def to_dict(self) -> dict[str, Any]:
         posterior = self.posterior
         return super().to_dict() | {
-            "separated": self.separated,
             "shared_shape": posterior.shapes is not None,
             "num_strays": self.num_strays,
             "num_clusters_posterior": self.num_clusters_posterior().to_dict(),

@@ -28,10 +28,13 @@ class Tied(NamedTuple):
     bic: float
 
 
-def find_tied_groups(rows: Floats, rng: np.random.Generator) -> Tied | None:
+def find_tied_groups(
+    rows: Floats, rng: np.random.Generator, only: int | None = None
+) -> Tied | None:
     """The best such groups of standardised rows, if there are several and their shape is oblique.
 
     With very many rows each component can learn its own covariance, so none are looked for.
+    `only` is the one number of groups to try.
     """
     count, columns = rows.shape
     fewest = max(_FEWEST_ROWS, _FEWEST_PER_COLUMN * columns)
@@ -43,8 +46,8 @@ def find_tied_groups(rows: Floats, rng: np.random.Generator) -> Tied | None:
     # Principal component scores are sphered already, and in the order of their width.
     sphered = rows if np.ptp(variances) < 0.5 else rows @ axes / np.sqrt(variances + _RIDGE)
     best, best_size = _fit(rows, np.zeros(count, dtype=int)), 1
-    for size in range(2, _MOST_SIZES + 1):
-        if size > best_size + _PATIENCE:
+    for size in [only] if only else range(2, _MOST_SIZES + 1):
+        if not only and size > best_size + _PATIENCE:
             break
         # Groups may lie along the widest axes, or be hidden by them.
         ranks = sorted({min(size + 1, columns), min(2 * size + 4, columns)})

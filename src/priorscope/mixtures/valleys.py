@@ -1,79 +1,72 @@
-"""Whether the density of the rows dips between two sets of them."""
+"""Whether the density along a line dips between two sets of places on it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, xlogy
+from scipy.special import ndtri
 
-from priorscope.arrays import Floats, Integers
-from priorscope.mixtures.coordinates import CONTINUOUS, Coordinates
-from priorscope.numerics.spacing import evenly_spaced
+from priorscope.arrays import Floats
+from priorscope.selection.comparison import standard_error
 
-CLEAR_VALLEY = 3.2  # In standard errors.
-# More rows would take longer, and only prove dips that are too shallow to matter.
-_MOST_ROWS = 500
-_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2  # Its multiples spread evenly, and need no seed.
-_STARTS, _ENDS = np.triu_indices(11, 2)
-_PEAK_RADII = np.array([[0.5], [1.0]])
+CLEAR_VALLEY, FAINT_VALLEY = 3.2, 1.0  # In standard errors.
+# Of the distance between the means. Tied places would otherwise have no width.
+_LEAST_SPREAD = 0.005
+_PEAK_GRID, _VALLEY_STEPS = np.linspace(-4, 4, 41)[:, None], 21
 _SKEWS = np.array([-1, -0.5, -0.25, 0, 0.25, 0.5, 1])[:, None, None]
 _TAILS = np.array([0.6, 1, 1.4, 2, 3])[:, None]
 _EM_STEPS = 8
 
 
-def discriminant_scores(
-    coordinates: Coordinates, one: Integers, other: Integers
-) -> tuple[Floats, Floats]:
-    """The sorted places of two sets of rows along Fisher's discriminant, which rises to `other`.
+class Valley(NamedTuple):
+    """Two losses for each stretch between `edges`, and for the two beyond them.
 
-    Each row is placed by a fit that leaves it out, or many columns would part any two sets.
+    `depths` is the share of the density that is lacking there: 0 on a peak, and 1 where a valley is
+    empty. `expected` is the mean depth at which a row would fall if the valley were filled in.
+    Both are 0 far from the valley, and everywhere if there is none.
     """
-    if (share := _MOST_ROWS / min(len(one), len(other))) < 1:
-        one = one[evenly_spaced(len(one), round(share * len(one)))]
-        other = other[evenly_spaced(len(other), round(share * len(other)))]
-    points, sources = coordinates.points[np.r_[one, other]], coordinates.sources
-    count, columns = points.shape
-    points = points - points.mean(axis=0)
-    target = (np.arange(count) >= len(one)) - len(other) / count
-    scatter, contrast = points.T @ points, target @ points
-    within = (scatter.diagonal() - contrast**2 / (target @ target)) / count
-    # An indicator counts as spread evenly over its step, which has variance 1/12.
-    ridge = columns * within + count * np.where(sources == CONTINUOUS, 1e-10, 1 / 12)
-    inverse = np.linalg.inv(scatter + np.diag(ridge + 1e-9 * scatter.diagonal()))
-    weights, leverage = inverse @ contrast, np.einsum("ij,ij->i", points @ inverse, points)
-    scores = (points @ weights - leverage * target) / (1 - leverage)
-    # Filling the widest step keeps one discrete column from making a valley by itself.
-    discrete = set(sources.tolist()) - {CONTINUOUS}
-    steps = (np.ptp(np.append(weights[sources == j], 0)) for j in discrete)
-    scores += max(steps, default=0.0) * (np.arange(count) * _GOLDEN_RATIO % 1 - 0.5)
-    return np.sort(scores[: len(one)]), np.sort(scores[len(one) :])
+
+    edges: Floats
+    expected: Floats
+    depths: Floats
+
+    def losses(self, places: Floats) -> Floats:
+        """(2, places): the loss of one mode, and that of two."""
+        stretches = self.edges.searchsorted(places)
+        return np.array([self.expected[stretches], self.depths[stretches]])
+
+    def clarity(self, places: Floats) -> float:
+        """By how many standard errors these places keep out of the valley."""
+        one_mode, two_modes = self.losses(places)
+        gains = one_mode - two_modes
+        return float(gains.mean() / max(standard_error(gains), 1e-9))
 
 
-def valley_depth(low: Floats, high: Floats) -> float:
-    """By how many standard errors a stretch between two sorted samples is sparser than both.
+def fit_valley(low: Floats, high: Floats) -> Valley:
+    """From a normal for each set of places. Filling in raises the valley to the lower peak."""
+    sizes, means = np.array([len(low), len(high)]), np.array([low.mean(), high.mean()])
+    if means[1] <= means[0]:
+        return Valley(np.zeros(0), np.zeros(1), np.zeros(1))
+    variances = np.array([low.var(), high.var()]) * (sizes + 1) / np.maximum(sizes - 1, 1)
+    spreads = np.maximum(np.sqrt(variances), _LEAST_SPREAD * np.ptp(means))
+    between = np.linspace(means[0], means[1], _VALLEY_STEPS)
+    edges = np.union1d(means + spreads * _PEAK_GRID, between)
+    middles, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
+    normals = np.exp(-(((middles[:, None] - means) / spreads) ** 2) / 2)
+    density = normals @ (sizes / spreads) + 1e-300
+    from_left, from_right = np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])
+    filled = np.minimum(from_left, from_right[::-1])
+    depths = 1 - density / filled
 
-    Under a density with one mode no stretch is sparser than those on both sides of it. Each
-    comparison of two stretches is the signed root of a binomial likelihood ratio.
-    """
-    (left, left_spread), (right, right_spread) = _centre_and_spread(low), _centre_and_spread(high)
-    if right <= left:
-        return -math.inf
-    scores = np.sort(np.r_[low, high])
-    edges = np.linspace(left, right, 13)[1:-1]
-    start, end = edges[_STARTS], edges[_ENDS]
-    inside = scores.searchsorted(end) - scores.searchsorted(start)
-
-    def excess(first: Floats, last: Floats) -> Floats:
-        peak = scores.searchsorted(last) - scores.searchsorted(first)
-        total = np.maximum(peak + inside, 1)
-        expected = total * (last - first) / (last - first + end - start)
-        ratio = xlogy(peak, peak / expected) + xlogy(inside, inside / (total - expected))
-        return (np.sign(peak - expected) * np.sqrt(2 * np.maximum(ratio, 0))).max(axis=0)
-
-    radii = left_spread * _PEAK_RADII
-    before = excess(left - radii, np.minimum(left + radii, start))
-    radii = right_spread * _PEAK_RADII
-    after = excess(np.maximum(right - radii, end), right + radii)
-    return float(np.minimum(before, after).max())
+    # The smaller side counts, with as many rows of the larger. Otherwise a crowd would vouch for
+    # the gap beside a few outliers.
+    masses = density * widths
+    below, above = masses.cumsum(), masses[::-1].cumsum()[::-1]
+    bottom = depths.argmax()
+    outwards = below if below[bottom] < above[bottom] else above
+    near = (outwards <= 2 * outwards[bottom]) | (depths > 0)
+    expected = np.average(depths, weights=near * filled * widths)
+    return Valley(edges, np.r_[0, near * expected, 0], np.r_[0, depths, 0])
 
 
 def two_normal_gain(low: Floats, high: Floats) -> float:
@@ -82,7 +75,7 @@ def two_normal_gain(low: Floats, high: Floats) -> float:
     The rivals are the uniform and a grid of sinh–arcsinh distributions, which can be skewed,
     heavy-tailed or flat.
     """
-    scores = np.sort(np.r_[low, high])
+    scores = np.sort(np.concatenate([low, high]))
     scores, count = (scores - scores.mean()) / scores.std(), len(scores)
     upper = (np.arange(count) >= len(low)).astype(float)
     for _ in range(_EM_STEPS):
@@ -102,8 +95,3 @@ def two_normal_gain(low: Floats, high: Floats) -> float:
     shaped = (np.log(slope) - normal**2 / 2).sum(axis=-1).max()
     uniform = count * math.log(math.sqrt(2 * math.pi) / np.ptp(scores))
     return float(density.sum() - max(shaped, uniform))
-
-
-def _centre_and_spread(ordered: Floats) -> tuple[float, float]:
-    low, middle, high = (ordered[int(share * len(ordered))] for share in (0.16, 0.5, 0.84))
-    return middle, max((high - low) / 2, 1e-9)

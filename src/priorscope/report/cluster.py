@@ -1,5 +1,7 @@
 """The report on an infinite mixture."""
 
+from dataclasses import replace
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -8,14 +10,18 @@ from priorscope.mixtures.fitted import FittedMixture
 from priorscope.numerics.diagnostics import LARGEST_R_HAT
 from priorscope.report import cluster_figures as figures
 from priorscope.report.cells import to_csv
+from priorscope.report.held_out import comparison_section
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import house_style, new_figure
+from priorscope.selection.comparison import NOTHING
 
 _MOST_ROWS_IN_MATRIX = 500
 
 
 @house_style()
 def plot(result: Clustering) -> Figure:
+    if result.answer == NOTHING:
+        return figures.rows_figure(result)
     figure = new_figure(9, 3.9)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     figures.draw_rows(left, result)
@@ -33,7 +39,7 @@ def files(result: Clustering) -> dict[str, str]:
     return {"coclustering.csv": to_csv(result.coclustering().round(4))} if small else {}
 
 
-def sections(result: Clustering) -> list[Section]:
+def sections(result: Clustering, verdict_name: str = "comparison") -> list[Section]:
     caption = (
         "A cluster is one or more of the mixture's components, merged where the density has no "
         "valley between them. Stray rows lie outside every cluster, and are not counted as one."
@@ -45,10 +51,23 @@ def sections(result: Clustering) -> list[Section]:
     matrix = figures.coclustering_figure(result)
     return [
         Section("Clusters", [Picture("clusters", plot(result), caption), profile_table(result)]),
+        *verdict_sections(result, verdict_name),
         Section("Rows", [*row_tables(result), Picture("coclustering", matrix, pairs)]),
         _prior_section(result),
         _chains_section(result),
     ]
+
+
+def verdict_sections(result: FittedMixture, name: str = "comparison") -> list[Section]:
+    if not result.comparison:
+        return []
+    section = comparison_section(result.comparison, "depth of valley", name)
+    meaning = (
+        "A case on a peak of the density has a depth of 0, and one in an empty valley 1. The loss "
+        "of 'groups' is the depth at which held-out cases fell, and that of 'nothing' the depth to "
+        "expect if the valleys were filled in. Both are 0 where no valley was found."
+    )
+    return [replace(section, blocks=[*section.blocks, meaning])]
 
 
 def profile_table(result: FittedMixture) -> Table:
@@ -74,10 +93,8 @@ def _prior_section(result: Clustering) -> Section:
             "Reruns with one hyperparameter moved from its inferred value and the others held. "
             "A Rand index of 1 means the partition reported above. The mean counts components."
         )
-        blocks += [
-            result.sensitivity_finding(),
-            Table("sensitivity", result.sensitivity(), caption),
-        ]
+        blocks += filter(None, [result.sensitivity_finding()])
+        blocks.append(Table("sensitivity", result.sensitivity(), caption))
     return Section("How much the prior matters", blocks)
 
 
@@ -103,7 +120,7 @@ def _chains_section(result: Clustering) -> Section:
             verdict,
             Picture("traces", figures.traces_figure(result), "One line for each chain."),
             Table("diagnostics", frame, f"R-hat should be under {LARGEST_R_HAT}."),
-            Table("num_clusters", counts, "The posterior over the number of clusters.", 12),
+            Table("num_clusters", counts, "The number of clusters, given the verdict.", 12),
             Table("num_components", components, "The same for components, however small.", 12),
         ],
     )

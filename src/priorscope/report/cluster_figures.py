@@ -53,12 +53,21 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
         linewidths=0,
         rasterized=len(shown) > 1000,
     )
+    spans = np.maximum(np.ptp(points, axis=0), 1e-300)
     for k in np.unique(labels)[:_MOST_CLUSTERS_SHOWN]:
         badge = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": _colour(k), "alpha": 0.85}
-        x, y = np.median(points[labels == k], axis=0)
+        # The middle of a curved cluster lies outside it.
+        own = points[labels == k]
+        x, y = own[np.square((own - np.median(own, axis=0)) / spans).sum(axis=1).argmin()]
         axes.text(x, y, str(k), ha="center", va="center", size=8, bbox=badge)
     columns[0].label(axes.xaxis)
     columns[1].label(axes.yaxis)
+
+
+def rows_figure(result: FittedMixture) -> Figure:
+    figure = new_figure(6, 3.9)
+    draw_rows(figure.subplots(), result)
+    return figure
 
 
 def draw_count_posterior(axes: Axes, result: Clustering) -> None:
@@ -81,7 +90,7 @@ def draw_scores(axes: Axes, result: FiniteClustering) -> None:
         axes.plot(size, 0, marker="o", ms=9, mfc="none", color=colour)
     axes.set_yscale("symlog", linthresh=10)
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
-    axes.set(title="Choosing a size", xlabel="Clusters", ylabel="Nats behind the best size")
+    axes.set(title="Choosing a size", xlabel="Components", ylabel="Nats behind the best size")
     axes.set_ylim(top=2)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.legend()
@@ -94,7 +103,9 @@ def restarts_figure(result: FiniteClustering) -> Figure:
         behind = np.array(candidate.restarts) - max(candidate.restarts)
         places = candidate.size + np.linspace(-0.15, 0.15, len(behind) + 2)[1:-1]
         axes.scatter(places, behind, s=14, color=PALETTE[0], alpha=0.6, linewidths=0)
-    axes.set(title="Where EM's restarts end", xlabel="Clusters", ylabel="Nats behind the likeliest")
+    axes.set(
+        title="Where EM's restarts end", xlabel="Components", ylabel="Nats behind the likeliest"
+    )
     # Runs that differ only by where EM stopped should look level.
     smallest, largest = result.candidates[0].size, result.candidates[-1].size
     axes.update_datalim([(smallest - 0.4, -1), (largest + 0.4, 0)])

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from priorscope.mixtures import FiniteClustering
 from priorscope.report import cluster_figures as figures
-from priorscope.report.cluster import profile_table, row_tables
+from priorscope.report.cluster import profile_table, row_tables, verdict_sections
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import house_style, new_figure
 
@@ -12,9 +12,7 @@ from priorscope.report.style import house_style, new_figure
 @house_style()
 def plot(result: FiniteClustering) -> Figure:
     if len(result.candidates) == 1:
-        figure = new_figure(6, 3.9)
-        figures.draw_rows(figure.subplots(), result)
-        return figure
+        return figures.rows_figure(result)
     figure = new_figure(9, 3.9)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     figures.draw_rows(left, result)
@@ -25,7 +23,9 @@ def plot(result: FiniteClustering) -> Figure:
 def page(result: FiniteClustering) -> Page:
     clusters = Section("Clusters", [Picture("clusters", plot(result)), profile_table(result)])
     rows = Section("Rows", row_tables(result))
-    return Page("A finite mixture", [clusters, sizes_section(result), rows])
+    return Page(
+        "A finite mixture", [clusters, *verdict_sections(result), sizes_section(result), rows]
+    )
 
 
 def sizes_section(result: FiniteClustering) -> Section:

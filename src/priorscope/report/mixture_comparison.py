@@ -39,6 +39,6 @@ def page(result: MixtureComparison) -> Page:
     sections = [
         Section("Finite against infinite", [Picture("comparison", plot(result)), table]),
         finite_mixture.sizes_section(result.finite),
-        *cluster.sections(result.infinite),
+        *cluster.sections(result.infinite, "group_comparison"),
     ]
     return Page("Finite and infinite mixtures", sections, cluster.files(result.infinite))

@@ -135,12 +135,20 @@ def _encoder(columns: list[tuple[str, Any]]) -> Tree:
 
 def _cluster(old: Tree) -> Tree:
     new = {"separated": None, "num_strays": 0, "components": None, "drawn_counts": None} | old
+    new |= {"comparison": None, "touching": []}
     # Until components were merged into clusters, the two were the same.
     if new["components"] is None:
         new["components"] = old["labels"][old["data"]["complete"]]
     if new["drawn_counts"] is None:
         new["drawn_counts"] = old["posterior"]["cluster_counts"].ravel()
     return new
+
+
+def _finite_mixture(old: Tree) -> Tree:
+    """Each component was a cluster, and there was no verdict."""
+    shares = old["membership"][old["data"]["complete"]]
+    unmerged = {"responsibilities": shares, "cluster_of": np.arange(shares.shape[1])}
+    return {"comparison": None, "separated": None, "touching": []} | unmerged | old
 
 
 def _mixture_data(old: Tree) -> Tree:
@@ -183,6 +191,8 @@ _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     "predicted_rows": _adding(notes=[]),
     # Mixtures
     "cluster": _cluster,
+    "finite_mixture": _finite_mixture,
+    "mixture_comparison": _adding(p_value=None),
     "mixture_data": _mixture_data,
     "mixture_posterior": _adding(shapes=None),
     # Topics
