@@ -97,7 +97,7 @@ def links_alongside(coordinates: Coordinates, tree: Tree, cut: Link, piece: Inte
 
     Two curves face each other in many places. No part is in two of these links, or in `cut`.
     """
-    ones, others = (np.flatnonzero(piece == piece[end[0]]) for end in (cut.one, cut.other))
+    ones, others = (np.flatnonzero(piece == piece[end[0]]).tolist() for end in (cut.one, cut.other))
     if len(ones) == len(cut.one) or len(others) == len(cut.other):
         return []
     sizes = np.array([len(part) for part in tree.parts])
