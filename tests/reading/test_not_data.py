@@ -154,3 +154,7 @@ def test_awkward_layouts_are_read_or_refused(tmp_path):
     outcomes = [outcome(seed, tmp_path) for seed in range(100)]
     assert [details for verdict, details in outcomes if verdict == "misread"] == []
     assert sum(verdict == "read" for verdict, _ in outcomes) > 85
+
+
+def test_a_lone_negative_among_a_few_numbers_is_no_code():
+    assert read_records(pd.DataFrame({"x": [8.5, -1, 9]})).frame["x"].tolist() == [8.5, -1, 9]

@@ -12,6 +12,7 @@ from priorscope.tables.choices import Choices, ask
 _LARGE = (77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9998, 9999, 99999, 999999, 999.9, 9999.9)
 _CODES = (-1, -7, -8, -9, 9, *_LARGE, *(-code for code in _LARGE))
 _TIMES_FURTHER = 5
+_FEWEST_OTHERS = 7
 
 
 def require_no_codes(
@@ -56,7 +57,9 @@ def _is_below(code: float, coded: Flags, rest: Floats, table: Floats, alike: boo
     """In which columns a negative code is the only negative value, or is far from any other."""
     least, most = np.fmin.reduce(rest), np.fmax.reduce(rest)
     far = (-code > _TIMES_FURTHER * np.maximum(-least, most)) & (code < -1)
-    alone = least >= 0
+    # Among a few numbers, one can be the only negative by chance.
+    others = np.count_nonzero(~np.isnan(table) if alike else ~np.isnan(rest), None if alike else 0)
+    alone = (least >= 0) & (others >= _FEWEST_OTHERS)
     if ((table < 0) & ~np.isin(table, _CODES)).any():
         # In a table with signs, −1 beside 0 is just the next number.
         alone &= (not alike) & ((code < -1) | (least > 0))
