@@ -57,3 +57,15 @@ def test_each_unit_is_held_out_once_and_whole(seed, folds, sizes):
     assert sorted(np.concatenate([test for _, test in splits])) == list(range(len(units)))
     assert all(set(units[train]).isdisjoint(units[test]) for train, test in splits)
     assert np.ptp([np.sum(np.unique(units[test]) % 2) for _, test in splits]) <= 1
+
+
+def test_flipping_signs_finds_skewed_gains_and_keeps_its_level():
+    rng = np.random.default_rng(0)
+
+    def structured(gains, flips):
+        losses = {NOTHING: np.zeros(len(gains))} | dict.fromkeys([*COMPLEXITY][1:], -gains)
+        return compare_candidates(losses, COMPLEXITY, unit="pair", flips=flips).structured
+
+    skewed = np.r_[np.full(11, 0.1), 5]
+    assert structured(skewed, rng) and not structured(skewed, None)
+    assert sum(structured(rng.normal(size=20), rng) for _ in range(60)) <= 2

@@ -16,6 +16,8 @@ NOTHING = "nothing"
 ALPHA = 0.01
 MARGIN = 0.05  # of the best candidate's gain over no structure
 
+_FLIPS = 1999
+
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
@@ -83,17 +85,23 @@ def compare_candidates(
     unit: str,
     alpha: float = ALPHA,
     margin: float = MARGIN,
+    tested: Mapping[str, Floats] | None = None,
+    flips: np.random.Generator | None = None,
 ) -> HeldOutComparison:
     """Choose among candidates, from each one's loss on every held-out unit.
 
     The first candidate has no structure, and a complexity of 0. It is the answer unless the best
     one's gain over it is significant. Otherwise the answer is the simplest candidate within the
     margin of the best, and among equally simple ones the better.
+
+    The t test with Bonferroni's correction is too cautious if gains are skewed, or candidates are
+    many and alike. Given `flips`, a gain that fails it is tested by flipping the units' signs.
+    `tested` are other losses of the same candidates to test the gain on, if those are less noisy.
     """
     null, means = next(iter(losses)), {name: float(own.mean()) for name, own in losses.items()}
     best = min(means, key=means.__getitem__)
     gain = means[null] - means[best]
-    p_value = min(1.0, (len(losses) - 1) * paired_p_value(losses[best], losses[null]))
+    p_value = _p_value(tested or losses, best, alpha, flips) if gain > 0 else 1.0
     rows = [
         Row(
             name=name,
@@ -117,6 +125,17 @@ def compare_candidates(
     )
 
 
+def _p_value(
+    losses: Mapping[str, Floats], best: str, alpha: float, flips: np.random.Generator | None
+) -> float:
+    null = next(iter(losses.values()))
+    p_value = min(1.0, (len(losses) - 1) * paired_p_value(losses[best], null))
+    if flips is None or p_value < alpha:
+        return p_value
+    gains = {name: null - own for name, own in losses.items()}
+    return min(p_value, sign_flip_p_value(gains, best, flips))
+
+
 def paired_p_value(losses: Floats, rival: Floats) -> float:
     """Of a one-sided t test that `losses` are lower than the `rival`'s, on the same units."""
     gains = rival - losses
@@ -124,6 +143,17 @@ def paired_p_value(losses: Floats, rival: Floats) -> float:
         return 1.0
     error = standard_error(gains)
     return float(stdtr(len(gains) - 1, -gains.mean() / error)) if error else 0.0
+
+
+def sign_flip_p_value(gains: Mapping[str, Floats], best: str, rng: np.random.Generator) -> float:
+    """How often any candidate's t reaches the `best` one's, when each unit's gains take a random
+    sign (Westfall and Young, 1993)."""
+    # With a sum of squares of one, the sum rises with t.
+    scaled = {name: own / (np.linalg.norm(own) or 1) for name, own in gains.items()}
+    stack, observed = np.array([*scaled.values()]), scaled[best].sum()
+    signs = 1 - 2 * rng.integers(2, size=(_FLIPS, stack.shape[1]), dtype=np.int8)
+    largest = np.array([(stack @ own).max() for own in signs])
+    return float(1 + np.sum(largest >= observed - 1e-9)) / (1 + _FLIPS)
 
 
 def standard_error(differences: Floats) -> float:
