@@ -1,4 +1,4 @@
-"""The sparse graph: python benchmarks/graph.py [PART ...] [--draws N] [--data DIR]"""
+"""The sparse graph: python benchmarks/graph.py [PART ...] [--data DIR]"""
 
 import argparse
 import json
@@ -92,26 +92,6 @@ CASES = {
 }
 
 
-def rates(options):
-    """How often the headline claims structure. That does not depend on the effort."""
-    for name, draw in CASES.items():
-        claims = 0
-        for seed in range(options.seed, options.seed + options.draws):
-            data, kind = draw(np.random.default_rng([seed, *name.encode()]))
-            result = ps.discover_graph(data, kind=kind, effort="quick", path=False, jobs=1)
-            claims += result.verdict == "structure"
-        print(f"{name:28}{claims:3}/{options.draws}", flush=True)
-
-
-def held_out(options):
-    """Nats per held-out feature."""
-    for name in ("forms/animals", "forms/judges", "induction/mammals50", "induction/mammals10"):
-        table = ps.read_objects(options.data / f"{name}.csv")
-        quick = {"effort": "quick", "jobs": options.jobs}
-        scores = ps.discover_graph(table, path=False, **quick).check.held_out
-        print(f"{name:22}", *(f"{key} {value:.2f} " for key, value in scores.items()), flush=True)
-
-
 def osherson(options):
     """Correlations with people's ratings of arguments."""
     mammals = ps.read_objects(options.data / "induction/mammals10.csv")
@@ -122,14 +102,11 @@ def osherson(options):
             print(f"{path.stem:18}{model:6}{found.correlation:.3f} ({low:.2f} to {high:.2f})")
 
 
-PARTS = {
-    part.__name__: part for part in (references, files, planted, largest, rates, held_out, osherson)
-}
+PARTS = {part.__name__: part for part in (references, files, planted, largest, osherson)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--draws", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")

@@ -1,155 +1,178 @@
-"""Error rates of the verdict: python benchmarks/verdicts.py [PART ...] [--draws N] [--data DIR]"""
+"""Error rates of the verdict: python benchmarks/verdicts.py [PART ...] [--first S] [--seeds N]
+
+The answer does not depend on the search by log score, so most parts skip that search.
+"""
 
 import argparse
 import sys
 import time
-from collections import Counter
-from functools import partial
-from itertools import product
+from collections import Counter, defaultdict
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+import planted_shapes
 
 import priorscope as ps
+from priorscope.forms.data import prepare
+from priorscope.forms.table import FORMS
+from priorscope.forms.verdict import fitting, spaces, trees, units
+from priorscope.forms.verdict import judge as judging
+from priorscope.forms.verdict.candidates import CANDIDATES
+from priorscope.forms.verdict.wording import headline
 from priorscope.io.layers import read_layers
+from priorscope.tasks.runner import Runner
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from verdict_cases import (
-    distances_in,
-    features_from,
-    noise_raters,
-    planted_covariance,
-    raters_of,
-    shuffled_cells,
-    smooth_ring,
-)
-
-OBJECTS, FEATURES, RATERS = 16, 200, 12
-PLANTED = ("partition", "chain", "ring", "tree")
-
-
-def five_dimensions(rng):
-    distances = distances_in(5, 20, rng)
-    return np.exp(-distances / distances.mean())
+MARGINS = (0, 0.02, 0.035, 0.05, 0.065, 0.08, 0.1)
+# Each constant of the fits, and the value that turns it off.
+ABLATIONS = [
+    (fitting, "EVEN_RIDGE", 0.02),
+    (fitting, "FREE_RIDGE", 0.0),
+    (fitting, "SHRINKAGE", 0.0),
+    (spaces, "WIDEST_GAP", 1e9),
+    (trees, "POPULARITY_RIDGE", 0.0),
+    (spaces, "CIRCLE_RIDGE", fitting.EVEN_RIDGE),
+    (units.Features, "shrinkage", 0.0),
+    (judging, "PAIR_MARGINS", (0.05, 0.05)),
+]
 
 
-def from_features(covariance, rng):
-    return features_from(covariance(rng), FEATURES, rng), "features"
+def findings_of(table, seed=0):
+    return judging.judge(prepare(table, scale=None, for_search=True), FORMS, seed, Runner(jobs=1))
 
 
-def from_raters(covariance, rng):
-    return raters_of(covariance(rng), RATERS, rng), "similarity"
+def answer_at(comparison, margin):
+    """The answer that another margin would give."""
+    if not comparison.structured:
+        return comparison.answer
+    close = [row for row in comparison.rows if row.share >= 1 - margin]
+    name = min(close, key=lambda row: (row.complexity, row.loss)).name
+    return CANDIDATES[name].answer if name in CANDIDATES else name.removeprefix("even ")
 
 
-# Each case is the form that was planted, if any, and what draws the data and gives their kind.
-CASES = {
-    "noise features": (None, lambda rng: (1.0 * (rng.random((OBJECTS, 100)) < 0.3), "features")),
-    "noise raters": (None, lambda rng: (noise_raters(OBJECTS, RATERS, rng), "similarity")),
-    "shuffled matrix": (
-        None,
-        lambda rng: (shuffled_cells(distances_in(3, OBJECTS, rng), rng), "distance"),
-    ),
-    "Gaussian embeddings": (None, lambda rng: (rng.normal(size=(12, 384)), "features")),
-    "five dimensions, distances": (None, lambda rng: (distances_in(5, 20, rng), "distance")),
-    "smooth ring": ("ring", lambda rng: (features_from(smooth_ring(), 384, rng), "features")),
-}
-for source, draw in (("raters", from_raters), ("features", from_features)):
-    CASES[f"five dimensions, {source}"] = None, partial(draw, five_dimensions)
-    for form in PLANTED:
-        CASES[f"{form}, {source}"] = form, partial(draw, partial(planted_covariance, form, OBJECTS))
+def score(cases, *, verbose=True):
+    tallies, by_margin = defaultdict(list), Counter()
+    for method, shape, right, seed, data, kind in cases:
+        found = findings_of(ps.read_objects(data, kind=kind), seed)
+        for key in ("all", method, shape):
+            tallies[key].append(found.answer in right)
+        by_margin.update(own for own in MARGINS if answer_at(found.comparison, own) in right)
+        if verbose and found.answer not in right:
+            print(f"{shape} by {method}, seed {seed}: {found.answer}", flush=True)
+    print(", ".join(f"{key} {sum(own)}/{len(own)}" for key, own in tallies.items()))
+    print("By margin:", {own: by_margin[own] for own in MARGINS}, flush=True)
 
 
-def rates(options):
-    """Right is no form where none was planted, and else the planted one with at most one other."""
-    for name, (form, draw) in CASES.items():
-        if options.only not in name:
-            continue
-        right, answers = 0, Counter()
-        for seed in range(options.first, options.first + options.draws):
-            data, kind = draw(np.random.default_rng([seed, *name.encode()]))
-            result = ps.discover(data, kind=kind, jobs=options.jobs)
-            found = result.supported
-            right += form in found and len(found) <= 2 if form else not found
-            answers[" or ".join(found) or result.findings.rival or result.verdict] += 1
-        print(f"{name:28}{right:3}/{options.draws}  {dict(answers.most_common())}", flush=True)
+def suite_cases(options):
+    sys.path.append(str(options.shared / "suites"))
+    planted = import_module("planted")
+    no_form = {"nothing", "plane", "space"}
+    for method, shape, seed, data, kind in planted.cases(planted.METHODS, options.range):
+        yield method, shape.__name__, planted.SHAPES[shape] or no_form, seed, data, kind
 
 
-def in_mixed_units(values, rng):
-    return values * rng.lognormal(0, 1.5, values.shape[1])
+def layers(options):
+    """Tables of features, each as the one layer of a model."""
 
+    def answer(data, kind, seed):
+        asked = {"forms": ["partition"], "priors": ["wishart"], "effort": "quick", "jobs": 1}
+        (layer,) = ps.measure_layers(data, seed=seed, **asked).layers.values()
+        return layer.answer
 
-# What a table of features has been through, and the options that it is analysed with.
-HABITS = {
-    "as drawn": (lambda values, rng: values, {}),
-    "mixed units": (in_mixed_units, {}),
-    "mixed units, unscaled": (in_mixed_units, {"scale": False}),
-    "z-scored": (lambda values, rng: (values - values.mean(axis=0)) / values.std(axis=0), {}),
-    "each column four times": (lambda values, rng: np.tile(values, 4), {}),
-}
-
-
-def habits(options):
-    """The same planted forms and noise, as tables are often kept. Four forms, at quick effort."""
-    for name, (change, settings) in HABITS.items():
-        right, won, claims = 0, 0, 0
-        for seed, form in product(
-            range(options.first, options.first + options.draws), (*PLANTED, None)
-        ):
-            rng = np.random.default_rng([seed, *f"habits {form}".encode()])
-            covariance = planted_covariance(form, OBJECTS, rng) if form else np.eye(OBJECTS)
-            values = change(features_from(covariance, FEATURES, rng), rng)
-            result = ps.discover(
-                values, forms=PLANTED, effort="quick", jobs=options.jobs, **settings
-            )
-            right += result.supported[:1] == (form,)
-            won += result.best.form == form
-            claims += form is None and result.verdict != "no structure"
-        print(
-            f"{name:24} named first {right}, highest score {won}, noise related {claims}",
-            flush=True,
+    twice = range(options.first, options.first + 2 * options.seeds)
+    for cases in (planted_shapes.nulls(twice), planted_shapes.planted(options.range[:2])):
+        _rate(
+            (case for case in cases if case[-1] == "features" and np.isfinite(case[-2]).all()),
+            answer,
         )
 
 
+def suite(options):
+    score(suite_cases(options))
+
+
+def shapes(options):
+    score(planted_shapes.planted(options.range))
+
+
+def graph_model(options):
+    score(planted_shapes.from_graphs(options.range))
+
+
+def nulls(options):
+    score(planted_shapes.nulls(options.range))
+
+
+def ablation(options):
+    for module, name, off in ABLATIONS:
+        usual = getattr(module, name)
+        setattr(module, name, off)
+        print(f"{name} = {off}")
+        score(suite_cases(options), verbose=False)
+        setattr(module, name, usual)
+
+
+def _rate(cases, answer):
+    """How often the answer is "nothing" just when it should be."""
+    tallies = defaultdict(list)
+    for method, _, right, seed, data, kind in cases:
+        right = (answer(data, kind, seed) == "nothing") == (right == {"nothing"})
+        tallies["all"].append(right)
+        tallies[method].append(right)
+    print(", ".join(f"{key} {sum(own)}/{len(own)}" for key, own in tallies.items()), flush=True)
+
+
+def graph(options):
+    def answer(data, kind, seed):
+        asked = {"effort": "quick", "path": False, "seed": seed, "jobs": 1}
+        return ps.discover_graph(data, kind=kind, **asked).answer
+
+    _rate(planted_shapes.nulls(options.range), answer)
+    _rate(planted_shapes.planted(options.range[:1]), answer)
+
+
 def files(options):
-    """The verdict on each reference table."""
-    folder = options.data / "forms"
-    paths = [folder / f"{name}.csv" for name in ("colors", "faces", "judges", "animals")]
-    for path in [*paths, *sorted(folder.glob("[ds]*.csv"))]:
-        table, began = ps.read_objects(path), time.process_time()
-        result = ps.discover(table, jobs=1)
-        print(f"{path.stem:15}{time.process_time() - began:5.1f} s  {result.summary()}", flush=True)
+    """The verdict on each reference table, and on each layer of the embeddings."""
+    folders = ("cases/verdicts", "data/forms", "data/classics")
+    paths = [path for own in folders for path in sorted((options.shared / own).glob("*.csv"))]
+    tables = {path.stem: ps.read_objects(path) for path in paths}
+    for name, kind in (("mammals.csv", None), ("mammal_raters", "similarity")):
+        tables[name] = ps.read_objects(options.shared / "data/leuven" / name, kind=kind)
+    for path in sorted((options.shared / "data/embeddings").glob("*.npz")):
+        tables |= {f"{path.stem} {name}": own for name, own in read_layers([path]).items()}
+    for name, table in tables.items():
+        words = headline(findings_of(table), len(table.objects), list(FORMS))
+        others = [findings_of(table, seed).answer for seed in options.range]
+        print(f"{name}: {words} At other seeds: {dict(Counter(others))}", flush=True)
 
 
-def embeddings(options):
-    """Each layer's verdict, and the p values of its names' cycle and of 200 shuffled cycles."""
-    rng = np.random.default_rng(0)
-    for path in sorted((options.data / "embeddings").glob("*.npz")):
-        for name, table in read_layers([path]).items():
-            result = ps.discover(table, jobs=options.jobs)
-            line = f"{path.stem:25}{name}  {' or '.join(result.supported) or result.verdict}"
-            if "months" in path.stem:
-                cycles = [table.objects, *(rng.permutation(table.objects) for _ in range(200))]
-                own = {str(i): {"cycle": cycle} for i, cycle in enumerate(cycles)}
-                tests = ps.discover(
-                    table, forms="ring", holdout=False, hypotheses=own, jobs=1
-                ).tests
-                true, *shuffled = (test.p_value for test in tests.values())
-                line += (
-                    f"; calendar p = {true:g}; p ≤ 0.05 for {np.sum(np.array(shuffled) <= 0.05)}"
-                )
-            print(line, flush=True)
+def large(options):
+    """Planted shapes of 200 objects, and real embeddings of 600."""
+    rng = np.random.default_rng(options.first)
+    places, group = rng.uniform(size=(200, 2)), rng.integers(6, size=200)
+    angles = 2 * np.pi * places[:, :1]
+    planted = {"chain": places[:, :1], "plane": places, "partition": np.eye(6)[group]}
+    planted |= {"ring": np.hstack([np.cos(angles), np.sin(angles)]), "nothing": np.eye(200)}
+    tables = {name: planted_shapes.features_at(points, rng) for name, points in planted.items()}
+    tables["THINGS"] = options.shared / "data/things/things600.csv"
+    for name, table in tables.items():
+        began = time.process_time()
+        answer = findings_of(ps.read_objects(table)).answer
+        print(f"{name}: {answer}, in {time.process_time() - began:.0f} s", flush=True)
 
 
-PARTS = {part.__name__: part for part in (rates, habits, files, embeddings)}
+PARTS = {
+    own.__name__: own
+    for own in (suite, shapes, graph_model, nulls, ablation, layers, graph, files, large)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--draws", type=int, default=20)
-    parser.add_argument("--first", type=int, default=0, help="the first draw's seed")
-    parser.add_argument("--only", default="", help="keep the cases whose names have this in them")
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser.add_argument("--first", type=int, default=5000)
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
     arguments = parser.parse_args()
+    arguments.range = range(arguments.first, arguments.first + arguments.seeds)
     for part in arguments.parts:
         PARTS[part](arguments)

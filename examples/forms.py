@@ -7,4 +7,4 @@ category = next(iter(things.text))
 
 forms = ps.discover(things, effort="quick", hypotheses={"categories": category}, jobs=1)
 print(forms)
-print(forms["tree"].to_newick())
+print(forms.supported_structure.to_newick())

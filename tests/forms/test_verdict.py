@@ -1,8 +1,11 @@
-from dataclasses import replace
-
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial import procrustes
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import spearmanr
+from sklearn.metrics import adjusted_rand_score
 from verdict_cases import (
     distances_in,
     features_from,
@@ -15,13 +18,23 @@ from verdict_cases import (
 
 import priorscope as ps
 from priorscope.covariance.standardize import has_uneven_scales
-from priorscope.forms import discovery
+from priorscope.forms.data import prepare
+from priorscope.forms.table import FORMS
+from priorscope.forms.verdict.judge import judge
+from priorscope.forms.verdict.wording import headline
+from priorscope.tasks.runner import Runner
 
 SIMPLE = ["partition", "chain", "ring", "tree"]
 
 
 def discover(data, forms=SIMPLE, **options):
     return ps.discover(data, forms=forms, effort="quick", jobs=1, **options)
+
+
+def judged(data, forms=FORMS, kind=None):
+    """The verdict alone, without the search by score."""
+    table = data if hasattr(data, "objects") else ps.read_objects(data, kind=kind)
+    return judge(prepare(table, scale=None, for_search=True), forms, 0, Runner(jobs=1))
 
 
 @pytest.fixture
@@ -34,18 +47,23 @@ def ring_raters():
     return raters_of(smooth_ring(10), 12, np.random.default_rng(0))
 
 
-@pytest.mark.parametrize("null", ["embeddings", "centred", "raters", "shuffled"])
+@pytest.mark.parametrize(
+    "null", ["embeddings", "centred", "variances", "raters", "shuffled", "popularity"]
+)
 def test_nothing_is_claimed_of_noise(null, rng):
-    noise = rng.normal(size=(8, 200))
+    noise, rates = rng.normal(size=(8, 200)), rng.lognormal(0, 0.5, 14)
+    counts = rng.poisson(30 * squareform(np.outer(rates, rates), checks=False))
     data, kind = {
         "embeddings": ((noise + 2 * rng.normal(size=200)) * rng.lognormal(size=200), None),
         "centred": (noise - noise.mean(axis=0), None),
+        "variances": (noise * rates[:8, None] + rng.normal(size=200), None),
         "raters": (noise_raters(10, 12, rng), "similarity"),
         "shuffled": (shuffled_cells(distances_in(2, 10, rng), rng), "distance"),
+        "popularity": (1.0 * squareform(counts), "similarity"),
     }[null]
-    result = discover(data, ["partition", "ring"], kind=kind)
-    assert (result.verdict, result.supported, result.explained) == ("no structure", (), 0)
-    assert "show no structure" in result.summary()
+    found = judged(data, kind=kind)
+    assert (found.verdict, found.supported, found.explained) == ("no structure", (), 0)
+    assert "show no structure" in headline(found, 8, list(FORMS))
 
 
 @pytest.mark.parametrize("source", ["features", "raters"])
@@ -53,28 +71,75 @@ def test_nothing_is_claimed_of_noise(null, rng):
 def test_a_planted_form_is_named_whatever_all_objects_share(form, source, rng):
     covariance = planted_covariance(form, 12, rng)
     if source == "features":
-        result = discover(features_from(covariance + 2, 1000, rng))
+        found = judged(features_from(covariance + 2, 1000, rng))
     else:
-        result = discover(raters_of(covariance, 12, rng, noise=0.7), kind="similarity")
-    assert form in result.supported and len(result.supported) <= 2
-    assert result.verdict == "a form fits" and result.explained > 0.85
-    assert f"{result.supported_structure.size} " in result.summary()
-    assert f"{result.explained:.0%}" in result.summary()
+        found = judged(raters_of(covariance, 12, rng, noise=0.7), kind="similarity")
+    assert found.supported == (form,)
+    assert found.verdict == "a form fits" and found.explained > 0.85
+    words = headline(found, 12, list(FORMS))
+    assert f"{found.structure.size} " in words and f"{found.explained:.0%}" in words
 
 
 def test_a_smooth_ring_is_a_ring(rng):
     result = discover(features_from(smooth_ring(), 384, rng), ["chain", "ring"])
-    assert (result.supported, result.findings.rival) == (("ring",), "circle")
+    assert (result.supported, result.dimensions) == (("ring",), 2)
     assignments = np.array(list(result.supported_structure.clusters.values()))
     assert set(np.diff(assignments) % 12) in ({1}, {11})
 
 
-@pytest.mark.parametrize(("dimensions", "words"), [(2, "a plane"), (5, "dimensions")])
-def test_points_in_a_space_get_no_form(dimensions, words, rng):
-    result = discover(distances_in(dimensions, 14, rng), ["ring", "tree"], kind="distance")
-    assert (result.verdict, result.supported) == ("no form fits", ())
-    assert words in result.summary() and result.explained > 0.9
-    assert "no form fits (only the ring and the tree were searched for)" in result.summary()
+@pytest.mark.parametrize(("form", "shape"), [("grid", (4, 5)), ("cylinder", (3, 7))])
+def test_a_lattice_is_named_with_its_shape(form, shape, rng):
+    graph = nx.grid_2d_graph(*shape, periodic=(False, form == "cylinder"))
+    order = rng.permutation(len(graph))
+    distances = nx.floyd_warshall_numpy(graph)[np.ix_(order, order)]
+    found = judged(raters_of(np.exp(-distances / 3), 10, rng, noise=0.5), kind="similarity")
+    assert (found.answer, found.structure.shape) == (form, shape)
+
+
+def test_a_hierarchy_is_named(rng):
+    distances = nx.floyd_warshall_numpy(nx.balanced_tree(2, 3))
+    found = judged(raters_of(np.exp(-distances / 2), 10, rng, noise=0.5), kind="similarity")
+    assert found.answer == "hierarchy"
+
+
+def test_piles_that_everyone_agrees_on_are_a_partition():
+    piles = np.arange(12) % 4
+    found = judged(1.0 * (piles[:, None] == piles), kind="similarity")
+    assert found.structure.description == "a partition of 4 clusters"
+
+
+def test_points_in_a_plane_get_a_map_and_no_form(rng, tmp_path):
+    points = rng.uniform(size=(15, 2)) * [1.5, 1]
+    result = discover(squareform(pdist(points)), ["grid"], kind="distance")
+    assert (result.answer, result.verdict, result.supported) == ("plane", "no form fits", ())
+    assert "no form fits (only the grid was searched for)" in result.summary()
+    assert procrustes(points, result.coordinates)[2] < 0.01
+    spread = np.cov(result.coordinates.T)
+    assert spread[0, 0] > spread[1, 1] and spread[0, 1] == pytest.approx(0, abs=1e-9)
+    assert {text.get_text() for text in result.plot().axes[0].texts} == set(result.objects)
+
+    saved = pd.read_csv(result.save(tmp_path) / "coordinates.csv", index_col=0)
+    np.testing.assert_allclose(saved, ps.load(tmp_path).coordinates)
+    assert (tmp_path / "map.svg").exists() and not (tmp_path / "clusters.csv").exists()
+    induced = ps.induce(result, has=[result.objects[0]])
+    chances = [induced.probabilities[name] for name in result.objects[1:]]
+    assert spearmanr(chances, squareform(pdist(points))[0, 1:])[0] < -0.9
+
+
+def test_points_in_a_space_get_its_dimensions(rng):
+    found = judged(distances_in(4, 20, rng), kind="distance")
+    assert (found.answer, found.supported, found.coordinates.shape) == ("space", (), (20, 4))
+
+
+def test_a_layer_that_is_a_plane_gets_a_map(rng, tmp_path):
+    layer = features_from(
+        np.exp(-(distances_in(2, 16, rng) ** 2) / 4) + 0.01 * np.eye(16), 500, rng
+    )
+    result = ps.measure_layers(layer, forms=["chain"], priors=["wishart"], effort="quick", jobs=1)
+    (keys,) = result.to_dict()["layers"].values()
+    assert (keys["answer"], keys["dimensions"]) == ("plane", 2)
+    assert (result.save(tmp_path) / "map_layer1.svg").exists()
+    assert len(pd.read_csv(tmp_path / "coordinates_layer1.csv")) == 16
 
 
 def test_a_structure_is_named_as_the_simplest_form_that_it_is(rng):
@@ -100,6 +165,11 @@ def test_raters_set_their_own_weight_unless_the_user_does(ring_raters, rng):
     assert weight(ring_raters.mean(axis=0)).num_features == 1000
 
 
+def test_careless_raters_do_not_hide_what_the_others_agree_on(ring_raters, rng):
+    ratings = np.concatenate([ring_raters[:9], noise_raters(10, 3, rng)])
+    assert judged(ratings, ["ring"], kind="similarity").answer == "ring"
+
+
 def test_raters_get_a_ceiling_a_bootstrap_and_their_own_fits(ring_raters, rng, tmp_path):
     ratings = np.concatenate([ring_raters, noise_raters(10, 1, rng)])
     ratings[0, 1, 2] = ratings[0, 2, 1] = np.nan
@@ -115,32 +185,37 @@ def test_raters_get_a_ceiling_a_bootstrap_and_their_own_fits(ring_raters, rng, t
     assert ps.load(tmp_path).summary() == result.summary()
 
 
-def test_a_single_matrix_is_judged_at_three_weights(ring_raters):
-    result = discover(ring_raters.mean(axis=0), ["chain", "ring"], kind="similarity")
-    weights = result.findings.weights
-    assert [(w.num_features, w.supported[0]) for w in weights] == [
-        (count, "ring") for count in (100, 1000, 10_000)
-    ]
-    assert "That holds whether" in result.summary()
-    changed = (replace(weights[0], supported=("chain",)), *weights[1:])
-    other = replace(result, findings=replace(result.findings, weights=changed))
-    assert "at 100 it is a chain" in other.summary()
-
-    # Nothing is said to hold at another weight unless just the same was found there.
-    wider = (replace(weights[0], supported=("ring", "chain")), *weights[1:])
-    for findings in (
-        replace(result.findings, weights=wider),
-        replace(result.findings, weights=wider, supported=("ring", "chain")),
-        replace(result.findings, verdict="no form fits", supported=()),
-    ):
-        assert "holds" not in replace(result, findings=findings).summary()
+def test_the_answer_needs_neither_the_search_by_score_nor_a_weight(ring_raters):
+    matrix = ps.read_objects(ring_raters.mean(axis=0), kind="similarity")
+    alone = judged(matrix, forms=["ring"]).comparison
+    assert alone.answer == "ring"
+    assert discover(matrix, ["ring"]).comparison == alone
+    weighted = discover(matrix, ["ring"], num_features=20).comparison
+    assert weighted == alone
 
 
-def test_a_large_table_is_judged_on_a_sample_and_says_so(monkeypatch, ring_raters):
-    monkeypatch.setattr(discovery, "MOST_CHECKED", 9)
-    result = discover(ring_raters, ["ring"], kind="similarity")
-    assert result.summary().startswith("A random 9 of these 10 objects fit a ring")
-    assert result.supported_structure is None and len(result.best.objects) == 10
+def test_a_table_too_large_to_fit_every_pair_is_judged_whole(rng):
+    groups = np.arange(160) % 4
+    values = rng.normal(size=(4, 200))[groups] + rng.normal(size=(160, 200))
+    found = judged(values, forms=["partition"])
+    assert adjusted_rand_score(list(found.structure.clusters.values()), groups) == 1
+
+
+def test_the_bootstrap_and_every_file_describe_the_answer(tmp_path):
+    result = discover(ps.example_objects(), ["tree"], bootstrap=2)
+    tree, keys = result.supported_structure, result.to_dict()
+    assert result.answer == result.to_frame().index[0] == keys["comparison"][0]["name"] == "tree"
+    assert tree.description in result.summary() and not tree.is_same_graph(result["tree"])
+    result.save(tmp_path)
+    assert (tmp_path / "tree.nwk").read_text() == tree.to_newick()
+    assert (tmp_path / "tree.graphml").read_text() == tree.to_graphml()
+    assert (tmp_path / "tree-by-score.nwk").read_text() == result["tree"].to_newick()
+    clusters = pd.read_csv(tmp_path / "clusters.csv", index_col=0)
+    assert (clusters["tree"] + 13).to_dict() == tree.clusters
+    assert sum(result.bootstrap.forms.values()) == 1
+    support = {frozenset(group.objects): group.support for group in result.bootstrap.groups}
+    assert support[frozenset({"Oak", "Pine", "Rose", "Daisy"})] == 1
+    assert tree.description in ps.induce(result, has=["Dog"]).summary()
 
 
 def test_scaling_uncovers_what_a_dominant_unit_hides(rng):
@@ -189,7 +264,15 @@ def test_layers_and_forms_agree(kind, ring_raters, rng):
         {"only": data}, forms=["ring"], priors=["wishart"], effort="quick", jobs=1, **own
     )
     layer = layers.to_dict()["layers"]["only"]
-    for key in ("verdict", "supported", "explained", "num_features", "noise_ceiling"):
+    for key in (
+        "answer",
+        "comparison",
+        "verdict",
+        "supported",
+        "explained",
+        "num_features",
+        "noise_ceiling",
+    ):
         assert layer[key] == alone[key]
     assert layer["hypotheses"]["round"]["p_value"] == alone["hypotheses"]["round"]["p_value"] < 0.01
 
@@ -206,5 +289,5 @@ def test_weak_features_of_five_dimensions_are_not_called_a_grid(seed):
     rng = np.random.default_rng([seed, *b"five dimensions, features"])
     distances = distances_in(5, 20, rng)
     values = features_from(np.exp(-distances / distances.mean()), 200, rng)
-    result = ps.discover(values, forms=["chain", "grid"], effort="quick", jobs=1)
+    result = judged(values, forms=["chain", "grid"])
     assert (result.verdict, result.supported) == ("no form fits", ())

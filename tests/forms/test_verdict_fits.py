@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plain_graphs import differences, planted
 from scipy.linalg import null_space
+from scipy.optimize import minimize
 from verdict_cases import features_from, smooth_ring
 
 from priorscope.covariance.objectives import restricted_loss, toward_correlation
@@ -13,7 +14,9 @@ from priorscope.covariance.pairs import Pairs
 from priorscope.covariance.replicates import equivalent_features
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.standardize import scale_features
-from priorscope.forms.verdict.spaces import circle_kernel, space_kernel
+from priorscope.forms.verdict.fitting import Axes, Dissimilarities, Tree
+from priorscope.forms.verdict.stress import NUM_SHARED, minimise, stress
+from priorscope.forms.verdict.units import Cells, Features, Raters
 from priorscope.graphs.baseline_fit import cluster_kernel, graph_kernel, incidence_matrix
 
 SEEDS = st.integers(0, 10**6)
@@ -32,8 +35,6 @@ def symmetric(rng, size=8):
         (partial(cluster_kernel, np.eye(4).repeat(2, axis=0)), 4),
         (GRAPH, 6),
         (partial(toward_correlation, GRAPH), 8),
-        (partial(space_kernel, 8), 26),
-        (circle_kernel, 11),
     ],
 )
 def test_each_kernel_has_the_gradient_of_its_differences(kernel, parameters):
@@ -45,6 +46,74 @@ def test_each_kernel_has_the_gradient_of_its_differences(kernel, parameters):
 
     expected = differences(lambda point: loss(point)[0], point, 1e-5)
     np.testing.assert_allclose(kernel(point)[1](loss(point)[1]), expected, atol=1e-6)
+
+
+OWN = np.arange(8)
+GEOMETRIES = {
+    "tree": (Tree(np.array([0, 0, 0, 1, 1]), np.array([3, 3, 4, 4, 2, 2, 1, 0])), 5),
+    "line": (Axes(OWN[:, None]), 8),
+    "space": (Axes(np.arange(24).reshape(8, 3)), 24),
+    "circle": (Axes(OWN[:, None], wraps=True, along=True), 8),
+    "grid": (Axes(np.column_stack([OWN % 4, 4 + OWN // 4]), along=True), 6),
+    "cylinder": (Axes(np.column_stack([OWN % 4, 4 + OWN // 4]), wraps=True, along=True), 6),
+}
+
+
+def stress_of(name, rng):
+    geometry, count = GEOMETRIES[name]
+    problem = Dissimilarities(symmetric(rng), rng).problem(geometry)._replace(ridge=2.0)
+
+    def with_gradient(point):
+        gradient = np.zeros(len(point))
+        return stress(problem, point, gradient, np.zeros(28)), gradient
+
+    return problem, with_gradient, rng.uniform(-1, 1, 8 + count + NUM_SHARED)
+
+
+@pytest.mark.parametrize("bend", [0.0, 0.4])
+@pytest.mark.parametrize("name", GEOMETRIES)
+def test_the_stress_has_the_gradient_of_its_differences(name, bend):
+    _, function, point = stress_of(name, np.random.default_rng(0))
+    point[-1] = bend
+    expected = differences(lambda point: function(point)[0], point, 1e-5)
+    np.testing.assert_allclose(function(point)[1], expected, atol=1e-3, rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["tree", "space"])
+def test_scipy_can_hardly_improve_on_the_compiled_descent(name):
+    problem, function, point = stress_of(name, np.random.default_rng(1))
+    value = minimise(problem, point, np.full(len(point), 0.1))
+    assert value == pytest.approx(function(point)[0])
+    assert minimize(function, point, jac=True, method="L-BFGS-B").fun > 0.95 * value
+
+
+@given(SEEDS)
+def test_a_features_loss_is_its_squared_error_over_the_pairs_that_it_gives(seed):
+    rng = np.random.default_rng(seed)
+    values, predicted = rng.normal(size=(8, 12)), symmetric(rng) * (1 - np.eye(8))
+    values[0, 10] = np.nan
+    training, upper = values[:, :9], np.triu_indices(8, 1)
+    scores = (values.T - training.mean(axis=1)) / training.std(axis=1)
+    errors = (scores[9:, None] - scores[9:, :, None]) ** 2 / 2 - predicted
+    plain = np.nansum(errors[:, *upper] ** 2, axis=1)
+    units = Features(values, np.arange(12))
+    losses = units.losses(predicted, np.arange(9), np.arange(9, 12))
+    np.testing.assert_allclose(losses * (28 - 7 / 12), plain)
+    np.testing.assert_allclose(
+        units.dissimilarities(np.arange(9)), 1 - np.corrcoef(training), atol=1e-9
+    )
+
+
+def test_a_training_fold_shows_nothing_that_is_held_out():
+    rng, training = np.random.default_rng(0), np.arange(6)
+    values, sheets = rng.normal(size=(8, 8)), np.array([symmetric(rng) for _ in range(8)])
+    later = 100.0 * (np.arange(8) >= 6)
+    for first, second in [
+        (Features(values, OWN), Features(values + later, OWN)),
+        (Raters(sheets, OWN), Raters(sheets + later[:, None, None], OWN)),
+        (Cells(sheets[0]), Cells(sheets[0] + np.outer(later, later))),
+    ]:
+        np.testing.assert_array_equal(*(own.dissimilarities(training) for own in (first, second)))
 
 
 @given(SEEDS)

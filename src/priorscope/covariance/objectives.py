@@ -6,7 +6,6 @@ definite, so they are fitted by least squares.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,12 +44,6 @@ class Objective(ABC):
         self.pairs = pairs or Pairs.every(self.size)
         self.scale = max(float(moments.diagonal().mean() - moments.mean()), 1e-12)
 
-    @cached_property
-    def guide(self) -> Floats:
-        """Inner products for first guesses, without the objects' own variance or the baseline."""
-        residuals = self.pairs.beyond_baseline(self.moments) / self.scale
-        return centred(residuals + np.diag(residuals.max(axis=1)))
-
     @abstractmethod
     def loss(self, covariance: Floats) -> float:
         """Lower for a better fit."""
@@ -62,10 +55,6 @@ class Objective(ABC):
     @abstractmethod
     def weight(self, best: Floats, parameters: int) -> float:
         """Nats for a unit of loss. What even the `best` fit leaves over is counted as noise."""
-
-    @abstractmethod
-    def divergence(self, first: Floats, second: Floats) -> float:
-        """About twice the loss that one covariance would add if the other were true."""
 
 
 class Likelihood(Objective):
@@ -99,9 +88,6 @@ class Likelihood(Objective):
         spare = max(self.pairs.degrees_of_freedom - parameters, 1)
         return min(self.count, spare / max(_squared_gap(self.moments, best), 1e-12))
 
-    def divergence(self, first: Floats, second: Floats) -> float:
-        return 4 * _squared_gap(first, (first + second) / 2)
-
 
 class LeastSquares(Objective):
     """Squared error over the pairs. `noise` is the least variance that a cell is taken to have."""
@@ -130,9 +116,6 @@ class LeastSquares(Objective):
         spare = max(self.pairs.degrees_of_freedom - parameters, 1)
         left = self.pairs.sum_of_squares(self.moments - best) / spare
         return self.scale**2 / max(self.noise, left)
-
-    def divergence(self, first: Floats, second: Floats) -> float:
-        return self.pairs.sum_of_squares((first - second) / self.scale)
 
 
 def toward_correlation(kernel: Kernel, point: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:

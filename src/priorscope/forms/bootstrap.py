@@ -1,21 +1,22 @@
-"""How often a form, and each group in the best structure, survives resampling the data."""
+"""How often the answer, and each group in its structure, survives resampling the data."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
+import networkx as nx
 
-from priorscope.covariance.folds import padded_scatter
-from priorscope.covariance.scatter import Scatter
-from priorscope.covariance.similarity import as_moments
 from priorscope.forms.data import Prepared
-from priorscope.forms.search import EFFORTS, ranked, search
-from priorscope.forms.table import FORMS
-from priorscope.graphs.graph import GraphModel
+from priorscope.forms.structure import Structure
+from priorscope.forms.verdict.candidates import CANDIDATES, candidates_for
+from priorscope.forms.verdict.fitting import Dissimilarities
+from priorscope.forms.verdict.judge import compare
+from priorscope.forms.verdict.skeletons import skeleton_of
+from priorscope.forms.verdict.units import units_of
 from priorscope.graphs.skeleton import Skeleton
-from priorscope.tables.raters import mean_of
 from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
+
+Group = tuple[int, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +27,7 @@ class GroupSupport:
 
 @dataclass(frozen=True, kw_only=True)
 class Bootstrap:
-    """The share of resamples that each form wins, and in which the best form keeps each group.
+    """The share of resamples that give each answer, and that keep each group of the structure.
 
     `unit` is what was resampled: "features" or "raters".
     """
@@ -38,18 +39,25 @@ class Bootstrap:
 
 
 def resample(
-    data: Prepared, forms: list[str], best: Skeleton, resamples: int, seed: int, runner: Runner
+    data: Prepared,
+    forms: list[str],
+    shown: Structure | None,
+    resamples: int,
+    seed: int,
+    runner: Runner,
 ) -> Bootstrap:
-    """Resample the features, or else the raters. `best` is the first of `forms`' structure."""
+    """Resample the features, or else the raters. The groups are those of the structure `shown`."""
     unit = "raters" if data.has_raters else "features"
-    tasks: dict[Key, tuple] = {(i,): (data, forms, seed, i) for i in range(resamples)}
-    done = runner.map(f"Resampling the {unit}", _search_resample, tasks).values()
-    wins = Counter(winner for winner, _ in done)
+    form = shown.form if shown else None
+    tasks: dict[Key, tuple] = {(i,): (data, forms, form, seed, i) for i in range(resamples)}
+    done = runner.map(f"Resampling the {unit}", _judge_resample, tasks).values()
+    wins = Counter(answer for answer, _ in done)
     kept = Counter(group for _, found in done for group in found)
+    own = groups(_over_distinct(shown, data)) if shown else set()
     return Bootstrap(
         resamples=resamples,
         unit=unit,
-        forms={name: wins[name] / resamples for name in forms},
+        forms={name: wins[name] / resamples for name in [*forms, *sorted(wins)]},
         groups=tuple(
             GroupSupport(
                 objects=tuple(
@@ -57,47 +65,38 @@ def resample(
                 ),
                 support=kept[group] / resamples,
             )
-            for group in sorted(groups(best), key=lambda group: (-kept[group], group))
+            for group in sorted(own, key=lambda group: (-kept[group], group))
         ),
     )
 
 
-def groups(skeleton: Skeleton) -> set[tuple[int, ...]]:
+def groups(skeleton: Skeleton) -> set[Group]:
     """Objects that share a node, or that cutting one link would part from a larger rest."""
-    count = len(skeleton.assignments)
+    count, graph = len(skeleton.assignments), nx.Graph(skeleton.links)
     found = [set(members) for members in skeleton.members.values()]
-    for a, b in skeleton.links:
-        side = {a}
-        frontier = [other for other in skeleton.neighbours[a] if other != b]
-        for node in frontier:
-            side.add(node)
-            frontier += (
-                n for n in skeleton.neighbours[node] if n not in side and n not in frontier
-            )
-        if b not in side:
-            inside = {member for node in side for member in skeleton.members[node]}
-            found.append(min(inside, set(range(count)) - inside, key=lambda s: (len(s), min(s))))
+    for link in nx.bridges(graph):
+        side = nx.node_connected_component(nx.restricted_view(graph, [], [link]), link[0])
+        inside = {member for node in side for member in skeleton.members[node]}
+        found.append(min(inside, set(range(count)) - inside, key=lambda s: (len(s), sorted(s))))
     return {tuple(sorted(group)) for group in found if 1 < len(group) < count}
 
 
-def _resampled(data: Prepared, rng: np.random.Generator) -> Scatter:
-    if data.values is not None:
-        return padded_scatter(rng.choice(data.values, data.values.shape[1], axis=1))
-    stack = np.array(list((data.table.raters or {}).values()))
-    mean = mean_of(rng.choice(stack, len(stack)))
-    # Where no drawn rater gave a pair, it keeps its value.
-    table = replace(data.table, values=np.where(np.isnan(mean), data.table.values, mean))
-    return Scatter.of_moments(as_moments(table)[0], data.distinct.count)
+def _over_distinct(structure: Structure, data: Prepared) -> Skeleton:
+    edges = structure.edges - (len(data.rows) - len(data.firsts))
+    return Skeleton(edges[data.firsts, 1].tolist(), edges[len(data.rows) :].tolist())
 
 
-def _search_resample(
-    data: Prepared, forms: list[str], seed: int, index: int
-) -> tuple[str, set[tuple[int, ...]]]:
-    """The winning form, and the groups of the first form's structure."""
+def _judge_resample(
+    data: Prepared, forms: list[str], form: str | None, seed: int, index: int
+) -> tuple[str, set[Group]]:
+    """The answer, and the groups of the best structure of that `form`."""
     rng = task_rng(seed, "resample", index)
-    scatter = _resampled(data, rng)
-    found = ranked(
-        [search(FORMS[name], scatter, GraphModel(), EFFORTS["quick"], rng) for name in forms]
-    )
-    skeletons = {state.scorer.form.name: state.skeleton for state in found}
-    return next(iter(skeletons)), groups(skeletons[forms[0]])
+    units, own_seed = units_of(data, resample=rng), int(rng.integers(2**31))
+    names = candidates_for(forms, units.size)
+    rows = compare(units, names, own_seed, Runner(jobs=1)).rows
+    answer = CANDIDATES[rows[0].name].answer
+    of_form = [row.name for row in rows if CANDIDATES[row.name].answer == form]
+    if form is None or not of_form:
+        return answer, set()
+    fit = CANDIDATES[of_form[0]].fit(Dissimilarities(units.dissimilarities(units.every), rng))
+    return answer, groups(skeleton_of(form, fit, data.firsts))

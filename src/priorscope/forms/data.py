@@ -24,7 +24,7 @@ from priorscope.forms.form import MOST_OBJECTS
 from priorscope.forms.scoring import Scored, Scorer
 from priorscope.forms.search import FINE_TOLERANCE
 from priorscope.forms.structure import Structure
-from priorscope.forms.table import FORMS
+from priorscope.forms.table import FORMS, STAND_IN
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.skeleton import Skeleton
 from priorscope.names import listing
@@ -69,6 +69,11 @@ class Prepared:
         return _has_raters(self.table)
 
     @property
+    def firsts(self) -> Integers:
+        """The first object of each row of `distinct`."""
+        return np.unique(self.rows, return_index=True)[1]
+
+    @property
     def identical(self) -> tuple[tuple[int, ...], ...]:
         return _repeats(self.rows)
 
@@ -76,6 +81,19 @@ class Prepared:
         """A graph of the distinct objects, with its lengths fitted and its score."""
         scorer = Scorer(FORMS[form], self.distinct, GraphModel())
         return scorer.score(skeleton, tolerance=FINE_TOLERANCE)
+
+    def structure(self, form: str, skeleton: Skeleton) -> Structure:
+        """A graph that no search found. It may be a tree with wide forks, or of no known form."""
+        state = self.scored(form if form in FORMS else STAND_IN, skeleton)
+        structure = replace(self.describe(state), form=form)
+        if not state.scorer.form.at_leaves:
+            return structure
+        # Wider forks leave a tree fewer nodes than a binary one with as many leaves.
+        leaves = len(set(skeleton.assignments))
+        log_prior = FORMS[form].log_prior(
+            len(skeleton.assignments), 2 * leaves - 2, GraphModel().size_cost
+        )
+        return replace(structure, size=leaves, log_score=state.fit.log_evidence + log_prior)
 
     def describe(self, state: Scored) -> Structure:
         """A fitted structure of the distinct objects, as a structure of them all."""

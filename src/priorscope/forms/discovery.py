@@ -1,7 +1,6 @@
 """Which form do these data have?"""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from priorscope.errors import InputError, Option, choose, require_count
@@ -9,23 +8,16 @@ from priorscope.forms.bootstrap import resample
 from priorscope.forms.data import prepare
 from priorscope.forms.hypotheses import object_labels, score_hypothesis
 from priorscope.forms.result import Discovery
-from priorscope.forms.search import EFFORTS, Effort
+from priorscope.forms.search import EFFORTS
 from priorscope.forms.search.repeats import search_forms
-from priorscope.forms.sparse.search import MOST_OBJECTS as MOST_IN_GRAPH
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
-from priorscope.forms.verdict.findings import Findings
-from priorscope.forms.verdict.holdout import LEAST_FEATURES
-from priorscope.forms.verdict.judge import Judge
+from priorscope.forms.verdict.judge import judge
+from priorscope.forms.verdict.units import too_few, units_of
 from priorscope.graphs.newton import LENGTH_FLOOR
-from priorscope.results import NO_FORM_FITS
 from priorscope.tables.objects import as_objects
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
-from priorscope.tasks.seeds import task_rng
-
-# The rivals have dense covariances, so the verdict on a larger table rests on a sample of it.
-MOST_CHECKED = 150
 
 
 def discover(
@@ -44,7 +36,7 @@ def discover(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Discovery:
-    """Find the best structure of each form (Kemp and Tenenbaum, 2008), and whether any fits.
+    """Find which form (Kemp and Tenenbaum, 2008) or space describes the objects, if any does.
 
     Parameters
     ----------
@@ -56,17 +48,17 @@ def discover(
         For a table that leaves it open.
     effort : {"quick", "default", "thorough"}
     holdout : bool
-        Check whether there is structure, which forms fit, and how much they explain.
+        Choose the answer on held-out data. Without this, the forms are only ranked by score.
     bootstrap : int
-        How many resamples of the features or raters to search, for support values.
+        How many resamples of the features or raters to judge, for support values.
     hypotheses : mapping, optional
         Your own structures by name, each as Newick text, pairs of names, a NetworkX graph,
         labels, ``{"order": names}`` or ``{"cycle": names}``. Each gets a permutation test.
     labels : str, mapping or sequence, optional
         What to colour pictures by: a text column's name, or a label for each object.
     num_features : float, optional
-        How many features a matrix is worth. By default raters' disagreement sets it, and a single
-        matrix has 1,000.
+        How many features a matrix is worth in the log scores. By default raters' disagreement sets
+        it, and a single matrix has 1,000. The answer does not depend on it.
     scale : bool, optional
         Divide each feature by its root mean square, without centring it. By default that is done
         if a few features are so large that they would decide the result.
@@ -76,7 +68,7 @@ def discover(
     Returns
     -------
     Discovery
-        The ranked structures, with the `verdict` and the `supported` forms.
+        The `answer` with its structure or coordinates, and each form's highest-scoring structure.
 
     Examples
     --------
@@ -122,24 +114,13 @@ def discover(
     notes += [note for _, _, pruning in scored.values() for note in pruning]
 
     findings = support = None
-    if holdout and prepared.values is not None and prepared.distinct.count < LEAST_FEATURES:
-        notes.append(
-            f"Whether any form fits was not checked: that takes {LEAST_FEATURES} features."
-        )
-    elif holdout:
-        judge = Judge(
-            data=prepared,
-            found=found,
-            disagreement=disagreement,
-            count_given=num_features is not None,
-            seed=seed,
-            runner=runner,
-        )
-        findings = judge.findings() if size <= MOST_CHECKED else _on_sample(judge, level)
-    if findings and findings.verdict == NO_FORM_FITS and len(table.objects) <= MOST_IN_GRAPH:
-        notes.append("For a graph of no fixed form, use priorscope graph or discover_graph.")
-    if bootstrap:
-        support = resample(prepared, list(structures), found[0].skeleton, bootstrap, seed, runner)
+    unchecked = too_few(units_of(prepared)) if holdout or bootstrap else []
+    notes += unchecked
+    if holdout and not unchecked:
+        findings = judge(prepared, names, seed, runner)
+    if bootstrap and not unchecked:
+        shown = findings.structure if findings else next(iter(structures.values()))
+        support = resample(prepared, list(structures), shown, bootstrap, seed, runner)
     return Discovery(
         structures=structures,
         disagreement=disagreement,
@@ -160,17 +141,6 @@ def discover(
             "scale": prepared.scaled,
         },
     )
-
-
-def _on_sample(judge: Judge, effort: Effort) -> Findings:
-    """The verdict on a random sample of the objects, which is searched afresh."""
-    whole, forms, seed = judge.data, list(judge.graphs), judge.seed
-    rows = task_rng(seed, "sample").permutation(len(whole.table.objects))[:MOST_CHECKED]
-    count = whole.distinct.count if whole.values is None else None
-    sample = prepare(whole.table.take(sorted(rows)), num_features=count, for_search=True)
-    found, disagreement = search_forms(forms, sample.distinct, effort, seed, judge.runner)
-    judge = replace(judge, data=sample, found=found, disagreement=disagreement)
-    return replace(judge.findings(), sampled=True)
 
 
 def _floor_notes(structures: dict[str, Structure]) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,11 +10,9 @@ import pandas as pd
 from priorscope.errors import InputError, naming
 from priorscope.forms.data import Prepared
 from priorscope.forms.newick import newick_edges
+from priorscope.forms.recognition import pruned, readings
 from priorscope.forms.structure import Structure
-from priorscope.forms.table import FORMS, STAND_IN
 from priorscope.forms.verdict.permutation import HypothesisTest, objective_of, weigh_hypothesis
-from priorscope.graphs.graph import GraphModel
-from priorscope.graphs.skeleton import Skeleton
 from priorscope.names import listing, locate, matches, split_lists
 from priorscope.tables.objects import ObjectTable
 from priorscope.tables.sheet import as_pandas
@@ -29,31 +26,15 @@ def score_hypothesis(
     name: str, hypothesis: Any, table: ObjectTable, data: Prepared, seed: int
 ) -> tuple[Structure, HypothesisTest, list[str]]:
     """The best-scoring way to read a hypothesis, its test, and a note on any tips that it lost."""
-    # NetworkX is slow to import, and most runs have no hypothesis.
-    from priorscope.forms.recognition import pruned, readings
-
     with naming(f"Hypothesis {name!r}"):
         edges, lost = pruned(_edges(hypothesis, table), data.objects)
         options = readings(edges, data)
-        scored = [_scored(form, skeleton, data) for form, skeleton in options]
+        scored = [data.structure(form, skeleton) for form, skeleton in options]
     # The test takes the first reading: to let the data choose one would favour it over shuffles.
     with one_thread():
         test = weigh_hypothesis(objective_of(data), options[0][1], task_rng(seed, "shuffles"))
     note = f"Hypothesis {name!r} was pruned of tips that are not in the table: {listing(lost)}."
     return max(scored, key=lambda structure: structure.log_score), test, [note] if lost else []
-
-
-def _scored(form: str, skeleton: Skeleton, data: Prepared) -> Structure:
-    state = data.scored(form if form in FORMS else STAND_IN, skeleton)
-    structure = replace(data.describe(state), form=form)
-    if not state.scorer.form.at_leaves:
-        return structure
-    # Wider forks leave a tree fewer nodes than a binary one with as many leaves.
-    leaves = len(set(skeleton.assignments))
-    log_prior = FORMS[form].log_prior(
-        len(skeleton.assignments), 2 * leaves - 2, GraphModel().size_cost
-    )
-    return replace(structure, size=leaves, log_score=state.fit.log_evidence + log_prior)
 
 
 def object_labels(labels: Any, table: ObjectTable) -> list[str]:

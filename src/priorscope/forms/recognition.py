@@ -11,7 +11,7 @@ from priorscope.errors import InputError
 from priorscope.forms.data import Prepared
 from priorscope.forms.form import Outline
 from priorscope.forms.layouts import numbered
-from priorscope.forms.table import FORMS, PARTITION
+from priorscope.forms.table import FORMS
 from priorscope.graphs.skeleton import Layout, Skeleton
 from priorscope.names import listing, matches
 
@@ -32,23 +32,6 @@ def readings(edges: Edges, data: Prepared) -> list[tuple[str, Skeleton]]:
             found.clear()
         found += [_classified(_with_leaves(graph, apart)) for apart in (False, True)]
     return found
-
-
-def simplest(form: str, skeleton: Skeleton) -> tuple[str, Skeleton]:
-    """A structure of some form as the simplest form that it is, as a one-row grid is a chain.
-
-    Given a shared baseline, a partition can set three clusters at any distances from each other,
-    so three or fewer are a partition however they are linked.
-    """
-    count, occupied = len(skeleton.assignments), sorted(set(skeleton.assignments))
-    if len(occupied) <= 3 or not skeleton.links:
-        return PARTITION, Skeleton(
-            [count + occupied.index(node) for node in skeleton.assignments], []
-        )
-    graph = nx.Graph(skeleton.links)
-    nx.set_node_attributes(graph, skeleton.members, "members")
-    graph = _without_idle_nodes(graph)
-    return (form, skeleton) if _simple_form(graph) == OTHER_GRAPH else _classified(graph)
 
 
 def pruned(edges: Edges, objects: tuple[str, ...]) -> tuple[Edges, list[str]]:
@@ -92,7 +75,7 @@ def _cluster_graph(edges: Edges, data: Prepared) -> nx.Graph:
         if row not in placed:
             placed.add(row)
             graph.nodes[node]["members"].append(row)
-    return graph if _product_form(graph) else _without_idle_nodes(graph)
+    return graph if _product_form(graph) else without_idle_nodes(graph)
 
 
 def _require_each_once(found: list[list[int]], names: list[str], objects: tuple[str, ...]) -> None:
@@ -108,7 +91,7 @@ def _require_each_once(found: list[list[int]], names: list[str], objects: tuple[
             raise InputError(f"It is unclear which node is {name!r}: spell it as the table does.")
 
 
-def _without_idle_nodes(graph: nx.Graph) -> nx.Graph:
+def without_idle_nodes(graph: nx.Graph) -> nx.Graph:
     """Remove empty nodes that lead nowhere or only pass a link on: the data can't see them."""
     while True:
         idle = [n for n, held in _members(graph).items() if not held and graph.degree[n] < 3]

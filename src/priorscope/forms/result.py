@@ -1,4 +1,4 @@
-"""The forms of one data set, ranked."""
+"""The answer for one data set, and its forms ranked by score."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from priorscope.arrays import Floats
 from priorscope.errors import choose
 from priorscope.forms.bootstrap import Bootstrap
 from priorscope.forms.structure import Structure
@@ -13,11 +14,15 @@ from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.forms.verdict.wording import headline, hypothesis_words
 from priorscope.results import NO_FORM_FITS, NO_STRUCTURE, Result
+from priorscope.selection.comparison import HeldOutComparison
+
+# A smaller lead in log score is not worth a mention.
+DECISIVE_NATS = 3.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Discovery(Result):
-    """The best structure of each form, best first. `result["ring"]` picks one.
+    """The `answer`, and the highest-scoring structure of each form. `result["ring"]` picks one.
 
     Attributes
     ----------
@@ -61,6 +66,7 @@ class Discovery(Result):
 
     @property
     def best(self) -> Structure:
+        """The structure with the highest log score. Even noise has one: see `answer`."""
         return next(iter(self))
 
     @property
@@ -83,14 +89,33 @@ class Discovery(Result):
         return self.retired.get("verdict", by_score)
 
     @property
+    def answer(self) -> str | None:
+        """A form's name, "plane", "space" or "nothing", or None if fit was not checked."""
+        return self.findings.answer if self.findings else None
+
+    @property
+    def comparison(self) -> HeldOutComparison | None:
+        """Each candidate's held-out loss, with the answer first."""
+        return self.findings.comparison if self.findings else None
+
+    @property
+    def coordinates(self) -> Floats | None:
+        """For a chain, ring, plane or space: each object's, (N, dimensions), on principal axes."""
+        return self.findings.coordinates if self.findings else None
+
+    @property
+    def dimensions(self) -> int | None:
+        return self.findings.dimensions if self.findings else None
+
+    @property
     def supported(self) -> tuple[str, ...]:
-        """The forms that fit and can't be told from the best. Empty if fit was not checked."""
+        """The answer if it is a form, and otherwise empty."""
         return self.findings.supported if self.findings else ()
 
     @property
     def supported_structure(self) -> Structure | None:
         """The structure that the headline names, if a form fits. It need not be `best`."""
-        return self.findings.supported_structure if self.findings else None
+        return self.findings.structure if self.findings else None
 
     @property
     def explained(self) -> float | None:
@@ -112,6 +137,19 @@ class Discovery(Result):
         return " ".join([self._finding(), *map(self._standing, self.hypotheses)])
 
     def to_frame(self) -> pd.DataFrame:
+        """The comparison, with the answer first, and each form's highest log score."""
+        ranking = self.ranking()
+        if self.comparison is None:
+            return ranking
+        frame = self.comparison.to_frame().astype({"complexity": object})
+        scores = ranking[["log score", "p"] if self.tests else ["log score"]]
+        frame = pd.concat([frame, scores], axis=1).rename_axis("candidate")
+        if self.bootstrap:
+            frame["bootstrap wins"] = pd.Series(self.bootstrap.forms)
+        return frame
+
+    def ranking(self) -> pd.DataFrame:
+        """The forms by their highest log scores, and then the hypotheses."""
         own = {f"yours: {name}": found for name, found in self.hypotheses.items()}
         rows: dict[str, dict[str, Any]] = {
             name: {
@@ -127,8 +165,8 @@ class Discovery(Result):
             rows[name]["restarts differ by"] = nats
         for name in self.structures if self.findings else ():
             rows[name]["supported"] = name in self.supported
-        for name, share in self.bootstrap.forms.items() if self.bootstrap else ():
-            rows[name]["bootstrap wins"] = share
+        for name in self.structures if self.bootstrap else ():
+            rows[name]["bootstrap wins"] = self.bootstrap and self.bootstrap.forms[name]
         return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="form"))
 
     def to_dict(self) -> dict[str, Any]:
@@ -193,7 +231,13 @@ class Discovery(Result):
 def verdict_keys(findings: Findings | None, num_features: float | None) -> dict[str, Any]:
     """What `forms`, and each layer of `layers`, add to `result.json` beside the verdict."""
     raters = findings.raters if findings else None
+    comparison = findings.comparison if findings else None
+    coordinates = findings.coordinates if findings else None
     return {
+        "answer": findings.answer if findings else None,
+        **(comparison.to_dict() if comparison else {"comparison": None}),
+        "dimensions": findings.dimensions if findings else None,
+        "coordinates": None if coordinates is None else coordinates.tolist(),
         "supported": findings.supported if findings else (),
         "explained": findings.explained if findings else None,
         "num_features": num_features,

@@ -59,7 +59,7 @@ class Tree(Form):
         return outline.connected and outline.only_leaves_occupied and outline.acyclic
 
     def arrange(self, squares: Floats, rng: np.random.Generator) -> Iterator[Skeleton]:
-        yield one_each(len(squares), _join_neighbours(squares.copy()).tolist())
+        yield one_each(len(squares), join_neighbours(squares.copy()).tolist())
 
     def propose(self, graph: Adjacency, sites: Sites, draft: Draft) -> None:
         _propose(graph, sites, draft)
@@ -120,7 +120,7 @@ def _bypass(graph: Adjacency, draft: Draft, fork: int, branch: int) -> None:
 
 
 @kernel
-def _join_neighbours(squares: Floats) -> Integers:
+def join_neighbours(squares: Floats) -> Integers:
     """Saitou and Nei's (1987) neighbour joining. It overwrites `squares`."""
     count = len(squares)
     nodes, totals = np.arange(count), np.zeros(count)

@@ -30,6 +30,7 @@ from priorscope.names import distinct
 from priorscope.priors.prior import Prior
 from priorscope.priors.table import PRIOR_NAMES, make_prior
 from priorscope.results import Result
+from priorscope.selection.comparison import NOTHING
 from priorscope.tables.objects import ObjectTable, as_objects
 from priorscope.tasks.progress import Progress
 from priorscope.tasks.seeds import task_rng
@@ -157,9 +158,9 @@ def _fitter(table: ObjectTable, model: Any, fitting: Fitting) -> Callable[[], Mo
 
 
 def _of_best(table: ObjectTable, fitting: Fitting) -> Model:
-    """The form that the data support, or the shrunk correlation if they support none."""
+    """The form or space that the data support, or the shrunk correlation if there is none."""
     found = discover(table, **vars(fitting))
-    if fitting.holdout and not found.supported:
+    if fitting.holdout and found.answer in (None, NOTHING):
         fallback = _of_shrunk(table, fitting)
         return replace(
             fallback,

@@ -17,9 +17,8 @@ from priorscope.covariance.similarity import as_moments
 from priorscope.errors import naming, require_count, require_positive
 from priorscope.forms.data import prepare
 from priorscope.forms.discovery import discover
-from priorscope.forms.result import Discovery
+from priorscope.forms.result import DECISIVE_NATS, Discovery
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.support import DECISIVE_NATS
 from priorscope.measure.layer_resemblance import Counterpart
 from priorscope.measure.layer_tables import gather, with_control, without_units
 from priorscope.measure.layers_result import Layer, Layers

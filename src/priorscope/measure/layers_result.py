@@ -9,12 +9,11 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.covariance.distances import rank
-from priorscope.forms.result import hypothesis_keys, verdict_keys
+from priorscope.forms.result import DECISIVE_NATS, hypothesis_keys, verdict_keys
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
-from priorscope.forms.verdict.support import DECISIVE_NATS
-from priorscope.forms.verdict.wording import among, answer, hypothesis_words, share_words
+from priorscope.forms.verdict.wording import among, description, hypothesis_words, share_words
 from priorscope.learners.lineup import pick
 from priorscope.measure.layer_resemblance import Counterpart, Resemblance
 from priorscope.names import listing
@@ -54,7 +53,7 @@ class Layer:
 
     @property
     def supported(self) -> tuple[str, ...]:
-        """The forms that fit and can't be told from the best. Empty if fit was not checked."""
+        """The answer if it is a form, and otherwise empty."""
         return self.findings.supported if self.findings else ()
 
     @property
@@ -64,12 +63,15 @@ class Layer:
 
     @property
     def answer(self) -> str:
-        """The supported forms, or else the verdict."""
-        return (
-            " or ".join(self.supported)
-            or (self.verdict if self.findings else None)
-            or "not checked"
-        )
+        """A form's name, "plane", "space" or "nothing", or else "not checked"."""
+        if self.findings is None:
+            return "not checked"
+        return self.findings.answer or self.findings.verdict
+
+    @property
+    def coordinates(self) -> Floats | None:
+        """For a chain, ring, plane or space: each object's, (N, dimensions), on principal axes."""
+        return self.findings.coordinates if self.findings else None
 
     @property
     def closest_prior(self) -> str:
@@ -245,14 +247,14 @@ def _finding(layer: Layer, where: str = "") -> str:
     if findings is None:
         rival = f" (or a {layer.runner_up})" if layer.lead < layer.margin else ""
         return f"scores best as {layer.best.description}{rival}{where}, but fit was not checked"
-    if findings.sampled:
-        where += f" on a random {len(findings.objects)} of the objects"
+    if findings.comparison is None:
+        return f"had the verdict “{findings.verdict}”{where} in an earlier release"
     if findings.verdict == NO_STRUCTURE:
         return f"shows no structure{where}"
     where += among(list(layer.log_scores))
     if findings.verdict == FITS:
-        others = "".join(f" (or a {form})" for form in findings.supported[1:])
-        shape = f"has the form of {answer(findings)}{others}{where}"
-        return f"{shape}, which explains {share_words(findings)}"
-    nearest = answer(findings) if findings.rival else f"the nearest, {answer(findings)},"
-    return f"has structure{where}, but no form fits: {nearest} explains {share_words(findings)}"
+        return f"has the form of {description(findings)}{where}, {share_words(findings)}"
+    return (
+        f"has structure{where}, but no form fits: it is better described as "
+        f"{description(findings)}, {share_words(findings)}"
+    )

@@ -1,68 +1,93 @@
 """The report of `discover`."""
 
 import re
-from contextlib import suppress
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorscope.errors import InputError
 from priorscope.forms.bootstrap import Bootstrap
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
+from priorscope.forms.verdict.wording import description
 from priorscope.report import verdict
 from priorscope.report.clades import outline
 from priorscope.report.layouts.sketch import CROWDED
+from priorscope.report.maps import coordinates_frame, draw_map
 from priorscope.report.page import Page, Picture, Section, Table
 
-_SUPPORTED = (
-    "This is not the structure with the highest log score, because that score allows neither for a "
-    "similarity that all objects share nor for a smooth covariance."
+_BY_SCORE = (
+    "Kemp and Tenenbaum's log score is the probability of the data and the structure together, "
+    "with all lengths integrated out. Even noise has a highest score, so it is not the verdict. A "
+    "grid or cylinder with a single row or column is only a chain or a ring."
 )
 
 
 def plot(result: Discovery) -> Figure:
-    return (result.supported_structure or result.best).plot(result.labels)
+    figure = verdict.answer_figure(result.findings, result.objects, result.labels)
+    return figure or result.best.plot(result.labels)
 
 
 def page(result: Discovery) -> Page:
     # File names come from our own words, never from the user's.
     own = {f"hypothesis-{i}": item for i, item in enumerate(result.hypotheses.items(), 1)}
-    best, *others = result
-    supported = result.supported_structure
-    sections = [Section("The highest-scoring structure", [_picture(best.form, best, result)])]
-    folds = outline(best) if len(best.objects) > CROWDED else None
-    if folds:
-        words = "Open a group to see its parts. The objects on one line share a cluster."
-        sections.append(Section(f"Every object in the {best.form}", [words, folds]))
+    answer = result.supported_structure
+    # The answer has its form's name, so the highest score of that form takes another.
+    ranked = {
+        f"{found.form}-by-score" if answer and found.form == answer.form else found.form: found
+        for found in result
+    }
+    sections = _answer(result)
     if result.findings:
-        evidence = verdict.sections(result.findings)
-        # A structure that the verdict does not support must not lead the page.
-        agrees = result.supported and (supported is None or supported.is_same_graph(best))
-        sections = sections + evidence if agrees else evidence + sections
-    if supported and not supported.is_same_graph(best):
-        own_picture = _picture("supported", supported, result)
-        sections.insert(0, Section("The supported structure", [_SUPPORTED, own_picture]))
-    sections.append(_ranking(result))
+        sections += verdict.sections(result.findings)
     if result.bootstrap:
-        sections.append(_support(result.bootstrap, best))
+        sections.append(_support(result.bootstrap))
     if own:
         pictures = [
             _picture(stem, found, result, f"{name}: ") for stem, (name, found) in own.items()
         ]
         sections.append(Section("Your hypotheses", pictures))
-    if others:
-        pictures = [_picture(found.form, found, result) for found in others]
-        sections.append(Section("The best of each other form", pictures))
-    sections.append(Section("Clusters", [_clusters(result)]))
+    sections += _by_score(result, ranked)
 
-    files = {}
-    exported = result.structures | {stem: found for stem, (_, found) in own.items()}
-    for stem, found in (exported | ({"supported": supported} if supported else {})).items():
-        files[f"{stem}.graphml"] = found.to_graphml()
-        with suppress(InputError):  # Only a connected graph with no cycle has Newick text.
-            files[f"{stem}.nwk"] = found.to_newick()
+    exported = ranked | {stem: found for stem, (_, found) in own.items()}
+    if answer:
+        exported |= {answer.form: answer, "supported": answer}
+    files: dict[str, str] = {}
+    for stem, found in exported.items():
+        files |= verdict.exports(stem, found)
     return Page("Which form do these data have?", sections, files)
+
+
+def _answer(result: Discovery) -> list[Section]:
+    structure, coordinates = result.supported_structure, result.coordinates
+    blocks: list[str | Picture | Table] = []
+    if structure:
+        blocks.append(_picture(structure.form, structure, result))
+    if result.findings and coordinates is not None:
+        if coordinates.shape[1] > 1:
+            caption = f"The objects as {description(result.findings)}, on principal axes."
+            blocks.append(
+                Picture("map", draw_map(result.objects, coordinates, result.labels), caption)
+            )
+        frame = coordinates_frame(result.objects, coordinates)
+        blocks.append(Table("coordinates", frame, "Nearer objects are more alike."))
+    if structure:
+        blocks.append(_clusters("clusters", [structure]))
+    sections = [Section("The answer", blocks)] if blocks else []
+    return sections + (_every_object(structure) if structure else [])
+
+
+def _by_score(result: Discovery, ranked: dict[str, Structure]) -> list[Section]:
+    blocks: list[str | Picture | Table] = [_BY_SCORE, Table("forms", result.ranking())]
+    blocks += [_picture(stem, found, result) for stem, found in ranked.items()]
+    blocks.append(_clusters("clusters-by-score" if result.findings else "clusters", list(result)))
+    listed = [] if result.supported_structure else _every_object(result.best)
+    return [Section("The forms, ranked by log score", blocks), *listed]
+
+
+def _every_object(structure: Structure) -> list[Section]:
+    folds = outline(structure) if len(structure.objects) > CROWDED else None
+    words = "Open a group to see its parts. The objects on one line share a cluster."
+    return [Section(f"Every object in the {structure.form}", [words, folds])] if folds else []
 
 
 def _picture(stem: str, found: Structure, result: Discovery, prefix: str = "") -> Picture:
@@ -71,27 +96,23 @@ def _picture(stem: str, found: Structure, result: Discovery, prefix: str = "") -
     return Picture(stem, found.plot(result.labels), caption)
 
 
-def _ranking(result: Discovery) -> Section:
-    words = (
-        "A log score is the probability of the data and the structure together, with all lengths "
-        "integrated out. Even noise has a highest score, so it is not the verdict. A grid or "
-        "cylinder with a single row or column is only a chain or a ring."
-    )
-    return Section("The forms, ranked", [words, Table("forms", result.to_frame())])
+def _support(bootstrap: Bootstrap) -> Section:
+    shares = pd.Series(bootstrap.forms, name="share of resamples").rename_axis("answer")
+    blocks: list[str | Table] = [
+        f"The {bootstrap.unit} were resampled {bootstrap.resamples} times.",
+        Table("bootstrap", shares.sort_values(ascending=False, kind="stable").to_frame()),
+    ]
+    if bootstrap.groups:
+        rows = [(group.support, ", ".join(group.objects)) for group in bootstrap.groups]
+        caption = (
+            "A group is a cluster, or the smaller side of a link. Its support is the share of "
+            "resamples whose structure of the same form has it too."
+        )
+        blocks.append(Table("support", pd.DataFrame(rows, columns=["support", "group"]), caption))
+    return Section("Bootstrap support", blocks)
 
 
-def _support(bootstrap: Bootstrap, best: Structure) -> Section:
-    rows = [(group.support, ", ".join(group.objects)) for group in bootstrap.groups]
-    words = (
-        f"The {bootstrap.unit} were resampled {bootstrap.resamples} times. A group is a cluster, "
-        "or the smaller side of a link. Its support is the share of resamples whose best "
-        f"{best.form} has it too."
-    )
-    table = Table("support", pd.DataFrame(rows, columns=["support", "group"]))
-    return Section("Bootstrap support", [words, table])
-
-
-def _clusters(result: Discovery) -> Table:
-    first = len(result.objects) - 1
-    frame = pd.DataFrame({found.form: pd.Series(found.clusters) - first for found in result})
-    return Table("clusters", frame.rename_axis("object"), "The cluster node of each object.")
+def _clusters(name: str, structures: list[Structure]) -> Table:
+    first = len(structures[0].objects) - 1
+    frame = pd.DataFrame({found.form: pd.Series(found.clusters) - first for found in structures})
+    return Table(name, frame.rename_axis("object"), "The cluster node of each object.")

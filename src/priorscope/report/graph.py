@@ -4,10 +4,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from priorscope.forms.sparse.check import Check
 from priorscope.forms.sparse.result import AtCost, SparseGraph
+from priorscope.report.held_out import comparison_figure, comparison_section
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
+from priorscope.report.verdict import LOSS
 
 _SCORE = (
     "Each object hangs from a cluster, and clusters may be linked in any way. The score is the log "
@@ -19,13 +20,12 @@ _PATH = (
     "The graph was searched again, briefly, at other costs. What survives a higher cost is better "
     "supported. The cost is in nats, so the same cost buys more edges from more features."
 )
-_HELD_OUT = (
-    "The graph was searched afresh on four fifths of the features and judged on the rest, five "
-    "times over. Unlike the headline's gain, these figures allow for no shared baseline."
-)
 
 
+@house_style()
 def plot(result: SparseGraph) -> Figure:
+    if result.comparison and not result.comparison.structured:
+        return comparison_figure(result.comparison)
     return result.structure.plot(result.labels)
 
 
@@ -33,12 +33,14 @@ def page(result: SparseGraph) -> Page:
     check = result.check
     words = _SCORE if check is None or check.structured else _UNSUPPORTED
     sections = [Section("The graph", [words, _picture("graph", result.chosen, result)])]
-    if check and check.held_out:
-        sections.append(Section("Held-out likelihood", [_HELD_OUT, _held_out(check)]))
+    if result.comparison:
+        # A graph that means nothing must not lead the page.
+        place = 1 if result.comparison.structured else 0
+        sections.insert(place, comparison_section(result.comparison, LOSS))
     if len(result.path) > 1:
         sections.append(_path(result))
     tables = [
-        Table("clusters", result.overview(), "Each cluster's objects and neighbours."),
+        Table("clusters", result.clusters(), "Each cluster's objects and neighbours."),
         Table("links", result.links(), "The edges between clusters."),
         Table("objects", result.to_frame(), "Each object's cluster, and the length of its edge."),
     ]
@@ -53,14 +55,6 @@ def _picture(stem: str, step: AtCost, result: SparseGraph) -> Picture:
         f"{found.log_score:,.2f} and σ = {found.sigma:.3g}."
     )
     return Picture(stem, found.plot(result.labels), caption)
-
-
-def _held_out(check: Check) -> Table:
-    columns = {
-        "nats per held-out feature": check.held_out,
-        "standard error of the difference from shrinkage": check.standard_error,
-    }
-    return Table("held-out", pd.DataFrame(columns).rename_axis("model"))
 
 
 def _path(result: SparseGraph) -> Section:

@@ -7,16 +7,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from priorscope.forms.verdict.wording import headline, hypothesis_words
+from priorscope.forms.verdict.wording import description, headline, hypothesis_words
 from priorscope.measure.layers_result import Layer, Layers
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.report.cells import to_csv
+from priorscope.report.held_out import comparison_figure
 from priorscope.report.layer_resemblance import against_control, between_layers
+from priorscope.report.maps import coordinates_frame
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.structure import draw_structure
 from priorscope.report.study_figures import prior_styles
 from priorscope.report.style import INK, MUTED, house_style, new_figure, shortened
-from priorscope.report.verdict import evidence_picture
+from priorscope.report.verdict import answer_figure, exports, fit_picture
 
 _MOST_DRAWN = 6
 _MOST_LABELS = 24
@@ -46,7 +48,7 @@ def page(result: Layers) -> Page:
         Table(
             "layers",
             result.to_frame(),
-            "The verdict gives the forms that fit, if any do. The best form has the highest log "
+            "The verdict is each layer's answer. The best form has the highest log "
             "score whether or not it fits, and its lead over the next grows with a layer's width. "
             "Under each prior is its shape distance.",
         ),
@@ -62,12 +64,9 @@ def page(result: Layers) -> Page:
     if result.on_data:
         sections.append(_implied(result))
     sections.append(_structures(result))
-    files = {
-        f"covariance_layer{number}.csv": to_csv(
-            pd.DataFrame(layer.covariance, index=result.objects, columns=result.objects)
-        )
-        for number, layer in enumerate(result.layers.values(), 1)
-    }
+    files: dict[str, str] = {}
+    for number, layer in enumerate(result.layers.values(), 1):
+        files |= _layer_files(number, layer, result.objects)
     if len(result.layers) > 1:
         files |= {
             "cka.csv": to_csv(result.cka),
@@ -98,29 +97,47 @@ def _structures(result: Layers) -> Section:
         blocks.append(f"{len(drawn)} of the {len(layers)} layers are shown.")
     for index in drawn:
         name, layer = layers[index]
-        blocks += _layer(index + 1, name, layer, len(result.objects))
+        blocks += _layer(index + 1, name, layer, result.objects)
     return Section("Layer by layer", blocks)
 
 
-def _layer(number: int, name: str, layer: Layer, num_objects: int) -> Iterator[str | Picture]:
-    """Its verdict, the supported or else the highest-scoring structure, and the evidence."""
+def _layer(
+    number: int, name: str, layer: Layer, objects: tuple[str, ...]
+) -> Iterator[str | Picture]:
+    """Its verdict, its structure or map, and the evidence."""
     findings = layer.findings
     words = [
-        headline(findings, num_objects, list(layer.log_scores))
+        headline(findings, len(objects), list(layer.log_scores))
         if findings
         else "Fit was not checked."
     ]
     words += [hypothesis_words(own, test) for own, test in layer.tests.items()]
     yield f"{name}: {' '.join(words)}"
-    supported = findings.supported_structure if findings else None
-    structure = supported or layer.best
-    caption = f"The {'supported' if supported else 'highest-scoring'} structure of {name}: "
-    caption += structure.description + (
-        ". It does not fit." if findings and not layer.supported else "."
-    )
-    yield Picture(f"structure_layer{number}", draw_structure(structure), caption)
-    if findings and findings.structure:
-        yield evidence_picture(f"fit_layer{number}", findings)
+    if findings is None or findings.comparison is None:
+        caption = f"The highest-scoring structure of {name}: {layer.best.description}."
+        yield Picture(f"structure_layer{number}", draw_structure(layer.best), caption)
+        return
+    if findings.comparison.structured:
+        figure = answer_figure(findings, objects, None)
+        assert figure is not None
+        stem = "structure" if findings.structure else "map"
+        yield Picture(f"{stem}_layer{number}", figure, f"{name}: {description(findings)}.")
+        yield fit_picture(f"fit_layer{number}", findings)
+    caption = f"The candidates for {name}, with the answer in colour."
+    yield Picture(f"comparison_layer{number}", comparison_figure(findings.comparison), caption)
+
+
+def _layer_files(number: int, layer: Layer, objects: tuple[str, ...]) -> dict[str, str]:
+    covariance = pd.DataFrame(layer.covariance, index=objects, columns=objects)
+    frames = {"covariance": covariance}
+    if layer.findings and layer.findings.comparison:
+        frames["comparison"] = layer.findings.comparison.to_frame()
+    if layer.coordinates is not None:
+        frames["coordinates"] = coordinates_frame(objects, layer.coordinates)
+    files = {f"{stem}_layer{number}.csv": to_csv(frame) for stem, frame in frames.items()}
+    if layer.findings and layer.findings.structure:
+        files |= exports(f"structure_layer{number}", layer.findings.structure)
+    return files
 
 
 def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:

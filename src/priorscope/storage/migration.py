@@ -49,6 +49,29 @@ def _forms(old: Tree) -> Tree:
     return new
 
 
+def _findings(old: Tree) -> Tree:
+    """Rules gave the verdict, perhaps on a sample. Their evidence is kept only as JSON."""
+    gone = ("source", "p_value", "rival", "explainable", "behind", "captured", "weights")
+    retired = {key: old[key] for key in gone}
+    retired["sample"] = old["objects"] if old["sampled"] else None
+    structure = old["structure"]
+    if structure and (old["sampled"] or not old["supported"]):
+        keys = ("form", "log_score", "log_evidence", "size", "shape", "sigma")
+        edges = zip(structure["edges"].tolist(), structure["lengths"].tolist(), strict=True)
+        retired["structure"] = {key: structure[key] for key in keys}
+        retired["structure"]["edges"] = [[*ends, length] for ends, length in edges]
+        structure = None
+    kept = {key: old[key] for key in ("verdict", "supported", "explained", "raters")}
+    absent = dict.fromkeys(("comparison", "coordinates", "observed", "fitted"))
+    return kept | absent | {"structure": structure, "retired": retired}
+
+
+def _graph_check(old: Tree) -> Tree:
+    retired = dict(old)
+    kept = {key: retired.pop(key) for key in ("structured", "explained")}
+    return kept | {"comparison": None, "retired": retired}
+
+
 def _too_close(forms: Tree) -> list[str]:
     """The forms with other graphs that trail by under 3 nats, or by the search's own error."""
     distinct: list[Tree] = []
@@ -176,6 +199,8 @@ _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     "layer": _layer,
     # Forms
     "forms": _forms,
+    "findings": _findings,
+    "graph_check": _graph_check,
     "bootstrap": _adding(unit="features"),
     "relations": _relations,
     "relational_structure": _relational_structure,

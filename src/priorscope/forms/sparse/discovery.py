@@ -14,7 +14,7 @@ from priorscope.forms.sparse.path import Found, best_at, search_path, search_rep
 from priorscope.forms.sparse.result import AtCost, SparseGraph
 from priorscope.forms.sparse.search import EFFORTS, MOST_OBJECTS
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.holdout import LEAST_FEATURES
+from priorscope.forms.verdict.units import too_few, units_of
 from priorscope.graphs.cluster_graph import Graph
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.tables.objects import as_objects
@@ -96,12 +96,11 @@ def discover_graph(
         steps = {edge_cost: best_at(edge_cost, found)}
         if path:
             steps = search_path(prepared.distinct, edge_cost, steps[edge_cost], seed, runner)
-        check = None
-        if holdout and prepared.values is not None and prepared.distinct.count < LEAST_FEATURES:
-            notes.append(f"Structure was not checked: that takes {LEAST_FEATURES} features.")
-        elif holdout:
-            skeleton = steps[edge_cost].graph.skeleton
-            check = check_graph(prepared, skeleton, edge_cost, seed, runner)
+        units, check = units_of(prepared), None
+        notes += too_few(units) if holdout else []
+        if holdout and not too_few(units):
+            covariance = steps[edge_cost].graph.covariances()[0]
+            check = check_graph(prepared, units, covariance, edge_cost, seed, runner)
     chosen = steps[edge_cost].graph
     if np.bincount(chosen.assignments, chosen.lengths < 1.001 * LENGTH_FLOOR).max() > 1:
         notes.append(

@@ -1,26 +1,21 @@
 """The sparse graph of one data set."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from priorscope.arrays import Floats, Integers
+from priorscope.forms.result import DECISIVE_NATS
 from priorscope.forms.sparse.check import Check
 from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.holdout import SHRINKAGE
-from priorscope.forms.verdict.support import DECISIVE_NATS
 from priorscope.forms.verdict.wording import p_words
 from priorscope.names import listing
 from priorscope.results import NO_STRUCTURE, Result
+from priorscope.selection.comparison import NOTHING, HeldOutComparison
 
 STRUCTURE = "structure"
-
-_AGAINST_CHANCE = {
-    "raters": "the raters agree on pairs {}more than chance allows",
-    "cells": "the matrix is {}more orderly than its own cells shuffled",
-}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -119,6 +114,18 @@ class SparseGraph(Result):
             return None
         return STRUCTURE if self.check.structured else NO_STRUCTURE
 
+    @property
+    def answer(self) -> str | None:
+        """Either "graph" or "nothing", or None if that was not checked."""
+        if self.check is None:
+            return None
+        return GRAPH if self.check.structured else NOTHING
+
+    @property
+    def comparison(self) -> HeldOutComparison | None:
+        """The held-out losses of the graph and of no structure, with the answer first."""
+        return self.check.comparison if self.check else None
+
     def to_networkx(self) -> Any:
         """A NetworkX graph whose objects go by their names, with each edge's length and weight."""
         return self.structure.to_networkx()
@@ -145,7 +152,7 @@ class SparseGraph(Result):
             return f"These {subject} show no structure: {_evidence(check)}."
         return (
             f"These {subject} are related: {_evidence(check)}. At {graph}, which explains "
-            f"{check.explained:.0%} of the variance in similarity.{doubt}{_shortfall(check)}"
+            f"{check.explained:.0%} of the variance in similarity.{doubt}"
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -161,6 +168,9 @@ class SparseGraph(Result):
         return ends.assign(length=self.lengths[count:])
 
     def overview(self) -> pd.DataFrame:
+        return self.comparison.to_frame() if self.comparison else self.clusters()
+
+    def clusters(self) -> pd.DataFrame:
         """Each cluster's objects and neighbours."""
         clusters, ends = self.to_frame()["cluster"], self.edges[len(self.objects) :]
         ends = ends - len(self.objects) + 1
@@ -177,12 +187,18 @@ class SparseGraph(Result):
         return {
             "objects": self.objects,
             "verdict": self.verdict,
+            "answer": self.answer,
+            **(self.comparison.to_dict() if self.comparison else {"comparison": None}),
             **_graph_keys(self.chosen),
             "disagreement": self.disagreement,
             "identical": [[self.objects[i] for i in group] for group in self.structure.identical],
-            "check": self.check and asdict(self.check),
+            "check": self.check and _check_keys(self.check),
             "path": [_graph_keys(step) for step in self.path],
         }
+
+
+def _check_keys(check: Check) -> dict[str, Any]:
+    return {"structured": check.structured, "explained": check.explained, **check.retired}
 
 
 def _graph_keys(step: AtCost) -> dict[str, Any]:
@@ -197,22 +213,10 @@ def _graph_keys(step: AtCost) -> dict[str, Any]:
 
 
 def _evidence(check: Check) -> str:
-    if check.p_value is not None:
-        words = _AGAINST_CHANCE[check.source].format("" if check.structured else "no ")
-        return f"{words} ({p_words(check.p_value)})"
-    if not check.structured:
-        return "a sparse graph does not predict held-out features clearly better than one cluster"
+    if check.comparison is None:
+        return "that was an earlier release's verdict"
+    verb = "predicts" if check.structured else "does not predict"
     return (
-        "a sparse graph predicts held-out features better than one cluster, by "
-        f"{check.gain:.2f} nats each"
+        f"a sparse graph {verb} held-out {check.comparison.unit}s clearly better than unrelated "
+        f"objects do ({p_words(check.comparison.p_value)})"
     )
-
-
-def _shortfall(check: Check) -> str:
-    """Whether the graph clearly misses something that the data hold."""
-    if not check.held_out:
-        return ""
-    behind = check.held_out[SHRINKAGE] - check.held_out[GRAPH]
-    if behind <= 2 * check.standard_error[GRAPH]:
-        return ""
-    return f" A shrunk covariance with no graph predicts better still, by {behind:.2f} nats each."

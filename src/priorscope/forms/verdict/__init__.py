@@ -1,1 +1,1 @@
-"""Whether there is structure, which forms the evidence supports, and how much they explain."""
+"""Which form or space, if any, predicts held-out similarities."""

@@ -1,137 +1,137 @@
 """One verdict for features, similarities, distances and raters."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from priorscope.covariance.objectives import Objective
+from priorscope.arrays import Floats, Integers
+from priorscope.covariance.pairs import Pairs
 from priorscope.forms.data import Prepared
-from priorscope.forms.scoring import Scored
-from priorscope.forms.table import PARTITION
-from priorscope.forms.verdict.candidate import Candidate
-from priorscope.forms.verdict.evidence import Evidence, Features, Matrix, Raters, least_squares
-from priorscope.forms.verdict.findings import AtWeight, Findings
-from priorscope.forms.verdict.graphs import refit
-from priorscope.forms.verdict.holdout import hold_out
+from priorscope.forms.table import FORMS
+from priorscope.forms.verdict.candidates import CANDIDATES, candidates_for
+from priorscope.forms.verdict.findings import Findings
+from priorscope.forms.verdict.fitting import Dissimilarities, Fit
 from priorscope.forms.verdict.raters import rater_fits
-from priorscope.forms.verdict.rivals import RIVALS, fit_candidates
-from priorscope.forms.verdict.support import Entry, behind, contenders, weight_of
-from priorscope.forms.verdict.weights import search_other_weights
-from priorscope.graphs.skeleton import Skeleton
+from priorscope.forms.verdict.skeletons import skeleton_of
+from priorscope.forms.verdict.spaces import coordinates_of
+from priorscope.forms.verdict.units import Units, units_of
 from priorscope.results import FITS, NO_FORM_FITS, NO_STRUCTURE
+from priorscope.selection.comparison import MARGIN, HeldOutComparison, compare_candidates
+from priorscope.selection.folds import Split, held_out_splits
 from priorscope.tasks.batches import one_thread
-from priorscope.tasks.runner import Runner
+from priorscope.tasks.runner import Key, Runner
 from priorscope.tasks.seeds import task_rng
 
+# For an exact matrix, and for a noisy one.
+PAIR_MARGINS = (0.03, 0.1)
+# Small tables are split twice, since for them the luck of a split matters.
+_MOST_SPLIT_TWICE = 60
 
-@dataclass(frozen=True, kw_only=True)
-class Judge:
-    """Weighs what the search `found`, best first, on the `data` that it searched.
+FoldLosses = Callable[[Integers, Integers, np.random.Generator], Floats]
 
-    `disagreement` is how far each form's searches ended apart. `count_given` says whether the
-    user set the number of features.
-    """
 
-    data: Prepared
-    found: Sequence[Scored]
-    disagreement: Mapping[str, float]
-    count_given: bool
-    seed: int
-    runner: Runner
-
-    @property
-    def graphs(self) -> dict[str, Skeleton]:
-        return {state.scorer.form.name: state.skeleton for state in self.found}
-
-    def findings(self) -> Findings:
-        with one_thread():
-            if self.data.values is None:
-                return self._of_raters() if self.data.has_raters else self._of_matrix()
-            densities = hold_out(self.data.values, list(self.graphs), self.seed, self.runner)
-            evidence = Features(self.data.values, densities)
-            return self._weigh(evidence, self._candidates(evidence))
-
-    def _of_raters(self) -> Findings:
-        data, rng = self.data, task_rng(self.seed, "chance")
-        evidence = Raters(data.ratings, data.distinct.count, rng, count_given=self.count_given)
-        candidates = self._candidates(evidence)
-        fits = rater_fits(list(data.table.raters or ()), data.ratings, candidates)
-        return replace(self._weigh(evidence, candidates), raters=fits)
-
-    def _of_matrix(self) -> Findings:
-        (cells,), count = self.data.ratings, self.data.distinct.count
-        evidence = Matrix(cells, count, task_rng(self.seed, "chance"))
-        candidates = self._candidates(evidence)
-        if not candidates:
-            return self._weigh(evidence, candidates)
-        others = search_other_weights(self.data, list(self.graphs), self.seed, self.runner)
-        for _, graphs in others.values():
-            candidates += refit(evidence.objective, graphs)
-        best = {weight: words for weight, (words, _) in others.items()}
-        best[count] = self.data.describe(self.found[0]).description
-        entries, weights = self._entries(evidence, candidates), []
-        fitting = [entry for entry in entries if evidence.fits(entry.candidate, candidates)]
-        for weight in sorted(best):
-            supported = self._supported(least_squares(cells, weight), entries, fitting)
-            forms = tuple(entry.form for entry in supported)
-            weights.append(AtWeight(num_features=weight, supported=forms, best=best[weight]))
-        return replace(self._weigh(evidence, candidates, entries), weights=tuple(weights))
-
-    def _candidates(self, evidence: Evidence) -> list[Candidate]:
-        return fit_candidates(evidence.objective, self.graphs) if evidence.structured else []
-
-    def _is_rival(self, candidate: Candidate) -> bool:
-        """Whether it supports no form that was asked for."""
-        return candidate.form not in self.graphs and candidate.name not in self.graphs
-
-    def _entries(self, evidence: Evidence, candidates: list[Candidate]) -> list[Entry]:
-        # Any form may be only a partition, so that always enters.
-        entered = [one for one in candidates if one.form == PARTITION or not self._is_rival(one)]
-        return [Entry.of(one, self.data, evidence.objective) for one in entered]
-
-    def _supported(
-        self, data: Objective, entries: Sequence[Entry], fitting: Sequence[Entry]
-    ) -> list[Entry]:
-        weight = weight_of(data, entries)
-        return contenders(data, fitting, weight, self.disagreement) if fitting else []
-
-    def _weigh(
-        self, evidence: Evidence, candidates: list[Candidate], entries: Sequence[Entry] = ()
-    ) -> Findings:
-        data = evidence.objective
-        findings = Findings(
-            verdict=NO_STRUCTURE,
-            source=evidence.source,
-            objects=self.data.table.objects,
-            p_value=evidence.p_value,
-            explained=0.0,
-            explainable=evidence.explainable,
-            captured=evidence.captured(candidates),
-        )
-        if not candidates:
+def judge(data: Prepared, forms: Collection[str], seed: int, runner: Runner) -> Findings:
+    """Compare the candidates on held-out units, and fit the answer to all of the data."""
+    units = units_of(data)
+    names = candidates_for(forms, units.size)
+    comparison = compare(units, names, seed, runner)
+    chosen = comparison.answer
+    comparison, names_now = _named_by_answer(comparison)
+    with one_thread():
+        observed = units.dissimilarities(units.every)
+        whole = Dissimilarities(observed, task_rng(seed, "answer"), units.unrelated)
+        findings = _describe(data, comparison, CANDIDATES[chosen].fit(whole), -observed)
+        if not data.has_raters:
             return findings
-        entries = entries or self._entries(evidence, candidates)
-        fitting = [entry for entry in entries if evidence.fits(entry.candidate, candidates)]
-        supported = self._supported(data, entries, fitting)
-        nearest, rival = next(iter(supported), None), None
-        if nearest is None:
-            nearest = max(entries, key=lambda entry: findings.captured[entry.candidate.name])
-            rivals = (one for one in candidates if one.name in RIVALS and self._is_rival(one))
-            rival = next((one for one in rivals if evidence.fits(one, candidates)), None)
-        answer = rival or nearest.candidate
-        observed, fitted = (
-            np.where(data.pairs.given, data.pairs.beyond_baseline(matrix), np.nan)
-            for matrix in (data.moments, answer.fit.covariance)
-        )
-        return replace(
-            findings,
-            verdict=FITS if supported else NO_FORM_FITS,
-            supported=tuple(entry.form for entry in supported),
-            structure=nearest.structure,
-            rival=answer.name if answer.name in RIVALS and (supported or rival) else None,
-            explained=evidence.explained(answer),
-            observed=observed,
-            fitted=fitted,
-            behind=behind(data, entries),
-        )
+        distinct = np.ix_(data.firsts, data.firsts)
+        models = {
+            names_now.get(name, name): -CANDIDATES[name].fit(whole).predicted()[distinct]
+            for name in (names if comparison.structured else ())
+        }
+    return replace(findings, raters=rater_fits(list(data.table.raters or ()), data.ratings, models))
+
+
+def compare(units: Units, names: Sequence[str], seed: int, runner: Runner) -> HeldOutComparison:
+    rng, splits = task_rng(seed, "folds"), []
+    for _ in range(2 if units.size <= _MOST_SPLIT_TWICE else 1):
+        splits += held_out_splits(units.origins, units.folds, rng)
+    losses = over_folds(partial(_fold_losses, units, names), splits, seed, runner)
+    return compared(units, {name: CANDIDATES[name].complexity for name in names}, losses, seed)
+
+
+def over_folds(fold_losses: FoldLosses, splits: list[Split], seed: int, runner: Runner) -> Floats:
+    """The mean of what `fold_losses` gives each unit whenever it is held out."""
+    tasks: dict[Key, tuple] = {
+        (index,): (*split, task_rng(seed, "fold", index)) for index, split in enumerate(splits)
+    }
+    done = runner.map("Predicting held-out data", fold_losses, tasks)
+    losses = np.hstack([done[key] for key in tasks])
+    units = np.concatenate([held_out for _, held_out in splits])
+    return np.array([np.bincount(units, own) for own in losses]) / np.bincount(units)
+
+
+def compared(
+    units: Units, complexity: Mapping[str, int], losses: Floats, seed: int
+) -> HeldOutComparison:
+    """`losses` are those of `Units.all_losses`, for the candidates that `complexity` names."""
+    return compare_candidates(
+        dict(zip(complexity, losses[::2], strict=True)),
+        complexity,
+        unit=units.name,
+        margin=MARGIN if units.independent else _pair_margin(losses[::2].mean(axis=1)),
+        tested=dict(zip(complexity, losses[1::2], strict=True)),
+        flips=task_rng(seed, "flips"),
+    )
+
+
+def _pair_margin(mean_losses: Floats) -> float:
+    """Twice the least loss, as a share of the best gain.
+
+    The pairs of one matrix share its sampling noise, which a space can learn from the other pairs.
+    So the noisier the matrix, the more a flexible candidate is flattered.
+    """
+    least = mean_losses.min()
+    return float(np.clip(2 * least / (mean_losses[0] - least + 1e-12), *PAIR_MARGINS))
+
+
+def _fold_losses(
+    units: Units,
+    names: Sequence[str],
+    training: Integers,
+    held_out: Integers,
+    rng: np.random.Generator,
+) -> Floats:
+    data = Dissimilarities(units.dissimilarities(training), rng, units.unrelated)
+    predictions = (CANDIDATES[name].fit(data).predicted() for name in names)
+    return units.all_losses(predictions, training, held_out)
+
+
+def _named_by_answer(comparison: HeldOutComparison) -> tuple[HeldOutComparison, dict[str, str]]:
+    """With the chosen candidate under its answer's name, and the names that this changed."""
+    answer = CANDIDATES[comparison.answer].answer
+    changed = {answer: f"even {answer}"} | {comparison.answer: answer}
+    rows = tuple(replace(row, name=changed.get(row.name, row.name)) for row in comparison.rows)
+    return replace(comparison, rows=rows), changed
+
+
+def _describe(
+    data: Prepared, comparison: HeldOutComparison, fit: Fit, similarities: Floats
+) -> Findings:
+    answer = comparison.answer
+    if not comparison.structured:
+        return Findings(verdict=NO_STRUCTURE, comparison=comparison, explained=0.0)
+    pairs, fitted = Pairs(~np.isnan(similarities)), -fit.predicted()
+    findings = Findings(
+        verdict=NO_FORM_FITS,
+        comparison=comparison,
+        coordinates=coordinates_of(fit),
+        explained=pairs.explained(similarities, fitted),
+        observed=np.where(pairs.given, pairs.beyond_baseline(similarities), np.nan),
+        fitted=np.where(pairs.given, pairs.beyond_baseline(fitted), np.nan),
+    )
+    if answer not in FORMS:
+        return findings
+    structure = data.structure(answer, skeleton_of(answer, fit, data.firsts))
+    return replace(findings, verdict=FITS, supported=(answer,), structure=structure)

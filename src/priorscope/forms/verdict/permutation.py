@@ -5,18 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope.arrays import Floats
+from priorscope.covariance.baselines import shrinkage_covariance
+from priorscope.covariance.folds import padded_scatter
 from priorscope.covariance.matrices import centred
-from priorscope.covariance.objectives import Objective
+from priorscope.covariance.objectives import LeastSquares, Likelihood, Objective
 from priorscope.covariance.pairs import Pairs
 from priorscope.forms.data import Prepared
-from priorscope.forms.verdict.candidate import NATS_PER_PARAMETER
-from priorscope.forms.verdict.chance import SHUFFLES, p_value, shuffled, unit
-from priorscope.forms.verdict.evidence import least_squares
-from priorscope.forms.verdict.holdout import likelihood_of
 from priorscope.graphs.baseline_fit import fit_graph, free_lengths, incidence_matrix, one_cluster
 from priorscope.graphs.skeleton import Skeleton
 from priorscope.tables.raters import mean_of
 
+SHUFFLES = 999
+# About what Laplace's method charges for a well-determined parameter.
+_NATS_PER_PARAMETER = 2.0
 # How many links it takes for covariance to fall by a factor of e.
 _RANGES = (0.5, 1.0, 2.0, 4.0, 16.0)
 
@@ -41,9 +42,17 @@ class HypothesisTest:
 
 
 def objective_of(data: Prepared) -> Objective:
-    if data.values is not None:
-        return likelihood_of(data.values)
-    return least_squares(mean_of(data.ratings), data.distinct.count)
+    """Missing features are filled in by the shrinkage covariance, which favours no form."""
+    if data.values is None:
+        cells = mean_of(data.ratings)
+        given = ~np.isnan(cells)
+        filled = np.where(given, cells, np.nanmean(cells))
+        return LeastSquares(filled, data.distinct.count, Pairs(given))
+    scatter = padded_scatter(data.values)
+    if scatter.complete:
+        return Likelihood(scatter.pairwise_moments(), scatter.count)
+    completed = scatter.completed(shrinkage_covariance(data.values))
+    return Likelihood(completed / scatter.count, scatter.count)
 
 
 def weigh_hypothesis(
@@ -58,13 +67,13 @@ def weigh_hypothesis(
     def match(matrix: Floats) -> float:
         return float((patterns @ matrix.ravel()).max())
 
-    null = [match(shuffled(residuals, rng)) for _ in range(SHUFFLES)]
+    null = [match(_shuffled(residuals, rng)) for _ in range(SHUFFLES)]
     fit, parameters = fit_graph(data, skeleton), free_lengths(skeleton)
     weight = data.weight(fit.covariance, parameters)
     return HypothesisTest(
-        p_value=p_value(match(residuals), null),
+        p_value=_p_value(match(residuals), null),
         explained=data.pairs.explained(data.moments, fit.covariance, parameters),
-        gain=weight * (one_cluster(data).loss - fit.loss) - NATS_PER_PARAMETER * parameters,
+        gain=weight * (one_cluster(data).loss - fit.loss) - _NATS_PER_PARAMETER * parameters,
     )
 
 
@@ -80,5 +89,23 @@ def _patterns(data: Objective, skeleton: Skeleton) -> Floats:
     patterns = []
     for reach in _RANGES if skeleton.links else _RANGES[:1]:
         cells = pairs.beyond_baseline((modes / (1 + reach**2 * roughness)) @ modes.T).ravel()
-        patterns.append(unit(cells))
+        patterns.append(_unit(cells))
     return np.array(patterns)
+
+
+def _shuffled(matrix: Floats, rng: np.random.Generator) -> Floats:
+    """With the objects in a random order."""
+    order = rng.permutation(len(matrix))
+    return matrix.take(order, axis=0).take(order, axis=1)
+
+
+def _p_value(observed: float, null: list[float]) -> float:
+    """The data count as one of the shuffles, and a tie counts against them."""
+    reached = np.array(null) >= observed - 1e-9 * max(abs(observed), 1)
+    return float((1 + reached.sum()) / (1 + len(null)))
+
+
+def _unit(residuals: Floats) -> Floats:
+    """Of length one, unless they are only rounding error."""
+    length = np.linalg.norm(residuals)
+    return residuals / length if length > 1e-9 else 0 * residuals

@@ -1,26 +1,19 @@
 """The noise ceiling (Nili et al., 2014), and how well each model fits each rater."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.covariance.pairs import Pairs
-from priorscope.forms.verdict.candidate import Candidate
 from priorscope.forms.verdict.findings import RaterFits
 from priorscope.numerics.statistics import correlations
 from priorscope.tables.raters import mean_of
 
 
-def rater_fits(names: Sequence[str], ratings: Floats, candidates: Sequence[Candidate]) -> RaterFits:
-    """`ratings` is (R, N, N), and `candidates` were fitted to their mean."""
+def rater_fits(names: Sequence[str], ratings: Floats, fitted: Mapping[str, Floats]) -> RaterFits:
+    """`ratings` is (R, N, N), and each model's `fitted` matrix is for their mean."""
     mean, upper = mean_of(ratings), np.triu_indices(ratings.shape[1], 1)
-    pairs = Pairs(~np.isnan(mean))
-    # Each model takes its baseline from the mean, so as to predict the ratings themselves.
-    models = {
-        one.name: (mean - pairs.beyond_baseline(mean - one.fit.covariance))[upper]
-        for one in candidates
-    }
+    models = {name: matrix[upper] for name, matrix in fitted.items()}
     cells = dict(zip(names, ratings[:, *upper], strict=True))
     counts = (~np.isnan(ratings)).sum(axis=0)[upper]
     with_others = {

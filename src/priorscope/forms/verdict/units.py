@@ -1,0 +1,159 @@
+"""What is held out of each kind of table, and the loss on it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.forms.data import Prepared
+from priorscope.tables.raters import mean_of
+
+LEAST_UNITS = 5
+# Fewer people leave a test across them almost no power, so pairs of their mean are held out.
+LEAST_RATERS = 8
+
+
+class Units(ABC):
+    """Parts of the data. Those with the same number in `origins` are copies, and share a fold."""
+
+    name: ClassVar[str]
+    folds: ClassVar[int] = 5
+    independent: ClassVar[bool] = True
+    unrelated: ClassVar[float | None] = None
+    shrinkage: ClassVar[float] = 0.0
+    size: int
+    origins: Integers
+
+    @property
+    def every(self) -> Integers:
+        return np.arange(len(self.origins))
+
+    @abstractmethod
+    def dissimilarities(self, chosen: Integers) -> Floats:
+        """From the `chosen` units alone, (N, N), with NaN for a pair that they don't give."""
+
+    @abstractmethod
+    def losses(self, predicted: Floats, training: Integers, held_out: Integers) -> Floats:
+        """The squared error on each held-out unit of a matrix whose diagonal is 0."""
+
+    def all_losses(
+        self, predictions: Iterable[Floats], training: Integers, held_out: Integers
+    ) -> Floats:
+        """Two rows for each prediction: its losses, and those once shrunk towards the first.
+
+        The first has no structure. A gain over it shows more surely in the shrunk prediction, which
+        units that lack the structure count less against (after Clark and West, 2007).
+        """
+        rows, plain = [], None
+        for predicted in predictions:
+            plain = predicted if plain is None else plain
+            shrunk = predicted + self.shrinkage * (plain - predicted)
+            rows += [self.losses(own, training, held_out) for own in (predicted, shrunk)]
+        return np.array(rows)
+
+
+class Features(Units):
+    """Dissimilarity is half the mean squared difference of two objects' standard scores.
+
+    That is one minus their correlation, in a form that missing cells disturb less.
+    """
+
+    name = "feature"
+    unrelated = 1.0
+    shrinkage = 0.25
+
+    def __init__(self, values: Floats, origins: Integers) -> None:
+        self.values, self.origins, self.size = values, origins, len(values)
+        self.seen = 1.0 * ~np.isnan(values)
+
+    def dissimilarities(self, chosen: Integers) -> Floats:
+        scores, seen = self._scores(chosen)[:, chosen], self.seen[:, chosen]
+        shared = seen @ seen.T
+        squares = scores**2 @ seen.T
+        sums = (squares + squares.T) / 2 - scores @ scores.T
+        return sums / np.where(shared > 0, shared, np.nan)
+
+    def losses(self, predicted: Floats, training: Integers, held_out: Integers) -> Floats:
+        """The sum over pairs of (half the squared difference − prediction)², multiplied out."""
+        scores, seen = self._scores(training)[:, held_out], self.seen[:, held_out]
+        counts = self.seen.sum(axis=0)
+        sums = [(scores**power * seen).sum(axis=0) for power in range(5)]
+        differences = (sums[0] * sums[4] - 4 * sums[1] * sums[3] + 3 * sums[2] ** 2) / 2
+        cross = scores**2 * (predicted @ seen) - scores * (predicted @ scores)
+        rest = seen * (predicted**2 @ seen) - 2 * cross
+        return (differences + rest.sum(axis=0)) / (counts * (counts - 1)).mean()
+
+    def _scores(self, chosen: Integers) -> Floats:
+        """Each object standardised by the `chosen` features, with 0 for a missing cell."""
+        cells = np.nan_to_num(self.values)
+        counts = np.maximum(self.seen[:, chosen].sum(axis=1, keepdims=True), 1)
+        deviations = (cells - cells[:, chosen].sum(axis=1, keepdims=True) / counts) * self.seen
+        spreads = np.sqrt((deviations[:, chosen] ** 2).sum(axis=1, keepdims=True) / counts)
+        return deviations / np.where(spreads > 1e-9, spreads, np.inf)
+
+
+class Raters(Units):
+    name = "rater"
+    shrinkage = 0.5  # A careless rater then can't cancel a careful one.
+
+    def __init__(self, ratings: Floats, origins: Integers) -> None:
+        self.sheets, self.origins, self.size = -ratings, origins, ratings.shape[1]
+        self.pairs_each = np.triu(~np.isnan(ratings), 1).sum() / len(ratings)
+
+    def dissimilarities(self, chosen: Integers) -> Floats:
+        return mean_of(self.sheets[chosen])
+
+    def losses(self, predicted: Floats, training: Integers, held_out: Integers) -> Floats:
+        errors = np.triu(self.sheets[held_out] - predicted, 1)
+        return np.nansum(errors**2, axis=(1, 2)) / self.pairs_each
+
+
+class Cells(Units):
+    """The pairs of one matrix of similarities."""
+
+    name = "pair"
+    folds = 10
+    independent = False
+
+    def __init__(self, similarities: Floats) -> None:
+        self.first, self.second = np.nonzero(np.triu(~np.isnan(similarities), 1))
+        self.cells = -similarities[self.first, self.second]
+        self.origins, self.size = np.arange(len(self.cells)), len(similarities)
+
+    def dissimilarities(self, chosen: Integers) -> Floats:
+        first, second = self.first[chosen], self.second[chosen]
+        matrix = np.full((self.size, self.size), np.nan)
+        matrix[first, second] = matrix[second, first] = self.cells[chosen]
+        return matrix
+
+    def losses(self, predicted: Floats, training: Integers, held_out: Integers) -> Floats:
+        return (predicted[self.first[held_out], self.second[held_out]] - self.cells[held_out]) ** 2
+
+
+def units_of(data: Prepared, resample: np.random.Generator | None = None) -> Units:
+    """Over every object, since identical ones are a group. It can `resample` features or raters."""
+    if data.values is not None:
+        values = data.values[data.rows]
+        values = values[:, (~np.isnan(values)).sum(axis=0) > 1]
+        drawn, origins = _draw(values.shape[1], resample)
+        return Features(values[:, drawn], origins)
+    ratings = data.ratings[:, data.rows[:, None], data.rows]
+    ratings = ratings[np.triu(~np.isnan(ratings), 1).any(axis=(1, 2))]
+    drawn, origins = _draw(len(ratings), resample)
+    if data.has_raters and len(ratings) >= LEAST_RATERS:
+        return Raters(ratings[drawn], origins)
+    return Cells(mean_of(ratings[drawn]))
+
+
+def too_few(units: Units) -> list[str]:
+    """A note, if there are not enough units to hold some out."""
+    if len(units.origins) >= LEAST_UNITS:
+        return []
+    return [f"Structure was not checked: that takes {LEAST_UNITS} {units.name}s."]
+
+
+def _draw(count: int, rng: np.random.Generator | None) -> tuple[Integers, Integers]:
+    drawn = np.arange(count) if rng is None else rng.integers(count, size=count)
+    return drawn, np.unique(drawn, return_inverse=True)[1]
