@@ -37,7 +37,8 @@ def test_units_column_order_and_workers_change_nothing(chain_values):
     first = discover(values, **options)
     second = discover(values[:, ::-1] * 1e6 + 5, jobs=2, **options)
     assert [s.log_score for s in first] == pytest.approx([s.log_score for s in second], abs=1e-4)
-    assert first.findings.captured == pytest.approx(second.findings.captured, abs=1e-4)
+    losses = [result.comparison.to_frame()["loss"].to_dict() for result in (first, second)]
+    assert losses[0] == pytest.approx(losses[1], abs=1e-4)
 
 
 def test_identical_objects_are_fitted_as_one(chain_values):
@@ -88,7 +89,7 @@ def test_distances_keep_their_form():
     distances = np.linalg.norm(values - values[:, None], axis=2)
     result = discover(distances, kind="distance", forms=["chain", "ring", "tree"], holdout=True)
     assert result.best.form == "ring"
-    assert result.findings.source == "cells"
+    assert (result.answer, result.comparison.unit) == ("ring", "pair")
 
 
 @pytest.mark.parametrize("shared", [0.0, 1.0])
@@ -117,7 +118,7 @@ def test_centring_the_features_leaves_the_form(form):
 
 def test_no_form_fits_random_factors():
     rng = np.random.default_rng(0)
-    values = rng.normal(size=(8, 3)) @ rng.normal(size=(3, 200)) + 0.3 * rng.normal(size=(8, 200))
+    values = rng.normal(size=(14, 3)) @ rng.normal(size=(3, 200)) + rng.normal(0, 0.3, (14, 200))
     result = discover(values, forms=["partition", "tree"], holdout=True)
     assert "no form fits" in result.summary()
     assert any("negative covariance" in note for note in result.notes)

@@ -67,23 +67,18 @@ def test_noise_shows_no_structure(name):
     assert "no structure" in result.summary() and "clusters" not in result.summary()
 
 
-@pytest.mark.parametrize("source", ["features", "cells", "raters"])
+@pytest.mark.parametrize("source", ["features", "pairs", "raters"])
 def test_planted_structure_is_seen_in_each_kind_of_data(source):
     rng, covariance = np.random.default_rng(0), TRUTH.covariances()[0]
     data = {
-        "features": features_of(TRUTH, 40, rng, missing=0.03),
-        "cells": covariance,
+        "features": features_of(TRUTH, 100, rng, missing=0.03),
+        "pairs": covariance,
         "raters": raters_of(covariance, 8, rng),
     }[source]
     kind = "features" if source == "features" else "similarity"
     result = ps.discover_graph(data, kind=kind, **QUICK)
-    assert (result.verdict, result.check.source) == ("structure", source)
-
-
-def test_the_headline_says_when_no_graph_predicts_as_well_as_shrinkage():
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(8, 3)) @ rng.normal(size=(3, 300)) + rng.normal(0, 0.3, (8, 300))
-    assert "no graph predicts better still" in ps.discover_graph(values, **QUICK).summary()
+    assert (result.verdict, result.answer) == ("structure", "graph")
+    assert (result.overview().index[0], f"{result.comparison.unit}s") == ("graph", source)
 
 
 def test_an_unchecked_graph_claims_nothing(table):
@@ -185,16 +180,12 @@ def test_it_is_a_prior_that_predicts_its_own_data_best(table):
     assert result.held_out_scores.mean(axis=1).argmax() == 1
 
 
-def test_it_is_the_rival_that_forms_names_only_if_no_form_was_planted(table):
-    options = {"forms": ["ring", "tree"], "effort": "quick", "jobs": 1}
-    ring = ps.discover(table, **options)
-    assert ring.supported == ("ring",) and ring.findings.captured["graph"] > 0
-
+def test_a_graph_of_no_form_is_given_none():
     links = np.array(nx.petersen_graph().edges)
     truth = Graph(np.arange(10), np.full(10, 0.1), links, np.full(15, 2.0), 1 / 16)
-    neither = ps.discover(features_of(truth, 1500, np.random.default_rng(0)), **options)
-    assert (neither.verdict, neither.findings.rival) == ("no form fits", "graph")
-    assert "sparse graph" in neither.summary() and "discover_graph" in neither.notes[-1]
+    values = features_of(truth, 1500, np.random.default_rng(0))
+    result = ps.discover(values, forms=["ring", "tree"], effort="quick", jobs=1)
+    assert result.verdict == "no form fits"
 
 
 def test_the_prior_draws_covariances_and_joins_a_study():
