@@ -102,6 +102,12 @@ def test_a_hierarchy_is_named(rng):
     assert found.answer == "hierarchy"
 
 
+def test_an_object_with_one_large_feature_hides_nothing(rng):
+    values = features_from(smooth_ring(), 200, rng)
+    values[0] = np.eye(200)[0] + 1e-4 * rng.normal(size=200)
+    assert judged(values, ["ring"]).comparison.structured
+
+
 def test_piles_that_everyone_agrees_on_are_a_partition():
     piles = np.arange(12) % 4
     found = judged(1.0 * (piles[:, None] == piles), kind="similarity")

@@ -93,11 +93,11 @@ def test_a_features_loss_is_its_squared_error_over_the_pairs_that_it_gives(seed)
     values, predicted = rng.normal(size=(8, 12)), symmetric(rng) * (1 - np.eye(8))
     values[0, 10] = np.nan
     training, upper = values[:, :9], np.triu_indices(8, 1)
-    scores = (values.T - training.mean(axis=1)) / training.std(axis=1)
+    scores = (values.T - np.nanmean(values, axis=1)) / np.nanstd(values, axis=1)
     errors = (scores[9:, None] - scores[9:, :, None]) ** 2 / 2 - predicted
     plain = np.nansum(errors[:, *upper] ** 2, axis=1)
     units = Features(values, np.arange(12))
-    losses = units.losses(predicted, np.arange(9), np.arange(9, 12))
+    losses = units.losses(predicted, np.arange(9, 12))
     np.testing.assert_allclose(losses * (28 - 7 / 12), plain)
     np.testing.assert_allclose(
         units.dissimilarities(np.arange(9)), 1 - np.corrcoef(training), atol=1e-9

@@ -79,7 +79,7 @@ def _fold_losses(
     slope = np.vdot(pattern[given], (observed - plain)[given]) / (
         np.sum(pattern[given] ** 2) + 1e-12
     )
-    return units.all_losses([plain, plain + slope * pattern], training, held_out)
+    return units.all_losses([plain, plain + slope * pattern], held_out)
 
 
 def _scatter(data: Prepared, units: Units, training: Integers) -> Scatter:

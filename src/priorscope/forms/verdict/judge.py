@@ -105,7 +105,7 @@ def _fold_losses(
 ) -> Floats:
     data = Dissimilarities(units.dissimilarities(training), rng, units.unrelated)
     predictions = (CANDIDATES[name].fit(data).predicted() for name in names)
-    return units.all_losses(predictions, training, held_out)
+    return units.all_losses(predictions, held_out)
 
 
 def _named_by_answer(comparison: HeldOutComparison) -> tuple[HeldOutComparison, dict[str, str]]:

@@ -35,12 +35,10 @@ class Units(ABC):
         """From the `chosen` units alone, (N, N), with NaN for a pair that they don't give."""
 
     @abstractmethod
-    def losses(self, predicted: Floats, training: Integers, held_out: Integers) -> Floats:
+    def losses(self, predicted: Floats, held_out: Integers) -> Floats:
         """The squared error on each held-out unit of a matrix whose diagonal is 0."""
 
-    def all_losses(
-        self, predictions: Iterable[Floats], training: Integers, held_out: Integers
-    ) -> Floats:
+    def all_losses(self, predictions: Iterable[Floats], held_out: Integers) -> Floats:
         """Two rows for each prediction: its losses, and those once shrunk towards the first.
 
         The first has no structure. A gain over it shows more surely in the shrunk prediction, which
@@ -50,7 +48,7 @@ class Units(ABC):
         for predicted in predictions:
             plain = predicted if plain is None else plain
             shrunk = predicted + self.shrinkage * (plain - predicted)
-            rows += [self.losses(own, training, held_out) for own in (predicted, shrunk)]
+            rows += [self.losses(own, held_out) for own in (predicted, shrunk)]
         return np.array(rows)
 
 
@@ -75,9 +73,10 @@ class Features(Units):
         sums = (squares + squares.T) / 2 - scores @ scores.T
         return sums / np.where(shared > 0, shared, np.nan)
 
-    def losses(self, predicted: Floats, training: Integers, held_out: Integers) -> Floats:
+    def losses(self, predicted: Floats, held_out: Integers) -> Floats:
         """The sum over pairs of (half the squared difference − prediction)², multiplied out."""
-        scores, seen = self._scores(training)[:, held_out], self.seen[:, held_out]
+        # On the training scale, a sparse object's one large feature would swamp every loss.
+        scores, seen = self._scores(self.every)[:, held_out], self.seen[:, held_out]
         counts = self.seen.sum(axis=0)
         sums = [(scores**power * seen).sum(axis=0) for power in range(5)]
         differences = (sums[0] * sums[4] - 4 * sums[1] * sums[3] + 3 * sums[2] ** 2) / 2
@@ -105,7 +104,7 @@ class Raters(Units):
     def dissimilarities(self, chosen: Integers) -> Floats:
         return mean_of(self.sheets[chosen])
 
-    def losses(self, predicted: Floats, training: Integers, held_out: Integers) -> Floats:
+    def losses(self, predicted: Floats, held_out: Integers) -> Floats:
         errors = np.triu(self.sheets[held_out] - predicted, 1)
         return np.nansum(errors**2, axis=(1, 2)) / self.pairs_each
 
@@ -128,7 +127,7 @@ class Cells(Units):
         matrix[first, second] = matrix[second, first] = self.cells[chosen]
         return matrix
 
-    def losses(self, predicted: Floats, training: Integers, held_out: Integers) -> Floats:
+    def losses(self, predicted: Floats, held_out: Integers) -> Floats:
         return (predicted[self.first[held_out], self.second[held_out]] - self.cells[held_out]) ** 2
 
 
