@@ -28,6 +28,9 @@ OPENING = """# Reference
 Every public name, written from its docstring by `python docs/write_reference.py`.
 [The API](api.md) says what is promised, and what every result can do.
 """
+# A class's member is public if a page shows it, or if its docstring says what it returns.
+_PAGES = (path.read_text(encoding="utf-8") for path in PAGE.parent.glob("*.md") if path != PAGE)
+MANUAL = set(re.findall(r"[.`](\w+)", " ".join(_PAGES)))
 _SECTION = re.compile(r"^(\w+)\n-{3,}\n", re.MULTILINE)
 
 
@@ -76,7 +79,7 @@ def members(kind):
     """A class's own fields, properties and methods, without those that every result has."""
     common = {*dir(Result), "settings"} if Result in kind.__mro__[1:] else set()
     lines = []
-    if dataclasses.is_dataclass(kind):
+    if dataclasses.is_dataclass(kind) and "Attributes\n" not in inspect.getdoc(kind):
         names = [own.name for own in dataclasses.fields(kind)]
         names = [f"`{name}`" for name in names if name not in common and name[0] != "_"]
         lines.append(f"- Fields: {', '.join(names)}")
@@ -85,7 +88,7 @@ def members(kind):
         member = member.func if isinstance(member, cached_property) else member
         function = getattr(member, "fget", None) or getattr(member, "__func__", member)
         ours = inspect.isfunction(function) and function.__module__.startswith("priorscope")
-        if ours and name[0] != "_":
+        if ours and name[0] != "_" and (name in MANUAL or "Returns\n" in (function.__doc__ or "")):
             is_method = inspect.isroutine(getattr(kind, name)) and callable(getattr(kind, name))
             title = call(name, getattr(kind, name)) if is_method else name
             words = " ".join((function.__doc__ or "").split("\n\n")[0].split())
