@@ -41,6 +41,7 @@ def comparison_figure(comparison: HeldOutComparison) -> Figure:
             near, gains.max(), color=PALETTE[5], alpha=0.25, lw=0, label="within the margin"
         )
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
+    axes.locator_params(axis="x", nbins=5)
     axes.set_yticks(range(len(rows)), [row.name for row in rows])
     axes.set(xlabel="Held-out gain over no structure", ylim=(len(rows) - 0.5, -0.5))
     return figure

@@ -51,11 +51,11 @@ def draw_map(objects: Sequence[str], coordinates: Floats, labels: Any = None) ->
             text.set_text(one_line(name))
     figure.draw_without_rendering()
     for other, axes in enumerate(figure.axes, 1):
-        _name_points(axes, objects, coordinates[:, [0, other]])
+        name_points(axes, objects, coordinates[:, [0, other]])
     return figure
 
 
-def _name_points(axes: Axes, objects: Sequence[str], points: Floats) -> None:
+def name_points(axes: Axes, objects: Sequence[str], points: Floats) -> None:
     """Each name takes the nearest free place by its point, and is left out if there is none."""
     to_points = 72 / axes.figure.dpi
     places = axes.transData.transform(points) * to_points

@@ -1,16 +1,13 @@
 """The picture of a relation whose answer is a space."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
 
 from priorscope.arrays import Floats
-from priorscope.report.layouts.sketch import CROWDED, FONT_SIZE, one_line, text_width
-from priorscope.report.style import MUTED, PALETTE, house_style, new_figure, shortened
+from priorscope.report.layouts.sketch import CROWDED
+from priorscope.report.maps import name_points
+from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
 
 _LINKS_PER_OBJECT = 5
 
@@ -40,21 +37,5 @@ def draw_map(coordinates: Floats, objects: tuple[str, ...], values: Floats) -> F
     axes.grid(visible=False)
     if count <= CROWDED:
         figure.draw_without_rendering()
-        _name_spots(axes, objects, spots)
+        name_points(axes, objects, spots)
     return figure
-
-
-def _name_spots(axes: Axes, objects: tuple[str, ...], spots: Floats) -> None:
-    """A name that would cover another moves down until it is clear, with a line to its spot."""
-    places = axes.transData.transform(spots) * 72 / axes.figure.dpi
-    taken: list[Bbox] = []
-    for i in np.argsort(-places[:, 1]):
-        name = shortened(one_line(objects[i]), 24)
-        box = Bbox.from_bounds(places[i, 0] + 4, places[i, 1], text_width(name), FONT_SIZE)
-        while box.count_overlaps(taken):
-            box = box.translated(0, -2)
-        taken.append(box)
-        across, up = box.p0 - places[i]
-        line = {"arrowstyle": "-", "lw": 0.4, "relpos": (0, 0.5)} if up < -FONT_SIZE else None
-        style: dict[str, Any] = {"size": FONT_SIZE, "arrowprops": line, "in_layout": False}
-        axes.annotate(name, spots[i], (across, up), textcoords="offset points", **style)
