@@ -135,6 +135,7 @@ def test_points_in_a_plane_get_a_map_and_no_form(rng, tmp_path):
 def test_points_in_a_space_get_its_dimensions(rng):
     found = judged(distances_in(4, 20, rng), kind="distance")
     assert (found.answer, found.supported, found.coordinates.shape) == ("space", (), (20, 4))
+    assert found.explained > 0.9
 
 
 def test_a_layer_that_is_a_plane_gets_a_map(rng, tmp_path):
