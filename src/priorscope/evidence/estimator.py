@@ -66,15 +66,7 @@ class EvidenceNetwork(SavedEstimator):
         settings |= {"groups": prepared.groups or None, "random_state": seed}
         del settings["n_jobs"]
         named = hasattr(self, "feature_names_in_")
-        column = frame.columns.difference(sample.frame.columns)
-        result = build_result(
-            prepared,
-            restarts,
-            seed=seed,
-            settings=settings,
-            named_columns=named,
-            unit=column[0] if len(column) else None,
-        )
+        result = build_result(prepared, restarts, seed=seed, settings=settings, named_columns=named)
         if not result.best.converged:
             warn(result.notes[-1])
         return self._adopt(result)

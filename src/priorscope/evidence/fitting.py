@@ -50,7 +50,6 @@ def build_result(
     seed: int,
     settings: Mapping[str, Any],
     named_columns: bool,
-    unit: str | None,
 ) -> EvidenceResult:
     """Join the fits of `committee_tasks` into a committee, and see how well it is calibrated."""
     problem, sample = prepared.problem, prepared.sample
@@ -83,7 +82,7 @@ def build_result(
         committee=committee,
         num_rows=len(problem.inputs),
         num_cases=sample.num_cases,
-        seen=seen_cases(*committee.compared(sample.frame, sample.values), unit, sample.units),
+        seen=seen_cases(*committee.compared(sample.frame, sample.values), sample.units),
         first_hidden=problem.network.hidden,
         groups=prepared.groups,
         named_columns=named_columns,

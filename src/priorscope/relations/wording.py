@@ -6,12 +6,12 @@ from priorscope.names import counted
 from priorscope.relations.spaces import SPACES
 from priorscope.relations.table import FORMS
 from priorscope.selection.comparison import HeldOutComparison
+from priorscope.selection.wording import p_words
 
 if TYPE_CHECKING:
     from priorscope.relations.result import RelationalDiscovery
 
 _FEW = 12
-_LEAST_P_VALUE = 0.001
 
 
 def finding(result: "RelationalDiscovery") -> str:
@@ -30,13 +30,13 @@ def finding(result: "RelationalDiscovery") -> str:
     if not comparison.structured:
         text = f"{subject} show no clear structure: nothing clearly predicts {test}"
         few = " Among so few, even a true form can be missed." * (size < _FEW)
-        return f"{text} ({_as_p(result.p_value)}).{few}"
+        return f"{text} ({p_words(result.p_value)}).{few}"
     among = "" if len(result) == len(FORMS) else ", among the forms tried"
     text = f"{subject} are best described by {_described(result)}{among}"
     rivals = _equals(comparison)
     if rivals:
         text += f", though {' or '.join(rivals)} does about as well"
-    return f"{text}. It predicts {test} ({_as_p(result.p_value)})."
+    return f"{text}. It predicts {test} ({p_words(result.p_value)})."
 
 
 def standing(result: "RelationalDiscovery", name: str) -> str:
@@ -47,7 +47,7 @@ def standing(result: "RelationalDiscovery", name: str) -> str:
     beats = p_value <= 0.05
     text = (
         f"Your hypothesis “{name}”, read as {found.description}, does {'' if beats else 'no '}"
-        f"better than with the objects shuffled ({_as_p(p_value)}), and scores "
+        f"better than with the objects shuffled ({p_words(p_value)}), and scores "
         f"{'the same as' if abs(lead) < 0.05 else gap} the top-scoring {rival.form}."
     )
     if beats and not found.deviance_explained:
@@ -79,7 +79,3 @@ def _equals(comparison: HeldOutComparison) -> list[str]:
 def _noun(name: str) -> str:
     form = SPACES[name].form if name in SPACES else name
     return FORMS[form].noun if form in FORMS else name
-
-
-def _as_p(value: float) -> str:
-    return f"p ≤ {_LEAST_P_VALUE}" if value <= _LEAST_P_VALUE else f"p = {value:.2g}"

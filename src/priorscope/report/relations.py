@@ -8,6 +8,7 @@ from priorscope.relations.likelihood import Relation, unpacked
 from priorscope.relations.result import RelationalDiscovery
 from priorscope.relations.structure import RelationalStructure
 from priorscope.report.held_out import comparison_figure, comparison_section
+from priorscope.report.maps import coordinates_frame
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.relation_map import draw_map
 from priorscope.report.relation_structure import draw_matrix
@@ -54,8 +55,7 @@ def page(result: RelationalDiscovery) -> Page:
 
 def _answer(result: RelationalDiscovery) -> list[Picture | Table]:
     if result.coordinates is not None:
-        axes = [f"axis {number + 1}" for number in range(result.coordinates.shape[1])]
-        frame = pd.DataFrame(result.coordinates, result.objects, axes).rename_axis("object")
+        frame = coordinates_frame(result.objects, result.coordinates)
         unit = "At a distance of 1, half of what nearness adds to a link's log odds is gone."
         return [
             Picture("map", plot(result), "The objects on their principal axes, with their links."),

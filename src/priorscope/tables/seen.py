@@ -32,9 +32,7 @@ class SeenCases:
         return seen
 
 
-def seen_cases(
-    values: Floats, categorical: Flags, unit: str | None = None, units: pd.Series | None = None
-) -> SeenCases:
+def seen_cases(values: Floats, categorical: Flags, units: pd.Series | None) -> SeenCases:
     """What to keep of training rows with these `values`, and of any column of `units`."""
     _, first, counts = np.unique(patterns(values), return_index=True, return_counts=True)
     rows = values[first]
@@ -42,6 +40,8 @@ def seen_cases(
         Distinctive(_row_digests(rows[kind.rows]), kind.chance)
         for kind in distinctive_rows(rows, counts, categorical)
     )
+    # Only units that came in a column can be looked up in new rows.
+    unit = None if units is None else units.name
     named = digests_of([]) if unit is None or units is None else np.unique(_unit_digests(units))
     return SeenCases(kinds=kinds, unit=unit, units=named)
 

@@ -10,10 +10,10 @@ from priorscope.forms.result import DECISIVE_NATS
 from priorscope.forms.sparse.check import Check
 from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.wording import p_words
 from priorscope.names import listing
 from priorscope.results import NO_STRUCTURE, Result
 from priorscope.selection.comparison import NOTHING, HeldOutComparison
+from priorscope.selection.wording import p_words
 
 STRUCTURE = "structure"
 

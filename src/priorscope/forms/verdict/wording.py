@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from priorscope.forms.table import FORMS
 from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.fitting import MOST_DIMENSIONS
-from priorscope.forms.verdict.permutation import SHUFFLES, HypothesisTest
+from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.results import FITS, NO_STRUCTURE
+from priorscope.selection.wording import p_words
 
 
 def headline(findings: Findings, num_objects: int, searched: Sequence[str]) -> str:
@@ -57,11 +58,6 @@ def hypothesis_words(name: str, test: HypothesisTest, where: str = "") -> str:
         f"Your hypothesis “{name}” {verb} better than with the objects shuffled{where} "
         f"({p_words(test.p_value)}), and explains {test.explained:.0%}."
     )
-
-
-def p_words(p_value: float) -> str:
-    least = 1 / (SHUFFLES + 1)
-    return f"p ≤ {least:g}" if p_value <= least else f"p = {p_value:.2g}"
 
 
 def and_the(names: Sequence[str]) -> str:
