@@ -5,6 +5,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache, partial, reduce
 from importlib import import_module
@@ -17,7 +18,29 @@ import cloudpickle
 
 from priorscope.errors import InputError
 from priorscope.learners.custom import describe, printing_to_stderr
+from priorscope.learners.spec import parse_spec
 from priorscope.tasks.user_code import users_file
+
+
+def imported_object(text: str) -> Any:
+    """What `module:name,setting=value` stands for. A class is called with the settings."""
+    head, settings, name = parse_spec(text)
+    return with_settings(Imported.find(head).load(), settings, name)
+
+
+def with_settings(target: Any, settings: dict[str, Any], name: str) -> Any:
+    """An instance of a class, or else an estimator or function with these settings in place."""
+    try:
+        if isinstance(target, type):
+            with printing_to_stderr():
+                return target(**settings)
+        if not settings:
+            return target
+        if hasattr(target, "set_params"):
+            return deepcopy(target).set_params(**settings)
+        return partial(target, **settings)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Can't set up the learner {name!r}: {describe(error)}.") from error
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,6 @@
 """The learners by name, and the ways of asking for one."""
 
 import inspect
-from ast import literal_eval
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import partial
@@ -12,6 +11,7 @@ from priorscope.errors import InputError, choose
 from priorscope.learners.cascade import CascadeCorrelation
 from priorscope.learners.controls import CONTROLS
 from priorscope.learners.custom import FixedLearner, FunctionLearner
+from priorscope.learners.estimator import estimator_learner, is_estimator
 from priorscope.learners.identity import learner_identity
 from priorscope.learners.imported import Imported, Portable
 from priorscope.learners.layered import LayeredNetwork
@@ -19,6 +19,7 @@ from priorscope.learners.learner import Learner
 from priorscope.learners.linear import LinearNetwork, PaperNetwork
 from priorscope.learners.relevance import RelevanceLearner
 from priorscope.learners.rumelhart import RumelhartNetwork
+from priorscope.learners.spec import parse_spec
 from priorscope.learners.training import Network
 
 __all__ = [
@@ -55,7 +56,8 @@ def make_learner(spec: Any, **settings: Any) -> Learner:
     ----------
     spec : str, callable, array or Learner
         A name, a name with settings ("tanh,hidden=20"), "module:function", a function f(X, rng)
-        that returns (N, N) or (steps, N, N), or a fixed covariance.
+        that returns (N, N) or (steps, N, N), a scikit-learn covariance estimator as an object or
+        as "module:Class,setting=value", or a fixed covariance.
     **settings
         Defaults for a named network, which chooses any that are left from the data.
 
@@ -75,7 +77,7 @@ def make_learner(spec: Any, **settings: Any) -> Learner:
         return spec  # type: ignore[return-value]
     if not isinstance(spec, str):
         return _from_object(spec)
-    head, own, name = _parse(spec)
+    head, own, name = parse_spec(spec)
     if ":" in head:
         return _from_module(head, own, name)
     build = choose("learner", head, NAMED_LEARNERS)
@@ -92,7 +94,7 @@ def make_study_learner(spec: Any, **settings: Any) -> Learner:
     networks untrained, so they choose their own. They still train for the protocol's epochs.
     """
     if isinstance(spec, str):
-        head, own, name = _parse(spec)
+        head, own, name = parse_spec(spec)
         if head == "linear" and _network(LinearNetwork, name, {}, own).plain:
             return _network(PaperNetwork, name, settings, own)
     return make_learner(spec, **settings | {"learning_rate": None, "initial_sd": None})
@@ -101,30 +103,6 @@ def make_study_learner(spec: Any, **settings: Any) -> Learner:
 def for_objects(learner: Learner, objects: Sequence[str]) -> Learner:
     """The learner for a table of these objects: a labelled covariance is put in their order."""
     return learner.for_objects(objects) if isinstance(learner, FixedLearner) else learner
-
-
-def _parse(spec: str) -> tuple[str, dict[str, Any], str]:
-    """What comes before the first comma, the settings after it, and a tidy spelling of both."""
-    head, *pairs = (part.strip() for part in spec.split(","))
-    head = head if ":" in head else head.lower()
-    written = {}
-    for pair in filter(None, pairs):
-        key, _, value = (part.strip() for part in pair.partition("="))
-        if not key or not value:
-            raise InputError(
-                f"Can't read {pair!r} in the learner {spec!r}. Write settings as in "
-                "'tanh,hidden=20,weight_decay=0.01', and give each learner separately."
-            )
-        written[key.replace("-", "_")] = value
-    name = ",".join([head, *(f"{key}={value}" for key, value in written.items())])
-    return head, {key: _literal(value) for key, value in written.items()}, name
-
-
-def _literal(text: str) -> Any:
-    try:
-        return literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text
 
 
 def _network(
@@ -148,6 +126,8 @@ def _network(
 def _from_module(text: str, options: dict[str, Any], name: str) -> Learner:
     imported = Imported.find(text)
     target = imported.load()
+    if is_estimator(target):
+        return estimator_learner(imported, options, name)
     function = getattr(target, "train", target)
     if not callable(function):
         return _fixed(target, name)
@@ -156,6 +136,8 @@ def _from_module(text: str, options: dict[str, Any], name: str) -> Learner:
 
 
 def _from_object(spec: Any) -> Learner:
+    if is_estimator(spec):
+        return estimator_learner(Portable(spec), {}, getattr(spec, "__name__", type(spec).__name__))
     if isinstance(getattr(spec, "name", None), str) and hasattr(spec, "train"):
         name, function = spec.name, spec.train
     elif callable(spec):
