@@ -227,7 +227,8 @@ def saved(draft, folder):
     if draft.has("padded", 0.4):
         rows = [row + [""] * (width - len(row)) for row in rows]
     if draft.has("workbook", 0.05):
-        pd.DataFrame(rows).to_excel(path := folder / "table.xlsx", header=False, index=False)
+        path, cells = folder / "table.xlsx", [dict(enumerate(row)) for row in rows]
+        pd.DataFrame(cells).to_excel(path, header=False, index=False)
         return path
     text, quoting = StringIO(), csv.QUOTE_ALL if draft.has("quoted", 0.15) else csv.QUOTE_MINIMAL
     ending = draft.pick("\n", "\r\n")

@@ -161,10 +161,6 @@ def test_a_time_without_an_offset_takes_none_from_its_neighbour():
     assert column(cells).frame["x"].tolist() == [1, 2, 3, 4]
 
 
-def test_serial_dates_are_pointed_out():
-    assert "serial dates" in said(records("start date,y\n45301,2\n45377,1\n"))
-
-
 def test_a_first_answer_of_no_is_not_the_title_of_a_column_of_numbers():
     assert len(records("ok,a,b\nno,2,5\nyes,3,1\nno,4,4\n").frame) == 3
 

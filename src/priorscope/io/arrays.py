@@ -4,14 +4,13 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from priorscope.errors import InputError, Option
 from priorscope.io.layout import find_layout, rows_of
 from priorscope.names import distinct, fold, listing, locate, tidy
 from priorscope.tables.cells import written
 from priorscope.tables.choices import Choices, ask
-from priorscope.tables.sheet import Sheet, as_array, as_sheet, cell_column, numbered_apart
+from priorscope.tables.sheet import Sheet, as_array, as_sheet, numbered_apart
 from priorscope.tables.squares import from_condensed, unstacked
 
 # Arrays by name, with a struct's fields as "struct.field"; None for one that can't be read.
@@ -34,7 +33,7 @@ def sheets_among(arrays: Arrays, name: str, choices: Choices, sparse: bool = Fal
     """One sheet, or one for each rater if the table is a stack of matrices."""
     key = _choose(arrays, name, choices.sheet_among(list(arrays)))
     if sparse and hasattr(arrays[key], "toarray") and len(arrays) == 1:
-        return [Sheet(name=name, frame=pd.DataFrame(), sparse=arrays[key])]
+        return [Sheet(name=name, cells={}, lines=np.arange(0), sparse=arrays[key])]
     array = as_array(arrays[key], name)
     if array.dtype.kind in "OUS" and array.ndim == 2:
         return [find_layout(rows_of(array.tolist()), name, choices, []).sheet()]
@@ -70,7 +69,7 @@ def sheets_among(arrays: Arrays, name: str, choices: Choices, sparse: bool = Fal
         )
     sheets = [_labelled(matrix, {**vectors}, own, key) for own, matrix in named.items()]
     for sheet in sheets:
-        square = abs(len(sheet.frame) - len(sheet.columns)) < 2 or len(sheet.columns) == 1
+        square = abs(sheet.height - len(sheet.columns)) < 2 or len(sheet.columns) == 1
         sheet.kind, sheet.notes = kind if square else None, [*notes, *sheet.notes]
     return sheets
 
@@ -108,11 +107,9 @@ def _find(arrays: Arrays, roles: tuple[str, ...]) -> str:
 
 def _labelled(array: Any, vectors: dict[str, list[str]], name: str, key: str) -> Sheet:
     """Give a matrix the names saved beside it. Other vectors of its length become its labels."""
-    sheet = as_sheet(array.T if array.ndim == 2 and len(array) == 1 else array, name)
-    count, width = sheet.frame.shape
-    sheet.frame.index, sheet.title = pd.RangeIndex(1, count + 1), key
-    if not sheet.headed:
-        sheet.frame.columns = [f"f{column}" for column in range(1, width + 1)]
+    sheet = as_sheet(array.T if array.ndim == 2 and len(array) == 1 else array, name, first=1)
+    count, width, sheet.title = sheet.height, len(sheet.cells), key
+    titles = sheet.columns if sheet.headed else [f"f{column}" for column in range(1, width + 1)]
     rows, columns = _find(vectors, _ROW_NAMES + _NAMES_OR_CLASSES), _find(vectors, _COLUMN_NAMES)
     if _role(rows) in _NAMES_OR_CLASSES:
         rows = rows if len(set(vectors[rows])) == len(vectors[rows]) in (count, width) else ""
@@ -128,10 +125,9 @@ def _labelled(array: Any, vectors: dict[str, list[str]], name: str, key: str) ->
     if rows:
         sheet.name_rows(vectors.pop(rows), key)
     if columns:
-        sheet.frame.columns, sheet.headed = numbered_apart(vectors.pop(columns), sheet.notes), True
-    sheet.labels = sheet.saved_beside = [
-        k for k, words in vectors.items() if len(words) == count and k not in sheet.frame
-    ]
-    for label in sheet.labels:
-        sheet.frame[label] = cell_column(vectors[label], sheet.frame.index)
+        titles, sheet.headed = numbered_apart(vectors.pop(columns), sheet.notes), True
+    sheet.cells = dict(zip(titles, sheet.cells.values(), strict=True))
+    beside = [k for k, words in vectors.items() if len(words) == count and k not in sheet.cells]
+    sheet.cells |= {label: np.array(vectors[label], object) for label in beside}
+    sheet.labels = sheet.saved_beside = beside
     return sheet

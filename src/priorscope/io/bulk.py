@@ -2,21 +2,26 @@
 
 import re
 import warnings
+from functools import partial
 from io import BytesIO
+from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from priorscope.arrays import Flags
 from priorscope.io.layout import Layout
 from priorscope.io.text import File, as_text, leading_lines
 from priorscope.io.unpacking import occurrences
 from priorscope.names import matches
-from priorscope.tables.cells import cell_type, proven_marks, quantity
+from priorscope.tables.cells import cell_type, proven_marks
 from priorscope.tables.choices import NO_SEPARATOR, SPACES, Choices
-from priorscope.tables.sheet import Sheet, require_cells
+from priorscope.tables.sheet import Sheet, columns_of, require_cells
 
 _BLANKS = ("", "NA", "N/A", "NaN", "nan", "?")
 _TALL = 10_000  # Rows. A shorter table is wide, and pandas needs other settings to be quick.
+_HEAD_LINES = 300
 # Before 3.1, pandas rounds the last digit unless it is asked not to.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACTLY = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
@@ -25,7 +30,8 @@ _EXACTLY = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 def ends_of(file: File) -> dict[int, str]:
     """A text's two ends, each keyed by the line that it starts on."""
     data = file.utf8
-    head, start = leading_lines(data), len(data) - 2**12
+    head = b"".join(islice(BytesIO(leading_lines(data)), _HEAD_LINES))
+    start = len(data) - 2**10
     for _ in range(4):
         start = data.rfind(b"\n", 0, max(start, 0))
     tail = data[max(start + 1, len(head)) :]
@@ -37,10 +43,10 @@ def ends_of(file: File) -> dict[int, str]:
 
 def read_in_bulk(file: File, layout: Layout, choices: Choices) -> Sheet | None:
     """The table whose two ends are in `layout`, if all of it is one full row to a line."""
-    data, lines = file.utf8, pd.RangeIndex(min(layout.body), max(layout.body) + 1)
+    data, lines = file.utf8, np.arange(min(layout.body), max(layout.body) + 1)
     width, separator = len(layout.body[lines[0]]), str(layout.separator)
     require_cells(len(lines) * len(layout.titles()), file.name)
-    mark, numeric, worded = _column_types(layout, len(lines) > _TALL, data, choices)
+    mark, numeric = _column_types(layout, len(lines) > _TALL, data, choices)
     if not numeric or len(layout.header) not in (0, width):
         return None
     stream = BytesIO(data)
@@ -49,35 +55,37 @@ def read_in_bulk(file: File, layout: Layout, choices: Choices) -> Sheet | None:
     for _ in range(file.line_count - lines[-1]):
         stop = data.rfind(b"\n", 0, stop)
     data = data if len(data) - stop < 2 else data[:stop]
-    verbatim = sorted(set(range(width)).difference(numeric, worded))
-    frame = None
+    verbatim = sorted(set(range(width)).difference(numeric))
+    parse, frame = partial(_parsed, data, start, separator, decimal=mark or "."), None
     if len(lines) <= _TALL:
-        frame = _parsed(
-            data, start, separator, mark, converters=dict.fromkeys(verbatim, str), low_memory=False
-        )
+        frame = parse(converters=dict.fromkeys(verbatim, str), na_values=_BLANKS, low_memory=False)
     # Settings for each column are slow on a wide table, but only they keep a name such as NA.
     if frame is None or frame.reindex(columns=verbatim).isna().any(axis=None):
-        blanks = dict.fromkeys(numeric, _BLANKS)
-        frame = _parsed(
-            data, start, separator, mark, dtype=dict.fromkeys(verbatim, str), na_values=blanks
-        )
+        # pandas is quicker on words if it is not told of them.
+        first_row = layout.body[lines[0]]
+        told = [at for at in verbatim if cell_type(first_row[at]) != "word"]
+        frame = parse(dtype=dict.fromkeys(told, object), na_values=dict.fromkeys(numeric, _BLANKS))
     if frame is None or frame.shape != (len(lines), width):
         return None
-    frame = (frame if len(lines) > _TALL else _joined(frame)).set_axis(lines)
-    as_written = all(pd.api.types.is_string_dtype(frame[column]) for column in worded)
-    empty = _empty_rows(frame, data, start, separator) if as_written else None
-    return None if empty is None else layout.sheet(frame.drop(empty) if len(empty) else frame, mark)
+    columns = columns_of(frame)
+    as_written = all(pd.api.types.is_string_dtype(frame[at]) for at in verbatim)
+    empty = _empty_rows(columns, data, start, separator) if as_written else None
+    if empty is None:
+        return None
+    return layout.sheet_of(
+        [c[~empty] for c in columns] if empty.any() else columns, lines[~empty], mark
+    )
 
 
 def _column_types(
     layout: Layout, tall: bool, data: bytes, choices: Choices
-) -> tuple[str, list[int], list[int]]:
-    """The decimal mark, and the columns that pandas will rightly take for numbers and for words."""
+) -> tuple[str, list[int]]:
+    """The decimal mark, and the columns that pandas will rightly take for numbers."""
     titles, separator = layout.titles(), layout.separator
     rows = list(layout.body.values())[: max(2, 1_000 // len(titles))]
-    mark = choices.decimal or proven_marks(quantity(cell) for row in rows for cell in row[:200])
+    mark = choices.decimal or proven_marks(cell for row in rows for cell in row[:200])
     if len(mark) > 1 or mark == separator:
-        return "", [], []
+        return "", []
     # With no proof of the mark, only whole numbers are safe wherever a comma could be one.
     commas = separator == ";" or (separator != "," and b"," in data)
     unsure = not mark and (commas or (choices.like and choices.like.decimal == ","))
@@ -93,14 +101,10 @@ def _column_types(
     kept = set().union(*matches(asked, titles), () if tall else [0])
     kept.update(at for place in places for at in shown[place - 1 : place])
     numeric = [at for at, cells in columns if at not in kept and all(map(plain.fullmatch, cells))]
-    others = (columns[at] for at in {*range(len(columns))}.difference(numeric) if tall)
-    worded = [at for at, cells in others if {"word", "measure"} & set(map(cell_type, cells))]
-    return mark, numeric, worded
+    return mark, numeric
 
 
-def _parsed(
-    data: bytes, start: int, separator: str, mark: str, **settings: Any
-) -> pd.DataFrame | None:
+def _parsed(data: bytes, start: int, separator: str, **settings: Any) -> pd.DataFrame | None:
     stream = BytesIO(data)
     stream.seek(start)
     with warnings.catch_warnings():
@@ -110,50 +114,39 @@ def _parsed(
             return pd.read_csv(
                 stream,
                 sep={SPACES: r"\s+", NO_SEPARATOR: "\x1f"}.get(separator, separator),
-                decimal=mark or ".",
                 header=None,
                 keep_default_na=False,
                 skipinitialspace=b" " in data,
                 skip_blank_lines=False,
-                **{"na_values": _BLANKS, **settings, **_EXACTLY},
+                **settings,
+                **_EXACTLY,
             )
         except ValueError:
             return None
 
 
-def _joined(frame: pd.DataFrame) -> pd.DataFrame:
-    """The columns of numbers as one block, which makes every later step on a wide table quick."""
-    others = frame.columns[frame.dtypes != "float64"]
-    if len(others) > 10:
-        return frame.copy()
-    apart = {column: frame[column] for column in others}
-    for column in others:
-        frame[column] = 0.0
-    joined = pd.DataFrame(frame.to_numpy(), copy=False)
-    for column, cells in apart.items():
-        joined[column] = cells
-    return joined
-
-
-def _empty_rows(frame: pd.DataFrame, data: bytes, start: int, separator: str) -> pd.Index | None:
+def _empty_rows(columns: list[Any], data: bytes, start: int, separator: str) -> Flags | None:
     """None if pandas has let pass a repeated header, a comment or a short row."""
-    worded = [column for column, dtype in frame.dtypes.items() if dtype.kind not in "iuf"]
-    marks = [mark for mark in (b"#", b"%", b"//") if 0 in worded and mark[:1] in data]
-    if len(worded) == frame.shape[1] or any(data.find(b"\n" + mark, start) > 0 for mark in marks):
+    worded = [cells for cells in columns if cells.dtype.hasobject]
+    marks = [
+        mark for mark in (b"#", b"%", b"//") if columns[0].dtype.hasobject and mark[:1] in data
+    ]
+    if len(worded) == len(columns) or any(data.find(b"\n" + mark, start) > 0 for mark in marks):
         return None
-    last = frame.iloc[:, -1]
-    empty = frame.index[last.isna() | last.eq("")]
-    if not len(empty):
+    # A short row ends in a blank.
+    empty = _blanks(columns[-1])
+    if not empty.any():
         return empty
-    for column in frame:
-        cells = frame[column].loc[empty]
-        empty = empty[cells.isna() | cells.eq("")]
-        if not len(empty):
-            break
+    for cells in columns:
+        empty[empty] = _blanks(cells[empty])
     if separator == SPACES:
         found = sum(max(len(line.split()) - 1, 0) for line in data[start:].split(b"\n"))
     else:
-        quoted = "".join(map(str, frame[worded].to_numpy().flat)) if b'"' in data else ""
+        quoted = "".join(map(str, chain(*worded))) if b'"' in data else ""
         found = occurrences(data, separator, start) - quoted.count(separator)
-    full = [(frame.shape[1] - 1) * rows for rows in (len(frame), len(frame) - len(empty))]
+    full = [(len(columns) - 1) * rows for rows in (len(empty), np.count_nonzero(~empty))]
     return empty if found in full and separator != NO_SEPARATOR else None
+
+
+def _blanks(cells: Any) -> Flags:
+    return pd.isna(cells) | (cells == "") if cells.dtype.hasobject else np.isnan(cells)

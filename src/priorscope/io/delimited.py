@@ -16,7 +16,8 @@ from priorscope.names import counted
 from priorscope.tables.choices import SPACES, Choices, ask
 from priorscope.tables.sheet import Sheet
 
-_BULK_FROM = 4_000  # Bytes.
+# Below both of these, pandas takes longer to start than Python takes to finish.
+_BULK_FROM, _MOST_BYTES = 1_000, 2**22  # Lines, and bytes.
 
 
 def recognises(file: File) -> bool:
@@ -28,7 +29,7 @@ def parse(file: File, choices: Choices) -> Sheet:
     """A long text's two ends show its layout. What they don't explain is read line by line."""
     require_lines(file.line_count, file.name)
     separator, ends = find_separator(file.opening, choices), None
-    if len(file.content) >= _BULK_FROM:
+    if file.line_count >= _BULK_FROM or len(file.content) > _MOST_BYTES:
         with suppress(InputError):
             ends = _layout(ends_of(file), file.name, separator, choices)
     sheet = read_in_bulk(file, ends, choices) if ends else None

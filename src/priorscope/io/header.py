@@ -79,9 +79,9 @@ class _Sample:
         self.span = max(len(row) - row.count("") for row in lower)
         self.typed = {}
         for column in range(min(self.width, _SAMPLED_COLUMNS)):
-            types = Counter(cell_type(row[column]) for row in lower if column < len(row))
-            usual = max(("number", "measure", "answer"), key=types.__getitem__)
-            if types[usual] >= max(types["word"] + types["letter"], 1):
+            types = [cell_type(row[column]) for row in lower if column < len(row)]
+            usual = max(("number", "measure", "answer"), key=types.count)
+            if types.count(usual) >= max(types.count("word") + types.count("letter"), 1):
                 self.typed[column] = usual
 
     # Headers of words.
@@ -102,7 +102,7 @@ class _Sample:
     def rows_of_words(self, top: int) -> list[int]:
         """The rows of group names, names and units that come before the data."""
         found: list[int] = []
-        for row in self.searched[top:]:
+        for row in self.searched[top:] if self.typed else ():
             details = self.is_narrow(row) and self.is_narrow(max(found, default=row))
             if self.is_words(row) and (not found or self.continues_header(row, found[-1])):
                 found.append(row)

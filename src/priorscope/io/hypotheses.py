@@ -115,5 +115,5 @@ def _edges(rows: Rows) -> Rows:
     except InputError as error:
         # The reading options are for the table, so they can't settle this.
         raise InputError(error.args[0], " Title an edge's two ends 'from' and 'to'.") from None
-    edges = sheet.frame[ends or sheet.columns[:2]].to_numpy().tolist()
+    edges = map(list, zip(*(sheet.cells[end] for end in ends or sheet.columns[:2]), strict=True))
     return dict(zip(frame.index, edges, strict=True))

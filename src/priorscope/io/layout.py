@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from priorscope.arrays import Integers
 from priorscope.errors import InputError, Option
 from priorscope.io.header import Rows, extent, find_header
 from priorscope.names import listing, tidy
@@ -45,26 +45,23 @@ class Layout:
         width = max(map(len, self.body.values()))
         return self.header + [""] * (width - len(self.header))
 
-    def sheet(self, frame: pd.DataFrame | None = None, decimal: str = "") -> Sheet:
-        """The body, or a `frame` read in its place, without its untitled empty columns."""
+    def sheet(self) -> Sheet:
+        width = len(self.titles())
+        require_cells(len(self.body) * width, self.name)
+        rows = [row + [""] * (width - len(row)) for row in self.body.values()]
+        return self.sheet_of(list(np.array(rows, object).T), np.array([*self.body]))
+
+    def sheet_of(self, cells: list[Any], lines: Integers, decimal: str = "") -> Sheet:
+        """These columns under the header, without those that are untitled and empty."""
         titles, headed, notes = self.titles(), any(self.header), self.notes
-        if frame is None:
-            require_cells(len(self.body) * len(titles), self.name)
-            cells = [row + [""] * (len(titles) - len(row)) for row in self.body.values()]
-            frame = pd.DataFrame(np.array(cells, object), list(self.body), dtype=object)
-        kept = [
-            at
-            for at, title in enumerate(titles)
-            if title
-            or any(extent(row[at : at + 1]) for row in self.body.values())
-            or any(map(is_filled, frame[at]))
-        ]
+        kept = [at for at, title in enumerate(titles) if title or any(map(is_filled, cells[at]))]
         numbered = "column {}" if headed else "{}"
         columns = [titles[at] or numbered.format(place) for place, at in enumerate(kept, 1)]
         columns = numbered_apart(columns, notes)
         return Sheet(
             name=self.name,
-            frame=(frame[kept] if len(kept) < len(titles) else frame).set_axis(columns, axis=1),
+            cells={column: cells[at] for column, at in zip(columns, kept, strict=True)},
+            lines=lines,
             notes=notes,
             headed=headed,
             untitled={c for c, at in zip(columns, kept, strict=True) if headed and not titles[at]},
@@ -132,7 +129,7 @@ def _opening(row: Sequence[Any]) -> str:
 def _footer(rows: Rows, lines: list[int]) -> list[int]:
     """Remarks follow an empty row, stand alone on their line, or open as "Source" does."""
     usual, last = rows[lines[len(lines) // 2]], lines[-20:]
-    filled = [sum(map(is_filled, rows[line][:200])) for line in last]
+    filled = [sum(map(is_filled, rows[line][:50])) for line in last]
     stop = len(last)
     for at in range(len(last) - 1, 1, -1):
         row, span = rows[last[at]], max(filled[:at])

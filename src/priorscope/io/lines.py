@@ -49,13 +49,17 @@ def find_separator(text: str, choices: Choices, otherwise: str = NO_SEPARATOR) -
             return like.separator
     if _is_one_column(sample, choices.decimal):
         return NO_SEPARATOR
-    merits = {mark: _merit(sample, mark) for mark in _CANDIDATES if mark in "".join(sample)}
+    marks = [mark for mark in _CANDIDATES if mark in "".join(sample)]
     # A mark that splits every line alike, and is no decimal comma, beats any mark inside the cells.
-    rivals = [mark for mark in merits if mark != SPACES and len(merits) > 1]
-    widths = {mark: {len(_cells(line, mark)) for line in sample} for mark in rivals}
+    widths = {
+        mark: {len(_cells(line, mark)) for line in sample} for mark in marks if mark != SPACES
+    }
     even = [mark for mark, own in widths.items() if len(own) == 1 and own != {1}]
     if any(mark != "," or re.search(r"\D,|,\D", sample[0]) for mark in even):
-        merits = {mark: merits[mark] for mark in even}
+        marks = even
+    if len(marks) == 1 and marks == even:
+        return marks[0]
+    merits = {mark: _merit(sample, mark) for mark in marks}
     best = max(merits, key=merits.__getitem__, default=otherwise)
     if merits.get(best, 0) > 0:
         return best
@@ -94,6 +98,8 @@ def split_rows(
 def _cells(line: str, separator: str, ending: str = "") -> list[str]:
     """The cells of one line. The last keeps the `ending` if its quotation marks are still open."""
     line = line.replace("\t", " ").strip() if separator == SPACES else line
+    if '"' not in line and " " not in line:
+        return line.split(separator)
     return next(csv.reader([line + ending], delimiter=separator, skipinitialspace=True)) or [""]
 
 

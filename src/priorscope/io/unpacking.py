@@ -68,7 +68,8 @@ def _streamed(stream: Any, name: str) -> bytes:
 
 def occurrences(data: bytes, character: str, start: int = 0) -> int:
     """As `bytes.count`, which is ten times slower."""
-    pieces = np.array_split(np.frombuffer(data, np.uint8)[start:], len(data) // 2**18 + 1)
+    every = np.frombuffer(data, np.uint8)
+    pieces = (every[at : at + 2**18] for at in range(start, len(data), 2**18))
     return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 

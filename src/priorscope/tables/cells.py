@@ -67,6 +67,8 @@ class Quantity(NamedTuple):
 
 def as_cell(value: object) -> Cell:
     """A value from a workbook, array or DataFrame as a number or text. A time is in seconds."""
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, float) and not math.isnan(value):
         return float(value)
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
@@ -81,9 +83,11 @@ def as_cell(value: object) -> Cell:
 
 def written(value: object) -> str:
     """A value as the text of a cell."""
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if isinstance(value, float | Real) and not isinstance(value, bool):
         return "" if math.isnan(value) else str(value).removesuffix(".0")
     if isinstance(value, date):
         return str(value).removesuffix(" 00:00:00")
@@ -157,11 +161,13 @@ def value_of(cell: Cell) -> float:
     return number.comma if math.isnan(number.point) else number.point
 
 
-def proven_marks(numbers: Iterable[Quantity | None]) -> str:
-    """The decimal marks without which some of these numbers can't be read: "", ".", "," or ".,"."""
-    found = [number for number in numbers if number]
-    point = any(math.isnan(number.comma) for number in found)
-    return "." * point + "," * any(math.isnan(number.point) for number in found)
+def proven_marks(cells: Iterable[Cell]) -> str:
+    """The decimal marks without which some of these cells are no numbers: "", ".", "," or ".,"."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    pointed = (quantity(text) for text in texts if "." in text or text.count(",") > 1)
+    commas = (quantity(text) for text in texts if "," in text or text.count(".") > 1)
+    point = any(number and math.isnan(number.comma) for number in pointed)
+    return "." * point + "," * any(number and math.isnan(number.point) for number in commas)
 
 
 @lru_cache(maxsize=2**12)

@@ -25,8 +25,8 @@ def require_no_codes(
     if not values.size:
         return []
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    accepted = []
-    for code in _CODES:
+    accepted, extremes = [], {*low.tolist(), *high.tolist()}
+    for code in filter(extremes.__contains__, _CODES):
         text = f"{code:g}"
         places = np.flatnonzero((low if code < 0 else high) == code)
         if not len(places) or choices.keeps(text):

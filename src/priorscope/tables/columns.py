@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import replace
+from itertools import compress, groupby
 from typing import Any
 
 import numpy as np
@@ -21,76 +23,73 @@ TEXT = ColumnType("text")
 # Under these, NO and SI are Norway and Slovenia.
 COUNTRY_TITLES = re.compile(r"countr|cntry|nation|iso|pa[ií]s|land|geo|code", re.IGNORECASE)
 
-_NUMBERS = ColumnType()
+_NUMBERS, _POINTED = ColumnType(), ColumnType(decimal=".")
 _SAMPLED_CELLS = 2_000
+_PLAIN_NUMBERS = re.compile("[-+0-9.eE]*")
 _CODE = re.compile(r"\d+([^\W\d]\w?|[-+])")
 
 
 def type_columns(sheet: Sheet, choices: Choices) -> None:
     """Fill in the sheet's `numbers` and `types`, and what is wrong with any column."""
-    frame = sheet.frame
     known = choices.trained(sheet.columns) | dict.fromkeys(sheet.labels, TEXT)
     special = {name for name, own in known.items() if own.unit or own.kind not in ("number", "")}
-    dtypes = zip(sheet.columns, frame.dtypes.tolist(), strict=True)
-    stored = [name for name, dtype in dtypes if dtype.kind in "biuf" and name not in special]
-    sheet.types = dict.fromkeys(stored, ColumnType(decimal="," * (sheet.decimal == ",")))
-    sheet.unread, sheet.doubts, sheet.remarks, read = {}, {}, {}, {}
-    others = [name for name in sheet.columns if name not in sheet.types]
-    if others:
-        sample = frame[others[:_SAMPLED_CELLS]].head(max(_SAMPLED_CELLS // len(others), 1))
-        marks = proven_marks(map(quantity, set(sample.to_numpy(object).ravel())))
-        sheet.decimal = "".join(mark for mark in ".," if mark in marks + sheet.decimal)
-    for name in others:
-        sheet.types[name], read[name] = _read_column(sheet, name, known.get(name), choices)
-    for name in _countries(sheet, [name for name in others if name not in known], choices):
+    to_read = [name for name, own in sheet.cells.items() if own.dtype.hasobject or name in special]
+    sheet.types = dict.fromkeys(sheet.cells, ColumnType(decimal="," * (sheet.decimal == ",")))
+    sheet.unread, sheet.doubts, sheet.remarks, numbers = {}, {}, {}, sheet.cells.copy()
+    depth = max(_SAMPLED_CELLS // max(len(to_read), 1), 1)
+    sample = [cell for name in to_read for cell in sheet.cells[name][:depth].tolist()]
+    marks = proven_marks(sample) + sheet.decimal
+    sheet.decimal = "".join(mark for mark in ".," if mark in marks)
+    for name in to_read:
+        plain = None if name in special else _plain_numbers(sheet, name, choices)
+        sheet.types[name], numbers[name] = plain or _read_column(
+            sheet, name, known.get(name), choices
+        )
+    for name in _countries(sheet, [name for name in to_read if name not in known], choices):
         sheet.types[name] = TEXT
-    read = {name: values for name, values in read.items() if sheet.types[name].kind != "text"}
 
-    numeric = pd.Index([name for name in sheet.columns if sheet.types[name].kind != "text"])
-    block = frame[stored] if others else frame
-    # Only pandas' own types have another mark for missing, and looking for it is slow.
-    is_masked = not all(isinstance(dtype, np.dtype) for dtype in block.dtypes.tolist())
-    gaps = {"na_value": np.nan} if is_masked else {}
-    numbers = block.to_numpy(np.float64, copy=not read, **gaps)
-    if read:
-        order = pd.Index([*stored, *read]).get_indexer(numeric)
-        numbers = np.vstack([numbers.T, *read.values()])[order].T
+    numeric = [name for name, own in sheet.types.items() if own.kind != "text"]
+    values = np.array([numbers[name] for name in numeric], float).reshape(-1, sheet.height).T
     codes = [code for code in map(spelling.value_of, choices.missing) if not np.isnan(code)]
     if codes:
-        numbers[np.isin(numbers, codes)] = np.nan
-    sheet.numbers = pd.DataFrame(numbers, frame.index, numeric, copy=False)
+        values[np.isin(values, codes)] = np.nan
+    sheet.set_numbers(numeric, values)
 
 
-def drop_rows(sheet: Sheet, lines: Any, choices: Choices) -> None:
+def drop_rows(sheet: Sheet, gone: Flags, choices: Choices) -> None:
     """Leave out rows that are not data. Their cells may have decided a column's type."""
-    if len(lines):
-        sheet.drop_rows(lines)
+    if gone.all():
+        raise InputError(f"No rows of {sheet.name} are left to read.")
+    if gone.any():
+        kept = np.flatnonzero(~gone)
+        sheet.cells = {name: cells[kept] for name, cells in sheet.cells.items()}
+        sheet.lines = sheet.lines[kept]
+        sheet.names = None if sheet.names is None else sheet.names[kept]
         type_columns(sheet, choices)
 
 
 def require_numbers(sheet: Sheet, choices: Choices) -> None:
     """Refuse what is wrong with the columns that are left, and say how they were read."""
     for name, doubt in sheet.doubts.items():
-        if name in sheet.frame:
+        if name in sheet.cells:
             raise doubt
     unread = {name: words for name, words in sheet.unread.items() if name in sheet.numbers}
-    if any(map(len, unread.values())):
+    if unread:
         raise not_numbers(sheet, unread, choices)
-    sheet.notes += [remark for name, remark in sheet.remarks.items() if name in sheet.frame]
-    by_type, concerned = defaultdict(list), defaultdict[str, list[str]](list)
-    for name in sheet.numbers.columns.tolist():
-        by_type[sheet.types[name]].append(name)
-    for own, names in by_type.items():
+    sheet.notes += [remark for name, remark in sheet.remarks.items() if name in sheet.cells]
+    concerned = defaultdict[str, list[str]](list)
+    for own, names in groupby(sheet.numbers, sheet.types.__getitem__):
+        run = list(names)
         for note in _spelling_notes(own):
-            concerned[note] += names
+            concerned[note] += run
     sheet.notes += [f"{note} in {listing(names, most=3)}." for note, names in concerned.items()]
 
 
-def not_numbers(sheet: Sheet, unread: dict[str, pd.Series], choices: Choices) -> InputError:
+def not_numbers(sheet: Sheet, unread: dict[str, Flags], choices: Choices) -> InputError:
     """The refusal of words among numbers, which names the first."""
-    line, name = min((words.index[0], name) for name, words in unread.items() if len(words))
-    word, count = written(unread[name][line]).strip(), sum(map(len, unread.values()))
-    cell = f"{listing([word])} in {sheet.place(line, name)}"
+    row, name = min((int(words.argmax()), name) for name, words in unread.items())
+    word, count = written(sheet.cells[name][row]).strip(), int(np.sum([*unread.values()]))
+    cell = f"{listing([word])} in {sheet.place(row, name)}"
     also = f", like {counted(count - 1, 'other cell')}" if count > 1 else ""
     answers = {Option("missing", word[:60]): "if it means missing"}
     trained = choices.trained([name]).get(name)
@@ -98,8 +97,8 @@ def not_numbers(sheet: Sheet, unread: dict[str, pd.Series], choices: Choices) ->
         fault = f"doesn't fit the training file{also}: there, the column held {trained}"
         return ask(f"{cell} {fault}.", answers)
     answers[Option("drop", name)] = "to leave the column out"
-    if line == sheet.frame.index[0] and not sheet.headed:
-        answers[Option("header", int(line))] = "if that row names the columns"
+    if row == 0 and not sheet.headed:
+        answers[Option("header", int(sheet.lines[0]))] = "if that row names the columns"
     elif name == sheet.columns[0] and sheet.names is None:
         answers[Option("names", name)] = "if the column names the rows"
     return ask(f"{cell} is not a number{also}.", answers)
@@ -126,15 +125,29 @@ def _countries(sheet: Sheet, columns: list[str], choices: Choices) -> list[str]:
     return [name for name in doubtful if not choices.keeps(name)]
 
 
+def _plain_numbers(sheet: Sheet, name: str, choices: Choices) -> tuple[ColumnType, Floats] | None:
+    """A column of blanks and of numbers that Python reads, unless a point may mark thousands."""
+    cells = sheet.cells[name]
+    if not _PLAIN_NUMBERS.fullmatch(str(cells[0])):
+        return None
+    text = "".join([cell for cell in cells.tolist() if isinstance(cell, str)])
+    european = sheet.separator == ";" or "," in f"{sheet.decimal}{choices.decimal}"
+    if _PLAIN_NUMBERS.fullmatch(text) and not ("." in text and (european or choices.like)):
+        with suppress(ValueError):
+            values = np.where(cells == "", np.nan, cells).astype(float)
+            return _POINTED if "." in text else _NUMBERS, values
+    return None
+
+
 def _read_column(
     sheet: Sheet, name: str, trained: ColumnType | None, choices: Choices
 ) -> tuple[ColumnType, Any]:
     """A column's type and its numbers. Each distinct cell is read once."""
     trained = trained if trained and trained.kind else None
-    column, missing = sheet.frame[name], spelling.MISSING | set(map(keyword, choices.missing))
-    if trained.kind == "text" if trained else _is_plainly_text(column, missing):
+    column, missing = sheet.cells[name], spelling.MISSING | set(map(keyword, choices.missing))
+    if trained.kind == "text" if trained else _is_plainly_text(column) and not choices.missing:
         return trained or TEXT, None
-    codes, found = pd.factorize(column.to_numpy(object), use_na_sentinel=False)
+    codes, found = pd.factorize(column.astype(object), use_na_sentinel=False)
     keys = np.array([keyword(cell) for cell in found], object)
     given = np.array([key not in missing for key in keys])
     cells, values = [*map(spelling.as_cell, found[given])], np.full(len(found), np.nan)
@@ -154,7 +167,7 @@ def _read_column(
         return own, values[codes]
     if not trained and _is_text(values, words, uses, found):
         return TEXT, None
-    sheet.unread[name] = column[words[codes]]
+    sheet.unread[name] = words[codes]
     if trained or not _is_categorical(values, words, uses, found, own):
         return own, values[codes]
     if own.kind == "number":
@@ -163,12 +176,10 @@ def _read_column(
     return TEXT, None
 
 
-def _is_plainly_text(column: pd.Series, missing: frozenset[str]) -> bool:
-    """A million names or sentences need no closer look."""
-    if len(column) < _SAMPLED_CELLS:
-        return False
-    sample = [cell for cell in column.iloc[:: len(column) // 400] if keyword(cell) not in missing]
-    return len(sample) > 100 and set(map(spelling.cell_type, sample)) == {"word"}
+def _is_plainly_text(column: Any) -> bool:
+    """Names or sentences need no closer look. Of a million, a sample is enough."""
+    sample = set(column[:: len(column) // 1_000 + 1].tolist())
+    return all(spelling.cell_type(cell) == "word" for cell in sample)
 
 
 def _is_text(values: Floats, is_word: Flags, uses: Integers, cells: Any) -> bool:
@@ -256,7 +267,7 @@ def _numbers(
     readings = np.array([(n if n and fits(n) else none)[:2] for n in found], float).reshape(-1, 2)
     point, comma = readings[:, 0], readings[:, 1]
     values = np.where(np.isnan(point), comma, point)
-    marks = proven_marks(number for number in found if number and fits(number))
+    marks = proven_marks(compress(cells, ~np.isnan(values)))
     own = ColumnType(unit=unit, decimal=marks if len(marks) == 1 else "")
     unclear = (point != comma) & ~np.isnan(readings).any(axis=1)
     if unclear.any():
@@ -285,10 +296,10 @@ def _mark(sheet: Sheet, name: str, cell: str, proven: str, whole: bool, choices:
             mark = trained if usual == trained else ".,"
     mark = mark or usual
     if len(mark) != 1:
-        line = sheet.frame.index[sheet.frame[name] == cell][0]
+        row = np.argmax(sheet.cells[name] == cell)
         differs = ", and the file is not written as the training file was" if trained else ""
         sheet.doubts[name] = ask(
-            f"{cell.strip()!r} in {sheet.place(line, name)} could have a decimal mark or a mark "
+            f"{cell.strip()!r} in {sheet.place(row, name)} could have a decimal mark or a mark "
             f"between thousands{differs}.",
             {Option("decimal", "."): "for a decimal point", Option("decimal", ","): "for a comma"},
         )

@@ -46,7 +46,9 @@ def _list_roles(sheet: Sheet, choices: Choices) -> Roles | None:
         return find_roles(sheet, replace(choices, kind="features", roles=given))
     if len(sheet.columns) > 4 or titles.titled(sheet.columns, "text"):
         return None
-    if any(sheet.text(c).head(50).str.count(" ").mean() > 1 for c in sheet.text_columns):
+    if any(
+        "".join(sheet.text(c)[:50]).count(" ") > min(sheet.height, 50) for c in sheet.text_columns
+    ):
         return None
     words = titles.titled(sheet.columns, "(word|term|token)(id)?")
     documents = titles.titled(sheet.columns, "(doc|document|file|book)(id|name)?|id")

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 
 from priorscope.errors import InputError, Option
 from priorscope.names import listing, matches, split_lists
@@ -25,13 +25,12 @@ from priorscope.tables.totals import drop_total_columns
 
 def matrices_of(sheet: Sheet, choices: Choices) -> list[Matrix]:
     """The sheet's one matrix, or one for each rater that it names."""
-    if choices.drop and abs(len(sheet.frame) - len(sheet.columns)) <= 2:
+    if choices.drop and abs(sheet.height - len(sheet.columns)) <= 2:
         # Dropping a row or a column first could hide that the table is a square or a triangle.
         with suppress(InputError):
             whole = _of_wide(sheet.copy(), replace(choices, drop=()), [])
-            names = whole.frame.index.tolist()
-            drop = split_lists(choices.drop, names)
-            if whole.paired and all(matches(drop, names)):
+            drop = split_lists(choices.drop, whole.rows)
+            if whole.paired and all(matches(drop, whole.rows)):
                 return [replace(whole, drop=drop)]
     drop = drop_named_columns(sheet, choices)
     sheet, choices = long_ratings(sheet, choices)
@@ -43,8 +42,9 @@ def matrices_of(sheet: Sheet, choices: Choices) -> list[Matrix]:
         untitled = roles.feature and not titles.titled([roles.feature], titles.FEATURE)
         if untitled and not choices.kind and not choices.roles:
             # Nothing says which of a list's two columns of names has the cards.
-            for frame in (matrices[0].frame, matrices[0].frame.T):
-                require_no_piles(frame, sheet)
+            first = matrices[0]
+            require_no_piles(first.values, first.columns, sheet)
+            require_no_piles(first.values.T, first.rows, sheet)
         return matrices
     if choices.kind == "triplets":
         raise ask(
@@ -66,46 +66,40 @@ def _of_wide(sheet: Sheet, choices: Choices, drop: list[str]) -> Matrix:
     text = _set_text_aside(sheet, choices)
     require_numbers(sheet, choices)
     names = numbered_apart(sheet.row_names(), sheet.notes)
-    values = without_infinities(sheet.numbers.to_numpy(), sheet.notes)
-    frame = pd.DataFrame(values, names, sheet.numbers.columns, copy=False)
-    square = as_square(frame, sheet, choices)
-    if square is None:
-        require_no_codes(values, frame.columns, choices, alike=True)
-        if not choices.kind and not sheet.is_array:
-            require_one_table(sheet, text)
-            require_no_piles(frame, sheet)
-    elif (choices.kind or sheet.kind) not in DIRECTED:
-        require_no_codes(square.to_numpy().reshape(-1, 1), [sheet.name], choices, alike=False)
-    return Matrix(
-        frame=frame if square is None else square,
-        sheet=sheet,
-        paired=square is not None,
-        drop=drop,
-        text=pd.DataFrame(text, names, dtype=object) if text else None,
+    values, columns = without_infinities(sheet.values, sheet.notes), list(sheet.numbers)
+    described = {column: dict(zip(names, own, strict=True)) for column, own in text.items()}
+    matrix = Matrix(
+        values=values, rows=names, columns=columns, sheet=sheet, drop=drop, text=described
     )
+    square = as_square(values, names, sheet, choices)
+    if square:
+        values, names = square
+        if (choices.kind or sheet.kind) not in DIRECTED:
+            require_no_codes(values.reshape(-1, 1), [sheet.name], choices, alike=False)
+        return replace(matrix, values=values, rows=names, columns=names, paired=True)
+    require_no_codes(values, columns, choices, alike=True)
+    if not choices.kind and not sheet.is_array:
+        require_one_table(sheet, text)
+        require_no_piles(values, columns, sheet)
+    return matrix
 
 
 def _forgive_diagonal_marks(sheet: Sheet) -> None:
     """A mark such as X or * may stand wherever a row meets the column of its own name."""
     if sheet.names is None or len(sheet.unread) < 3:
         return
-    rows = dict(zip(sheet.names.index, name_keys(pd.Index(sheet.names)), strict=True))
-    keys = name_keys(pd.Index([*sheet.unread]))
-    cells = zip(keys, sheet.unread.values(), strict=True)
-    if all([rows[line] for line in unread.index] == [key] for key, unread in cells):
+    rows = np.array(name_keys(sheet.names.tolist()))
+    marks = zip(name_keys([*sheet.unread]), sheet.unread.values(), strict=True)
+    if all(rows[unread].tolist() == [key] for key, unread in marks):
         sheet.unread = {}
 
 
 def _set_text_aside(sheet: Sheet, choices: Choices) -> dict[str, list[str]]:
     """Columns of words and dates describe the objects. One that is mostly numbers is a feature."""
-    dates = [
-        name for name, own in sheet.types.items() if own.kind == "date" and name in sheet.numbers
-    ]
-    if dates:
-        sheet.numbers = sheet.numbers.drop(columns=dates)
+    sheet.drop_numbers([name for name, own in sheet.types.items() if own.kind == "date"])
     texts = sheet.text_columns
     for name in (name for name in texts if name not in sheet.labels):
-        if name in sheet.unread and sheet.unread[name].nunique() < 5:
+        if name in sheet.unread and len(set(sheet.cells[name][sheet.unread[name]])) < 5:
             raise not_numbers(sheet, {name: sheet.unread[name]}, choices)
         if set(sheet.text(name)) - {""} == {"NO", "SI"} and not COUNTRY_TITLES.search(name):
             raise ask(
@@ -116,8 +110,8 @@ def _set_text_aside(sheet: Sheet, choices: Choices) -> dict[str, list[str]]:
         raise InputError(f"{sheet.name} has no column of numbers beside its names.")
     if texts == sheet.columns:
         raise ask(
-            f"There is no column of numbers: {sheet.place(sheet.frame.index[0], texts[0])} holds "
-            f"{listing([sheet.frame.iat[0, 0]])}. Features must be numbers, or yes and no.",
+            f"There is no column of numbers: {sheet.place(0, texts[0])} holds "
+            f"{listing(sheet.cells[texts[0]][:1])}. Features must be numbers, or yes and no.",
             {Option("kind", "sorts"): "if the cells name piles of cards"},
             USE_RELATIONS,
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -31,9 +32,9 @@ def titles_names(title: str) -> bool:
 
 def take_named_columns(sheet: Sheet, choices: Choices) -> None:
     """Apply `labels` and `names`. A column of labels stays in the table, even if it names rows."""
-    indexed = sheet.names is not None and sheet.title not in sheet.frame
+    indexed = sheet.names is not None and sheet.title not in sheet.cells
     if indexed and any(matches(choices.labels, [sheet.title])):
-        sheet.frame = sheet.frame.assign(**{sheet.title: sheet.names})
+        sheet.cells = sheet.cells | {sheet.title: sheet.names}
     columns, names = sheet.columns, choices.names
     sheet.labels = [*sheet.labels, *columns_named(choices.labels, columns)]
     if names is None and choices.like and choices.like.names:
@@ -74,8 +75,9 @@ def drop_named_columns(sheet: Sheet, choices: Choices) -> list[str]:
     """Apply `drop` to the columns. Returns the names that match none."""
     typed = split_lists(choices.drop, [*sheet.columns, *sheet.row_names()]) if choices.drop else []
     earlier = split_lists(choices.like.drop, sheet.columns) if choices.like else []
-    places, rest = to_drop([*typed, *earlier], sheet.columns, sheet.notes)
-    sheet.drop_columns(sheet.frame.columns[places])
+    columns = sheet.columns
+    places, rest = to_drop([*typed, *earlier], columns, sheet.notes)
+    sheet.drop_columns([columns[place] for place in places])
     return [name for name in rest if name in typed]
 
 
@@ -85,7 +87,7 @@ def drop_named_rows(sheet: Sheet, typed: Sequence[str], choices: Choices) -> lis
     rows, rest = to_drop(typed, names, sheet.notes)
     if rows:
         sheet.name_rows(names, sheet.title)
-        drop_rows(sheet, sheet.frame.index[rows], choices)
+        drop_rows(sheet, np.isin(np.arange(len(names)), rows), choices)
     return rest
 
 
@@ -101,12 +103,11 @@ def name_objects(sheet: Sheet, choices: Choices) -> None:
             if not _is_titled(sheet, column) and sheet.text_columns != sheet.columns[:1]:
                 sheet.notes.append(f"Column {column!r} was read as names.")
             sheet.name_rows_by(column)
-    leading = sheet.numbers.iloc[:, :_SAMPLED_COLUMNS]
-    for column, values in zip(leading.columns.tolist(), leading.to_numpy().T, strict=True):
+    for column, values in list(islice(sheet.numbers.items(), _SAMPLED_COLUMNS)):
         if sheet.headed and column not in sheet.untitled:
             numbering = titles_names(column) and len(values) > 2 and _are_identifiers(values)
         else:
-            leads = column == sheet.columns[0] and not _is_edge_of_square(sheet)
+            leads = column == next(iter(sheet.cells)) and not _is_edge_of_square(sheet)
             numbering = leads and len(values) > 3 and _counts(values)
         if numbering and not choices.keeps(column):
             sheet.notes.append(f"Left out column {column!r}, which numbers the rows.")
@@ -142,7 +143,7 @@ def name_records(sheet: Sheet, choices: Choices) -> None:
         elif numbers is not None and _ID_TITLES.fullmatch(column) and _are_codes(numbers):
             sheet.notes.append(f"{which} holds identifiers, so it was read as text.")
             sheet.labels, sheet.types[column] = [*sheet.labels, column], TEXT
-            sheet.numbers = sheet.numbers.drop(columns=column)
+            sheet.drop_numbers([column])
 
 
 def _is_titled(sheet: Sheet, column: str) -> bool:
@@ -150,20 +151,20 @@ def _is_titled(sheet: Sheet, column: str) -> bool:
 
 
 def _could_name(sheet: Sheet, column: str) -> bool:
-    names = sheet.frame[column].head(_SAMPLED_ROWS).tolist()
+    names = sheet.cells[column][:_SAMPLED_ROWS].tolist()
     return _are_short(names[:100]) and len(set(names)) >= 0.9 * len(names)
 
 
 def _are_short(names: Sequence[object]) -> bool:
-    return bool(np.mean([str(name).count(" ") for name in names] or [0]) < 4)
+    return sum(str(name).count(" ") for name in names) < 4 * len(names)
 
 
 def _likeliest_text(sheet: Sheet) -> str | None:
     """The text column that the header repeats, or else has the most distinct short entries."""
 
     def merit(column: str) -> tuple[bool, bool, bool, bool, float]:
-        names = sheet.text(column)
-        share, mirrored = names[names != ""].nunique() / len(names), mirrors_header(sheet, column)
+        names = sheet.text(column)[:_SAMPLED_ROWS]
+        share, mirrored = len(set(names) - {""}) / len(names), mirrors_header(sheet, column)
         return (
             share > 0.5,
             mirrored,
@@ -173,15 +174,16 @@ def _likeliest_text(sheet: Sheet) -> str | None:
         )
 
     first, texts = sheet.columns[0], sheet.text_columns
-    best = max(texts, key=merit, default=None)
-    if best is None or not merit(best)[0]:
+    merits = {column: merit(column) for column in texts}
+    best = max(merits, key=merits.__getitem__, default=None)
+    if best is None or not merits[best][0]:
         return first if first in texts and sheet.names is None else None
     return None if first not in texts and mirrors_header(sheet, first) else best
 
 
 def _numbers_are_names(sheet: Sheet, choices: Choices) -> bool:
     """Whether a first column of numbers, such as wavelengths, names the rows."""
-    column, values = sheet.columns[0], sheet.numbers.to_numpy()
+    column, values = sheet.columns[0], sheet.values
     if values.shape[1] < 2 or choices.keeps(column):
         return False
     first, rest = values[:, 0], values[:, 1:]
@@ -201,19 +203,19 @@ def _numbers_are_names(sheet: Sheet, choices: Choices) -> bool:
 
 def _is_edge_of_square(sheet: Sheet) -> bool:
     """Whether the first column could be the first object's distances: 0, 1, 2 along a chain."""
-    values = sheet.numbers.to_numpy()
+    values = sheet.values
     square = len(values) == values.shape[1]
     return square and bool((np.isnan(values[0]) | (values[0] == values[:, 0])).all())
 
 
 def mirrors_header(sheet: Sheet, column: str) -> bool:
     """Whether a column holds the other columns' names, as the side of a square does."""
-    if not sheet.headed or len(sheet.frame) > len(sheet.columns):
+    if not sheet.headed or sheet.height > len(sheet.columns):
         return False
     names = set(sheet.text(column))
     titles = set(sheet.columns)
     shared = [name for name in names if name in titles or f"X{name}" in titles]
-    return len(names) == len(sheet.frame) and len(shared) >= max(len(names) - 1, 2)
+    return len(names) == sheet.height and len(shared) >= max(len(names) - 1, 2)
 
 
 def _are_row_numbers(names: list[str]) -> bool:

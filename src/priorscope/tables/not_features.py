@@ -1,7 +1,8 @@
 """Refusing tables that only look like objects by features: card sorts, and raters' tables."""
 
+from collections.abc import Sequence
+
 import numpy as np
-import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import Option
@@ -14,9 +15,9 @@ _SAMPLED = 60
 
 def require_one_table(sheet: Sheet, text: dict[str, list[str]]) -> None:
     """Refuse rows that run through the same names twice or more, with no name of their own."""
-    if sheet.names is not None and sheet.names.is_unique:
+    if sheet.names is not None and len(set(sheet.names)) == sheet.height:
         return
-    filled = sheet.numbers.notna().any(axis=1).to_numpy()
+    filled = ~np.isnan(sheet.values).all(axis=1)
     for cells in (sheet.row_names(), *text.values()):
         names = np.array(cells, object)[filled]
         count = len(set(names))
@@ -28,11 +29,11 @@ def require_one_table(sheet: Sheet, text: dict[str, list[str]]) -> None:
             )
 
 
-def require_no_piles(frame: pd.DataFrame, sheet: Sheet) -> None:
+def require_no_piles(values: Floats, columns: Sequence[str], sheet: Sheet) -> None:
     """Refuse numbers that people seem to have given to piles of cards."""
     by_sorter = bool(titles.titled([sheet.title], titles.RATER))
-    piles = frame.iloc[:_SAMPLED, :_SAMPLED].to_numpy()
-    people = titles.titled(frame.columns[:5], titles.PERSON)
+    piles = values[:_SAMPLED, :_SAMPLED]
+    people = titles.titled(columns[:5], titles.PERSON)
     if _are_piles(piles.T if by_sorter else piles, by_sorter or len(people) > 3):
         raise ask(
             f"The numbers in {sheet.name} could be the piles into which people sorted cards.",
@@ -45,9 +46,11 @@ def require_no_piles(frame: pd.DataFrame, sheet: Sheet) -> None:
 
 def _are_piles(values: Floats, of_people: bool) -> bool:
     """Whether columns agree on which rows are equal, though a larger gap means nothing more."""
-    levels = [np.unique(column[np.isfinite(column)]) for column in values.T]
-    from_one = [len(own) > 2 and own[0] in (0, 1) and (np.diff(own) == 1).all() for own in levels]
-    if min(values.shape) < 4 or len(values) < 6 or np.mean(from_one) < 0.6:
+    ordered = np.sort(values, axis=0)
+    steps = np.nan_to_num(np.diff(ordered, axis=0))
+    unbroken = ((steps == 0) | (steps == 1)).all(axis=0) & (steps.sum(axis=0) > 1)
+    from_one = unbroken & ((ordered[0] == 0) | (ordered[0] == 1))
+    if min(values.shape) < 4 or len(values) < 6 or from_one.mean() < 0.6:
         return False
     first, second = np.triu_indices(len(values), 1)
     gaps = np.abs(values[first] - values[second])

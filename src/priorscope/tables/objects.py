@@ -174,7 +174,7 @@ def objects_of(
     )
     notes = [f"Read {name}: {_described(table)}.", *dict.fromkeys(notes)]
     return replace(
-        table, values=np.array(table.values, order="C"), notes=(*notes,), choices=settled
+        table, values=np.ascontiguousarray(table.values), notes=(*notes,), choices=settled
     )
 
 
@@ -194,9 +194,8 @@ def _notes_of(sheets: list[Sheet]) -> list[str]:
 
 def _as_table(matrix: Matrix, choices: Choices, notes: list[str]) -> ObjectTable:
     """Settle the kind, and complete a triangle of similarities or distances."""
-    values, (rows, columns) = matrix.frame.to_numpy(), matrix.frame.axes
+    values, rows, kind = matrix.values, matrix.rows, choices.kind
     directed = values if matrix.directed is None else matrix.directed
-    text, kind = {} if matrix.text is None else matrix.text, choices.kind
     if not matrix.paired:
         kind = "features"
     elif "pile" in matrix.roles or len(matrix.roles.get("objects", ())) == 3:
@@ -216,10 +215,10 @@ def _as_table(matrix: Matrix, choices: Choices, notes: list[str]) -> ObjectTable
                 notes.append(USE_RELATIONS)
     return ObjectTable(
         values=values,
-        objects=tuple(rows.tolist()),
-        features=tuple(columns.tolist()),
+        objects=tuple(rows),
+        features=tuple(matrix.columns),
         kind=kind,
-        text={c: tuple(text[c].reindex(rows).fillna("")) for c in text} or None,
+        text={c: tuple(own.get(row, "") for row in rows) for c, own in matrix.text.items()} or None,
         raters=matrix.raters or None,
         directed=directed if matrix.paired else None,
         answers=matrix.answers,

@@ -71,17 +71,21 @@ def _share_a_scale(values: Floats, features: Sequence[str], odd: list[int]) -> b
 
 
 def _squares(values: Floats) -> Floats:
-    squares = values / (np.nanmax(np.abs(values)) or 1)
-    squares -= np.median(np.nanmean(squares, axis=0))
-    return np.nan_to_num(np.square(squares, out=squares), copy=False)
+    """About the typical column's mean, and 0 for a missing cell."""
+    squares = values / (np.fmax.reduce(np.abs(values), axis=None) or 1)
+    missing = np.isnan(squares)
+    squares[missing] = 0
+    squares -= np.median(squares.sum(axis=0) / (len(values) - missing.sum(axis=0)))
+    squares[missing] = 0
+    return np.square(squares, out=squares)
 
 
 def _dominant(squares: Floats) -> dict[int, float]:
     """The share of each dominant column. It must also reach beyond all the other columns."""
-    parts, reach = squares.sum(axis=0), squares.max(axis=0)
-    if np.count_nonzero(parts) < 2:
+    parts = squares.sum(axis=0)
+    if np.count_nonzero(parts) < 2 or parts.max() <= _LEAST_SHARE * parts.sum():
         return {}
-    typical = np.quantile(parts[parts > 0], 0.5, method="lower")
+    typical, reach = np.quantile(parts[parts > 0], 0.5, method="lower"), squares.max(axis=0)
     large = (parts > _TIMES_TYPICAL * typical) & (parts > _LEAST_SHARE * parts.sum())
     large &= reach > 1.5 * reach[~large].max()
     return {int(column): parts[column] / parts.sum() for column in np.flatnonzero(large)}

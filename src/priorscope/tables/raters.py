@@ -1,5 +1,6 @@
 """Matching raters' matrices by name, putting them on one scale, and averaging them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -21,12 +22,14 @@ FEWEST_RATINGS = 6  # That show which scale a rater uses.
 class Matrix:
     """One rater's numbers or their mean, with a row for each object."""
 
-    frame: pd.DataFrame
+    values: Floats
+    rows: list[str]
+    columns: list[str]
     sheet: Sheet
-    paired: bool  # Whether the columns are the objects again.
+    paired: bool = False  # Whether the columns are the objects again.
     rater: str = ""  # If the sheet names one.
     drop: Sequence[str] = ()  # What the user drops that has not been found yet.
-    text: pd.DataFrame | None = None
+    text: dict[str, dict[str, str]] = field(default_factory=dict)  # By column, then by row.
     roles: dict[str, list[str]] = field(default_factory=dict)  # If it was a list.
     answers: pd.DataFrame | None = None  # The list itself, with its columns named by role.
     raters: dict[str, Floats] = field(default_factory=dict)
@@ -38,14 +41,14 @@ def averaged(raters: Sequence[Matrix], choices: Choices, notes: list[str]) -> Ma
     first, names = raters[0], distinct([own.rater or own.sheet.name for own in raters])
     for other in raters[1:]:
         _require_alike(first, other)
-    rows, row_places = _union([own.frame.index.tolist() for own in raters])
-    columns, column_places = _union([own.frame.columns.tolist() for own in raters])
+    rows, row_places = _union([own.rows for own in raters])
+    columns, column_places = _union([own.columns for own in raters])
     require_cells(len(raters) * len(rows) * len(columns), "The stack of raters")
     given, filled = np.full((2, len(raters), len(rows), len(columns)), np.nan)
     counted = (choices.kind or first.sheet.kind) in DIRECTED
     for at, own in enumerate(raters):
         # A triangle is only a triangle in its rater's own order.
-        cells, values = np.ix_(row_places[at], column_places[at]), own.frame.to_numpy()
+        cells, values = np.ix_(row_places[at], column_places[at]), own.values
         given[at][cells] = values
         filled[at][cells] = mirrored(values) if first.paired and not counted else values
     notes.append(f"Averaged {len(raters):,} raters over the cells that each gave.")
@@ -58,21 +61,32 @@ def averaged(raters: Sequence[Matrix], choices: Choices, notes: list[str]) -> Ma
     lone = (~np.isnan(filled)).any(axis=2).sum(axis=0) == 1
     if lone.any():
         notes.append(f"Only one rater has {listing(np.array(rows)[lone])}. Check the spelling.")
-    texts = [own.text for own in raters if own.text is not None]
-    lists = [
-        o.answers.assign(rater=n)
-        for n, o in zip(names, raters, strict=True)
-        if o.answers is not None
-    ]
+    text = defaultdict[str, dict[str, str]](dict)
+    for own in reversed(raters):
+        for column, words in own.text.items():
+            text[column] |= {row: word for row, word in words.items() if word}
     return replace(
         first,
-        frame=pd.DataFrame(mean_of(filled), rows, columns),
+        values=mean_of(filled),
+        rows=rows,
+        columns=columns,
         drop=[typed for typed in first.drop if all(typed in own.drop for own in raters)],
-        text=pd.concat(texts).replace("", None).groupby(level=0).first() if texts else None,
-        answers=pd.concat(lists, ignore_index=True) if lists else None,
+        text=text,
+        answers=_joined(raters, names),
         raters=dict(zip(names, filled, strict=True)),
         directed=mean_of(given),
     )
+
+
+def _joined(raters: Sequence[Matrix], names: Sequence[str]) -> pd.DataFrame | None:
+    """Every rater's list, end to end."""
+    lists = {
+        n: own.answers for n, own in zip(names, raters, strict=True) if own.answers is not None
+    }
+    if not lists:
+        return None
+    whose = np.repeat(np.array([*lists], object), [len(own) for own in lists.values()])
+    return pd.concat(lists.values(), ignore_index=True).assign(rater=whose)
 
 
 def mean_of(stack: Floats) -> Floats:
@@ -123,13 +137,13 @@ def _require_alike(first: Matrix, other: Matrix) -> None:
         return
     both = f"{first.sheet.name} and {other.sheet.name}"
     nameless = any(own.sheet.names is None and not own.sheet.headed for own in (first, other))
-    sides = zip(first.frame.axes, other.frame.axes, strict=True)
+    sides = ((first.rows, other.rows), (first.columns, other.columns))
     if first.paired != other.paired:
         square, table = (first.sheet, other.sheet) if first.paired else (other.sheet, first.sheet)
         fault = f"{square.name} compares objects with each other and {table.name} doesn't"
     elif first.roles and other.roles:
         return
-    elif nameless and first.frame.shape != other.frame.shape:
+    elif nameless and first.values.shape != other.values.shape:
         fault = f"{both} differ in size and have no names to match by"
     elif any(set(map(fold, mine)).isdisjoint(map(fold, theirs)) for mine, theirs in sides):
         fault = f"{both} name different rows or columns"

@@ -1,6 +1,7 @@
 """A table whose rows are cases and whose columns may hold numbers or categories."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -63,26 +64,15 @@ def records_of(sheets: Sequence[Sheet], choices: Choices, *, screen: bool = True
         raise InputError(f"No columns of {sheet.name} are left to read.")
     require_numbers(sheet, choices)
 
-    numeric, texts = sheet.numbers.columns.tolist(), sheet.text_columns
-    frame, given = sheet.numbers.reset_index(drop=True), sheet.numbers.to_numpy()
-    is_complete = np.isfinite(given).all()
-    values = given if is_complete else without_infinities(given, sheet.notes)
-    if values is not given:
-        frame = pd.DataFrame(values, columns=numeric)
+    values = without_infinities(sheet.values, sheet.notes)
+    numeric, texts = list(sheet.numbers), sheet.text_columns
     accepted = require_no_codes(values, numeric, choices, alike=False) if screen else []
-    for name in mentioning(numeric[:200], "date|datum"):
-        if sheet.types[name].kind == "number" and frame[name].dropna().between(20e3, 60e3).all():
-            sheet.notes.append(f"Column {name!r} may hold serial dates, which count from 1900.")
-    missing = 0 if is_complete else np.count_nonzero(np.isnan(values))
+    index = _index(sheet)
+    frame, missing = pd.DataFrame(values, index, numeric, copy=False), np.isnan(values).sum()
     if texts:
-        text = pd.DataFrame({name: _categories(sheet, name, choices) for name in texts})
+        text = pd.DataFrame({name: _categories(sheet, name, choices) for name in texts}, index)
         frame = pd.concat([frame, text], axis=1)[sheet.columns]
         missing += text.isna().to_numpy().sum()
-    frame.index = pd.RangeIndex(1, len(frame) + 1)
-    if sheet.names is not None:
-        ready = sheet.names.is_unique and sheet.names.ne("").all()
-        names = sheet.names if ready else distinct(sheet.row_names())
-        frame.index = pd.Index(names).rename(sheet.title or None)
     types = {name: sheet.types[name] for name in sheet.columns}
     of_text = f" (text in {listing(texts)})" if texts else ""
     read = (
@@ -102,7 +92,17 @@ def records_of(sheets: Sequence[Sheet], choices: Choices, *, screen: bool = True
             columns=types,
             like=None,
         ),
-        names=None if sheet.names is None else sheet.names.set_axis(frame.index),
+        names=None if sheet.names is None else pd.Series(sheet.names, index, dtype=object),
+    )
+
+
+def _index(sheet: Sheet) -> pd.Index:
+    if sheet.names is None:
+        return pd.RangeIndex(1, sheet.height + 1)
+    used = set(sheet.names.tolist())
+    ready = len(used) == sheet.height and "" not in used
+    return pd.Index(
+        sheet.names if ready else distinct(sheet.row_names()), object, name=sheet.title or None
     )
 
 
@@ -130,14 +130,16 @@ def require_cases(records: Records) -> None:
 
 def _categories(sheet: Sheet, name: str, choices: Choices) -> Any:
     """A column of text, with one spelling for each category."""
-    codes, cells = pd.factorize(sheet.frame[name].to_numpy(object), use_na_sentinel=False)
+    codes, cells = pd.factorize(sheet.cells[name].astype(object), use_na_sentinel=False)
     texts = [tidy(t) if len(t) <= _LONGEST_CATEGORY else t.strip() for t in map(written, cells)]
     missing, own = MISSING_ANYWHERE.union(choices.missing), sheet.types[name]
     if len(texts) <= _MOST_COMPARED:
-        uses = pd.Series(np.bincount(codes)).groupby(np.array(texts, object), sort=False).sum()
-        uses = uses[~uses.index.isin(missing)]
-        usual = usual_spellings(uses.index.tolist(), uses.tolist(), own.words)
-        merged = {old: new for old, new in zip(uses.index, usual, strict=True) if old != new}
+        uses = Counter[str]()
+        for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+            if text not in missing:
+                uses[text] += count
+        usual = usual_spellings([*uses], [*uses.values()], own.words)
+        merged = {old: new for old, new in zip(uses, usual, strict=True) if old != new}
         if merged:
             examples = ", ".join(f"{old!r} as {new!r}" for old, new in list(merged.items())[:3])
             sheet.notes.append(f"Spellings in column {name!r} were merged: {examples}.")

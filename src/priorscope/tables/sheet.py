@@ -1,12 +1,16 @@
-"""A DataFrame of cells with notes: what every file, array or DataFrame first becomes."""
+"""Columns of cells with notes: what every file, array or DataFrame first becomes."""
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from priorscope.arrays import Flags, Floats, Integers, Texts
 from priorscope.errors import InputError
 from priorscope.names import distinct, listing, tidy
 from priorscope.tables.cells import as_cell, written
@@ -14,24 +18,26 @@ from priorscope.tables.choices import ColumnType
 
 MAX_CELLS = 100_000_000
 
-_SIMPLE_WORD = "[-0-9A-Za-z_]*"
+_SIMPLE_WORDS = re.compile("[-0-9A-Za-z_]*")
 
 
 @dataclass(kw_only=True, eq=False)
 class Sheet:
-    """The columns of `frame` hold numbers or cells, and its index is each row's line in the source.
+    """Each column of `cells` is an array of numbers, or of Python's strings and floats.
 
-    `type_columns` fills in the last five fields. Columns that are not in `numbers` are text. What
+    They are plain arrays since, on a small table, pandas' overhead would be most of the work.
+    `type_columns` fills in the last six fields. Columns that are not in `numbers` are text. What
     is wrong with a column waits in `unread` and `doubts`, since the column may never be used.
     """
 
     name: str
-    frame: pd.DataFrame
+    cells: dict[str, Any]
+    lines: Integers  # Each row's number in the source.
     notes: list[str] = field(default_factory=list)
     headed: bool = True  # Whether the columns' names are the user's, not our numbering.
     untitled: Collection[str] = ()  # Columns whose header cell was blank.
     captions: dict[str, str] = field(default_factory=dict)  # The words just below the header.
-    names: pd.Series | None = None  # The rows' names.
+    names: Texts | None = None  # The rows' names.
     title: str = ""  # What the source calls the names, or the values.
     labels: Sequence[str] = ()  # Columns that are text, whatever they hold.
     saved_beside: Sequence[str] = ()  # Those of them that were vectors beside a matrix.
@@ -39,85 +45,94 @@ class Sheet:
     is_network: bool = False  # If so, it is a square with no margins.
     objects_in_columns: bool = False
     kind: str | None = None  # What the format is for, if it is for pairs of objects.
-    sparse: Any = None  # A sparse matrix in place of `frame`, for a reader that asks for one.
+    sparse: Any = None  # A sparse matrix in place of `cells`, for a reader that asks for one.
     row_word: str = "row"
     separator: str | None = None
     decimal: str = ""  # The marks that the table's numbers prove.
 
-    numbers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    values: Floats = field(default_factory=lambda: np.empty((0, 0)))  # Rows by `numbers`.
+    numbers: dict[str, Floats] = field(default_factory=dict)
     types: dict[str, ColumnType] = field(default_factory=dict)
-    unread: dict[str, pd.Series] = field(default_factory=dict)  # Words among a column's numbers.
+    unread: dict[str, Flags] = field(default_factory=dict)  # Rows with a word among numbers.
     doubts: dict[str, InputError] = field(default_factory=dict)
     remarks: dict[str, str] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[str]:
-        return self.frame.columns.tolist()
+        return list(self.cells)
 
     @property
     def text_columns(self) -> list[str]:
-        numeric = set(self.numbers.columns.tolist())
-        return [column for column in self.columns if column not in numeric]
+        return [column for column in self.cells if column not in self.numbers]
+
+    @property
+    def height(self) -> int:
+        return len(self.lines)
 
     def copy(self) -> "Sheet":
-        return replace(self, notes=[*self.notes], unread={**self.unread})
+        return replace(self, notes=[*self.notes])
 
-    def place(self, line: int, column: str) -> str:
+    def place(self, row: int | np.integer, column: str) -> str:
         """Where a cell is, for a message."""
-        named = f" ({self.names[line]!r})" if self.names is not None and self.names[line] else ""
-        return f"{self.row_word} {line}{named}, column {column!r} of {self.name}"
+        named = f" ({self.names[row]!r})" if self.names is not None and self.names[row] else ""
+        return f"{self.row_word} {self.lines[row]}{named}, column {column!r} of {self.name}"
 
-    def text(self, column: str) -> pd.Series:
+    def text(self, column: str) -> Texts:
         """A column as tidy text."""
-        cells = self.frame[column]
-        # Long columns of names that pandas parsed are checked at once, and others cell by cell.
-        words = cells.str if isinstance(cells.dtype, pd.StringDtype) and not cells.hasnans else None
-        if words is not None and (words.isalnum().all() or words.fullmatch(_SIMPLE_WORD).all()):
+        cells = self.cells[column]
+        is_text = pd.api.types.infer_dtype(cells, skipna=False) == "string"
+        if is_text and _SIMPLE_WORDS.fullmatch("".join(cells.tolist())):
             return cells
-        codes, found = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
+        codes, found = pd.factorize(cells, use_na_sentinel=False)
         # A column of whole numbers with a gap is often saved as floats.
-        texts = [tidy(written(cell)) for cell in found]
+        texts = [tidy(written(cell)) for cell in found.astype(object)]
         texts = [t[:-2] if t.endswith(".0") and t[:-2].isdecimal() else t for t in texts]
-        return pd.Series(np.array(texts, object)[codes], cells.index, dtype=object)
+        return np.array(texts, object)[codes]
 
     def row_names(self) -> list[str]:
         """The rows' names, or their numbers where they have none."""
-        names = [""] * len(self.frame) if self.names is None else self.names.tolist()
-        first = min(self.frame.index[0], 1)
+        names = [""] * self.height if self.names is None else self.names.tolist()
+        first = min(self.lines[0], 1)
         return names if all(names) else [name or str(at) for at, name in enumerate(names, first)]
 
-    def name_rows(self, names: Sequence[str], title: str = "") -> None:
-        self.names, self.title = cell_column(names, self.frame.index), title
+    def name_rows(self, names: Sequence[str] | Texts, title: str = "") -> None:
+        self.names, self.title = np.asarray(names, object), title
 
     def name_rows_by(self, column: str) -> None:
-        self.names, self.title = self.text(column), "" if column in self.untitled else column
+        self.name_rows(self.text(column), "" if column in self.untitled else column)
         self.drop_columns([column])
 
-    def drop_columns(self, columns: Collection[str]) -> None:
-        if len(columns):
-            self.frame = self.frame.drop(columns=columns)
-        present = [name for name in columns if name in self.numbers]
-        if present:
-            self.numbers = self.numbers.drop(columns=present)
+    def set_numbers(self, columns: Iterable[str], values: Floats) -> None:
+        self.values, self.numbers = values, dict(zip(columns, values.T, strict=True))
 
-    def drop_rows(self, lines: Any) -> None:
-        if len(lines) == len(self.frame):
-            raise InputError(f"No rows of {self.name} are left to read.")
-        self.frame, self.numbers = self.frame.drop(lines), self.numbers.drop(lines)
-        self.names = None if self.names is None else self.names.drop(lines)
+    def drop_numbers(self, columns: Collection[str]) -> None:
+        """Make these columns text."""
+        if any(column in self.numbers for column in columns):
+            kept = ~is_among(self.numbers, set(columns))
+            self.set_numbers(compress(self.numbers, kept), self.values[:, kept])
+
+    def drop_columns(self, columns: Collection[str]) -> None:
+        self.cells = self.cells.copy()
+        for column in columns:
+            del self.cells[column]
+        self.drop_numbers(columns)
 
     def transposed(self) -> "Sheet":
         """Rows as columns, with their cells as they were written."""
-        if not self.columns:
+        if not self.cells:
             raise InputError(f"{self.name} has names but no data.")
-        cells = self.frame.to_numpy().T
-        lines, columns = np.arange(len(cells)) + 1, numbered_apart(self.row_names(), self.notes)
-        frame = pd.DataFrame(cells, lines, columns, dtype=cells.dtype)
-        turned = replace(self, frame=frame, headed=self.names is not None, names=None)
+        columns = numbered_apart(self.row_names(), self.notes)
+        cells = dict(zip(columns, np.array([*self.cells.values()]).T, strict=True))
+        turned = replace(self, cells=cells, lines=np.arange(len(self.cells)) + 1, names=None)
         turned.labels, turned.untitled, turned.row_word = (), (), "case"
+        turned.headed = self.names is not None
         if self.headed:
             turned.name_rows(self.columns, self.title)
         return turned
+
+
+def is_among(cells: Iterable[Any], words: Container[Any]) -> Flags:
+    return np.fromiter(map(words.__contains__, cells), bool)
 
 
 def numbered_apart(names: Sequence[str], notes: list[str]) -> list[str]:
@@ -178,39 +193,50 @@ def as_sheet(data: Any, name: str | None = None, first: int = 0) -> Sheet:
     if data.ndim > 2 or not data.size:
         raise InputError(f"Expected rows and columns, but {name} has the shape {data.shape}.")
     require_cells(data.size, name)
-    given = pd.DataFrame(data, copy=False)
-    kinds = [dtype.kind for dtype in given.dtypes.tolist()]
-    if "c" in kinds:
-        raise InputError(f"There are complex numbers in {name}. Take their real part or size.")
-    notes: list[str] = []
-    titles = [label or str(place) for place, label in enumerate(_labels(given.columns))]
-    frame = given.set_axis(numbered_apart(titles, notes), axis=1)
-    frame.index = pd.RangeIndex(first, first + len(frame))
-    textual = [
-        title
-        for title, kind in zip(frame.columns.tolist(), kinds, strict=True)
-        if kind not in "biuf"
-    ]
-    for title in textual:
-        values = frame[title].astype(object)
-        frame[title] = cell_column(map(as_cell, values.where(values.notna(), None)), frame.index)
-    headed, named = (
+    if type(data) is np.ndarray and data.dtype.kind in "biuf":
+        columns = {str(at): own for at, own in enumerate(data.reshape(len(data), -1).T)}
+        lines = first + np.arange(len(data))
+        return Sheet(name=name, cells=columns, lines=lines, headed=False, is_array=True)
+    return _of_frame(pd.DataFrame(data, copy=False), name, first)
+
+
+def _of_frame(frame: pd.DataFrame, name: str, first: int) -> Sheet:
+    sheet = Sheet(name=name, cells={}, lines=first + np.arange(len(frame)))
+    titles = [label or str(place) for place, label in enumerate(_labels(frame.columns))]
+    sheet.headed, named = (
         axis.name is not None or not axis.equals(pd.RangeIndex(len(axis)))
-        for axis in (given.columns, given.index)
+        for axis in (frame.columns, frame.index)
     )
-    sheet = Sheet(name=name, frame=frame, notes=notes, headed=headed)
-    sheet.is_array = not headed and not textual
+    sheet.is_array = not sheet.headed
+    for title, cells in zip(numbered_apart(titles, sheet.notes), columns_of(frame), strict=True):
+        if cells.dtype.kind == "c":
+            raise InputError(f"There are complex numbers in {name}. Take their real part or size.")
+        if cells.dtype == object:
+            sheet.is_array = False
+            cells = np.array([*map(as_cell, np.where(pd.isna(cells), "", cells))], object)
+        sheet.cells[title] = cells
     if named:
-        sheet.name_rows(_labels(given.index), str(given.index.name or ""))
+        sheet.name_rows(_labels(frame.index), str(frame.index.name or ""))
     return sheet
 
 
-def cell_column(cells: Iterable[Any], lines: pd.Index) -> pd.Series:
-    return pd.Series(list(cells), lines, dtype=object)
+def columns_of(frame: pd.DataFrame) -> list[Any]:
+    """An array for each column. Those of one type are taken together, as there may be thousands."""
+    by_type, columns = defaultdict(list), dict[int, Any]()
+    for place, dtype in enumerate(frame.dtypes.tolist()):
+        by_type[dtype].append(place)
+    for dtype, places in by_type.items():
+        block = frame.take(places, axis=1)
+        if dtype.kind not in "biufc":
+            values = block.to_numpy(object)
+        elif isinstance(dtype, np.dtype):
+            values = block.to_numpy()
+        else:
+            values = block.to_numpy(float, na_value=np.nan)
+        columns.update(zip(places, values.T, strict=True))
+    return [columns[place] for place in range(len(columns))]
 
 
 def _labels(index: pd.Index) -> list[str]:
-    if index.dtype.kind in "iu":
-        return list(map(str, index.tolist()))
     parts = (label if isinstance(label, tuple) else (label,) for label in index.tolist())
     return [tidy(" ".join(map(written, part))) for part in parts]

@@ -2,10 +2,10 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError, Option
@@ -16,23 +16,26 @@ from priorscope.tables.sheet import Sheet
 MAX_PAIRED_OBJECTS = 5_000
 
 
-def as_square(frame: pd.DataFrame, sheet: Sheet, choices: Choices) -> pd.DataFrame | None:
-    """A sheet's labelled numbers as objects by objects, if they show that or the kind says so."""
-    kind = choices.kind or sheet.kind
+# The values, and the objects that both sides name.
+Square = tuple[Floats, list[str]]
+
+
+def as_square(values: Floats, rows: list[str], sheet: Sheet, choices: Choices) -> Square | None:
+    """A sheet's numbers as objects by objects, if they show that or the kind says so."""
+    kind, square = choices.kind or sheet.kind, None
     if kind == "features":
         return None
-    square = None
-    if sheet.headed and sheet.names is not None and max(frame.shape) <= 2 * min(frame.shape):
-        square = _by_names(frame, sheet.notes)
+    if sheet.headed and sheet.names is not None and max(values.shape) <= 2 * min(values.shape):
+        square = _by_names(values, rows, sheet)
         if square is None and kind in DIRECTED:
-            square = _cross_tabulated(frame, sheet, choices.absent)
-    square = _by_numbers(frame, sheet, kind) if square is None else square
-    if square is not None:
-        require_pairable(len(square), sheet.name)
+            square = _cross_tabulated(values, rows, sheet, choices.absent)
+    square = square or _by_numbers(values, rows, sheet, kind)
+    if square:
+        require_pairable(len(square[1]), sheet.name)
     elif kind:
         raise ask(
             f"{sheet.name} is neither a square, a triangle nor a list of pairs: it has "
-            f"{len(frame):,} rows and {frame.shape[1]:,} columns of numbers.",
+            f"{len(values):,} rows and {values.shape[1]:,} columns of numbers.",
             {
                 Option("drop"): "for columns that are not objects",
                 Option("roles", "objects=A,B"): "to name a list's two columns of objects",
@@ -113,25 +116,37 @@ def is_symmetric(values: Floats) -> bool:
     return bool(np.abs(asymmetry).max() < 1e-6 or nearly)
 
 
-def name_keys(names: pd.Index) -> list[str]:
+def name_keys(names: Sequence[str]) -> list[str]:
     """Names in a form that both sides share: R heads "434" as "X434", and "a b" as "a.b"."""
-    return [
-        *distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names.tolist()])
-    ]
+    return [*distinct([re.sub(r"^x(?=\d)|\.0$|\W", "", fold(name)) or name for name in names])]
 
 
-def _cross_tabulated(frame: pd.DataFrame, sheet: Sheet, absent: str | None) -> pd.DataFrame | None:
+def _by_key(names: Sequence[str]) -> dict[str, str]:
+    return dict(zip(name_keys(names), names, strict=True))
+
+
+def _aligned(values: Floats, sides: Sequence[Any], keys: Any, fill: float = np.nan) -> Floats:
+    """The square over these `keys`, of which the two `sides` of `values` may each lack some."""
+    padded = np.full(np.add(values.shape, 1), fill)
+    padded[:-1, :-1] = values
+    places = ({key: at for at, key in enumerate(side)} for side in sides)
+    return padded[np.ix_(*([own.get(key, -1) for key in keys] for own in places))]
+
+
+def _cross_tabulated(
+    values: Floats, names: list[str], sheet: Sheet, absent: str | None
+) -> Square | None:
     """Counts whose sides differ, as when one who never wins has no row, made square."""
-    rows, columns = (pd.Index(name_keys(side)) for side in frame.axes)
-    every, lacking = rows.union(columns, sort=False), rows.symmetric_difference(columns, sort=False)
-    if not len(lacking) or 2 * len(lacking) >= len(every):
+    sides = names, list(sheet.numbers)
+    rows, columns = map(_by_key, sides)
+    every = rows | columns | rows
+    lacking = [name for key, name in every.items() if key not in rows or key not in columns]
+    if not lacking or 2 * len(lacking) >= len(every):
         return None
-    names = dict(zip([*columns, *rows], [*frame.columns, *frame.index], strict=True))
-    who = listing(names[key] for key in lacking)
+    who = listing(lacking)
     # pandas' crosstab and R's table sort both sides, and leave no row or column empty.
     sortings = (str, str.casefold, lambda name: (len(name), name))
-    ordered = any(all([*side] == sorted(side, key=key) for side in frame.axes) for key in sortings)
-    values = frame.to_numpy()
+    ordered = any(all(side == sorted(side, key=key) for side in sides) for key in sortings)
     filled = values.any(axis=0).all() and values.any(axis=1).all() and not (values % 1).any()
     if absent is None and not (ordered and filled):
         raise ask(
@@ -140,18 +155,16 @@ def _cross_tabulated(frame: pd.DataFrame, sheet: Sheet, absent: str | None) -> p
         )
     fill = np.nan if absent == "missing" else 0.0
     sheet.notes.append(f"Only one side has {who}, so their other cells are {absent or 'zero'}.")
-    square = pd.DataFrame(values, rows, columns).reindex(every, columns=every, fill_value=fill)
-    return square.rename(index=names, columns=names)
+    return _aligned(values, (rows, columns), every, fill), list(every.values())
 
 
-def _by_names(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame | None:
+def _by_names(values: Floats, names: list[str], sheet: Sheet) -> Square | None:
     """Align columns with rows of the same name."""
-    (count, width), values = frame.shape, frame.to_numpy()
+    count, width = values.shape
     if not 2 <= count <= width + 1 or _is_flush_left(_core(values)):
         return None
-    rows, columns = name_keys(frame.index), name_keys(frame.columns)
-    own = dict(zip(rows, frame.index, strict=True))
-    above = dict(zip(columns, frame.columns, strict=True))
+    own, above = _by_key(names), _by_key(list(sheet.numbers))
+    rows, columns = list(own), list(above)
     # R leaves out a triangle's empty row and column: rows B to E, columns A to D.
     shapes = (rows[:-1], rows[1:], rows), (columns[:-1], columns[1:], columns)
     overlap = any(len(a) > 1 and a == b for a in shapes[0] for b in shapes[1])
@@ -159,35 +172,34 @@ def _by_names(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame | None:
         own = (own | above if rows[0] not in above else above) | own
     elif not own.keys() <= above.keys():
         return None
-    square = pd.DataFrame(values, rows, columns).reindex(index=list(own), columns=list(own))
+    square = _aligned(values, (rows, columns), own)
     extra = [name for key, name in above.items() if key not in own]
     if extra:
-        if not is_symmetric(square.to_numpy()) or _off_diagonal(square.to_numpy()).std() == 0:
+        if not is_symmetric(square) or _off_diagonal(square).std() == 0:
             return None
-        notes.append(f"Left out columns that name no row: {listing(extra)}.")
-    return pd.DataFrame(square.to_numpy(), list(own.values()), list(own.values()))
+        sheet.notes.append(f"Left out columns that name no row: {listing(extra)}.")
+    return square, list(own.values())
 
 
-def _by_numbers(frame: pd.DataFrame, sheet: Sheet, kind: str | None) -> pd.DataFrame | None:
+def _by_numbers(given: Floats, rows: list[str], sheet: Sheet, kind: str | None) -> Square | None:
     """Take columns to be the rows in the same order, if the numbers look it."""
-    named = sheet.names is not None
-    values = _restored_triangle(frame.to_numpy(), sheet, kind)
+    named, values = sheet.names is not None, _restored_triangle(given, sheet, kind)
     if values is None:
-        values = frame.to_numpy()
+        values = given
         if len(values) != values.shape[1]:
             return None
         if named and sheet.headed:
-            _require_matching_names(frame, sheet.name)
+            _require_matching_names(values, rows, sheet)
         if not (kind or _looks_paired(values, labelled_apart=named and sheet.headed)):
             return None
-    sides = [(frame.index, named), (frame.columns, sheet.headed)]
-    fitting = [names.tolist() for names, real in sides if real and len(names) == len(values)]
+    sides = [(rows, named), (list(sheet.numbers), sheet.headed)]
+    fitting = [names for names, real in sides if real and len(names) == len(values)]
     if len(fitting) == 2:
         sheet.notes.append("The columns were taken to be the rows, in the same order.")
-    first = int(frame.index[0] != "0")
-    names = fitting[0] if fitting else [str(place + first) for place in range(len(values))]
-    side = pd.Index(names, object)
-    return pd.DataFrame(values, side, side) if fitting or not named else None
+    if fitting:
+        return values, fitting[0]
+    first = int(rows[0] != "0")
+    return None if named else (values, [str(place + first) for place in range(len(values))])
 
 
 def _looks_paired(values: Floats, labelled_apart: bool) -> bool:
@@ -206,15 +218,19 @@ def _looks_paired(values: Floats, labelled_apart: bool) -> bool:
     return zero_half and not few_values and not labelled_apart and len(values) > 3
 
 
-def _require_matching_names(frame: pd.DataFrame, name: str) -> None:
+def _require_matching_names(values: Floats, names: list[str], sheet: Sheet) -> None:
     """Refuse a square whose two sides mostly have the same names, but in another order."""
-    rows, columns = pd.Index(name_keys(frame.index)), pd.Index(name_keys(frame.columns))
-    shared = rows.isin(columns)
-    if shared.mean() > 0.5 and not ((rows == columns)[shared].all() and is_symmetric(frame.values)):
+    rows, columns = _by_key(names), _by_key(list(sheet.numbers))
+    only_rows = [name for key, name in rows.items() if key not in columns]
+    only_columns = [name for key, name in columns.items() if key not in rows]
+    in_order = all(
+        row == column for row, column in zip(rows, columns, strict=True) if row in columns
+    )
+    if len(only_rows) < len(rows) / 2 and not (in_order and is_symmetric(values)):
         raise ask(
-            f"The rows and columns of {name} mostly have the same names, but only rows have "
-            f"{listing(frame.index[~shared])} and only columns have "
-            f"{listing(frame.columns[~columns.isin(rows)])}. Check the spelling.",
+            f"The rows and columns of {sheet.name} mostly have the same names, but only rows have "
+            f"{listing(only_rows)} and only columns have {listing(only_columns)}. Check the "
+            "spelling.",
             {Option("kind", "features"): "if the columns are not the objects"},
         )
 

@@ -6,56 +6,66 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Flags, Floats, Texts
 from priorscope.errors import Option
 from priorscope.names import fold, listing, matches, split_lists
 from priorscope.tables.cells import written
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.sheet import Sheet
 
-_TOTAL = r"totals?|totaal|totale|gesamt|summe|sums?|合计|合計|итого"
+_TOTALS = (
+    "total",
+    "totals",
+    "sum",
+    "sums",
+    "totaal",
+    "totale",
+    "gesamt",
+    "summe",
+    "合计",
+    "合計",
+    "итого",
+)
 _STATISTICS: dict[str, tuple[Any, ...]] = {
-    f"{_TOTAL}|all|overall": (np.nansum, np.nanmean),
-    "means?|average|avg": (np.nanmean,),
+    **dict.fromkeys([*_TOTALS, "all", "overall"], (np.nansum, np.nanmean)),
+    **dict.fromkeys(["mean", "means", "average", "avg"], (np.nanmean,)),
+    **dict.fromkeys(["sd", "std", "stdev"], (np.nanstd, partial(np.nanstd, ddof=1))),
+    **dict.fromkeys(["count", "n"], (lambda values, axis: np.isfinite(values).sum(axis),)),
     "median": (np.nanmedian,),
-    "sd|std|stdev": (np.nanstd, partial(np.nanstd, ddof=1)),
     "min": (np.nanmin,),
     "max": (np.nanmax,),
-    "count|n": (lambda values, axis: np.isfinite(values).sum(axis),),
 }
 _SEARCHED = 6  # Rows or columns, from the end.
 _COMPARED = 100  # Rows or columns that are enough for a first look.
 _MOST_AVERAGED = 1_000  # Rows, for a mean under any name.
 
 
-def total_rows(sheet: Sheet, choices: Choices) -> list[int]:
-    """The lines of totals and means at the foot or head of a table."""
-    lines, texts = sheet.frame.index, sheet.text_columns
-    worded = texts or sheet.unread or sheet.names is not None
-    if sheet.is_array or sheet.is_network or len(lines) < 3 or not worded:
-        return []
-    labels = {row: _label(sheet, lines[row], texts) for row in _ends(len(lines))}
+def total_rows(sheet: Sheet, choices: Choices) -> Flags:
+    """Which rows are totals or means, at the foot or head of a table."""
+    totals, texts = np.zeros(sheet.height, bool), _texts(sheet)
+    if sheet.is_array or sheet.is_network or sheet.height < 3 or not (texts or sheet.unread):
+        return totals
+    labels = {row: _label(sheet, row, texts) for row in _ends(sheet.height)}
     labels = {row: own for row, own in _suspects(labels).items() if not _is_category(sheet, own)}
-    proven = _summaries(sheet.numbers.to_numpy(), labels, sheet, choices)
+    totals[_summaries(sheet.values, labels, sheet, choices)] = True
     for row, label in labels.items():
-        place = f"{sheet.row_word} {lines[row]}"
-        if row in proven:
+        place = f"{sheet.row_word} {sheet.lines[row]}"
+        if totals[row]:
             sheet.notes.append(f"Left out the totals or statistics in {place} ({label!r}).")
-        elif re.fullmatch(_TOTAL, _key(label)) and any(c.is_unique for c in _holding(sheet, label)):
+        elif _key(label) in _TOTALS and any(label in c and len(set(c)) == len(c) for c in texts):
             # Among categories, "total" may be one more.
             _require_settled(label, f"in {place} of {sheet.name} is not the sum", choices)
-    return [lines[row] for row in proven]
+    return totals
 
 
 def drop_total_columns(sheet: Sheet, choices: Choices) -> None:
     """Leave out totals and means of the other columns."""
-    names = sheet.numbers.columns
+    names = list(sheet.numbers)
     if sheet.headed and not sheet.is_network and len(names) > 2:
         labels = _suspects({at: names[at] for at in _ends(len(names))})
         labels = {at: name for at, name in labels.items() if _key(name) not in ("count", "n")}
-        proven = names[_summaries(sheet.numbers.to_numpy().T, labels, sheet, choices)].tolist()
+        proven = [names[at] for at in _summaries(sheet.values.T, labels, sheet, choices)]
         if proven:
             sheet.notes.append(f"Left out column {listing(proven)}, which sums up the others.")
         sheet.drop_columns(proven)
@@ -92,24 +102,31 @@ def _is_statistic(label: str, values: Floats, others: Floats) -> bool:
     """Whether `values`, (C,), are the statistic of `others`, (R, C), that their label names."""
     count = np.count_nonzero(np.isfinite(values) & (np.isfinite(others).sum(axis=0) > 1))
     # Someone called Max may have the top score, so one agreement proves only a total or a mean.
-    sure = count > (not re.fullmatch(f"{_TOTAL}|mean|average", _key(label)))
+    sure = count > (_key(label) not in (*_TOTALS, "mean", "average"))
     return bool(sure and _agrees(values, others, _statistics(label)))
 
 
 def _is_sum(values: Floats, others: Floats, named: bool) -> bool:
     """Whether `values` are the sums of `others`, and that is too unlikely to be chance."""
-    if not (np.abs(values) > np.fmax.reduce(np.abs(others[-_COMPARED:]))).any():
+    # A first look at a part rules out nearly every row.
+    width = 2 + _COMPARED**2 // len(others)
+    own, above = values[:width], others[:, :width]
+    gaps = np.abs(own - np.nansum(above, axis=0)) - 1e-9 * np.abs(own)
+    if (gaps > 0.03 * np.fmax.reduce(np.abs(above)))[np.isfinite(above).sum(axis=0) > 1].any():
         return False
     beyond = np.count_nonzero(np.abs(values) > np.fmax.reduce(np.abs(others)))
     unlikely = not named or (beyond + np.isfinite(values).sum() > 5 and len(others) > 3)
-    return bool(unlikely and _agrees(values, others, [np.nansum], rounded=False))
+    return bool(beyond and unlikely and _agrees(values, others, [np.nansum], rounded=False))
 
 
 def _is_mean(values: Floats, others: Floats) -> bool:
     """Only fractions that stand nowhere else tell, in columns that vary more than rounding does."""
     if not 3 < len(others) <= _MOST_AVERAGED:
         return False
-    varied = np.fmax.reduce(others) >= np.fmin.reduce(others) + 1
+    low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+    if ((values < low - 0.05) | (values > high + 0.05))[low < high].any():
+        return False
+    varied = high >= low + 1
     telling = varied & (values > np.floor(values)) & (values != others).all(axis=0)
     return bool(telling.sum() >= 5 and _agrees(values, others, [np.nanmean]))
 
@@ -144,26 +161,25 @@ def _ends(count: int) -> list[int]:
     return [0, *range(max(count - _SEARCHED, 2), count)]
 
 
-def _label(sheet: Sheet, line: int, texts: list[str]) -> str:
+def _texts(sheet: Sheet) -> list[Texts]:
+    """The rows' names, and the first columns of text."""
+    names = [] if sheet.names is None else [sheet.names]
+    return names + [sheet.cells[column] for column in sheet.text_columns[:_SEARCHED]]
+
+
+def _label(sheet: Sheet, row: int, texts: list[Texts]) -> str:
     """A row's name, or else its first word."""
-    words = [] if sheet.names is None else [sheet.names[line]]
-    words += [unread[line] for unread in sheet.unread.values() if line in unread.index]
-    words += [sheet.frame.at[line, column] for column in texts[:_SEARCHED]]
-    words = [word.strip() for word in map(written, words) if word.strip()]
-    return next((word for word in words if _statistics(word)), "".join(words[:1]))
+    unread = [sheet.cells[column] for column, rows in sheet.unread.items() if rows[row]]
+    columns = unread + texts if sheet.names is None else texts[:1] + unread + texts
+    words = [*filter(None, (written(cells[row]).strip() for cells in columns))]
+    return next(filter(_statistics, words), "".join(words[:1]))
 
 
 def _is_category(sheet: Sheet, label: str) -> bool:
     """Whether other rows have this label too, here or in the training file."""
     trained = any(label in own.words for own in sheet.types.values())
-    repeated = any(own.eq(label).sum() > 1 for own in _holding(sheet, label))
+    repeated = any(np.count_nonzero(own == label) > 1 for own in _texts(sheet))
     return bool(label) and (trained or repeated)
-
-
-def _holding(sheet: Sheet, label: str) -> list[pd.Series]:
-    """The columns of names or text that have this label."""
-    columns = [sheet.names, *(sheet.frame[column] for column in sheet.text_columns)]
-    return [own for own in columns if own is not None and own.eq(label).any()]
 
 
 def _key(label: str) -> str:
@@ -171,5 +187,4 @@ def _key(label: str) -> str:
 
 
 def _statistics(label: str) -> tuple[Any, ...]:
-    key = _key(label)
-    return next((found for words, found in _STATISTICS.items() if re.fullmatch(words, key)), ())
+    return _STATISTICS.get(_key(label), ())

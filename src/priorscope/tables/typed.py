@@ -34,7 +34,7 @@ def _turned(sheet: Sheet, choices: Choices) -> Sheet:
     if any(column not in sheet.unread for column in sheet.numbers):
         texts = sheet.text_columns
         words = [
-            c for c in texts if c in sheet.labels or "number" not in map(cell_type, sheet.frame[c])
+            c for c in texts if c in sheet.labels or "number" not in map(cell_type, sheet.cells[c])
         ]
         if words:
             sheet.notes.append(f"Not read as data, being text or labels: {listing(words)}.")

@@ -3,6 +3,7 @@
 from priorscope.errors import InputError, Option
 from priorscope.names import fold, listing, split_lists
 from priorscope.tables import titles
+from priorscope.tables.cells import is_filled
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.lists.compared import find_choice, find_compared
 from priorscope.tables.lists.described import find_single_object, require_unlisted
@@ -36,7 +37,7 @@ def find_roles(sheet: Sheet, choices: Choices) -> Roles | None:
     if len(roles.objects) == 2 and roles.choice and choices.kind not in LINKS:
         # The odd one may have a column of its own, beside the two that were left together.
         chosen = sheet.text(roles.choice)
-        if not any(chosen.eq(sheet.text(side)).any() for side in roles.objects):
+        if not any((chosen == sheet.text(side)).any() for side in roles.objects):
             roles.objects.append(roles.choice)
 
     if len(roles.objects) == 3:
@@ -57,7 +58,7 @@ def find_value(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
     if "value" in choices.roles or roles.pile or len(roles.objects) == 3:
         return roles.value
     numeric = [c for c in roles.unused(sheet) if c in sheet.numbers or c in sheet.unread]
-    numeric = [c for c in numeric if c not in sheet.labels and sheet.text(c).ne("").any()]
+    numeric = [c for c in numeric if c not in sheet.labels and any(map(is_filled, sheet.cells[c]))]
     likely = [c for c in numeric if not is_bookkeeping(c) and c not in sheet.untitled]
     if choices.kind in LINKS:
         return wins_each_way(roles, likely) or count_columns(sheet, roles, likely)
@@ -85,8 +86,8 @@ def _could_be_list(sheet: Sheet, choices: Choices) -> bool:
     first = sheet.columns[0]
     if sheet.text_columns == [first] and len(sheet.columns) > 12 and not choices.kind:
         # A name for each row, and then only numbers, is the plainest table of all.
-        return not sheet.frame[first].is_unique
-    if sheet.names is not None and len(sheet.frame) <= len(sheet.columns) + 1:
+        return levels_of(sheet, first) < sheet.height
+    if sheet.names is not None and sheet.height <= len(sheet.columns) + 1:
         return set(sheet.columns).isdisjoint(sheet.names)
     return not any(mirrors_header(sheet, column) for column in {first, *sheet.text_columns})
 

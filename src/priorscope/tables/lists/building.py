@@ -1,12 +1,11 @@
 """From a list with roles to each rater's matrix."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorscope.arrays import Floats, Integers
+from priorscope.arrays import Floats, Integers, Texts
 from priorscope.errors import InputError, Option
 from priorscope.names import counted, listing
 from priorscope.tables import titles
@@ -19,7 +18,9 @@ from priorscope.tables.lists.outcomes import chosen_sides, link_counts
 from priorscope.tables.lists.roles import LINKS, Roles, levels_of
 from priorscope.tables.lists.tallies import (
     SIDES,
+    Answers,
     Shape,
+    by_rater,
     of_links,
     of_norms,
     of_ratings,
@@ -28,7 +29,7 @@ from priorscope.tables.lists.tallies import (
     of_values,
 )
 from priorscope.tables.raters import FEWEST_RATINGS, Matrix, to_one_scale
-from priorscope.tables.sheet import MAX_CELLS, Sheet, require_cells
+from priorscope.tables.sheet import MAX_CELLS, Sheet, is_among, require_cells
 from priorscope.tables.squares import require_pairable
 
 _UNLISTED = {"zero": 0.0, "missing": np.nan}
@@ -38,68 +39,67 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
     """A matrix for each rater. `drop` may name a rater, or any other cell of the rows to go."""
     drop = keep_rows_of_data(sheet, roles, choices, drop)
     require_no_meaning_left(sheet, roles, choices)
+    roles.rater = roles.rater or _untitled_rater(sheet, roles, choices)
     answers, objects = _answers(sheet, roles, choices)
     if roles.feature:
-        answers["feature"], columns = numbered(sheet.text(roles.feature))
+        answers["feature"], columns = numbered(_names(sheet, roles.feature, choices))
         require_cells(len(objects) * len(columns), sheet.name)
     else:
         columns = objects
         require_pairable(len(objects), sheet.name)
     what, gather = _kind_of_list(sheet, roles, choices, answers)
-    sheet.notes.append(f"Read {counted(len(answers), 'row')} as {what}: {_described(roles)}.")
+    sheet.notes.append(f"Read {counted(sheet.height, 'row')} as {what}: {_described(roles)}.")
     if roles.unused(sheet):
         sheet.notes.append(f"Left out of the list: {listing(roles.unused(sheet))}.")
-    unnamed = _untitled_raters(sheet, roles)
     sheet.drop_columns([column for column in sheet.columns if column not in roles.value])
     require_numbers(sheet, choices)
-    require_no_codes(sheet.numbers.to_numpy(), roles.value, choices, alike=False)
+    require_no_codes(sheet.values, roles.value, choices, alike=False)
 
-    shape, raters = (len(objects), len(columns)), dict(list(answers.groupby("rater", sort=False)))
-    if len(raters) * np.prod(shape) > MAX_CELLS / 2:
+    shape, raters = (len(objects), len(columns)), by_rater(answers)
+    if len(raters) * shape[0] * shape[1] > MAX_CELLS / 2:
         # There is no room for each rater's own matrix.
-        _rescale(answers, answers["rater"], sheet, choices)
-        raters = {"": answers}
-    elif unnamed is not None:
-        _rescale(answers, unnamed, sheet, choices)
-        raters = {"": answers}
-    named = _with_names(answers, objects, columns)
+        raters = {"": _on_one_scale(answers, raters, sheet, choices)}
     return [
         Matrix(
-            frame=pd.DataFrame(gather(own, shape), objects, columns),
+            values=gather(own, shape),
+            rows=objects,
+            columns=columns,
             sheet=sheet,
             paired=not roles.feature,
-            rater=str(rater) if len(raters) > 1 else "",
+            rater=rater if len(raters) > 1 else "",
             drop=drop,
             roles=roles.to_dict(),
-            answers=named.loc[own.index],
+            answers=_with_names(own, objects, columns),
         )
         for rater, own in raters.items()
     ]
 
 
-def _untitled_raters(sheet: Sheet, roles: Roles) -> list[str] | None:
-    """With no rater named, the cells of the column that best tells repeated questions apart."""
-    keys, rows = [*roles.objects, *filter(None, [roles.feature])], len(sheet.frame)
-    if roles.rater or not roles.value or levels_of(sheet, *keys) > 0.6 * rows:
+def _untitled_rater(sheet: Sheet, roles: Roles, choices: Choices) -> str | None:
+    """The column with the fewest levels that tells apart the ratings of one question."""
+    keys, rows = [*roles.objects, *filter(None, [roles.feature])], sheet.height
+    if not roles.value or choices.kind in DIRECTED or levels_of(sheet, *keys) > 0.6 * rows:
         return None
     columns = sorted(roles.unused(sheet), key=lambda column: levels_of(sheet, column))
     columns = [column for column in columns if levels_of(sheet, column) <= rows / FEWEST_RATINGS]
-    apart = (column for column in columns if levels_of(sheet, *keys, column) >= 0.9 * rows)
-    return next((sheet.text(column).tolist() for column in apart), None)
+    return next((c for c in columns if levels_of(sheet, *keys, c) >= 0.9 * rows), None)
 
 
-def _rescale(answers: pd.DataFrame, raters: Any, sheet: Sheet, choices: Choices) -> None:
-    """Put the ratings on one scale, where the raters get no matrices of their own."""
-    if "value" in answers and choices.kind not in DIRECTED:
-        given = dict(list(answers["value"].groupby(np.array(raters))))
-        ratings = [own.to_numpy() for own in given.values()]
-        for at, (slope, shift) in to_one_scale(ratings, [*given], choices, sheet.notes).items():
-            answers.loc[[*given.values()][at].index, "value"] = ratings[at] * slope + shift
+def _on_one_scale(
+    answers: Answers, raters: dict[str, Answers], sheet: Sheet, choices: Choices
+) -> Answers:
+    if "value" not in answers or choices.kind in DIRECTED:
+        return answers
+    names, values = list(raters), answers["value"].copy()
+    ratings = [own["value"] for own in raters.values()]
+    for at, (slope, shift) in to_one_scale(ratings, names, choices, sheet.notes).items():
+        values[answers["rater"] == names[at]] = ratings[at] * slope + shift
+    return answers | {"value": values}
 
 
-def numbered(names: pd.Series) -> tuple[Integers, list[str]]:
+def numbered(names: Texts) -> tuple[Integers, list[str]]:
     """A number for each name, however it is spelled, and the name for each number."""
-    codes, spellings = pd.factorize(np.array(names, object))
+    codes, spellings = pd.factorize(names)
     usual = usual_spellings(spellings.tolist(), np.bincount(codes).tolist())
     merged, kept = pd.factorize(np.array(usual, object))
     return merged[codes], kept.tolist()
@@ -109,66 +109,67 @@ def _described(roles: Roles) -> str:
     return "; ".join(f"{role} in {listing(own)}" for role, own in roles.to_dict().items())
 
 
-def _with_names(answers: pd.DataFrame, objects: list[str], features: list[str]) -> pd.DataFrame:
+def _with_names(answers: Answers, objects: list[str], features: list[str]) -> pd.DataFrame:
     sides = dict.fromkeys([*SIDES, "odd"], objects) | {"feature": features}
     names = {c: np.array(own, object)[answers[c]] for c, own in sides.items() if c in answers}
-    named = answers.assign(**names)
-    return named if "second" in named else named.rename(columns={"first": "object"})
+    titles = {} if "second" in answers else {"first": "object"}
+    return pd.DataFrame({titles.get(role, role): own for role, own in (answers | names).items()})
 
 
-def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[pd.DataFrame, list[str]]:
+def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[Answers, list[str]]:
     """The list with its objects as numbers, and their names."""
-    names = pd.DataFrame({column: sheet.text(column) for column in roles.objects})
-    for column in [*roles.objects, *filter(None, [roles.feature])]:
-        _require_names(sheet, column, choices)
-    if choices.kind in LINKS or names.shape[1] != 2:
-        codes, objects = numbered(pd.Series(names.to_numpy(object).ravel(), dtype=object))
-        places = codes.reshape(names.shape)
+    names = np.array([_names(sheet, column, choices) for column in roles.objects])
+    if choices.kind in LINKS or len(names) != 2:
+        codes, objects = numbered(names.T.ravel())
+        places = codes.reshape(-1, len(names)).T
     else:
         places, objects = _in_triangle_order(names)
-    answers = pd.DataFrame(places, columns=SIDES[: len(roles.objects)])
-    answers.insert(0, "rater", sheet.text(roles.rater).tolist() if roles.rater else "")
+    raters = sheet.text(roles.rater) if roles.rater else np.full(sheet.height, "", object)
+    answers: Answers = {"rater": raters, **dict(zip(SIDES, places, strict=False))}
     for role in ("group", "pile"):
         if getattr(roles, role):
-            answers[role] = sheet.text(getattr(roles, role)).tolist()
+            answers[role] = sheet.text(getattr(roles, role))
     if roles.value:
-        answers["value"] = sheet.numbers[roles.value[0]].to_numpy()
+        answers["value"] = sheet.numbers[roles.value[0]]
     return answers, objects
 
 
-def _require_names(sheet: Sheet, column: str, choices: Choices) -> None:
+def _names(sheet: Sheet, column: str, choices: Choices) -> Texts:
     """Refuse a blank or a mark such as "?" for a name. Among initials, NA is one more."""
     names = sheet.text(column)
-    initials = {"NA"} if names.str.len().eq(2).all() else set()
-    marks = [mark for mark in MISSING_ANYWHERE - initials if not mark or not choices.keeps(mark)]
-    lacking = names[names.isin(marks)]
-    if len(lacking):
-        mark = lacking.iloc[0]
-        answers = {Option("missing", mark): "to leave out such rows"}
-        answers |= {Option("keep", mark): "if that is a name"} if mark else {}
-        raise ask(f"A row lacks a name in {sheet.place(lacking.index[0], column)}.", answers)
+    used = set(names)
+    initials = {"NA"} if set(map(len, used)) == {2} else set()
+    marks = {
+        mark for mark in used & MISSING_ANYWHERE - initials if not mark or not choices.keeps(mark)
+    }
+    if marks:
+        row = is_among(names, marks).argmax()
+        answers = {Option("missing", names[row]): "to leave out such rows"}
+        answers |= {Option("keep", names[row]): "if that is a name"} if names[row] else {}
+        raise ask(f"A row lacks a name in {sheet.place(row, column)}.", answers)
+    return names
 
 
-def _in_triangle_order(names: pd.DataFrame) -> tuple[Integers, list[str]]:
+def _in_triangle_order(names: Texts) -> tuple[Integers, list[str]]:
     """Number objects down the first column, or down the second if that gives a lower triangle."""
-    codes, objects = numbered(pd.Series(names.to_numpy(object).T.ravel(), dtype=object))
-    places = codes.reshape(2, -1).T
-    order = pd.unique(places.T[::-1].ravel())
+    codes, objects = numbered(names.ravel())
+    places = codes.reshape(2, -1)
+    order = pd.unique(places[::-1].ravel())
     options = [(places, objects), (np.argsort(order)[places], [objects[code] for code in order])]
-    triangles = (own for own in options if np.ptp(np.sign(np.diff(own[0]))) < 2)
+    triangles = (own for own in options if np.ptp(np.sign(own[0][1] - own[0][0])) < 2)
     return next(triangles, options[0])
 
 
 def _kind_of_list(
-    sheet: Sheet, roles: Roles, choices: Choices, answers: pd.DataFrame
-) -> tuple[str, Callable[[pd.DataFrame, Shape], Floats]]:
+    sheet: Sheet, roles: Roles, choices: Choices, answers: Answers
+) -> tuple[str, Callable[[Answers, Shape], Floats]]:
     """What the list is, and the function that gives a rater's matrix. Completes the `answers`."""
     if roles.feature:
         unlisted = _unlisted_features(sheet, roles, choices, answers)
         return "objects and features", lambda own, shape: of_norms(own, shape, unlisted)
     if roles.pile:
         _require_one_pile(sheet, answers)
-        numbers = pd.to_numeric(answers["pile"], errors="coerce").to_numpy(float)
+        numbers = pd.to_numeric(answers["pile"], errors="coerce").astype(float)
         require_no_codes(numbers[:, None], [roles.pile], choices, alike=False)
         sheet.title = "similarity"
         return "card sorts", of_sorts
@@ -180,7 +181,7 @@ def _kind_of_list(
         unlisted = _UNLISTED[choices.absent or "zero"]
         return "links", lambda own, shape: of_links(own, shape, unlisted)
     if choices.kind == "confusion":
-        answers["value"] = answers.get("value", 1.0)
+        answers["value"] = answers.get("value", np.ones(sheet.height))
         return "responses to stimuli", lambda own, shape: of_values(own, shape, 0.0, summed=True)
     if not roles.value or roles.choice or choices.kind in ("sorts", "triplets"):
         raise ask(
@@ -196,13 +197,12 @@ def _kind_of_list(
     return "pairs", lambda own, shape: of_ratings(own, shape, unlisted)
 
 
-def _unlisted_features(
-    sheet: Sheet, roles: Roles, choices: Choices, answers: pd.DataFrame
-) -> float:
+def _unlisted_features(sheet: Sheet, roles: Roles, choices: Choices, answers: Answers) -> float:
     """Norms list only what an object has, whereas a list of ratings has gaps."""
-    answers["value"] = values = answers.get("value", pd.Series(1.0, answers.index))
-    listed = len(answers[["first", "feature"]].drop_duplicates())
-    complete = listed == answers["first"].nunique() * answers["feature"].nunique()
+    answers["value"] = values = answers.get("value", np.ones(sheet.height))
+    objects, features = answers["first"], answers["feature"]
+    width = features.max() + 1
+    complete = len(np.unique(objects * width + features)) == (objects.max() + 1) * width
     rated = titles.mentioning(roles.value, "rating|response|score|judge?ment")
     if choices.absent:
         meaning = choices.absent
@@ -222,20 +222,21 @@ def _unlisted_features(
     return _UNLISTED[meaning]
 
 
-def _require_one_pile(sheet: Sheet, answers: pd.DataFrame) -> None:
-    placed = answers.drop_duplicates(["rater", "first", "pile"])
+def _require_one_pile(sheet: Sheet, answers: Answers) -> None:
+    rows = pd.DataFrame(answers)
+    placed = rows.drop_duplicates(["rater", "first", "pile"])
     again = placed.duplicated(["rater", "first"])
     if again.any():
         raise ask(
-            f"The card in {sheet.row_word} {sheet.frame.index[again.idxmax()]} of {sheet.name} is "
+            f"The card in {sheet.row_word} {sheet.lines[again.idxmax()]} of {sheet.name} is "
             "already in another pile.",
             {Option("roles", "rater=COLUMN"): "to say whose sort each row belongs to"},
         )
-    if answers["pile"].groupby(answers["rater"]).nunique().sum() == len(answers):
+    if not rows.duplicated(["rater", "pile"]).any():
         raise InputError(f"Each pile in {sheet.name} has one row. Give each card a row of its own.")
 
 
-def _odd_ones(sheet: Sheet, roles: Roles, choices: Choices, answers: pd.DataFrame) -> Integers:
+def _odd_ones(sheet: Sheet, roles: Roles, choices: Choices, answers: Answers) -> Integers:
     """If the choice is of the closer to a reference, the odd one is the one that was not chosen."""
     chosen = chosen_sides(sheet, roles, choices)
     anchors = titles.mentioning(roles.objects, titles.ANCHOR)
@@ -248,4 +249,4 @@ def _odd_ones(sheet: Sheet, roles: Roles, choices: Choices, answers: pd.DataFram
                 f"No one chose from column {roles.objects[never[0]]!r} of {sheet.name}. If the "
                 "choice is of the object closer to it, title that column 'reference'."
             )
-    return answers[list(SIDES)].to_numpy()[np.arange(len(chosen)), chosen]
+    return np.choose(chosen, [answers[side] for side in SIDES])

@@ -5,10 +5,9 @@ from collections import Counter
 from itertools import combinations, pairwise
 
 import numpy as np
-import pandas as pd
 
 from priorscope.errors import Option
-from priorscope.names import fold, listing, tidy
+from priorscope.names import fold, listing
 from priorscope.tables import titles
 from priorscope.tables.cells import MISSING_ANYWHERE
 from priorscope.tables.choices import Choices, ask
@@ -17,8 +16,8 @@ from priorscope.tables.sheet import Sheet
 from priorscope.tables.titles import is_bookkeeping, mentioning, titled
 
 # What stands between the names in one cell: JSON, Python, HTML, and people's own marks.
-_JOINTS = [r'", ?"|[\[\]"]', r"', ?'|[\[\]()']", r"<[^>]*>", r" (?:vs\.?|and|-) |[|;+&]"]
-_JOINTS += [r"[\[\](),]", "-", "/", "_", "[ ?]"]
+_MARKS = [r'", ?"|[\[\]"]', r"', ?'|[\[\]()']", r"<[^>]*>", r" (?:vs\.?|and|-) |[|;+&]"]
+_JOINTS = [re.compile(mark) for mark in [*_MARKS, r"[\[\](),]", "-", "/", "_", "[ ?]"]]
 _MOST_UNTITLED = 6  # Columns, among which two of numbers are looked for as objects.
 
 
@@ -52,7 +51,8 @@ def _without_choice(sheet: Sheet, roles: Roles, columns: list[str]) -> list[str]
     if len(columns) > 2 and answers:
         return [column for column in columns if column != answers[0]]
     *objects, last = columns or [""]
-    if len(objects) > 1 and sheet.frame[objects].eq(sheet.frame[last], axis=0).any(axis=1).all():
+    chosen = [sheet.cells[side] == sheet.cells[last] for side in objects]
+    if len(objects) > 1 and np.any(chosen, axis=0).all():
         roles.choice = roles.choice or last
         return objects
     return columns
@@ -63,11 +63,11 @@ def _sharing_names(sheet: Sheet, free: list[str], loosely: bool) -> list[str]:
     texts = [column for column in free if column not in sheet.numbers]
     if len(texts) < 2:
         return []
-    names = {c: set(map(fold, set(sheet.text(c).unique()) - MISSING_ANYWHERE)) for c in texts}
+    names = {c: set(map(fold, set(sheet.text(c)) - MISSING_ANYWHERE)) for c in texts}
 
     def share(first: str, second: str) -> bool:
         both, either = names[first] & names[second], names[first] | names[second]
-        recur = max(len(names[first]), len(names[second])) < len(sheet.frame)
+        recur = max(len(names[first]), len(names[second])) < sheet.height
         plainly = recur and len(either) > 2 and len(both) >= (len(either) - 2) / 2
         return bool(both) and (loosely or plainly)
 
@@ -92,9 +92,9 @@ def _unannounced(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
         return []
     if not any(column in sheet.numbers for column in free[:2]):
         return free[:2] if choices.kind in LINKS else []
-    ends = np.sort(sheet.numbers.reindex(columns=free[:2]).to_numpy(), axis=1)
-    if len(ends) < (4 if counted else 6) or not np.isfinite(ends).all() or (ends % 1).any():
+    if sheet.height < (4 if counted else 6) or not _are_whole(sheet, free[:2]):
         return []
+    ends = np.sort([sheet.numbers[column] for column in free[:2]], axis=0).T
     if choices.kind in (None, "triplets") and _never_tie(sheet, free):
         return free
     # Unless the user says so, the rows must be one triangle, which features are not by chance.
@@ -105,14 +105,19 @@ def _unannounced(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
     return free[:2] if are_pairs else []
 
 
+def _are_whole(sheet: Sheet, columns: list[str]) -> bool:
+    numbers = (sheet.numbers.get(column, np.nan) for column in columns)
+    return all((np.isfinite(own) & (np.floor(own) == own)).all() for own in numbers)
+
+
 def _never_tie(sheet: Sheet, columns: list[str]) -> bool:
     """Whether columns draw on the same numbers and yet never agree, as features would by chance."""
-    cells = sheet.numbers.reindex(columns=columns).to_numpy()
-    if not np.isfinite(cells).all() or (cells % 1).any() or len(np.unique(cells)) < 6:
+    cells = [sheet.numbers[column] for column in columns] if _are_whole(sheet, columns) else []
+    if len(np.unique(cells)) < 6:
         return False
-    for first, second in combinations(cells.T, 2):
+    for first, second in combinations(cells, 2):
         uses = Counter(second.tolist())
-        expected = sum(uses[number] for number in first.tolist()) / len(cells)
+        expected = sum(uses[number] for number in first.tolist()) / sheet.height
         shared = len(uses.keys() & set(first)) > 0.6 * len({*first, *second})
         if (first == second).any() or expected < 6 or not shared:
             return False
@@ -126,18 +131,23 @@ def _unpacked(sheet: Sheet, roles: Roles, choices: Choices) -> list[str]:
     valued = choices.kind or len(measures) < 2 or mentioning(measures, *titles.RATING)
     for column in (c for c in free if c not in sheet.numbers and not is_bookkeeping(c)):
         cells = sheet.text(column)
-        parts = names_in_cells(cells.unique().tolist())
+        parts = names_in_cells(list(dict.fromkeys(cells)))
         if parts and (valued or are_plainly_pairs(parts)):
-            names = pd.DataFrame(parts).T.reindex(cells, fill_value="").set_axis(cells.index)
-            names.columns = [f"{column} {side + 1}" for side in names]
-            sheet.frame = sheet.frame.drop(columns=column).join(names.astype(object))
-            return names.columns.tolist()
+            blank = [""] * max(map(len, parts.values()))
+            sides = np.array([parts.get(cell, blank) for cell in cells], object).T
+            names = {f"{column} {number}": side for number, side in enumerate(sides, 1)}
+            sheet.drop_columns([column])
+            sheet.cells |= names
+            return list(names)
     return []
 
 
 def names_in_cells(cells: list[str]) -> dict[str, list[str]]:
     """The two or three names in each cell, if the cells combine a few names in many ways."""
-    return next(filter(None, (_split(cells, joint) for joint in _JOINTS)), {})
+    last = cells[-50:]
+    joints = (joint for joint in _JOINTS if joint.search("\n".join(last)))
+    joints = (joint for joint in joints if len([*filter(joint.search, last)]) > 5)
+    return next(filter(None, (_split(cells, joint) for joint in joints)), {})
 
 
 def are_plainly_pairs(parts: dict[str, list[str]], repeats: bool = False) -> bool:
@@ -147,10 +157,8 @@ def are_plainly_pairs(parts: dict[str, list[str]], repeats: bool = False) -> boo
     return worded and sizes == {2}
 
 
-def _split(cells: list[str], joint: str) -> dict[str, list[str]]:
-    if len(cells) < 6 or sum(bool(re.search(joint, cell)) for cell in cells[-50:]) < 6:
-        return {}
-    parts = {cell: [*filter(None, map(tidy, re.split(joint, cell)))] for cell in cells}
+def _split(cells: list[str], joint: re.Pattern[str]) -> dict[str, list[str]]:
+    parts = {cell: [*filter(None, map(str.strip, joint.split(cell)))] for cell in cells}
     [(usual, _)] = Counter(map(len, parts.values())).most_common(1)
     full = {cell: own for cell, own in parts.items() if len(own) == usual}
     stocks = [set(side) for side in zip(*full.values(), strict=True)]

@@ -64,7 +64,7 @@ def _is_pile(sheet: Sheet, roles: Roles, column: str) -> bool:
 
 def _cross(sheet: Sheet, first: str, second: str, rater: list[str]) -> bool:
     """Whether each of two columns recurs with several of the other, and a row is such a pair."""
-    pairs, rows = levels_of(sheet, first, second), len(sheet.frame)
+    pairs, rows = levels_of(sheet, first, second), sheet.height
     recur = pairs >= 1.5 * levels_of(sheet, first) and pairs >= 1.1 * levels_of(sheet, second)
     listed = levels_of(sheet, first, second, *rater) >= 0.9 * rows or len(sheet.columns) <= 3
     return recur and (listed or bool(titled([second], f"{titles.FEATURE}|{titles.RATER}")))
@@ -78,9 +78,11 @@ def require_unlisted(sheet: Sheet, roles: Roles, choices: Choices) -> None:
     measures = [c for c in sheet.numbers if not is_bookkeeping(c) and c != roles.rater]
     of_pairs = len(measures) == 1 and mentioning(measures, "(dis)?sim(ilarity)?") and others
     numbered = False
-    if len(others) == 2 and others[0] in sheet.numbers and len(sheet.frame) >= 12:
-        in_runs = sheet.frame[first].ne(sheet.frame[first].shift()).sum() == levels_of(sheet, first)
-        once = levels_of(sheet, first, others[0]) == len(sheet.frame)
+    if len(others) == 2 and others[0] in sheet.numbers and sheet.height >= 12:
+        in_runs = 1 + (sheet.cells[first][1:] != sheet.cells[first][:-1]).sum() == levels_of(
+            sheet, first
+        )
+        once = levels_of(sheet, first, others[0]) == sheet.height
         numbered = in_runs and once and repeats(sheet, others[0]) and repeats(sheet, first)
     several = roles.rater and levels_of(sheet, roles.rater) > 1
     if choices.roles or of_pairs or several or numbered:

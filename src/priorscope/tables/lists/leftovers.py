@@ -1,6 +1,7 @@
 """The rows of a list that are not data, and the columns that are left without a role."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,9 @@ from priorscope.tables.choices import Choices, ask
 from priorscope.tables.columns import drop_rows, not_numbers
 from priorscope.tables.lists.assigning import find_value
 from priorscope.tables.lists.outcomes import DRAWN
-from priorscope.tables.lists.roles import LINKS, Roles, determines, repeats
+from priorscope.tables.lists.roles import LINKS, Roles, determines, levels_of, repeats
 from priorscope.tables.naming import to_drop
-from priorscope.tables.sheet import Sheet
+from priorscope.tables.sheet import Sheet, is_among
 
 _MOST_CATEGORIES = 12
 _NOT_COUNTED = re.compile(r"practi[cs]e|training|warm.?up|catch|attention|filler|exclu", re.I)
@@ -26,24 +27,26 @@ def keep_rows_of_data(sheet: Sheet, roles: Roles, choices: Choices, drop: list[s
     """Leave out the rows that the user drops, and those with no question or no answer."""
     dropped, drop = _dropped_rows(sheet, roles, drop)
     blanks = MISSING_ANYWHERE if len(roles.objects) > 1 else [""]
-    names = pd.DataFrame({column: sheet.text(column) for column in roles.objects})
-    idle = names.isin(blanks).all(axis=1) | names.isin(choices.missing).any(axis=1)
-    drop_rows(sheet, sheet.frame.index[dropped | idle], choices)
+    names = [sheet.text(column) for column in roles.objects]
+    idle = np.all([is_among(own, blanks) for own in names], axis=0)
+    if choices.missing:
+        idle |= np.any([is_among(own, choices.missing) for own in names], axis=0)
+    drop_rows(sheet, dropped | idle, choices)
 
     roles.value = find_value(sheet, roles, choices)
     for column in roles.value:
         if column not in sheet.numbers:
-            words = sheet.unread.get(column, sheet.frame[column])
+            words = sheet.unread.get(column, np.ones(sheet.height, bool))
             raise not_numbers(sheet, {column: words}, choices)
     asked = roles.pile or (roles.choice if len(roles.objects) == 3 else None)
-    unanswered = pd.Series(False, sheet.frame.index)
+    unanswered = np.zeros(sheet.height, bool)
     if asked:
         missing = MISSING.union(map(keyword, choices.missing))
-        unanswered = sheet.text(asked).str.casefold().isin(missing)
+        unanswered = is_among(map(str.casefold, sheet.text(asked)), missing)
     elif roles.value and not roles.feature and choices.kind not in LINKS:
-        unread = sheet.frame.index.isin(sheet.unread.get(roles.value[0], pd.Series()).index)
-        unanswered = sheet.numbers[roles.value[0]].isna() & ~unread
-    drop_rows(sheet, sheet.frame.index[unanswered], choices)
+        value = roles.value[0]
+        unanswered = np.isnan(sheet.numbers[value]) & ~sheet.unread.get(value, unanswered)
+    drop_rows(sheet, unanswered, choices)
     skipped = int(idle.sum() + unanswered.sum())
     if skipped:
         sheet.notes.append(f"Skipped {counted(skipped, 'row')} with no object or no answer.")
@@ -52,15 +55,15 @@ def keep_rows_of_data(sheet: Sheet, roles: Roles, choices: Choices, drop: list[s
 
 def _dropped_rows(sheet: Sheet, roles: Roles, drop: list[str]) -> tuple[Flags, list[str]]:
     """The rows with a cell that `drop` names, as "practice" or "block=0", and the other names."""
-    dropped = np.zeros(len(sheet.frame), bool)
+    dropped = np.zeros(sheet.height, bool)
     for column in filter(None, [*roles.unused(sheet), roles.rater, roles.group] if drop else ()):
         cells = sheet.text(column)
-        levels = cells.unique().tolist()
+        levels = list(dict.fromkeys(cells))
         # A bare number may as well be an object's name.
         bare = levels if column not in sheet.numbers or column == roles.rater else []
         for names in ([f"{column}={level}" for level in levels], bare):
             places, drop = to_drop(drop, names, sheet.notes)
-            dropped |= cells.isin([levels[place] for place in places]).to_numpy()
+            dropped |= is_among(cells, {levels[place] for place in places})
     return dropped, drop
 
 
@@ -68,7 +71,7 @@ def require_no_meaning_left(sheet: Sheet, roles: Roles, choices: Choices) -> Non
     """Refuse a column with no role if it sorts the rows into kinds that may not belong together."""
     doubtful = [c for c in roles.unused(sheet) if _could_matter(sheet, roles, c, choices)]
     if doubtful:
-        levels = sheet.text(doubtful[0]).value_counts().index
+        levels = [level for level, _ in Counter(sheet.text(doubtful[0])).most_common()]
         raise ask(
             f"{sheet.name} is a list, and {listing(doubtful, 20)} could change what a row means: "
             f"{doubtful[0]!r} holds {listing(levels, most=4)}.",
@@ -81,7 +84,7 @@ def require_no_meaning_left(sheet: Sheet, roles: Roles, choices: Choices) -> Non
 
 
 def _could_matter(sheet: Sheet, roles: Roles, column: str, choices: Choices) -> bool:
-    levels = set(map(keyword, sheet.frame[column].unique()[: _MOST_CATEGORIES + 1]))
+    levels = set(map(keyword, pd.unique(sheet.cells[column])[: _MOST_CATEGORIES + 1]))
     # Between two sides with no telling titles, a column such as "3:1" may say who won.
     is_open = choices.kind in LINKS and not (roles.choice or titles.titled_ends(roles.objects))
     if len(levels) < 2 or (len(levels) > _MOST_CATEGORIES and not is_open):
@@ -95,14 +98,13 @@ def _could_matter(sheet: Sheet, roles: Roles, column: str, choices: Choices) -> 
     if any(repeats(sheet, key) and determines(sheet, [key], column) for key in keys):
         return False
     is_text = column not in sheet.numbers
-    is_flag = not is_text and bool(sheet.numbers[column].dropna().isin([-1, 0, 1]).all())
+    is_flag = not is_text and set(np.nan_to_num(sheet.numbers[column])) <= {-1, 0, 1}
     if choices.kind == "confusion":
         # "correct" follows from the stimulus and the response.
         return (is_text or is_flag) and not determines(sheet, roles.objects, column)
     if choices.kind not in LINKS:
         # A condition tells apart the ratings that one rater gave to one pair.
-        repeated = sheet.frame.duplicated(keys).any()
-        is_condition = repeated and not sheet.frame.duplicated([*keys, column]).any()
+        is_condition = levels_of(sheet, *keys) < levels_of(sheet, *keys, column) == sheet.height
         is_measure = is_text and titles.mentioning([column], "scale|measure|task")
         return bool(is_flag or is_condition or is_measure)
     if titles.titled([column], titles.DRAW) and len(roles.value) == 2:

@@ -3,15 +3,16 @@
 import re
 
 import numpy as np
+import pandas as pd
 
-from priorscope.arrays import Flags, Floats, Integers
+from priorscope.arrays import Flags, Floats, Integers, Texts
 from priorscope.errors import InputError, Option
 from priorscope.names import counted, fold, listing
 from priorscope.tables import titles
 from priorscope.tables.cells import MISSING
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.lists.roles import Roles, is_unique
-from priorscope.tables.sheet import Sheet
+from priorscope.tables.sheet import Sheet, is_among
 from priorscope.tables.titles import is_bookkeeping, mentioning, titled
 
 DRAWN = re.compile(r"(draws?|drawn|tied?)( .*)?|undecided|unclear|neither|none|d", re.IGNORECASE)
@@ -23,7 +24,7 @@ def find_outcome(sheet: Sheet, roles: Roles) -> None:
         roles.choice = roles.choice or next(iter(titled(roles.unused(sheet), titles.WINNER)), None)
     contest = roles.choice or titles.titled_ends(roles.objects, titles.CONTESTS)
     for column in roles.unused(sheet):
-        said = set() if column in sheet.numbers else set(map(fold, sheet.text(column).unique()))
+        said = set() if column in sheet.numbers else set(map(fold, set(sheet.text(column))))
         drawn = set(filter(DRAWN.fullmatch, said))
         outcome = mentioning([column], titles.OUTCOME) and drawn and len(said - drawn) == 1
         if contest and (titled([column], titles.DRAW) or outcome):
@@ -67,7 +68,7 @@ def count_columns(sheet: Sheet, roles: Roles, numeric: list[str]) -> list[str]:
         likely, sure = counts, True
     elif contest:
         # Where no pair stands both ways, each may have met once, and the number be the margin.
-        pairs = set(zip(*(sheet.frame[side] for side in roles.objects), strict=True))
+        pairs = set(zip(*(sheet.cells[side] for side in roles.objects), strict=True))
         likely = numeric if unique and len(numeric) == 1 and not flags else []
         sure = any((second, first) in pairs for first, second in pairs)
     else:
@@ -91,10 +92,10 @@ def _which_count(sheet: Sheet, columns: list[str]) -> InputError:
 def chosen_sides(sheet: Sheet, roles: Roles, choices: Choices) -> Integers:
     """Which object each row chose, by its name, its column's title or its position; or −1."""
     column, count = str(roles.choice), len(roles.objects)
-    said = sheet.text(column).map(fold)
+    said = _folded(sheet, column)
     sides = zip(roles.objects, titles.own_words(roles.objects), strict=True)
-    by_name = np.array([said == sheet.text(side).map(fold) for side in roles.objects])
-    by_title = np.array([said.isin({fold(side), *words}) for side, words in sides])
+    by_name = np.array([said == _folded(sheet, side) for side in roles.objects])
+    by_title = np.array([is_among(said, {fold(side), *words}) for side, words in sides])
     readings = [by_name, by_title, np.where(by_name.any(axis=0), by_name, by_title)]
     # Between two sides, 0 and 1 may be no and yes.
     for positions in ("012", "123") if count == 3 else ("12",):
@@ -102,18 +103,27 @@ def chosen_sides(sheet: Sheet, roles: Roles, choices: Choices) -> Integers:
             readings.insert(0, np.array([said == position for position in positions]))
     best = max(readings, key=lambda own: own.any(axis=0).sum())
     chosen = np.where(best.any(axis=0), best.argmax(axis=0), -1)
-    drawn = said.isin(MISSING.union(map(fold, choices.missing)))
-    drawn |= sheet.text(column).str.fullmatch(DRAWN.pattern, case=False)
+    drawn = is_among(said, MISSING.union(map(fold, choices.missing))) | _says(sheet, column, DRAWN)
     stray = (chosen < 0) & ~(drawn & (count == 2))
     if stray.any():
-        line = stray.idxmax()
-        word = sheet.text(column)[line]
+        row = stray.argmax()
+        word = sheet.text(column)[row]
         raise ask(
-            f"{word!r} in {sheet.place(line, column)} is neither side. Give an object's name, or "
+            f"{word!r} in {sheet.place(row, column)} is neither side. Give an object's name, or "
             f"the title of its column: {listing(roles.objects)}.",
             {Option("missing", word): "if it means that none was chosen"},
         )
     return chosen
+
+
+def _folded(sheet: Sheet, column: str) -> Texts:
+    codes, names = pd.factorize(sheet.text(column))
+    return np.array([*map(fold, names)], object)[codes]
+
+
+def _says(sheet: Sheet, column: str, words: re.Pattern[str]) -> Flags:
+    cells = sheet.text(column)
+    return is_among(cells, set(filter(words.fullmatch, set(cells))))
 
 
 def link_counts(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[Floats, Floats]:
@@ -121,10 +131,10 @@ def link_counts(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[Floats, F
     for column in roles.value:
         odd = is_no_count(sheet.numbers[column])
         if odd.any():
-            line = sheet.frame.index[odd.argmax()]
-            raise not_a_count(sheet.numbers[column][line], sheet.place(line, column), listed=True)
-    silent = np.full(len(sheet.frame), -1.0)
-    counts = [sheet.numbers[column].to_numpy() for column in roles.value] or [-silent]
+            row = odd.argmax()
+            raise not_a_count(sheet.numbers[column][row], sheet.place(row, column), listed=True)
+    silent = np.full(sheet.height, -1.0)
+    counts = [sheet.numbers[column] for column in roles.value] or [-silent]
     forth, back = counts[0], counts[1] if counts[1:] else silent
     drawn = np.zeros(len(forth), bool)
     if roles.choice:
@@ -132,27 +142,27 @@ def link_counts(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[Floats, F
         forth, back = np.where(winners == 1, (back, forth), (forth, back))
         drawn = winners < 0
     if roles.draw and not counts[1:]:
-        drawn |= _flags(sheet, roles.draw, DRAWN.pattern)
+        drawn |= _flags(sheet, roles.draw, DRAWN)
     if drawn.any():
         sheet.notes.append(
             f"Left out {counted(int(drawn.sum()), 'contest')} that neither side won."
         )
     if roles.direction:
-        back = np.where(_flags(sheet, roles.direction, "directed"), back, forth)
+        back = np.where(_flags(sheet, roles.direction, re.compile("(?i)directed")), back, forth)
     return np.where(drawn, silent, forth), np.where(drawn, silent, back)
 
 
-def _flags(sheet: Sheet, column: str, yes: str) -> Flags:
+def _flags(sheet: Sheet, column: str, yes: re.Pattern[str]) -> Flags:
     """The rows that say yes, 1 or the word `yes`."""
     if column not in sheet.numbers:
-        return sheet.text(column).str.fullmatch(yes, case=False).to_numpy(bool)
-    numbers = sheet.numbers[column].fillna(0)
-    if column in sheet.unread or not numbers.isin([0, 1]).all():
+        return _says(sheet, column, yes)
+    numbers = np.nan_to_num(sheet.numbers[column])
+    if column in sheet.unread or not set(numbers) <= {0, 1}:
         raise ask(
             f"Column {column!r} of {sheet.name} is not yes or no.",
             {Option("drop", column): "to ignore it"},
         )
-    return numbers.to_numpy() == 1
+    return numbers == 1
 
 
 def is_no_count(values: Floats) -> Flags:

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+import pandas as pd
+
 from priorscope.errors import Option
 from priorscope.tables import titles
 from priorscope.tables.choices import ROLES
@@ -41,24 +44,30 @@ def determines(sheet: Sheet, keys: list[str], column: str) -> bool:
 
 
 def levels_of(sheet: Sheet, *columns: str) -> int:
-    return int((~sheet.frame.duplicated(list(columns))).sum())
+    """How many different rows these columns have."""
+    codes, count = np.zeros(sheet.height, int), 1
+    for column in columns:
+        own, levels = pd.factorize(sheet.cells[column], use_na_sentinel=False)
+        codes, levels = (own, levels) if count == 1 else pd.factorize(own * count + codes)
+        count = len(levels)
+    return count
 
 
 def repeats(sheet: Sheet, column: str) -> bool:
-    return levels_of(sheet, column) <= len(sheet.frame) / 2
+    return levels_of(sheet, column) <= sheet.height / 2
 
 
 def is_unique(sheet: Sheet, roles: Roles) -> bool:
     """Whether a pair has one row, or one for each rater. A stray repeat doesn't matter."""
     keys = [*roles.objects, *filter(None, [roles.rater])]
-    return levels_of(sheet, *keys) >= 0.9 * len(sheet.frame)
+    return levels_of(sheet, *keys) >= 0.9 * sheet.height
 
 
 def names_each_row(sheet: Sheet, roles: Roles, others: list[str]) -> bool:
     """Whether each row has a name of its own, as in a table of features."""
     if sheet.names is not None:
-        return not sheet.names.str.isdecimal().all()
+        return not all(map(str.isdecimal, sheet.names))
     first = sheet.columns[0]
     named = first not in sheet.numbers or titled([first], f"{titles.RATER}|{titles.OBJECT}")
     free = first in roles.unused(sheet) and first not in others and not is_bookkeeping(first)
-    return bool(named and free and levels_of(sheet, first) > 0.9 * len(sheet.frame))
+    return bool(named and free and levels_of(sheet, first) > 0.9 * sheet.height)

@@ -1,6 +1,7 @@
 """One rater's matrix from each kind of list, whose objects have been numbered."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,42 +12,57 @@ from priorscope.tables.cells import keyword
 # The columns of `answers` that number the objects which a row names.
 SIDES = ("first", "second", "third")
 Shape = tuple[int, int]
+# A list's columns by role, each as an array.
+Answers = dict[str, Any]
 
 
-def of_values(answers: pd.DataFrame, shape: Shape, unlisted: float, summed: bool) -> Floats:
+def of_values(answers: Answers, shape: Shape, unlisted: float, summed: bool) -> Floats:
     """Each cell's sum or mean over its rows. A cell whose rows have no value is missing."""
-    cells = answers.groupby(["first", "feature" if "feature" in answers else "second"])["value"]
-    found = cells.sum(min_count=1) if summed else cells.mean()
+    cells = answers["first"] * shape[1] + answers["feature" if "feature" in answers else "second"]
+    listed, codes = np.unique(cells, return_inverse=True)
+    known = ~np.isnan(answers["value"])
+    sums, counts = (
+        np.bincount(codes, own) for own in (np.where(known, answers["value"], 0), known)
+    )
     values = np.full(shape, unlisted)
-    values[found.index.get_level_values(0), found.index.get_level_values(1)] = found
+    values.flat[listed] = sums / np.where(counts, 1 if summed else counts, np.nan)
     return values
 
 
-def of_ratings(answers: pd.DataFrame, shape: Shape, unlisted: float) -> Floats:
+def by_rater(answers: Answers) -> dict[str, Answers]:
+    codes, raters = pd.factorize(answers["rater"])
+    rows = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+    return {
+        rater: {role: cells[own] for role, cells in answers.items()}
+        for rater, own in zip(raters, rows, strict=True)
+    }
+
+
+def of_ratings(answers: Answers, shape: Shape, unlisted: float) -> Floats:
     """A pair is listed if either of its orders is."""
     means = of_values(answers, shape, np.nan, summed=False)
     listed = ~np.isnan(means) | ~np.isnan(means.T) | np.eye(len(means), dtype=bool)
     return np.where(listed, means, unlisted)
 
 
-def of_norms(answers: pd.DataFrame, shape: Shape, unlisted: float) -> Floats:
+def of_norms(answers: Answers, shape: Shape, unlisted: float) -> Floats:
     """A rater says nothing of an object that they have no row for."""
     described = np.isin(range(shape[0]), answers["first"])[:, None]
     return np.where(described, of_values(answers, shape, unlisted, summed=False), np.nan)
 
 
-def of_sorts(answers: pd.DataFrame, shape: Shape) -> Floats:
+def of_sorts(answers: Answers, shape: Shape) -> Floats:
     """The share of sorts that put two cards in one pile, of those that have both."""
     together, both = np.zeros(shape), np.zeros(shape)
-    for _, sort in answers.groupby("rater"):
+    for sort in by_rater(answers).values():
         cells = np.ix_(sort["first"], sort["first"])
-        piles = pd.factorize(sort["pile"].map(keyword))[0]
+        piles = np.array([*map(keyword, sort["pile"])])
         together[cells] += piles[:, None] == piles
         both[cells] += 1
     return together / np.where(both, both, np.nan)
 
 
-def of_triplets(answers: pd.DataFrame, shape: Shape) -> Floats:
+def of_triplets(answers: Answers, shape: Shape) -> Floats:
     """The share of the triplets with two objects in which the third was the odd one."""
     together, both = np.eye(shape[0]), np.eye(shape[0])
     for one, other in combinations(SIDES, 2):
@@ -57,8 +73,11 @@ def of_triplets(answers: pd.DataFrame, shape: Shape) -> Floats:
     return together / np.where(both, both, np.nan)
 
 
-def of_links(answers: pd.DataFrame, shape: Shape, unlisted: float) -> Floats:
+def of_links(answers: Answers, shape: Shape, unlisted: float) -> Floats:
     """Each pair's rows are summed. A row with no value is a missing cell."""
-    turned = {"first": answers["second"], "second": answers["first"], "value": answers["back"]}
-    links = pd.concat([answers, answers.assign(**turned)]).query("value != -1")
-    return of_values(links, shape, unlisted, summed=True)
+    ends = {"first": ("first", "second"), "second": ("second", "first"), "value": ("value", "back")}
+    links = {role: np.append(answers[forth], answers[back]) for role, (forth, back) in ends.items()}
+    stated = links["value"] != -1
+    return of_values(
+        {role: own[stated] for role, own in links.items()}, shape, unlisted, summed=True
+    )

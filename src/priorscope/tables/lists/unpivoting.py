@@ -21,7 +21,7 @@ _MOST_PAIRS = 5_000
 
 def long_ratings(sheet: Sheet, choices: Choices) -> tuple[Sheet, Choices]:
     """Ratings of pairs with one to a row. Any other sheet is returned as it is."""
-    if choices.kind not in (None, "similarity", "distance") or "rating" in sheet.frame:
+    if choices.kind not in (None, "similarity", "distance") or "rating" in sheet.cells:
         return sheet, choices
     given = split_lists(choices.roles.get("value", ()), sheet.columns)
     if len(given) > 1:
@@ -32,7 +32,7 @@ def long_ratings(sheet: Sheet, choices: Choices) -> tuple[Sheet, Choices]:
         raters = _columns_of_raters(sheet)
     if raters:
         others = [column for column in sheet.columns if column not in raters]
-        rows = sheet.frame.melt(others, raters, "rater", "rating")
+        rows = pd.DataFrame(sheet.cells).melt(others, raters, "rater", "rating")
     else:
         rows = _from_columns_of_pairs(sheet, choices)
     if rows is None:
@@ -43,10 +43,14 @@ def long_ratings(sheet: Sheet, choices: Choices) -> tuple[Sheet, Choices]:
 
 def long_sorts(sheet: Sheet, choices: Choices) -> tuple[Sheet, Roles]:
     """From a table with a row for each card and a column for each sorter, or the reverse."""
-    if sheet.names is None and not choices.names and cell_type(sheet.frame.iat[0, 0]) == "word":
+    if (
+        sheet.names is None
+        and not choices.names
+        and cell_type(sheet.cells[sheet.columns[0]][0]) == "word"
+    ):
         sheet.name_rows_by(sheet.columns[0])
     name_objects(sheet, replace(choices, names="settled" if sheet.names is not None else None))
-    if len(set(sheet.row_names())) <= len(sheet.frame) / 2:
+    if len(set(sheet.row_names())) <= sheet.height / 2:
         raise ask(
             f"{sheet.name} seems to list cards and their piles.",
             {Option("roles", "rater=A objects=B pile=C"): "to name its columns"},
@@ -60,7 +64,7 @@ def long_sorts(sheet: Sheet, choices: Choices) -> tuple[Sheet, Roles]:
 
 def _columns_of_raters(sheet: Sheet) -> list[str]:
     """Columns titled as "P1" is, if the columns of text name a pair on each row."""
-    numeric = sheet.numbers.columns.tolist()
+    numeric = list(sheet.numbers)
     if len(titled(numeric[:5], titles.PERSON)) < 2 or not sheet.text_columns:
         return []
     names = sheet.copy()
@@ -70,10 +74,10 @@ def _columns_of_raters(sheet: Sheet) -> list[str]:
 
 def _from_columns_of_pairs(sheet: Sheet, choices: Choices) -> pd.DataFrame | None:
     """A survey has a row for each rater, and names each pair in a title or in its question."""
-    numeric = sheet.numbers.columns[:_MOST_PAIRS].tolist()
-    questions = {column: sheet.captions.get(column, column) for column in numeric}
+    numeric = list(sheet.numbers)[:_MOST_PAIRS]
     pairs = names_in_cells(numeric)
     if not pairs and sheet.captions:
+        questions = {column: sheet.captions.get(column, column) for column in numeric}
         asked = names_in_cells([*questions.values()])
         pairs = {column: asked[own] for column, own in questions.items() if own in asked}
     raters = titled(sheet.columns[:20], titles.RATER)
@@ -85,7 +89,8 @@ def _from_columns_of_pairs(sheet: Sheet, choices: Choices) -> pd.DataFrame | Non
             {Option("kind", "similarity"): "or distance if each row is a rater", **NOT_A_LIST},
         )
     people = sheet.text(raters[0]) if raters else sheet.row_names()
-    rows = sheet.frame[[*pairs]].assign(rater=people).melt("rater", None, "pair", "rating")
+    ratings = pd.DataFrame({column: sheet.cells[column] for column in pairs})
+    rows = ratings.assign(rater=people).melt("rater", None, "pair", "rating")
     first, second = zip(*rows.pop("pair").map(pairs), strict=True)
     return rows.assign(object1=first, object2=second)
 
