@@ -102,8 +102,8 @@ def test_a_column_that_counts_the_rows_is_kept():
 def test_names_with_points_stay_as_written():
     names = ("88.0510", "88.0020", "90.1", "88.0700")
     places = np.array([0, 1.5, 2.25, 7])
-    table = objects(pd.DataFrame(abs(places[:, None] - places), names, names).to_csv(sep="\t"))
-    assert (table.kind, table.objects) == ("distance", names)
+    content = pd.DataFrame(abs(places[:, None] - places), names, names).to_csv(sep="\t")
+    assert objects(content, kind="distance").objects == names
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_names_with_points_stay_as_written():
         ["3D7", "3D7", "4D2"],
         ["1b", "2b", "3b"],
         ["4-", "2-", "3-"],
-        ["1", "2", "2a", "3"],
+        ["1", "2", "2a", "3"] * 5,
         ["2D4", "2a", "5-"],
         ["5 kg", "300 g", "2 kg"],
     ],

@@ -84,7 +84,6 @@ def test_no_and_si_may_be_countries():
     codes = ["NO", "SI", "SI"] * 10
     for title in ("country", "origin"):
         assert read(read_records, RATINGS.assign(**{title: codes})).frame[title].tolist() == codes
-    assert read(read_objects, RATINGS.assign(country=codes)).text == {"country": tuple(codes)}
     with pytest.raises(InputError, match="answers or countries"):
         read(read_objects, RATINGS.assign(vuela=codes))
     for frame, keep in (

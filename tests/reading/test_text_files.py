@@ -38,7 +38,6 @@ SAME = {
     "spaces and sentences": "What we saw at the zoo today\n"
     + lines(QUOTED, " ")
     + "\nAll checked by two of us\n",
-    "spaces with bare names": lines(FILLED, " "),
     "spaces and decimal commas": lines(QUOTED, " ").replace(".", ","),
     "aligned": lines([cell.ljust(16) for cell in row] for row in QUOTED).replace(",", ""),
     "markdown": lines(["", *row, ""] for row in [ROWS[0], ["---"] * 5, *ROWS[1:]]).replace(
@@ -247,6 +246,7 @@ def test_an_unclear_encoding_shows_a_word_and_can_be_named(tmp_path, encoding, n
         (CLEAN.replace("1.75", "1_75"), "'1_75' in line 5"),
         (CLEAN.replace("Seal", "Seal, grey"), "Line 5 .* 6 cells, but the header has 5"),
         (CLEAN.replace("1.75,", ""), "Line 5 .* 4 cells, but the header has 5"),
+        (lines(FILLED, " "), "Line 3 .* 6 cells.* Quote"),
         (CLEAN[:-5], "Line 6 .* 3 cells"),
         (lines(QUOTED, " ").replace(" NA", ""), "Line 4 .* 4 cells"),
         (CLEAN.replace("Seal", '"Seal'), "quotation mark opens a cell on line 5"),
@@ -259,7 +259,7 @@ def test_an_unclear_encoding_shows_a_word_and_can_be_named(tmp_path, encoding, n
         (b"\x80\x04N.", "pickle"),
         (gzip.compress(CLEAN.encode())[:30], "damaged"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_refusals_name_the_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

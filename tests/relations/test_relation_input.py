@@ -114,7 +114,7 @@ def test_forms_points_to_relations(cli, write, text):
 
 
 def test_a_table_that_could_be_either_gets_a_note_about_relations():
-    table = ps.read_objects(pd.DataFrame(4 * np.tri(4, k=-1), NAMES, NAMES))
+    table = ps.read_objects(pd.DataFrame(np.tril(np.subtract.outer(range(8), range(8)))))
     assert "priorscope relations" in " ".join(table.notes)
     with pytest.raises(ps.InputError, match="priorscope relations"):
         ps.read_objects(pd.DataFrame(np.argwhere(WINS > 0), columns=["winner", "loser"]))
