@@ -43,6 +43,7 @@ def prepare(sample: Sample, settings: Mapping[str, Any], *, unskew: bool = True)
     target, hidden = sample.target, hidden_sizes(settings["hidden"])
     design, notes = fit_design(
         sample.frame,
+        sample.encoder,
         most_inputs=MAX_INPUTS,
         unskew=unskew and hidden != (),
         spare_ties=bool(target.classes),

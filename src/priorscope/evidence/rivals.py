@@ -177,7 +177,7 @@ def compare_rivals(
     folds = require_count(Option("folds"), folds, least=2, most=20)
     committee = require_count(Option("committee"), committee, most=MAX_RESTARTS)
     target, notes = sample.target, [*sample.notes]
-    notes += fit_design(sample.frame, most_inputs=MAX_INPUTS)[1]
+    notes += fit_design(sample.frame, sample.encoder, most_inputs=MAX_INPUTS)[1]
     rows = task_rng(seed, "rivals", "rows").permutation(len(sample.frame))[:MAX_ROWS]
     if len(rows) < len(sample.frame):
         notes.append(f"Compared on a random {MAX_ROWS:,} rows: SVMs are slow on more.")

@@ -159,12 +159,11 @@ class Mixture(ClusterMixin, SavedEstimator):
         if len(variables) < 2 and all(own.levels is not None for own in variables):
             raise InputError(
                 "Clustering needs numbers, or two columns of categories, and every column has "
-                f"text: {listing(table.encoder.names)}."
+                f"text: {listing(frame.columns)}."
             )
         if not table.text:
             return table
         note = f"Left out, as not numbers: {listing(table.text)}."
-        table = case_table(frame.drop(columns=table.text), unit, by_column)
         return replace(table, notes=[note, *table.notes])
 
     def _new_values(self, X: Any) -> Floats:

@@ -9,7 +9,7 @@ from priorscope.arrays import Flags, Floats, Integers
 from priorscope.names import listing
 from priorscope.tables.cases import Cases, find_cases, require_no_units, split_units
 from priorscope.tables.codings import derived_columns, two_valued
-from priorscope.tables.encoder import UNKNOWN, Encoder, fit_encoder
+from priorscope.tables.encoder import MAX_LEVELS, Encoder, fit_encoder, holds_numbers, labels
 
 _FEW_LEVELS, _CASES_PER_LEVEL = 5, 3
 
@@ -18,7 +18,7 @@ _FEW_LEVELS, _CASES_PER_LEVEL = 5, 3
 class CaseTable:
     """`values` (cases, variables), as the `encoder` gives them, and the case `of_row` each row.
 
-    `text` names the columns that hold neither numbers nor categories.
+    `text` names the columns that hold neither numbers nor categories, which the encoder never saw.
     """
 
     encoder: Encoder
@@ -32,17 +32,20 @@ class CaseTable:
 def case_table(frame: pd.DataFrame, unit: object, by_column: bool) -> CaseTable:
     """With `by_column`, text is read as categories, and columns that recode others count once."""
     frame, units = split_units(frame, unit)
-    cases = find_cases(frame, units=units)
+    encoder, notes = fit_encoder(frame)
+    cases = find_cases(frame, units=units, encoder=encoder)
     rows = frame.iloc[cases.kept]
     if unit is None:
         require_no_units(rows)
-    encoder, notes = fit_encoder(rows, recode=by_column)
+    is_text = np.array([not holds_numbers(dtype) for dtype in rows.dtypes])
+    for place in np.flatnonzero(is_text & by_column):
+        is_text[place] = not _is_category(rows.iloc[:, place], cases)
+    text, rows = list(map(str, rows.columns[is_text])), rows.loc[:, ~is_text]
+    if rows.shape != frame.shape or not by_column:
+        encoder, notes = fit_encoder(rows, recode=by_column)
     values = _one_row_each(encoder.values(rows), cases, encoder.categorical)
-    usable = ~encoder.categorical | (by_column & _repeating(encoder, values))
-    encoder, values = encoder.keeping(usable), values[:, usable]
-    text = encoder.unread
 
-    derived = derived_columns(values, encoder.categorical) if by_column and usable.any() else {}
+    derived = derived_columns(values, encoder.categorical) if by_column and values.size else {}
     if derived:
         names = encoder.variable_names
         pairs = [f"{names[at]}, from {names[source]}" for at, source in derived.items()]
@@ -80,8 +83,7 @@ def _one_row_each(values: Floats, cases: Cases, categorical: Flags) -> Floats:
     return merged
 
 
-def _repeating(encoder: Encoder, values: Floats) -> Flags:
-    """The variables whose levels recur, unlike names or remarks."""
-    levels = np.array([0 if own.marks else len(own.levels or ()) for own in encoder.variables])
-    most = np.maximum(_FEW_LEVELS, (~np.isnan(values)).sum(axis=0) // _CASES_PER_LEVEL)
-    return (levels <= most) & ~(values == UNKNOWN).any(axis=0)
+def _is_category(cells: pd.Series, cases: Cases) -> bool:
+    """Whether a column's levels recur among the cases, unlike names or remarks."""
+    known = len(np.unique(cases.of_kept[cells.notna().to_numpy()]))
+    return labels(cells).nunique() <= min(MAX_LEVELS, max(_FEW_LEVELS, known // _CASES_PER_LEVEL))

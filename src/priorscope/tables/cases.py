@@ -11,7 +11,7 @@ from priorscope.arrays import Flags, Floats, Integers
 from priorscope.errors import InputError, Option
 from priorscope.names import counted, fold, locate
 from priorscope.tables.coincidences import distinctive_rows, measured_columns, patterns
-from priorscope.tables.encoder import fit_encoder, labels
+from priorscope.tables.encoder import Encoder, fit_encoder, labels
 from priorscope.tables.sheet import as_pandas
 
 NO_UNIT, EACH_ROW = "none", "row"
@@ -76,13 +76,17 @@ def require_no_units(frame: pd.DataFrame) -> None:
 
 
 def find_cases(
-    frame: pd.DataFrame, target: Floats | None = None, units: pd.Series | None = None
+    frame: pd.DataFrame,
+    target: Floats | None = None,
+    units: pd.Series | None = None,
+    encoder: Encoder | None = None,
 ) -> Cases:
     """The `units` if they are given, or else each row with its copies.
 
     `target` has a number or a class's code for each row. A row with no unit is a case of its own.
+    Give the `encoder` if one has been fitted to this frame.
     """
-    encoder, _ = fit_encoder(frame)
+    encoder = encoder or fit_encoder(frame)[0]
     values, categorical = encoder.values(frame), encoder.categorical
     if units is None:
         # Numbering the rows does not make copies differ.

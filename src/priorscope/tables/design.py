@@ -105,14 +105,20 @@ class Design:
 
 
 def fit_design(
-    frame: pd.DataFrame, *, most_inputs: int, unskew: bool = False, spare_ties: bool = False
+    frame: pd.DataFrame,
+    encoder: Encoder | None = None,
+    *,
+    most_inputs: int,
+    unskew: bool = False,
+    spare_ties: bool = False,
 ) -> tuple[Design, list[str]]:
     """Numbers get variance 1. Indicators are only centred, so rare ones stay small.
 
     `spare_ties` leaves a column unbent if many rows share one value, as blank pixels do. Bending
-    it would stretch the step from that value to the next, and squeeze all the others.
+    it would stretch the step from that value to the next, and squeeze all the others. An
+    `encoder` that has been fitted to this frame is used as it is, and its notes are the caller's.
     """
-    encoder, notes = fit_encoder(frame)
+    encoder, notes = (encoder, []) if encoder else fit_encoder(frame)
     values = encoder.values(frame)
     terms = []
     for variable, column in zip(encoder.variables, values.T, strict=True):

@@ -75,7 +75,7 @@ class Encoder:
         """(rows, variables), from a table with the training columns in their order."""
         values = np.empty((len(frame), len(self.variables)))
         places = np.array([variable.columns[0] for variable in self.variables], dtype=int)
-        numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes])[places]
+        numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], dtype=bool)[places]
         # Plain numbers are taken all at once, since a table may have thousands of columns.
         plain = numeric & ~self.categorical
         values[:, plain] = frame.iloc[:, places[plain]].to_numpy(dtype=float, na_value=np.nan)
@@ -135,7 +135,7 @@ def fit_encoder(frame: pd.DataFrame, *, recode: bool = True) -> tuple[Encoder, l
     variables, notes = [], []
     for place, (name, dtype) in enumerate(frame.dtypes.items()):
         variable = Variable(name=str(name), columns=(place,))
-        if pd.api.types.is_numeric_dtype(dtype) or dtype.kind in "mM":
+        if holds_numbers(dtype):
             variables.append(variable)
             continue
         counts = labels(frame.iloc[:, place]).value_counts().sort_index()
@@ -152,6 +152,11 @@ def fit_encoder(frame: pd.DataFrame, *, recode: bool = True) -> tuple[Encoder, l
         merged = _with_one_hot_sets(encoder, frame, notes)
         encoder = encoder if merged is encoder else _without_repeats(merged, frame, notes)
     return encoder, notes
+
+
+def holds_numbers(dtype: Any) -> bool:
+    """Dates and durations count, as days."""
+    return pd.api.types.is_numeric_dtype(dtype) or dtype.kind in "mM"
 
 
 def numbers(cells: pd.Series, name: str) -> Floats:
