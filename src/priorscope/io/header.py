@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorscope.errors import Option
 from priorscope.names import fold, tidy
-from priorscope.tables.cells import cell_type, is_filled, value_of, written
+from priorscope.tables.cells import cell_type, is_filled, scale_point, value_of, written
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.naming import titles_names
 
@@ -59,6 +60,18 @@ def find_header(rows: Rows, name: str, choices: Choices, delimited: bool) -> Hea
     return Header(row, start, sample.names(row, start))
 
 
+def _without_labels(rows: list[list[str]]) -> list[list[str]]:
+    """A cell such as "7 - Very similar" is a number if it recurs, unlike a title "1. Size"."""
+    uses = Counter(chain.from_iterable({tuple(row[:_SAMPLED_COLUMNS]) for row in rows}))
+    points = {cell: scale_point(cell) for cell, count in uses.items() if count > 2}
+    numbers = {
+        cell: written(point)
+        for cell, point in points.items()
+        if point is not None and cell_type(cell) == "word"
+    }
+    return [[numbers.get(cell, cell) for cell in row] for row in rows] if numbers else rows
+
+
 class _Sample:
     """The first rows of a table, each compared with what its columns hold further down.
 
@@ -72,7 +85,7 @@ class _Sample:
         self.delimited, self.lines = delimited, lines[:depth]
         self.searched = range(min(len(self.lines) - 1, _MOST_SKIPPED))
         cells = (rows[line] if delimited else map(written, rows[line]) for line in self.lines)
-        self.rows = [list(map(str.strip, row)) for row in cells]
+        self.rows = _without_labels([list(map(str.strip, row)) for row in cells])
         self.filled = [len(row) - row.count("") for row in self.rows]
         lower = self.rows[len(self.rows) // 2 :] + [rows[line] for line in lines[depth:][-2:]]
         self.width = max(map(extent, lower)) or 1
@@ -191,9 +204,6 @@ class _Sample:
         ordered = len(steps) > 0 and bool((steps > 0).all() or (steps < 0).all())
         if not cells[0] and all(firsts) and (named or all(map(str.isdecimal, firsts))):
             return named or ordered or (whole and firsts == sorted(set(firsts), key=int))
-        if self.fits(row)[1]:
-            titles = whole and len(set(firsts)) == len(firsts) and cell_type(cells[0]) == "word"
-            return ordered or titles
         symmetric = np.array_equal(values[1 : len(others) + 1], others[: len(steps), :1].ravel())
         triangle = np.count_nonzero(np.isfinite(others[-1])) <= 1 < len(steps)
         if not len(seen) or (len(steps) > 1 and (symmetric or triangle)):

@@ -90,8 +90,6 @@ def split_rows(
     comments = _drop_comments(rows, marked, separator, may_head=header != 0)
     if not any(map(extent, rows.values())):
         raise InputError(f"{name} is empty.")
-    if separator == SPACES:
-        _join_spaced_names(rows)
     return rows, [f"Skipped {counted(comments, 'comment line')}."] if comments else []
 
 
@@ -136,19 +134,6 @@ def _drop_comments(
         else:
             del rows[number]
     return before - len(rows)
-
-
-def _join_spaced_names(rows: Rows) -> None:
-    """Join the words that open a row of numbers, as in `grizzly bear 1 0`, if others have one."""
-    words = {
-        number: next((at for at, cell in enumerate(cells) if cell_type(cell) != "word"), 0)
-        for number, cells in rows.items()
-    }
-    lengths = [len(rows[number]) for number in rows if words[number] == 1]
-    usual = max(set(lengths), key=lengths.count, default=0)
-    for number, cells in rows.items():
-        if words[number] > 1 and len(cells) - words[number] == usual - 1:
-            rows[number] = [" ".join(cells[: words[number]]), *cells[words[number] :]]
 
 
 def _is_one_column(sample: list[str], decimal: str | None) -> bool:

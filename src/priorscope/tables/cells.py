@@ -37,6 +37,9 @@ _DASHES = str.maketrans("−–—‐’", "----'")
 _SIMPLE = re.compile(r"-?[0-9]+(?P<fraction>\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 # jsPsych saves the answer to a survey's one question as {"Q0":3}.
 _SURVEY = re.compile(r'\{"\w+": ?"?(-?[\d.]+)"?\}')
+# A point of a rating scale with its label: "7 - Very similar", "7 Identical" or "Identical (7)".
+_NUMBER_FIRST = re.compile(r"(?P<number>[-+]?\d{1,3})(?: ?[-=:.)(] ?| )[^\W\d]\D*")
+_NUMBER_LAST = re.compile(r"[^\W\d]\D*\((?P<number>[-+]?\d{1,3})\)")
 _CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _QUANTITY = re.compile(
     r"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?P<inner_sign>-?)"
@@ -159,6 +162,13 @@ def value_of(cell: Cell) -> float:
     """The number in a cell that has no column to say which its decimal mark is; NaN if none."""
     number = quantity(cell) or Quantity(math.nan, math.nan)
     return number.comma if math.isnan(number.point) else number.point
+
+
+def scale_point(cell: Cell) -> float | None:
+    """The number in a cell that also has a label."""
+    text = plain(cell) if isinstance(cell, str) and len(cell) <= _LONGEST_NUMBER else ""
+    labelled = _NUMBER_FIRST.fullmatch(text) or _NUMBER_LAST.fullmatch(text)
+    return float(labelled["number"]) if labelled else None
 
 
 def proven_marks(cells: Iterable[Cell]) -> str:

@@ -20,13 +20,14 @@ from priorscope.tables.dates import DATE, day_comes_first, days_since_1970
 from priorscope.tables.sheet import Sheet
 
 TEXT = ColumnType("text")
-# Under these, NO and SI are Norway and Slovenia.
-COUNTRY_TITLES = re.compile(r"countr|cntry|nation|iso|pa[ií]s|land|geo|code", re.IGNORECASE)
 
 _NUMBERS, _POINTED = ColumnType(), ColumnType(decimal=".")
 _SAMPLED_CELLS = 2_000
 _PLAIN_NUMBERS = re.compile("[-+0-9.eE]*")
-_CODE = re.compile(r"\d+([^\W\d]\w?|[-+])")
+_MOST_POINTS = 11  # Of a scale with labels.
+_DEGREE = re.compile(
+    r"(?i)\b(very|strongly|extremely|somewhat|not at all|never|always)\b|agree|similar|identical"
+)
 
 
 def type_columns(sheet: Sheet, choices: Choices) -> None:
@@ -45,8 +46,10 @@ def type_columns(sheet: Sheet, choices: Choices) -> None:
         sheet.types[name], numbers[name] = plain or _read_column(
             sheet, name, known.get(name), choices
         )
-    for name in _countries(sheet, [name for name in to_read if name not in known], choices):
-        sheet.types[name] = TEXT
+    # One column of NO and SI may as well hold Norway and Slovenia.
+    unsure = [name for name in to_read if "SI" in sheet.types[name].words and name not in known]
+    if len(unsure) == 1 and not choices.keeps(unsure[0]):
+        sheet.types[unsure[0]] = TEXT
 
     numeric = [name for name, own in sheet.types.items() if own.kind != "text"]
     values = np.array([numbers[name] for name in numeric], float).reshape(-1, sheet.height).T
@@ -118,13 +121,6 @@ def _spelling_notes(own: ColumnType) -> list[str]:
     return [note for note, applies in notes.items() if applies]
 
 
-def _countries(sheet: Sheet, columns: list[str], choices: Choices) -> list[str]:
-    """Columns of NO and SI are answers only if there are several, and no title says otherwise."""
-    coded = [name for name in columns if "SI" in sheet.types[name].words]
-    doubtful = coded if len(coded) == 1 else filter(COUNTRY_TITLES.search, coded)
-    return [name for name in doubtful if not choices.keeps(name)]
-
-
 def _plain_numbers(sheet: Sheet, name: str, choices: Choices) -> tuple[ColumnType, Floats] | None:
     """A column of blanks and of numbers that Python reads, unless a point may mark thousands."""
     cells = sheet.cells[name]
@@ -158,6 +154,12 @@ def _read_column(
             sheet.remarks[name] = _date_remark(written(cells[unclear.argmax()]), name, own)
             return TEXT, None
     else:
+        points = _scale_points(cells, trained) if trained or len(found) < len(column) else None
+        if points:
+            cells, sheet.remarks[name] = (
+                points,
+                "The labels of a rating scale were left off its numbers.",
+            )
         answers = _answers(cells, keys[given].tolist(), trained)
         own, values[given] = answers or _numbers(sheet, name, cells, trained, choices)
         values[(keys == "") & (own.kind == "tick")] = 0
@@ -168,7 +170,7 @@ def _read_column(
     if not trained and _is_text(values, words, uses, found):
         return TEXT, None
     sheet.unread[name] = words[codes]
-    if trained or not _is_categorical(values, words, uses, found, own):
+    if trained or not _is_categorical(values, words, uses, own):
         return own, values[codes]
     if own.kind == "number":
         example = listing(found[words][:1])
@@ -179,7 +181,30 @@ def _read_column(
 def _is_plainly_text(column: Any) -> bool:
     """Names or sentences need no closer look. Of a million, a sample is enough."""
     sample = set(column[:: len(column) // 1_000 + 1].tolist())
-    return all(spelling.cell_type(cell) == "word" for cell in sample)
+    are_words = all(spelling.cell_type(cell) == "word" for cell in sample)
+    return are_words and spelling.scale_point(column[0]) is None
+
+
+def _scale_points(cells: list[Cell], trained: ColumnType | None) -> list[Cell] | None:
+    """The numbers of a rating scale on which some points have labels, as "7 - Very similar" has.
+
+    If all have, they may be numbered categories, unless a label names a degree.
+    """
+    points = {cell: spelling.scale_point(cell) for cell in cells[: _MOST_POINTS + 1]}
+    labels = [str(cell) for cell, point in points.items() if point is not None]
+    if not labels or len(cells) > _MOST_POINTS:
+        return None
+    numbers = [
+        spelling.value_of(cell) if point is None else point for cell, point in points.items()
+    ]
+    if len(set(numbers)) < len(numbers) or not all(number.is_integer() for number in numbers):
+        return None
+    # Without a mark between them, the word may be the number's unit.
+    marked = all(re.search(r".[-–=:.()]", label) for label in labels)
+    is_scale = any(map(_DEGREE.search, labels)) or (
+        marked and (trained or len(labels) < len(cells))
+    )
+    return [*numbers] if is_scale else None
 
 
 def _is_text(values: Floats, is_word: Flags, uses: Integers, cells: Any) -> bool:
@@ -192,15 +217,12 @@ def _is_text(values: Floats, is_word: Flags, uses: Integers, cells: Any) -> bool
     return all(re.fullmatch(r"\d+E\d+", written(cell).strip()) for cell in cells[is_number])
 
 
-def _is_categorical(
-    values: Floats, is_word: Flags, uses: Integers, cells: Any, own: ColumnType
-) -> bool:
-    """Whether words belong among the numbers: yes, no and maybe; 2, 4 and "more"; 1, 2 and 2a."""
+def _is_categorical(values: Floats, is_word: Flags, uses: Integers, own: ColumnType) -> bool:
+    """Whether words belong among the numbers: yes, no and maybe; or 2, 4 and "more"."""
     is_number = ~np.isnan(values)
     common = uses[is_word].sum() >= max(5, uses[is_number].sum() / 9)
-    coded = all(_CODE.fullmatch(written(cell).strip()) for cell in cells[is_word])
     few = len(np.unique(values[is_number])) <= 10
-    return bool(own.kind == "answer" or (few and coded) or (common and (few or is_word.sum() >= 5)))
+    return bool(own.kind == "answer" or (common and (few or is_word.sum() >= 5)))
 
 
 def _are_dates(cells: list[Cell]) -> bool:

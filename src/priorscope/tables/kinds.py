@@ -29,11 +29,9 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
     """What a square from `sheet` holds, and the reason; an error if that is unclear."""
     if sheet.kind in ("counts", "links"):
         return sheet.kind, "the file says so"
-    sample = np.unique(np.linspace(0, len(square) - 1, _SAMPLED_OBJECTS).astype(int))
-    values = given = mirrored(square)[np.ix_(sample, sample)]
+    values = given = _sampled(mirrored(square))
     values = values / (np.nanmax(np.abs(values), initial=0) or 1)
-    diagonal = values.diagonal()[~np.isnan(values.diagonal())]
-    others = np.where(np.eye(len(values), dtype=bool), np.nan, (values + values.T) / 2)
+    diagonal, others = values.diagonal()[~np.isnan(values.diagonal())], _between_others(values)
     seen = others[~np.isnan(others)]
     if not len(seen):
         raise InputError(f"No pair of different objects has a value in {sheet.name}.")
@@ -45,8 +43,7 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
         if could_be_confusions(square) and titled != "similarity":
             raise ask(f"The numbers in {sheet.name} could be confusions or ratings.", PAIRED_KINDS)
         return "similarity", "the diagonal is high"
-    trend = _trend(others)
-    shown = len(values) >= 8 and abs(trend) > 0.5 and ("distance" if trend > 0 else "similarity")
+    shown = shown_kind(values)
     if titled and shown and titled != shown:
         doubt = f"The values in {sheet.name} are titled {sheet.title!r}, but behave as a {shown}."
         raise ask(doubt, PAIRED_KINDS)
@@ -56,14 +53,10 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
         kind = "links" if np.nanmax(given) == 1 else "counts"
         return kind, "they are whole numbers that differ between the two orders of a pair"
 
-    if len(diagonal) and diagonal.max() <= seen.min() + 1e-6 and seen.max() > diagonal.max():
-        small = len(values) < 7
-        apart = np.mean(seen > diagonal.max()) > 0.75
-        metric = (small or trend > -0.25) and _is_metric(others - diagonal.min())
-        if metric or (apart and trend > 0.3):
-            return "distance", "the diagonal is zero" if hollow else "the diagonal is low"
+    if len(diagonal) and _are_distances(others - diagonal.max()):
+        return "distance", "the diagonal is zero" if hollow else "the diagonal is low"
     if not len(diagonal) and shown:
-        size = "low" if trend > 0 else "high"
+        size = "low" if shown == "distance" else "high"
         return shown, f"pairs with {size} values relate alike to the other objects"
     if sheet.kind:
         return sheet.kind, "the format is for them"
@@ -77,6 +70,37 @@ def kind_of(square: Floats, sheet: Sheet) -> tuple[str, str]:
         PAIRED_KINDS | {Option("kind", "features"): "if the columns are not the objects"},
         USE_RELATIONS,
     )
+
+
+def shown_kind(square: Floats) -> str | None:
+    """Whether the values off the diagonal plainly behave as a "similarity" or a "distance"."""
+    trend = _trend(_between_others(_sampled(square)))
+    if len(square) < 8 or abs(trend) <= 0.5:
+        return None
+    return "distance" if trend > 0 else "similarity"
+
+
+def _sampled(square: Floats) -> Floats:
+    sample = np.unique(np.linspace(0, len(square) - 1, _SAMPLED_OBJECTS).astype(int))
+    return square[np.ix_(sample, sample)]
+
+
+def _between_others(square: Floats) -> Floats:
+    return np.where(np.eye(len(square), dtype=bool), np.nan, (square + square.T) / 2)
+
+
+def _are_distances(others: Floats) -> bool:
+    """Whether values, measured from the diagonal, are no similarities whose diagonal was zeroed.
+
+    Those often close every triangle too, and among a few objects they show any trend by chance.
+    """
+    seen = others[~np.isnan(others)]
+    if len(others) < 6 or seen.min() < -1e-6 or seen.max() <= 0:
+        return False
+    trend = _trend(others)
+    if trend > 0.3 and np.mean(seen > 0) > 0.75:
+        return True
+    return trend > max(0.9 - len(others) / 10, -0.25) and _is_metric(others)
 
 
 def _are_directed_counts(values: Floats) -> bool:

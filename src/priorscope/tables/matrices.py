@@ -10,7 +10,7 @@ from priorscope.names import listing, matches, split_lists
 from priorscope.tables import titles
 from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices, ask
 from priorscope.tables.codes import require_no_codes
-from priorscope.tables.columns import COUNTRY_TITLES, not_numbers, require_numbers
+from priorscope.tables.columns import not_numbers, require_numbers
 from priorscope.tables.lists.assigning import find_roles
 from priorscope.tables.lists.building import of_list
 from priorscope.tables.lists.unpivoting import long_ratings, long_sorts
@@ -101,7 +101,7 @@ def _set_text_aside(sheet: Sheet, choices: Choices) -> dict[str, list[str]]:
     for name in (name for name in texts if name not in sheet.labels):
         if name in sheet.unread and len(set(sheet.cells[name][sheet.unread[name]])) < 5:
             raise not_numbers(sheet, {name: sheet.unread[name]}, choices)
-        if set(sheet.text(name)) - {""} == {"NO", "SI"} and not COUNTRY_TITLES.search(name):
+        if set(sheet.text(name)) - {""} == {"NO", "SI"}:
             raise ask(
                 f"NO and SI in column {name!r} of {sheet.name} could be answers or countries.",
                 {Option("keep", name): "for no and yes", Option("drop", name): "for countries"},

@@ -13,6 +13,7 @@ from priorscope.tables.cells import MISSING_ANYWHERE, usual_spellings
 from priorscope.tables.choices import DIRECTED, USE_RELATIONS, Choices, ask, ask_absent
 from priorscope.tables.codes import require_no_codes
 from priorscope.tables.columns import require_numbers
+from priorscope.tables.kinds import shown_kind
 from priorscope.tables.lists.leftovers import keep_rows_of_data, require_no_meaning_left
 from priorscope.tables.lists.outcomes import chosen_sides, link_counts
 from priorscope.tables.lists.roles import LINKS, Roles, levels_of
@@ -135,13 +136,9 @@ def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[Answers, lis
 
 
 def _names(sheet: Sheet, column: str, choices: Choices) -> Texts:
-    """Refuse a blank or a mark such as "?" for a name. Among initials, NA is one more."""
+    """Refuse a blank or a mark such as "?" for a name."""
     names = sheet.text(column)
-    used = set(names)
-    initials = {"NA"} if set(map(len, used)) == {2} else set()
-    marks = {
-        mark for mark in used & MISSING_ANYWHERE - initials if not mark or not choices.keeps(mark)
-    }
+    marks = {mark for mark in MISSING_ANYWHERE & set(names) if not mark or not choices.keeps(mark)}
     if marks:
         row = is_among(names, marks).argmax()
         answers = {Option("missing", names[row]): "to leave out such rows"}
@@ -238,15 +235,28 @@ def _require_one_pile(sheet: Sheet, answers: Answers) -> None:
 
 def _odd_ones(sheet: Sheet, roles: Roles, choices: Choices, answers: Answers) -> Integers:
     """If the choice is of the closer to a reference, the odd one is the one that was not chosen."""
-    chosen = chosen_sides(sheet, roles, choices)
+    chosen, sides = chosen_sides(sheet, roles, choices), [answers[side] for side in SIDES]
+    odd, never = np.choose(chosen, sides), [side for side in range(3) if side not in chosen]
+    if titles.mentioning([str(roles.choice)], titles.CHOICE[0]):
+        return odd
     anchors = titles.mentioning(roles.objects, titles.ANCHOR)
-    never = [side for side in range(3) if side not in chosen]
-    if never and not titles.mentioning([str(roles.choice)], titles.CHOICE[0]):
-        if [roles.objects[side] for side in never] == anchors:
-            chosen = 3 - never[0] - chosen
-        elif len(chosen) >= 20 and len(never) == 1:
-            raise InputError(
-                f"No one chose from column {roles.objects[never[0]]!r} of {sheet.name}. If the "
-                "choice is of the object closer to it, title that column 'reference'."
-            )
-    return np.choose(chosen, [answers[side] for side in SIDES])
+    if len(never) == 1 and [roles.objects[never[0]]] == anchors:
+        return np.choose(3 - never[0] - chosen, sides)
+    if len(never) == 1 and len(chosen) >= 20:
+        raise InputError(
+            f"No one chose from column {roles.objects[never[0]]!r} of {sheet.name}. If the "
+            "choice is of the object closer to it, title that column 'reference'."
+        )
+    if choices.kind == "triplets" or "choice" in choices.roles:
+        return odd
+    # Had people chosen the most typical of the three, the other two would be far apart.
+    count = int(np.max(sides)) + 1
+    together = of_triplets(answers | {"odd": odd}, (count, count))
+    are_few = len(odd) < count * (count - 1) / 2
+    if anchors or are_few or shown_kind(together) != "similarity":
+        raise ask(
+            f"The choices in column {roles.choice!r} of {sheet.name} don't show what was asked.",
+            {Option("kind", "triplets"): "if each is the odd one out"},
+            "If each is the closer to one object, put that in a column titled 'reference'.",
+        )
+    return odd

@@ -161,13 +161,13 @@ def _split(cells: list[str], joint: re.Pattern[str]) -> dict[str, list[str]]:
     parts = {cell: [*filter(None, map(str.strip, joint.split(cell)))] for cell in cells}
     [(usual, _)] = Counter(map(len, parts.values())).most_common(1)
     full = {cell: own for cell, own in parts.items() if len(own) == usual}
-    stocks = [set(side) for side in zip(*full.values(), strict=True)]
-    # What is the same in every cell is wording, as in "How alike are".
-    places = [place for place, stock in enumerate(stocks) if len(stock) > 1]
+    stocks = [Counter(side) for side in zip(*full.values(), strict=True)]
+    # What is the same in nearly every cell is wording, as in "How alike are".
+    places = [at for at, stock in enumerate(stocks) if max(stock.values()) < 0.8 * len(full)]
     if len(places) not in (2, 3):
         return {}
     names = set().union(*(stocks[place] for place in places))
-    shared = stocks[places[0]] & stocks[places[1]]
+    shared = stocks[places[0]].keys() & stocks[places[1]].keys()
     broken = any(names.intersection(own) for cell, own in parts.items() if cell not in full)
     if broken or len(full) < 1.5 * len(names) or len(shared) < (len(names) - 2) / 2:
         return {}

@@ -19,8 +19,7 @@ def find_single_object(sheet: Sheet, roles: Roles, choices: Choices) -> bool:
     """Fill in the object, and its feature or pile. False if each row is an object of its own."""
     if choices.kind not in (None, "features", "sorts"):
         return False
-    one_sort = choices.kind == "sorts" and len(sheet.columns) == 2
-    if not (choices.roles or one_sort) and (choices.names or names_each_row(sheet, Roles(), [])):
+    if not choices.roles and (choices.names or names_each_row(sheet, Roles(), [])):
         return False
     free = [column for column in roles.unused(sheet) if column not in sheet.labels]
     piles = titled(free, titles.PILE)

@@ -11,9 +11,10 @@ from priorscope.errors import Option
 from priorscope.names import counted, listing
 from priorscope.tables import titles
 from priorscope.tables.cells import MISSING, MISSING_ANYWHERE, keyword
-from priorscope.tables.choices import Choices, ask
+from priorscope.tables.choices import DIRECTED, Choices, ask
 from priorscope.tables.columns import drop_rows, not_numbers
 from priorscope.tables.lists.assigning import find_value
+from priorscope.tables.lists.checks import attention_checks
 from priorscope.tables.lists.outcomes import DRAWN
 from priorscope.tables.lists.roles import LINKS, Roles, determines, levels_of, repeats
 from priorscope.tables.naming import to_drop
@@ -32,6 +33,8 @@ def keep_rows_of_data(sheet: Sheet, roles: Roles, choices: Choices, drop: list[s
     if choices.missing:
         idle |= np.any([is_among(own, choices.missing) for own in names], axis=0)
     drop_rows(sheet, dropped | idle, choices)
+    if choices.kind not in DIRECTED:
+        drop_rows(sheet, attention_checks(sheet, roles.objects, choices), choices)
 
     roles.value = find_value(sheet, roles, choices)
     for column in roles.value:

@@ -29,8 +29,7 @@ def find_outcome(sheet: Sheet, roles: Roles) -> None:
         outcome = mentioning([column], titles.OUTCOME) and drawn and len(said - drawn) == 1
         if contest and (titled([column], titles.DRAW) or outcome):
             roles.draw = roles.draw or column
-        directions = said and said <= {"directed", "undirected", "mutual"}
-        if directions or (column in sheet.numbers and titled([column], "(is)?directed")):
+        if said and said <= {"directed", "undirected", "mutual"}:
             roles.direction = roles.direction or column
 
 
