@@ -121,7 +121,7 @@ def planted(options):
 def onet(options):
     texts, major = read_onet(options.data)
     trees = []
-    for seed in range(options.seed, options.seed + 3):
+    for seed in range(options.seed, options.seed + 4):
         model, seconds = fit(texts, random_state=seed)
         trees.append(model.paths_)
         scores = by_level(adjusted_mutual_info_score, [major] * 2, model.paths_)

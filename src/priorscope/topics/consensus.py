@@ -13,7 +13,7 @@ CLOSE_AGREEMENT = 0.9
 _MOST_LINKED = 3000  # Documents in the dendrogram. The rest join by reassignment.
 _MAJORITY = 0.5
 _LEAF_CUTS = np.linspace(0.025, 0.975, 20)
-_REASSIGNMENTS = 10
+_LEAF_REASSIGNMENTS = 10
 
 
 def consensus_paths(trees: list[Integers], depth: int, rng: np.random.Generator) -> Integers:
@@ -26,7 +26,8 @@ def consensus_paths(trees: list[Integers], depth: int, rng: np.random.Generator)
         leaves = level == trees[0].shape[1] - 1
         labels = _link(nodes[linked], levels[-1][linked], len(trees), leaves)
         labels = _reassign(nodes, levels[-1], linked, labels)
-        for _ in range(_REASSIGNMENTS):
+        # Repeats absorb stray leaves. Branches would only drift, in a way that varies by seed.
+        for _ in range(_LEAF_REASSIGNMENTS if leaves else 0):
             labels = _reassign(nodes, levels[-1], np.arange(documents), labels)
         if labels.max() > levels[-1].max():
             levels.append(labels)

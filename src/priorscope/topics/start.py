@@ -4,7 +4,8 @@ import warnings
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import fcluster, linkage, ward
+from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -46,23 +47,26 @@ def find_start(
 
 
 def cluster_documents(counts: sparse.csr_array, depth: int, rng: np.random.Generator) -> Integers:
-    """(D, L) labels from k-means on a latent semantic embedding, and then on its centres.
+    """(D, L) labels from k-means on a latent semantic embedding, and Ward's tree of its centres.
 
-    The tree is balanced: a node has about as many children as a leaf has documents.
+    The tree is balanced: a node has about as many children as a leaf has documents. A chain seldom
+    leaves the branches that it starts with, and k-means on so few centres gives haphazard ones.
     """
     leaves = min(counts.shape[0] ** (1 - 1 / depth), MAX_FIRST_LEAVES)
     weights = TfidfTransformer().fit_transform(counts.astype(float).sqrt())
     rank = min(round(leaves), _DIMENSIONS, *counts.shape)
     vectors, scales, _ = randomized_svd(weights, rank, random_state=rng.integers(2**31))
-    points = normalize(vectors * scales)
-    labels, point_of = np.zeros((len(points), depth), np.int64), np.arange(len(points))
-    for level in range(depth - 1, 0, -1):
-        means = KMeans(round(leaves ** (level / (depth - 1))), n_init=1)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # Identical documents.
-            means.set_params(random_state=rng.integers(2**31)).fit(points)
-        labels[:, level] = point_of = means.labels_[point_of]
-        points = normalize(means.cluster_centers_)
+    means = KMeans(round(leaves), n_init=1, random_state=rng.integers(2**31))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # Identical documents.
+        means.fit(normalize(vectors * scales))
+    labels = np.zeros((counts.shape[0], depth), np.int64)
+    labels[:, -1] = means.labels_
+    if means.n_clusters > 1:
+        merges = ward(pdist(normalize(means.cluster_centers_)))
+        for level in range(1, depth - 1):
+            width = round(leaves ** (level / (depth - 1)))
+            labels[:, level] = fcluster(merges, width, "maxclust")[means.labels_]
     return labels
 
 
