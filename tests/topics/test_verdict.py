@@ -14,6 +14,7 @@ from priorscope.topics.completion import completion_losses
 from priorscope.topics.consensus import consensus_paths, level_agreement, node_support
 from priorscope.topics.copies import near_originals
 from priorscope.topics.model import Model
+from priorscope.topics.start import cluster_documents
 from priorscope.topics.tree import membership, number_nodes
 
 QUICK = {"n_chains": 2, "n_sweeps": 4}
@@ -116,6 +117,14 @@ def test_the_consensus_outvotes_each_chains_mistakes(linked, monkeypatch):
     assert (level_agreement(paths, trees) < 0.9).all()
 
 
+def test_chains_start_from_the_same_branches():
+    rng, leaves = np.random.default_rng(0), np.arange(216) % 36
+    tilts = 0.5 * rng.normal(size=(6, 200))[leaves // 6] + rng.normal(size=(36, 200))[leaves]
+    counts = sparse.csr_array(rng.poisson(np.exp(tilts)))
+    for _ in range(3):
+        assert adjusted_rand_score(cluster_documents(counts, 3, rng)[:, 1], leaves // 6) > 0.8
+
+
 def test_support_and_agreement():
     ours, theirs = np.array([[0, 1], [0, 1], [0, 2], [0, 2]]), np.array([[0, 1]] * 3 + [[0, 2]])
     np.testing.assert_allclose(node_support(ours, [theirs, ours]), [1, 5 / 6, 3 / 4])
@@ -162,3 +171,13 @@ def test_copies_of_training_documents_are_placed_but_not_scored(fitted, library,
     assert "On 8 unseen" in tree.summary() and "1 test document copied" in tree.notes[-1]
     np.testing.assert_array_equal(tree.test.paths[-1], tree.paths[3])
     assert "perplexity" not in fitted.result_.tested_on(as_corpus(library[0])).summary()
+
+
+def test_edited_copies_of_training_documents_are_not_scored(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    training, fresh = np.split(rng.multinomial(80, ZIPF, 30), [20])
+    np.save(tmp_path / "training.npy", training)
+    np.save(tmp_path / "test.npy", np.vstack([fresh, edited(training[:5], 0.1, rng)]))
+    files = tmp_path / "training.npy", "--test", tmp_path / "test.npy"
+    found = cli("topics", *files, "--chains", 1, "--sweeps", 2, "--jobs", 1, "--json").json
+    assert found["test"]["copied"] == [False] * 10 + [True] * 5

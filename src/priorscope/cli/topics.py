@@ -121,7 +121,8 @@ def command(
             tree = hierarchy.fit(corpus, progress=progress).result_
         tree = replace(tree, settings={**tree.settings, "path": path, **options})
     if unseen:
-        tree = replace(tree.tested_on(unseen), settings={**tree.settings, "test": test or path})
+        tree = tree.tested_on(unseen, training=None if model else corpus)
+        tree = replace(tree, settings={**tree.settings, "test": test or path})
     finish(tree, out, as_json, *([tree.to_frame()] if tree.comparison else []))
 
 

@@ -34,6 +34,13 @@ def near_originals(counts: sparse.csr_array) -> Integers:
     return first[originals]
 
 
+def copies_of(training: sparse.csr_array, unseen: sparse.csr_array) -> Flags:
+    """Which `unseen` rows are exact or edited copies of a `training` row. An empty one is not."""
+    known = training.shape[0]
+    originals = near_originals(sparse.vstack([training, unseen], format="csr"))
+    return (originals[known:] < known) & (unseen.sum(axis=1) > 0)
+
+
 def _first_alike(labels: Integers) -> Integers:
     _, first, group = np.unique(labels, return_index=True, return_inverse=True)
     return first[group]

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.names import counted, listing
@@ -14,7 +15,7 @@ from priorscope.results import Result
 from priorscope.selection.comparison import HeldOutComparison
 from priorscope.tables.corpus import Corpus
 from priorscope.topics.consensus import CLOSE_AGREEMENT
-from priorscope.topics.copies import document_digests
+from priorscope.topics.copies import copies_of, document_digests
 from priorscope.topics.placement import Placement, path_frame, place
 from priorscope.topics.vocabulary import align, count_words
 
@@ -123,7 +124,7 @@ class TopicTree(Result):
 
     def place(self, corpus: Corpus) -> Placement:
         """Paths and held-out likelihoods for unseen documents."""
-        counts = align(corpus, self.vocabulary, self.settings.get("unnamed_columns"))
+        counts = self._counts(corpus)
         return place(
             counts if self.count_repeats else counts.sign(),
             corpus.names,
@@ -134,11 +135,16 @@ class TopicTree(Result):
             gamma=self.gamma,
         )
 
-    def tested_on(self, corpus: Corpus) -> Self:
-        """This tree, with `corpus` as its unseen documents. Copies of its own are not scored."""
+    def tested_on(self, corpus: Corpus, training: Corpus | None = None) -> Self:
+        """This tree, with `corpus` as its unseen documents. Copies of its own are not scored.
+
+        A tree keeps only digests of its documents, so edited copies need the `training` corpus.
+        """
         test = self.place(corpus)
         unknown = int(np.sum(test.held_out_tokens == 0))
         copied = np.isin(document_digests(*count_words(corpus)), self.digests)
+        if training is not None:
+            copied |= copies_of(self._counts(training), self._counts(corpus))
         notes = [*self.notes, *corpus.notes]
         if copied.any():
             test = test.without_scoring(copied)
@@ -207,6 +213,9 @@ class TopicTree(Result):
                 "baseline_log_likelihood": self.test.baseline,
             },
         }
+
+    def _counts(self, corpus: Corpus) -> sparse.csr_array:
+        return align(corpus, self.vocabulary, self.settings.get("unnamed_columns"))
 
     def _finding(self) -> str:
         documents, widths = counted(len(self.documents), "document"), np.bincount(self.levels)[1:]
