@@ -202,7 +202,7 @@ def test_locate():
 
 @pytest.mark.parametrize("kind", [None, "features", "distance"])
 def test_a_numeric_array_gives_what_its_lists_give(kind):
-    square = np.abs(np.subtract.outer([0, 1, 3, 7, 8.5], [0, 1, 3, 7, 8.5]))
+    square = np.abs(np.subtract.outer([0, 1, 3, 7, 8.5, 12], [0, 1, 3, 7, 8.5, 12]))
     arrays = [square, np.triu(square), square.astype(np.float32)]
     for array in arrays + ([] if kind == "distance" else [np.nan_to_num(VALUES, nan=np.inf)]):
         quick, plain = (as_objects(data, kind=kind) for data in (array, array.tolist()))
