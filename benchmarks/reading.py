@@ -9,22 +9,24 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from functools import partial
 from io import StringIO
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 from awkward_layouts import outcome
+from scipy.io import loadmat, savemat
 
-from priorscope import InputError, read_objects, read_records
+from priorscope import InputError, read_objects, read_records, read_relations
 
 # The reader, rows, columns of numbers, separator, decimal mark, share of cells missing, line end.
 CASES = {
     "tall": (read_records, 1_000_000, 10, ",", ".", 0, "\n"),
     "tall-gaps": (read_records, 1_000_000, 10, ",", ".", 0.05, "\n"),
     "tall-european": (read_records, 1_000_000, 10, ";", ",", 0, "\r\n"),
-    "small": (read_objects, 30, 100, ",", ".", 0, "\n"),
     "typical": (read_objects, 40, 2_000, ",", ".", 0, "\n"),
     "wide": (read_objects, 200, 50_000, ",", ".", 0, "\n"),
     "wide-gaps": (read_objects, 200, 50_000, ",", ".", 0.05, "\n"),
@@ -44,6 +46,38 @@ def write_table(path, rows, columns, separator, decimal, missing, ending, named)
             file.write(f"o{row}{separator}" * named + f"{pool[row % len(pool)]}\n")
 
 
+def small_files(folder):
+    """Each file's name, with our reader and the plain one for its format."""
+    rng, names = np.random.default_rng(0), [f"o{row}" for row in range(30)]
+    features = pd.DataFrame(rng.normal(size=(30, 100)).round(4), names).add_prefix("f")
+    pairs = list(combinations(names, 2))
+    ratings = [(f"p{who}", *pair, rng.integers(1, 8)) for who in range(20) for pair in pairs]
+    lists = {
+        "ratings.csv": pd.DataFrame(ratings, columns=["rater", "a", "b", "similarity"]),
+        "contests.csv": pd.DataFrame(pairs, columns=["winner", "loser"]),
+        "records.csv": pd.DataFrame(rng.normal(size=(1_000, 9)).round(2)).add_prefix("x"),
+    }
+    for name, rows in lists.items():
+        rows.to_csv(folder / name, index=False)
+    features.to_csv(folder / "features.csv")
+    features.T.corr().round(3).to_csv(folder / "square.csv")
+    features.to_excel(folder / "features.xlsx")
+    np.save(folder / "features.npy", features)
+    savemat(
+        folder / "features.mat", {"data": features.to_numpy(), "names": np.array(names, object)}
+    )
+    return {
+        "features.csv": (read_objects, pd.read_csv),
+        "square.csv": (read_objects, pd.read_csv),
+        "ratings.csv": (read_objects, pd.read_csv),
+        "contests.csv": (read_relations, pd.read_csv),
+        "records.csv": (read_records, pd.read_csv),
+        "features.xlsx": (read_objects, pd.read_excel),
+        "features.npy": (read_objects, np.load),
+        "features.mat": (read_objects, loadmat),
+    }
+
+
 def cpu_seconds(read, *arguments, **options):
     start = time.process_time()
     read(*arguments, **options)
@@ -51,20 +85,22 @@ def cpu_seconds(read, *arguments, **options):
 
 
 def speed(arguments, folder):
+    def report(name, path, read, plain):
+        times = [
+            (cpu_seconds(read, path), cpu_seconds(plain, path)) for _ in range(arguments.repeats)
+        ]
+        ours, theirs = 1_000 * np.median(times, axis=0)
+        print(f"{name}: {ours:.1f} CPU-ms, and {theirs:.1f} for the format's plain reader")
+
+    if "small" in arguments.only:
+        for name, readers in small_files(folder).items():
+            report(name, folder / name, *readers)
     path = folder / "table.csv"
-    for name in arguments.only:
+    for name in filter(CASES.__contains__, arguments.only):
         read, rows, columns, separator, decimal, *rest = CASES[name]
         write_table(path, rows, columns, separator, decimal, *rest, not arguments.no_names)
-        dialect = {"sep": separator, "decimal": decimal}
-        times = [
-            (cpu_seconds(read, path), cpu_seconds(pd.read_csv, path, **dialect))
-            for _ in range(arguments.repeats)
-        ]
-        ours, theirs = np.median(times, axis=0)
-        print(
-            f"{name}, {rows:,} × {columns:,}: {ours:.3f} CPU-s, which is {ours / theirs:.1f} "
-            f"times pandas' {theirs:.3f}"
-        )
+        plain = partial(pd.read_csv, sep=separator, decimal=decimal)
+        report(f"{name}, {rows:,} × {columns:,}", path, read, plain)
 
 
 def layouts(arguments, folder):
@@ -166,7 +202,7 @@ def main():
     parts = {part.__name__: part for part in (speed, layouts, honest, limits)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts, nargs="?", default="speed")
-    parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--only", nargs="+", choices=["small", *CASES], default=["small", *CASES])
     parser.add_argument("--repeats", type=int, default=5, help="The median is reported.")
     parser.add_argument("--no-names", action="store_true", help="Write only the numbers.")
     parser.add_argument("--seeds", type=int, default=1_500)

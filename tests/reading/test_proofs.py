@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from table_files import said
+from table_files import said, write
 
-from priorscope import InputError, read_objects, read_records
+from priorscope import InputError, read_documents, read_objects, read_records, read_relations
 
 NAMES = ["oak", "elm", "ash", "cod", "eel", "ray", "owl", "jay", "garlic press"]
 PLACES = dict(zip(NAMES, [0, 1, 2, 6, 7, 8, 13, 14, 15], strict=True))
@@ -166,3 +166,26 @@ def test_plain_numbers_are_read_as_they_are_cell_by_cell(monkeypatch, cells, sep
     quickly = outcome()
     monkeypatch.setattr("priorscope.tables.columns._plain_numbers", lambda *_: None)
     assert outcome() == quickly
+
+
+def test_infinity_is_missing_in_a_list_too():
+    frame = pd.concat([RATED[:1].assign(similarity=np.inf), RATED])
+    assert_rated(objects(frame))
+
+
+def test_a_list_that_lacks_one_side_is_refused():
+    with pytest.raises(InputError, match="unclear what each row is about"):
+        objects(RATED.drop(columns="word1"))
+    with pytest.raises(InputError, match="two ends of a link"):
+        read_relations(StringIO("day,winner\n2024-03-01,al\n2024-03-02,bo\n2024-03-02,al\n"))
+
+
+@pytest.mark.parametrize("text", ['[\n{"x": 1},\n{"x": 2,}\n]', '{"x": 1}\n\n{"x": 2,}\n'])
+def test_broken_json_is_refused_at_its_line(text):
+    with pytest.raises(InputError, match=r"Line 3 .* not valid JSON"):
+        read_records(StringIO(text))
+
+
+def test_terminal_colours_are_no_part_of_a_word(tmp_path):
+    path = write(tmp_path, "\x1b[31mred fox\x1b[0m\n" + "grey owl\n" * 50, "log.txt")
+    assert read_documents(path).texts[:2] == ("red fox", "grey owl")

@@ -15,7 +15,7 @@ from priorscope.io.formats import recognise, undamaged
 from priorscope.io.reader import read
 from priorscope.io.text import File, open_file, suffix_of
 from priorscope.io.unpacking import require_small
-from priorscope.names import counted, listing
+from priorscope.names import counted, listing, tidy
 from priorscope.tables.choices import Choices
 from priorscope.tables.corpus import Corpus, as_corpus, from_counts, from_items, from_table
 from priorscope.tables.documents import corpus_of
@@ -131,7 +131,7 @@ def _read_folder(folder: Path, choices: Choices) -> Corpus:
 
 def _read_lines(file: File) -> Corpus:
     lines = dict(enumerate(file.text.rstrip().split("\n"), 1))
-    kept = {number: line for number, line in lines.items() if line.strip()}
+    kept = {number: tidy(line) for number, line in lines.items() if line.strip()}
     if not kept:
         raise InputError(f"{file.name} is empty.")
     notes = [*file.notes, "Each line is a document, named by its number."]

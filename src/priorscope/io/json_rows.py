@@ -18,11 +18,8 @@ def recognises(file: File) -> bool:
 
 
 def parse(file: File, choices: Choices) -> Sheet:
-    try:
-        content = json.loads(file.text)
-    except (ValueError, RecursionError):
-        lines = enumerate(file.text.split("\n"), 1)
-        content = [_row(line, f"Line {at} of {file.name}") for at, line in lines if line.strip()]
+    values = _values(file)
+    content: Any = values[0] if len(values) == 1 else values
     if isinstance(content, dict) and not any(isinstance(v, list | dict) for v in content.values()):
         content = [content]
     try:
@@ -34,8 +31,14 @@ def parse(file: File, choices: Choices) -> Sheet:
     return as_sheet(frame, file.name, first=1)
 
 
-def _row(line: str, place: str) -> Any:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        raise InputError(f"{place} is not valid JSON.") from None
+def _values(file: File) -> list[Any]:
+    """The one value in a file, or the one on each line."""
+    by_line = re.match(r"\s*(\{.*\}|\[.*\])[ \t]*\n", file.opening)
+    values = []
+    for before, text in enumerate(file.text.split("\n") if by_line else [file.text]):
+        try:
+            values += [json.loads(text)] if text.strip() else []
+        except json.JSONDecodeError as error:
+            place = f"Line {before + error.lineno} of {file.name}"
+            raise InputError(f"{place} is not valid JSON: {error.msg}.") from None
+    return values

@@ -56,6 +56,12 @@ def type_columns(sheet: Sheet, choices: Choices) -> None:
     codes = [code for code in map(spelling.value_of, choices.missing) if not np.isnan(code)]
     if codes:
         values[np.isin(values, codes)] = np.nan
+    # Infinity marks a missing cell in Kemp's files, and no model here can use it as a value.
+    infinite = np.isinf(values)
+    if infinite.any():
+        values[infinite] = np.nan
+        remark = f"Infinity was read as missing in {counted(int(infinite.sum()), 'cell')}."
+        sheet.remarks |= dict.fromkeys(compress(numeric, infinite.any(axis=0)), remark)
     sheet.set_numbers(numeric, values)
 
 

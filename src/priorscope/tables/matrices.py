@@ -16,7 +16,6 @@ from priorscope.tables.lists.building import of_list
 from priorscope.tables.lists.unpivoting import long_ratings, long_sorts
 from priorscope.tables.naming import drop_named_columns, drop_named_rows, name_objects
 from priorscope.tables.not_features import require_no_piles, require_one_table
-from priorscope.tables.oddities import without_infinities
 from priorscope.tables.raters import Matrix
 from priorscope.tables.sheet import Sheet, numbered_apart
 from priorscope.tables.squares import as_square, name_keys
@@ -66,7 +65,7 @@ def _of_wide(sheet: Sheet, choices: Choices, drop: list[str]) -> Matrix:
     text = _set_text_aside(sheet, choices)
     require_numbers(sheet, choices)
     names = numbered_apart(sheet.row_names(), sheet.notes)
-    values, columns = without_infinities(sheet.values, sheet.notes), list(sheet.numbers)
+    values, columns = sheet.values, list(sheet.numbers)
     described = {column: dict(zip(names, own, strict=True)) for column, own in text.items()}
     matrix = Matrix(
         values=values, rows=names, columns=columns, sheet=sheet, drop=drop, text=described
@@ -108,6 +107,11 @@ def _set_text_aside(sheet: Sheet, choices: Choices) -> dict[str, list[str]]:
             )
     if not sheet.columns:
         raise InputError(f"{sheet.name} has no column of numbers beside its names.")
+    if texts == sheet.columns and choices.kind in DIRECTED:
+        raise ask(
+            f"{sheet.name} has no numbers, and no two columns that draw on the same names.",
+            {Option("roles", "objects=A,B"): "to name the two ends of a link"},
+        )
     if texts == sheet.columns:
         raise ask(
             f"There is no column of numbers: {sheet.place(0, texts[0])} holds "

@@ -7,7 +7,7 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.errors import Option
-from priorscope.names import counted, listing
+from priorscope.names import listing
 from priorscope.tables.choices import Choices, ask
 from priorscope.tables.titles import words_of
 
@@ -16,15 +16,6 @@ _NOT_FEATURES = re.compile(
 )
 _TIMES_TYPICAL = 10
 _LEAST_SHARE = 0.1
-
-
-def without_infinities(values: Floats, notes: list[str]) -> Floats:
-    """Infinity marks a missing cell in Kemp's files, and no model here can use it as a value."""
-    infinite = np.isinf(values)
-    if infinite.any():
-        notes.append(f"Infinity was read as missing in {counted(int(infinite.sum()), 'cell')}.")
-        return np.where(infinite, np.nan, values)
-    return values
 
 
 def check_dominance(

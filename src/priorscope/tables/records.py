@@ -17,7 +17,6 @@ from priorscope.tables.choices import Choices
 from priorscope.tables.codes import require_no_codes
 from priorscope.tables.columns import require_numbers, type_columns
 from priorscope.tables.naming import drop_named_columns, drop_named_rows, name_records
-from priorscope.tables.oddities import without_infinities
 from priorscope.tables.sheet import Sheet
 from priorscope.tables.squares import is_symmetric, mirrored
 from priorscope.tables.titles import mentioning
@@ -64,8 +63,7 @@ def records_of(sheets: Sequence[Sheet], choices: Choices, *, screen: bool = True
         raise InputError(f"No columns of {sheet.name} are left to read.")
     require_numbers(sheet, choices)
 
-    values = without_infinities(sheet.values, sheet.notes)
-    numeric, texts = list(sheet.numbers), sheet.text_columns
+    values, numeric, texts = sheet.values, list(sheet.numbers), sheet.text_columns
     accepted = require_no_codes(values, numeric, choices, alike=False) if screen else []
     index = _index(sheet)
     frame, missing = pd.DataFrame(values, index, numeric, copy=False), np.isnan(values).sum()

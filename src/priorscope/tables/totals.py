@@ -133,7 +133,6 @@ def _is_mean(values: Floats, others: Floats) -> bool:
 
 def _agrees(values: Floats, others: Floats, finders: Sequence[Any], rounded: bool = True) -> bool:
     """Whether each value is what one of the `finders` gives for its column."""
-    others = np.where(np.isinf(others), np.nan, others)
     usable = np.isfinite(values) & (np.isfinite(others).sum(axis=0) > 1)
     values, others = np.where(usable, values, 0), np.where(usable, others, 0)
     slack = 0.02 * np.nanstd(others, axis=0, ddof=1) + 1e-9 * np.abs(values)

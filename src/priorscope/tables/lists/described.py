@@ -43,6 +43,8 @@ def find_single_object(sheet: Sheet, roles: Roles, choices: Choices) -> bool:
     rater = [roles.rater] if roles.rater else []
     crossed = [c for c in [*features, *keys, *rater] if c != name and _cross(sheet, name, c, rater)]
     measures = [c for c in free if c in sheet.numbers and not is_bookkeeping(c) and c != name]
+    if _are_of_pairs(measures) and not choices.kind and not choices.roles:
+        return False
     # Stimuli may be described by two crossed factors, and measured in many ways.
     many = len(measures) > (1 if choices.kind else 3) and not mentioning(measures, *titles.RATING)
     if many and not features and not choices.roles and (choices.kind or not rater):
@@ -51,6 +53,10 @@ def find_single_object(sheet: Sheet, roles: Roles, choices: Choices) -> bool:
     if roles.feature == roles.rater:
         roles.rater = None
     return bool(roles.feature)
+
+
+def _are_of_pairs(measures: list[str]) -> bool:
+    return len(measures) == 1 and bool(mentioning(measures, "(dis)?sim(ilarity)?"))
 
 
 def _is_pile(sheet: Sheet, roles: Roles, column: str) -> bool:
@@ -75,7 +81,7 @@ def require_unlisted(sheet: Sheet, roles: Roles, choices: Choices) -> None:
         return
     first, *others = sheet.columns
     measures = [c for c in sheet.numbers if not is_bookkeeping(c) and c != roles.rater]
-    of_pairs = len(measures) == 1 and mentioning(measures, "(dis)?sim(ilarity)?") and others
+    of_pairs = _are_of_pairs(measures) and others
     numbered = False
     if len(others) == 2 and others[0] in sheet.numbers and sheet.height >= 12:
         in_runs = 1 + (sheet.cells[first][1:] != sheet.cells[first][:-1]).sum() == levels_of(
