@@ -235,6 +235,14 @@ def test_what_is_not_data_deep_in_a_long_file(extra, count):
     assert_array_equal(frame["b"], np.arange(count) / 8)
 
 
+def test_long_remarks_below_a_long_file_cut_off_no_rows():
+    rows = "".join(f"o{row},{row % 7},{row / 8}\n" for row in range(3_000))
+    assert (
+        len(records("name,a,b\n" + rows + "\n" + f"Note: {'a remark ' * 100}\n" * 12).frame)
+        == 3_000
+    )
+
+
 def test_a_mark_between_thousands_deep_in_a_long_file():
     rows = [f"{row % 9};{row % 900},5" for row in range(20_000)]
     rows[7_000] = "1.200;2.500,5"

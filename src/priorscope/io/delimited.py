@@ -28,11 +28,14 @@ def recognises(file: File) -> bool:
 def parse(file: File, choices: Choices) -> Sheet:
     """A long text's two ends show its layout. What they don't explain is read line by line."""
     require_lines(file.line_count, file.name)
-    separator, ends = find_separator(file.opening, choices), None
+    separator, sheet = find_separator(file.opening, choices), None
     if file.line_count >= _BULK_FROM or len(file.content) > _MOST_BYTES:
+        pieces, ends = ends_of(file), None
         with suppress(InputError):
-            ends = _layout(ends_of(file), file.name, separator, choices)
-    sheet = read_in_bulk(file, ends, choices) if ends else None
+            ends = _layout(pieces, file.name, separator, choices)
+        # If the last piece holds only remarks, the table ends somewhere before it.
+        if ends and max(ends.body) >= max(pieces):
+            sheet = read_in_bulk(file, ends, choices)
     if sheet:
         return sheet
     layout = _layout({1: file.text}, file.name, separator, choices)
@@ -42,8 +45,8 @@ def parse(file: File, choices: Choices) -> Sheet:
 
 def _layout(pieces: dict[int, str], name: str, separator: str, choices: Choices) -> Layout:
     """The table in pieces of a text, which are keyed by the numbers of their first lines."""
-    rows, notes = split_rows(pieces.pop(1), separator, name, header=choices.header)
-    for first, text in pieces.items():
+    rows, notes = split_rows(pieces[1], separator, name, header=choices.header)
+    for first, text in list(pieces.items())[1:]:
         rows |= split_rows(text, separator, name, first, header=0)[0]
     return find_layout(rows, name, choices, notes, separator)
 

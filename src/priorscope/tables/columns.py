@@ -147,7 +147,7 @@ def _read_column(
     """A column's type and its numbers. Each distinct cell is read once."""
     trained = trained if trained and trained.kind else None
     column, missing = sheet.cells[name], spelling.MISSING | set(map(keyword, choices.missing))
-    if trained.kind == "text" if trained else _is_plainly_text(column) and not choices.missing:
+    if trained.kind == "text" if trained else _is_plainly_text(column, missing):
         return trained or TEXT, None
     codes, found = pd.factorize(column.astype(object), use_na_sentinel=False)
     keys = np.array([keyword(cell) for cell in found], object)
@@ -184,11 +184,12 @@ def _read_column(
     return TEXT, None
 
 
-def _is_plainly_text(column: Any) -> bool:
+def _is_plainly_text(column: Any, missing: frozenset[str]) -> bool:
     """Names or sentences need no closer look. Of a million, a sample is enough."""
     sample = set(column[:: len(column) // 1_000 + 1].tolist())
-    are_words = all(spelling.cell_type(cell) == "word" for cell in sample)
-    return are_words and spelling.scale_point(column[0]) is None
+    given = [cell for cell in sample if keyword(cell) not in missing]
+    are_words = set(map(spelling.cell_type, given)) == {"word"}
+    return are_words and all(spelling.scale_point(cell) is None for cell in given)
 
 
 def _scale_points(cells: list[Cell], trained: ColumnType | None) -> list[Cell] | None:
