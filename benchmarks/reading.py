@@ -72,7 +72,7 @@ def small_files(folder):
         "ratings.csv": (read_objects, pd.read_csv),
         "contests.csv": (read_relations, pd.read_csv),
         "records.csv": (read_records, pd.read_csv),
-        "features.xlsx": (read_objects, pd.read_excel),
+        "features.xlsx": (read_objects, partial(pd.read_excel, engine="calamine")),
         "features.npy": (read_objects, np.load),
         "features.mat": (read_objects, loadmat),
     }

@@ -207,3 +207,16 @@ def test_a_late_surprise_in_a_long_file(late):
         expected = np.arange(12_000) / 4
         expected[7_000] = 2.5 if late == "2,5" else np.nan
         np.testing.assert_array_equal(column(cells, ",").frame["x"], expected)
+
+
+@pytest.mark.parametrize("count", [4, 1_000])
+def test_pandas_own_types_in_short_and_long_frames(count):
+    frame = pd.DataFrame(
+        {
+            "day": pd.to_datetime(["1970-01-02", None] * count),
+            "n": pd.array([3, None] * count, "Int64"),
+            "kind": pd.Categorical(["a", "b"] * count),
+        }
+    )
+    read = read_records(frame).frame
+    assert read.iloc[0].tolist() == [1, 3, "a"] and read.iloc[1].isna().tolist() == [1, 1, 0]

@@ -221,20 +221,22 @@ def _of_frame(frame: pd.DataFrame, name: str, first: int) -> Sheet:
 
 
 def columns_of(frame: pd.DataFrame) -> list[Any]:
-    """An array for each column. Those of one type are taken together, as there may be thousands."""
+    """An array for each column. Short ones are taken by type, as there may be thousands."""
+    if len(frame) > 100 * frame.shape[1]:
+        return [_values(column, column.dtype) for _, column in frame.items()]
     by_type, columns = defaultdict(list), dict[int, Any]()
     for place, dtype in enumerate(frame.dtypes.tolist()):
         by_type[dtype].append(place)
     for dtype, places in by_type.items():
-        block = frame.take(places, axis=1)
-        if dtype.kind not in "biufc":
-            values = block.to_numpy(object)
-        elif isinstance(dtype, np.dtype):
-            values = block.to_numpy()
-        else:
-            values = block.to_numpy(float, na_value=np.nan)
-        columns.update(zip(places, values.T, strict=True))
+        columns.update(zip(places, _values(frame.take(places, axis=1), dtype).T, strict=True))
     return [columns[place] for place in range(len(columns))]
+
+
+def _values(data: Any, dtype: Any) -> Any:
+    if dtype.kind not in "biufc":
+        return data.to_numpy(object)
+    # pandas' own types of numbers have another mark for missing.
+    return data.to_numpy() if isinstance(dtype, np.dtype) else data.to_numpy(float, na_value=np.nan)
 
 
 def _labels(index: pd.Index) -> list[str]:
