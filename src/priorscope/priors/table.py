@@ -12,6 +12,7 @@ from priorscope.forms.table import FORMS
 from priorscope.priors.custom import CustomPrior
 from priorscope.priors.erdos_renyi import ErdosRenyiPrior
 from priorscope.priors.grammar import GrammarPrior
+from priorscope.priors.places import DISTANCES, PlacePrior
 from priorscope.priors.prior import Prior
 from priorscope.priors.sparse_graph import SparseGraphPrior
 from priorscope.priors.wishart import WishartPrior
@@ -46,6 +47,7 @@ _ENTRIES = {
         for p in (0.1, 0.5, 0.9)
     },
     "graph": _Entry(OTHER, SparseGraphPrior),
+    **{f"random-{form}": _Entry(OTHER, partial(PlacePrior, form)) for form in DISTANCES},
 }
 
 PRIOR_NAMES = tuple(_ENTRIES)
