@@ -38,6 +38,7 @@ HANDOVERS = {
     ("results", "report.folder"),
     ("results", "storage.lock"),
     ("estimators", "storage.saved"),
+    ("learners.equivariant", "storage.atomic"),
     ("tasks.resuming", "storage.store"),
     ("forms.structure", "report.structure"),
     ("relations.structure", "report.relation_structure"),

@@ -28,6 +28,7 @@ _HOMES = {
     "read_relations": "io.relations",
     "run_study": "study.run",
     "run_sweep": "study.sweep",
+    "train_network": "learners.meta_learning",
 }
 
 __all__ = ["InputError", "PriorscopeWarning", "__version__", *_HOMES]

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import partial
+from os import PathLike
 from typing import Any
 
 from priorscope.covariance.checks import require_covariances
@@ -11,6 +12,7 @@ from priorscope.errors import InputError, choose
 from priorscope.learners.cascade import CascadeCorrelation
 from priorscope.learners.controls import CONTROLS
 from priorscope.learners.custom import FixedLearner, FunctionLearner
+from priorscope.learners.equivariant import SUFFIX, TrainedNetwork, load_network
 from priorscope.learners.estimator import estimator_learner, is_estimator
 from priorscope.learners.identity import learner_identity
 from priorscope.learners.imported import Imported, Portable
@@ -57,7 +59,8 @@ def make_learner(spec: Any, **settings: Any) -> Learner:
     spec : str, callable, array or Learner
         A name, a name with settings ("tanh,hidden=20"), "module:function", a function f(X, rng)
         that returns (N, N) or (steps, N, N), a scikit-learn covariance estimator as an object or
-        as "module:Class,setting=value", or a fixed covariance.
+        as "module:Class,setting=value", a network from `train_network` or the path of its file,
+        or a fixed covariance.
     **settings
         Defaults for a named network, which chooses any that are left from the data.
 
@@ -75,6 +78,10 @@ def make_learner(spec: Any, **settings: Any) -> Learner:
     """
     if isinstance(spec, Network | RelevanceLearner | FunctionLearner | FixedLearner):
         return spec  # type: ignore[return-value]
+    if isinstance(spec, TrainedNetwork):
+        return spec
+    if _is_saved_network(spec):
+        return load_network(spec)
     if not isinstance(spec, str):
         return _from_object(spec)
     head, own, name = parse_spec(spec)
@@ -93,7 +100,7 @@ def make_study_learner(spec: Any, **settings: Any) -> Learner:
     A plain "linear" follows the paper. The step and initial weights that suit it would leave other
     networks untrained, so they choose their own. They still train for the protocol's epochs.
     """
-    if isinstance(spec, str):
+    if isinstance(spec, str) and not _is_saved_network(spec):
         head, own, name = parse_spec(spec)
         if head == "linear" and _network(LinearNetwork, name, {}, own).plain:
             return _network(PaperNetwork, name, settings, own)
@@ -103,6 +110,12 @@ def make_study_learner(spec: Any, **settings: Any) -> Learner:
 def for_objects(learner: Learner, objects: Sequence[str]) -> Learner:
     """The learner for a table of these objects: a labelled covariance is put in their order."""
     return learner.for_objects(objects) if isinstance(learner, FixedLearner) else learner
+
+
+def _is_saved_network(spec: Any) -> bool:
+    # A file may also be the value of a function's setting.
+    named = isinstance(spec, str) and spec.endswith(SUFFIX) and "=" not in spec.partition(",")[2]
+    return named or isinstance(spec, PathLike)
 
 
 def _network(
