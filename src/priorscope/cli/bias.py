@@ -29,7 +29,9 @@ def command(
     controls: Annotated[
         bool, typer.Option("--controls", help="Also measure the learners of known bias.")
     ] = False,
-    probes: Annotated[int, _probes("Tables to train on, three times each.")] = 16,
+    probes: Annotated[
+        int | None, _probes("Tables to train on, three times each.", "16, or more if unclear")
+    ] = None,
     num_objects: Annotated[int | None, _probes("Objects in a generated probe.", "16")] = None,
     num_features: Annotated[int | None, _probes("Its features.", "3 for each object")] = None,
     *,

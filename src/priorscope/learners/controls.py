@@ -81,6 +81,22 @@ def graphical_lasso(values: Floats, rng: np.random.Generator, penalty: float = 0
     return unit * found[0]
 
 
+def bayes_partition(values: Floats, rng: np.random.Generator) -> Floats:
+    return _posterior_mean("partition", values, rng)
+
+
+def bayes_chain(values: Floats, rng: np.random.Generator) -> Floats:
+    return _posterior_mean("chain", values, rng)
+
+
+def bayes_ring(values: Floats, rng: np.random.Generator) -> Floats:
+    return _posterior_mean("ring", values, rng)
+
+
+def bayes_tree(values: Floats, rng: np.random.Generator) -> Floats:
+    return _posterior_mean("tree", values, rng)
+
+
 class Control(NamedTuple):
     """A learner, with the verdict that it should get."""
 
@@ -99,7 +115,19 @@ CONTROLS = {
     "control-circle": Control(circle, True, "ring"),
     "control-tree": Control(tree, True, "tree"),
     "control-graphical-lasso": Control(graphical_lasso, True),
+    "control-bayes-partition": Control(bayes_partition, True, "partition"),
+    "control-bayes-chain": Control(bayes_chain, True, "chain"),
+    "control-bayes-ring": Control(bayes_ring, True, "ring"),
+    "control-bayes-tree": Control(bayes_tree, True, "tree"),
 }
+
+
+def _posterior_mean(form: str, values: Floats, rng: np.random.Generator) -> Floats:
+    """What an ideal Bayesian expects, whose prior puts the objects at random places in a form."""
+    # Imported late, as it brings every prior and its searches with it.
+    from priorscope.priors.places import PlacePrior
+
+    return PlacePrior(form).estimate(Scatter.of_features(values), rng)
 
 
 def _coordinates(values: Floats, rng: np.random.Generator) -> Floats:

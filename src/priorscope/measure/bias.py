@@ -11,7 +11,7 @@ from priorscope.learners.learner import Learner
 from priorscope.learners.lineup import describe_learner, line_up
 from priorscope.learners.table import for_objects, make_learner
 from priorscope.measure.bias_result import BiasResult
-from priorscope.measure.probes import FEATURES_PER_OBJECT, NUM_PROBES, PROBE_OBJECTS, Probes
+from priorscope.measure.probes import FEATURES_PER_OBJECT, PROBE_OBJECTS, Probes
 from priorscope.measure.probing import assess
 from priorscope.measure.training_table import MOST_OBJECTS, missing_cell_notes, training_values
 from priorscope.tables.objects import as_objects
@@ -27,7 +27,7 @@ def measure_bias(
     data: Any = None,
     *,
     controls: bool = False,
-    probes: int = NUM_PROBES,
+    probes: int | None = None,
     num_objects: int | None = None,
     num_features: int | None = None,
     seed: int = 0,
@@ -38,19 +38,21 @@ def measure_bias(
     progress: Progress = silent,
     **network: Any,
 ) -> BiasResult:
-    """Say whether a learner assumes structure among the objects, and which forms it pulls toward.
+    """Say whether a learner assumes structure among the objects, and which form it pulls toward.
 
     Parameters
     ----------
     learner
         A name such as "tanh,hidden=20", a function f(X, rng) that returns an (N, N) covariance,
-        anything else that `make_learner` takes, or a list or dict of these.
+        a scikit-learn covariance estimator, anything else that `make_learner` takes, or a list or
+        dict of these.
     data : table of objects by features, optional
         The probes are resamples of its features, standardised. Without it they are generated.
     controls
         Also measure every control learner, whose bias is known.
     probes
-        How many tables to train on, three times each. More give a smaller error bar.
+        How many tables to train on, three times each. By default 16, which are doubled up to 128
+        while the answer is unclear.
     num_objects, num_features
         The size of generated probes: by default 16 objects, and three features for each.
     seed, jobs, client, store, resume, progress
@@ -61,7 +63,7 @@ def measure_bias(
     Returns
     -------
     BiasResult
-        With `structured`, `excess`, `excess_se`, `pull` and `supported`.
+        With `structured`, `answer`, `supported`, `comparison`, `excess`, `excess_se` and `pull`.
 
     Raises
     ------
@@ -118,7 +120,7 @@ def _own_size(learners: dict[str, Learner]) -> int:
     return next((one.covariances.shape[1] for one in fixed), PROBE_OBJECTS)
 
 
-def _generated(num_objects: int, num_features: int | None, count: int) -> Probes:
+def _generated(num_objects: int, num_features: int | None, count: int | None) -> Probes:
     size = require_count("num_objects", num_objects, 3, MOST_OBJECTS)
     features = FEATURES_PER_OBJECT * size if num_features is None else num_features
     features = require_count("num_features", features, 2, _MOST_FEATURES)

@@ -9,6 +9,7 @@ import pandas as pd
 from priorscope.learners.lineup import pick
 from priorscope.measure.verdict import Bias, findings
 from priorscope.results import Result
+from priorscope.selection.comparison import HeldOutComparison
 
 _WORDS = {True: "yes", False: "no", None: "not measured"}
 
@@ -51,6 +52,14 @@ class BiasResult(Result):
     def supported(self) -> tuple[str, ...]:
         return self.bias().supported
 
+    @property
+    def answer(self) -> str | None:
+        return self.bias().answer
+
+    @property
+    def comparison(self) -> HeldOutComparison | None:
+        return self.bias().comparison
+
     def summary(self) -> str:
         first, *others = (bias for name, bias in self.learners.items() if name not in self.controls)
         unstructured = first.structured is False and not first.inconclusive
@@ -81,6 +90,7 @@ def bias_table(biases: Mapping[str, Bias]) -> pd.DataFrame:
             "excess_se": round(bias.excess_se, 3),
             **{form: round(pull, 3) + 0.0 for form, pull in bias.pull.items()},
             "supported": ", ".join(bias.supported),
+            "answer": bias.answer or "",
         }
         for name, bias in biases.items()
     }

@@ -9,19 +9,15 @@ import numpy as np
 from scipy import stats
 
 from priorscope.arrays import Floats
+from priorscope.forms.verdict.candidates import SPACE
 from priorscope.learners.controls import Control
-from priorscope.measure.pull import LEAST_OBJECTS
+from priorscope.measure.pull import LEAST_OBJECTS, OTHER
 from priorscope.numerics.statistics import Mean, lower_median
 from priorscope.priors.wishart import MAX_DOF
 from priorscope.results import freeze_arrays
+from priorscope.selection.comparison import NOTHING, HeldOutComparison
+from priorscope.selection.wording import p_words
 
-# A change of 2% in the variance of one direction. Less may be a solver's tolerance.
-LEAST_EXCESS = 0.02
-# Two-sided, so a learner with no structure is called structured once in 200 runs.
-SIGNIFICANCE = 0.01
-
-# Less than any structured control has.
-_CLEAR_EXCESS = 0.5
 # A typical direction's variance is then out by more than a quarter.
 _POOR_FIT = 0.25
 _NEGLIGIBLE = 1e-9
@@ -39,17 +35,26 @@ class Bias:
     `reordered` are shape distances from the learner's covariance to its covariance when trained
     again: on the same probe, on a rotation, and (if it has no noise) on the rows in another order.
     `data_variances` and `learned_variances`, (probes, N), are along the probe's principal axes,
-    and have a mean of one. `favoured` are the forms that the `pulls` pick out.
+    and have a mean of one.
+
+    `structured` is whether plain and rotated runs differ, by a test with this `p_value`. If it is
+    `inconclusive`, the probes neither show structure nor rule it out. The `comparison` of forms is
+    by the `pulls`, after this many `generations` of learning from the learner's own covariance.
     """
 
     title: str
     num_objects: int
     num_features: int
+    structured: bool | None = None
+    inconclusive: bool = False
+    p_value: float = math.nan
     rotated: Floats = field(default_factory=_no_probes)
     repeated: Floats = field(default_factory=_no_probes)
     reordered: Floats = field(default_factory=_no_probes)
     pulls: dict[str, Floats] = field(default_factory=dict)
-    favoured: tuple[str, ...] = ()
+    comparison: HeldOutComparison | None = None
+    generations: int = 1
+    uncompared_forms: tuple[str, ...] = ()  # Named by a release that made no comparison.
     data_variances: Floats = field(default_factory=_no_probes)
     learned_variances: Floats = field(default_factory=_no_probes)
     implied_dof: Floats = field(default_factory=_no_probes)
@@ -76,21 +81,6 @@ class Bias:
         return float(stats.t.ppf(0.975, len(self.rotated) - 1)) * self.excess_se
 
     @property
-    def structured(self) -> bool | None:
-        """Whether it assumes structure among the objects; None if that was not measured."""
-        if self.failure:
-            return None
-        return self.excess > LEAST_EXCESS and self._excess.p_value < SIGNIFICANCE
-
-    @property
-    def inconclusive(self) -> bool:
-        """Whether the probes neither show structure, nor rule out as much as the controls have."""
-        if self.structured is not False:
-            return False
-        hinted = self.excess > max(2 * self.excess_se, LEAST_EXCESS)
-        return hinted or self.excess + 2 * self.excess_se > _CLEAR_EXCESS
-
-    @property
     def pull(self) -> dict[str, float]:
         """For each form, from 0 (no pull) to 1 (the covariance has that form exactly)."""
         return {form: self._pull(form).value for form in self.pulls}
@@ -100,9 +90,21 @@ class Bias:
         return {form: self._pull(form).error for form in self.pulls}
 
     @property
+    def answer(self) -> str | None:
+        """A form, "plane", "space", "other" for structure of none of these, or "nothing".
+
+        It is None if the forms were not compared, as with too few objects.
+        """
+        if self.comparison:
+            return self.comparison.answer
+        return NOTHING if self.structured is False else None
+
+    @property
     def supported(self) -> tuple[str, ...]:
-        """The forms that it favours. A learner that is not structured has none."""
-        return self.favoured if self.structured else ()
+        """The form or plane that it favours, if there is one."""
+        if self.comparison is None:
+            return self.uncompared_forms
+        return () if self.answer in (NOTHING, SPACE, OTHER) else (self.comparison.answer,)
 
     @property
     def depends_on_order(self) -> bool:
@@ -133,19 +135,20 @@ class Bias:
         return lower_median(self.implied_distance)
 
     def agrees_with(self, control: Control) -> bool:
-        """Whether this is the control's known answer, with at most one form besides."""
+        """Whether this is the control's known answer."""
         if self.structured != control.structured:
             return False
         if control.form is None or self.num_objects < LEAST_OBJECTS:
             return not self.supported
-        return control.form in self.supported and len(self.supported) <= 2
+        return self.supported == (control.form,)
 
     def finding(self) -> str:
         """The verdict as a clause, with its error bar."""
         if self.failure:
             return f"the bias of {self.title} could not be measured"
         figure = f"excess {round(self.excess, 2) + 0.0:.2f} ± {self.excess_se:.2f}"
-        excess = f"({'; '.join([figure, *self._training_faults()])})"
+        tested = [p_words(self.p_value)] if self.structured else []
+        excess = f"({'; '.join([*tested, figure, *self._training_faults()])})"
         if self.inconclusive:
             return f"these probes can't tell whether {self.title} assumes structure {excess}"
         if not self.structured:
@@ -158,7 +161,10 @@ class Bias:
             return f"{verdict} and pulls toward {_either(self.supported)}"
         if self.num_objects < LEAST_OBJECTS:
             return verdict.rstrip(",")
-        return f"{verdict} but has no clear pull toward {_either(self.pulls)}"
+        if self.answer == SPACE:
+            return f"{verdict} and pulls toward a space of a few dimensions, but toward no form"
+        forms = (form for form in self.pulls if form != SPACE)
+        return f"{verdict} but has no clear pull toward {_either(forms)}"
 
     def description(self) -> str:
         """For an unstructured learner, what it does to eigenvalues, and the Wishart like it."""
@@ -193,14 +199,18 @@ class Bias:
         return notes
 
     def to_dict(self) -> dict[str, Any]:
+        uncompared = {"answer": self.answer, "comparison": None, "comparison_p_value": None}
         return {
             "structured": self.structured,
             "inconclusive": self.inconclusive,
+            "p_value": self.p_value,
+            **(self.comparison.to_dict() if self.comparison else uncompared),
             "excess": self.excess,
             "excess_se": self.excess_se,
             "pull": self.pull,
             "pull_se": self.pull_se,
             "supported": self.supported,
+            "generations": self.generations,
             "eigenvalue_power": self.eigenvalue_power,
             "wishart_dof": self.wishart_dof,
             "wishart_dof_distance": self.wishart_distance,
@@ -225,7 +235,7 @@ class Bias:
     def _pull(self, form: str) -> Mean:
         if len(self.pulls[form]) or self.num_objects < LEAST_OBJECTS:
             return Mean.of(self.pulls[form])
-        # The learner added nothing to any probe's own similarities, so it pulled nowhere.
+        # The learner was its own twin, or added nothing to the probes' own similarities.
         return Mean(0.0, 0.0, math.inf)
 
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from priorscope.measure.bias_result import BiasResult, bias_table
-from priorscope.measure.form_fits import FORM_FITS
-from priorscope.measure.pull import LEAST_PULL
+from priorscope.measure.misfits import FORMS
+from priorscope.measure.pull import OTHER_PULL
 from priorscope.measure.verdict import Bias
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import (
@@ -36,22 +36,46 @@ def page(result: BiasResult) -> Page:
     first = result.bias()
     source = "resampled from the table" if result.objects else "generated with no form in them"
     method = [
-        f"Each learner was trained on {result.settings['probes']} probes of {first.num_objects} "
-        f"objects by {first.num_features:,} features, {source}: twice on each, and once on a "
-        "random rotation of its objects. A learner with no view of which objects go together "
-        "gives the same covariance for the rotation, once that is turned back, up to its own "
-        "noise. The excess is how much further the rotated run lies than the repeated one, by "
-        "shape distance.",
+        f"Each learner was trained on probes of {first.num_objects} objects by "
+        f"{first.num_features:,} features, {source}: twice on each, and once on a random rotation "
+        "of its objects. A learner with no view of which objects go together gives the same "
+        "covariance for the rotation, once that is turned back, up to its own noise. It is "
+        "structured if the two kinds of run differ: in the excess, which is how much further the "
+        "rotated run lies than the repeated one, in a pull, or in how even the variances are.",
         "The pull toward a form is the share of that form's misfit that the learner removes, "
-        "against the rotated run, which has its shrinkage and noise but no form. A "
-        "form is not named if a simpler one fits as well: any form can imitate a partition.",
+        "against the rotated run, which has its shrinkage and noise but no form. The answer is "
+        "the simplest form with nearly the greatest pull: any form can imitate a partition.",
+        *_generations(result.learners),
         "Only the last covariance of training is measured. No sign of structure is not proof of "
         "none: a bias smaller than the error bar would be missed.",
     ]
     titles = [bias.title for bias in result.learners.values()]
     title = f"What {titles[0]} assumes" if len(titles) == 1 else "What each learner assumes"
-    sections = [*bias_sections(result.learners), Section("What was done", method)]
-    return Page(title, sections)
+    sections = [*bias_sections(result.learners), *_comparison(first)]
+    return Page(title, [*sections, Section("What was done", method)])
+
+
+def _generations(biases: Mapping[str, Bias]) -> list[str]:
+    iterated = {name: bias.generations for name, bias in biases.items() if bias.generations > 1}
+    if not iterated:
+        return []
+    return [
+        "An average over structures has no form itself. So these learners were given tables made "
+        f"from their own covariance, and their pulls are those of generation "
+        f"{max(iterated.values())}: {', '.join(iterated)}."
+    ]
+
+
+def _comparison(bias: Bias) -> list[Section]:
+    if not (bias.comparison and bias.structured):
+        return []
+    caption = (
+        f"For {bias.title}. The loss is 1 − pull, over {bias.comparison.num_units} probes. The "
+        f"answer is first: the simplest row with a share of {1 - bias.comparison.margin:g} or more "
+        "of the best gain. The row for other structure is fixed."
+    )
+    table = Table("comparison", bias.comparison.to_frame(), caption)
+    return [Section("How the form was chosen", [table])]
 
 
 def bias_sections(biases: Mapping[str, Bias | None]) -> list[Section]:
@@ -66,7 +90,7 @@ def bias_sections(biases: Mapping[str, Bias | None]) -> list[Section]:
             "(a) The excess over a repeated run when the objects are rotated, with a 95% "
             "interval; it is 0 for a learner that assumes no structure. Filled marks are "
             "structured. (b) The pull toward each form: 1 if the learner's covariance has it "
-            "exactly. Supported forms are outlined. (c) The learner's variance along each "
+            "exactly. The answer is outlined. (c) The learner's variance along each "
             "principal axis of the data, against the data's own, as medians over probes, each "
             "with a mean of one. The dashed line is the sample covariance. This map is all that an "
             "unstructured learner does, so structured ones are left out if there are both.",
@@ -75,7 +99,7 @@ def bias_sections(biases: Mapping[str, Bias | None]) -> list[Section]:
             "bias",
             bias_table(measured),
             "excess_se is one standard error over probes. A column named for a form holds the "
-            f"pull toward it, and none is supported unless one reaches {LEAST_PULL}.",
+            f"pull toward it. Structure of none of the forms counts as a pull of {OTHER_PULL}.",
         ),
     ]
     plain = {name: b for name, b in measured.items() if not (b.structured or b.inconclusive)}
@@ -96,8 +120,8 @@ def bias_sections(biases: Mapping[str, Bias | None]) -> list[Section]:
 def bias_figure(biases: Mapping[str, Bias]) -> Figure:
     """A row for each learner with its excess and its pulls, and beside them the eigenvalue maps."""
     names = list(map(shortened, biases))
-    figure = new_figure(8.6 + 0.075 * max(map(len, names)), max(2.9, 1.2 + 0.3 * len(biases)))
-    excess, pull, variances = figure.subplots(1, 3, width_ratios=[2.8, 3.3, 3.2])
+    figure = new_figure(10.0 + 0.075 * max(map(len, names)), max(2.9, 1.2 + 0.3 * len(biases)))
+    excess, pull, variances = figure.subplots(1, 3, width_ratios=[2.6, 5.0, 3.0])
     all_structured = all(bias.structured for bias in biases.values())
     for row, bias in enumerate(biases.values()):
         if not bias.failure:
@@ -113,8 +137,8 @@ def bias_figure(biases: Mapping[str, Bias]) -> Figure:
     excess.set_xlim(min(-0.07 * reach, excess.get_xlim()[0]), reach)
     excess.set(title="(a) Structure?", xlabel="Excess shape distance")
     excess.set_yticks(range(len(biases)), names)
-    pull.set(title="(b) Toward which form?", xlabel="Pull", xlim=(-0.5, len(FORM_FITS) - 0.5))
-    pull.set_xticks(range(len(FORM_FITS)), list(FORM_FITS))
+    pull.set(title="(b) Toward which form?", xlabel="Pull", xlim=(-0.5, len(FORMS) - 0.5))
+    pull.set_xticks(range(len(FORMS)), list(FORMS))
     pull.set_yticks([])
     pull.tick_params(length=0)
     pull.spines[:].set_visible(False)
@@ -131,8 +155,9 @@ def bias_figure(biases: Mapping[str, Bias]) -> Figure:
 
 
 def _pulls(axes: Axes, bias: Bias, row: int) -> None:
-    for column, (form, pull) in enumerate(bias.pull.items()):
-        chosen = form in bias.supported
+    for column, form in enumerate(FORMS):
+        pull = bias.pull.get(form, np.nan)
+        chosen = form in (bias.answer, *bias.supported)
         shade = 0.03 + 0.4 * np.clip(np.nan_to_num(pull), 0, 1)
         edge = INK if chosen else "none"
         axes.barh(row, 0.92, 0.84, column - 0.46, color=(PALETTE[0], shade), edgecolor=edge)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from priorscope.numerics.statistics import Mean
 from priorscope.storage.records import Tree
 from priorscope.storage.schema import RECORDS, map_records
 
@@ -29,6 +30,22 @@ def _adding(**defaults: Any) -> Callable[[Tree], Tree]:
 
 
 # Learners
+
+
+def _learner_bias(old: Tree) -> Tree:
+    """The verdict was not saved, but worked out from the excess alone."""
+    new, excess = dict(old), Mean.of(old["rotated"] - old["repeated"])
+    favoured = new.pop("favoured")
+    structured = excess.value > 0.02 and excess.p_value < 0.01
+    hinted = excess.value > max(2 * excess.error, 0.02) or excess.value + 2 * excess.error > 0.5
+    return new | {
+        "structured": None if old["failure"] else structured,
+        "inconclusive": hinted and not structured,
+        "p_value": excess.p_value,
+        "comparison": None,
+        "generations": 1,
+        "uncompared_forms": favoured if structured else [],
+    }
 
 
 def _layer(old: Tree) -> Tree:
@@ -193,6 +210,7 @@ def _placed_documents(old: Tree) -> Tree:
 _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     # Learners
     "outcome": _adding(bias=None),
+    "learner_bias": _learner_bias,
     "compare": _adding(baselines={}),
     "compared_learner": _adding(bias=None),
     "layers": _adding(control=None),
