@@ -5,7 +5,9 @@ import json
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import cophenet, fcluster, linkage
-from scipy.spatial.distance import pdist, squareform
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist, pdist, squareform
+from sklearn.covariance import LedoitWolf
 
 import priorscope as ps
 from priorscope.learners import Trajectory
@@ -45,6 +47,30 @@ def uneven_circle(x, rng):
     return np.exp(2 * np.cos(angles[:, None] - angles)) + np.eye(len(x))
 
 
+def kernel(points, metric="euclidean"):
+    distances = pdist(points, metric)
+    return np.exp(-squareform(distances / distances.mean())) + 0.1 * np.eye(len(points))
+
+
+def scaled_plane(x, rng):
+    return kernel(components(x)[:, :2], "sqeuclidean")
+
+
+def square_grid(x, rng):
+    cells = np.array([*np.ndindex(4, 4)]) - 1.5
+    return kernel(cells[linear_sum_assignment(-components(x)[:, :2] @ cells.T)[1]], "cityblock")
+
+
+def random_blocks(x, rng):
+    labels = rng.integers(4, size=len(x))
+    return (labels[:, None] == labels) + 0.2 * np.eye(len(x))
+
+
+def nearest_of_random_centres(x, rng):
+    labels = cdist(x, rng.permutation(x)[:4]).argmin(axis=1)
+    return (labels[:, None] == labels) + 0.2 * np.eye(len(x))
+
+
 def toward_the_diagonal(x, rng):
     return sample(x) + np.diag(sample(x).diagonal())
 
@@ -63,11 +89,14 @@ def binary_only(x, rng):
     return sample(x) + np.eye(len(x))
 
 
-@pytest.mark.parametrize("name", CONTROLS)
+# The command's test has the Bayesian controls, which are slow.
+@pytest.mark.parametrize("name", [name for name in CONTROLS if "bayes" not in name])
 def test_each_control_gets_its_known_answer(name):
     control, result = CONTROLS[name], ps.measure_bias(name, **QUICK)
     assert result.structured is control.structured
     assert result.supported == ((control.form,) if control.form else ())
+    assert result.answer == (control.form or ("other" if control.structured else "nothing"))
+    assert result.to_dict()["comparison"][0]["name"] == result.answer
 
 
 @pytest.mark.parametrize(
@@ -77,6 +106,10 @@ def test_each_control_gets_its_known_answer(name):
         (cluster_means, ("partition",)),
         (markov_line, ("chain",)),
         (uneven_circle, ("ring",)),
+        (scaled_plane, ("plane",)),
+        (square_grid, ("grid",)),
+        (random_blocks, ("partition",)),
+        (nearest_of_random_centres, ("partition",)),
         (toward_the_diagonal, ()),
         ("relevance,by=weight", ()),
         ("linear,nonnegative=true", ()),
@@ -88,7 +121,7 @@ def test_structure_is_found_however_it_is_built(learner, forms):
     assert "assumes structure among the objects" in result.summary()
 
 
-@pytest.mark.parametrize("learner", [centred, single_precision, "tanh", "relevance"])
+@pytest.mark.parametrize("learner", [centred, single_precision, "tanh", "relevance", LedoitWolf()])
 def test_centring_rounding_and_noise_are_not_structure(learner):
     result = ps.measure_bias(learner, **QUICK)
     assert result.structured is False and result.supported == ()
@@ -130,6 +163,39 @@ def test_a_learner_too_noisy_to_judge_is_not_called_unstructured():
     assert result.summary().startswith("These probes can't tell")
 
 
+def test_three_dimensions_are_a_space_and_no_form():
+    result = ps.measure_bias(lambda x, rng: kernel(components(x)[:, :3]), **QUICK)
+    assert (result.answer, result.supported) == ("space", ())
+    assert "toward a space" in result.summary()
+
+
+def test_noisy_blocks_are_structure_even_among_a_few_objects():
+    assert ps.measure_bias(random_blocks, num_objects=6, jobs=1).structured
+
+
+def test_probes_are_drawn_until_the_answer_is_clear_whatever_the_workers():
+    def faint(x, rng):
+        covariance = noisy(x, rng)
+        evened = covariance.diagonal() ** -0.2
+        return covariance * np.outer(evened, evened)
+
+    one, two = (ps.measure_bias([faint, noisy], num_objects=6, jobs=jobs) for jobs in (1, 2))
+    assert one.structured and len(one.bias().rotated) > 16
+    assert one.bias("noisy").structured is False and len(one.bias("noisy").rotated) == 16
+    assert to_json(one) == to_json(two)
+
+
+def test_a_sparse_learner_gets_no_form_from_the_few_links_that_generations_leave(monkeypatch):
+    monkeypatch.setattr("priorscope.measure.probing.may_be_blurred", lambda comparison: True)
+
+    def thresholded(x, rng):
+        links = (np.corrcoef(x) - 0.3).clip(0)
+        return links + 2 * np.eye(len(x))
+
+    bias = ps.measure_bias(thresholded, probes=6, jobs=1).bias()
+    assert (bias.generations, bias.supported) == (1, ())
+
+
 def test_a_table_serves_as_probes_in_any_units_and_with_gaps():
     values = ps.example_objects().values.copy()
     values[3, ::7] = np.nan
@@ -154,7 +220,7 @@ def test_a_fixed_covariance_sets_the_size_of_the_probes():
 def test_a_learner_that_cannot_take_rotations_is_refused_and_work_is_kept(tmp_path, monkeypatch):
     with pytest.raises(ps.InputError, match=r"must be binary.*must take any real values"):
         ps.measure_bias(["linear", binary_only], store=tmp_path, **QUICK)
-    monkeypatch.setattr("priorscope.measure.probing.form_misfits", None)
+    monkeypatch.setattr("priorscope.measure.probe_runs.random_rotation", None)
     assert ps.measure_bias("linear", store=tmp_path, **QUICK).structured is False
 
 
@@ -198,8 +264,10 @@ def test_bad_input_is_refused(options, message):
 def test_the_command_checks_its_controls_and_writes_a_figure(cli, tmp_path):
     found = cli("bias", "--controls", "--probes=6", "--jobs=1", "--out", tmp_path, "--json").json
     assert (found["structured"], found["supported"]) == (False, [])
-    assert list(found["pull"]) == ["partition", "chain", "ring", "tree"]
+    assert list(found["pull"]) == ["partition", "chain", "ring", "tree", "grid", "plane", "space"]
     assert found["learners"]["control-circle"]["supported"] == ["ring"]
-    assert found["summary"].endswith("All 9 controls get their known answers.")
+    for form in ("partition", "chain", "ring", "tree"):
+        assert found["learners"][f"control-bayes-{form}"]["answer"] == form
+    assert found["summary"].endswith("All 13 controls get their known answers.")
     assert (tmp_path / "bias.svg").exists()
     assert "no table was given" in cli("bias", "--transpose").err
