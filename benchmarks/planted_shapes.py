@@ -148,6 +148,49 @@ def planted(seeds):
                 yield method.__name__, shape.__name__, right, seed, *method(distances, rng)
 
 
+def _two_groups(rng):
+    """Few features, which only one of the two groups may share."""
+    group = np.arange(rng.integers(8, 13)) % 2
+    shared = rng.normal(size=(2, 40)) * rng.uniform(0.6, 1.2, (2, 1))
+    return shared[group] + rng.normal(size=(len(group), 40)), "features"
+
+
+def _few_features(rng):
+    group = np.arange(rng.integers(9, 13)) % 3
+    return rng.normal(size=(3, 25))[group] + rng.normal(size=(len(group), 25)), "features"
+
+
+def _careless_raters(rng):
+    """Ten raters of three groups, of whom three answer at random."""
+    group = np.arange(rng.integers(9, 13)) % 3
+    care = np.arange(10)[:, None, None] >= 3
+    noise = [_noise(rng, len(group)) for _ in range(10)]
+    sheets = 3 + 2 * care * (group[:, None] == group) + np.array(noise)
+    return np.where(np.eye(len(group)), 7, sheets.round().clip(1, 7)), "similarity"
+
+
+def _exact(dimensions):
+    def draw(rng):
+        return squareform(pdist(rng.uniform(size=(rng.integers(10, 16), dimensions)))), "distance"
+
+    return draw
+
+
+SMALL = {
+    "two groups": (_two_groups, "partition"),
+    "few features": (_few_features, "partition"),
+    "careless raters": (_careless_raters, "partition"),
+    "exact plane": (_exact(2), "plane"),
+    "exact space": (_exact(3), "space"),
+}
+
+
+def small(seeds):
+    """Tables with little in them to go on, three of each kind for each seed."""
+    for seed, copy, (name, (draw, right)) in product(seeds, range(3), SMALL.items()):
+        yield name, right, {right}, seed, *draw(np.random.default_rng([seed, copy, *name.encode()]))
+
+
 def features_at(points, rng):
     distances = pdist(points)
     return _smooth(squareform(1.2 * distances / distances.mean()), rng, 300)

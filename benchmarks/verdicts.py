@@ -18,22 +18,28 @@ from priorscope.forms.data import prepare
 from priorscope.forms.table import FORMS
 from priorscope.forms.verdict import fitting, spaces, trees, units
 from priorscope.forms.verdict import judge as judging
-from priorscope.forms.verdict.candidates import CANDIDATES
+from priorscope.forms.verdict.candidates import CANDIDATES, candidates_for
 from priorscope.forms.verdict.wording import headline
 from priorscope.io.layers import read_layers
 from priorscope.tasks.runner import Runner
 
 MARGINS = (0, 0.02, 0.035, 0.05, 0.065, 0.08, 0.1)
-# Each constant of the fits, and the value that turns it off.
+TREES = ("tree", "uneven tree", "hierarchy")
+RINGS = ("ring", "uneven ring")
+SPACES = tuple(name for name, own in CANDIDATES.items() if own.answer in ("plane", "space"))
+# Each constant, the value that turns it off, the candidates to fit again, and the units it acts on.
 ABLATIONS = [
-    (fitting, "EVEN_RIDGE", 0.02),
-    (fitting, "FREE_RIDGE", 0.0),
-    (fitting, "SHRINKAGE", 0.0),
-    (spaces, "WIDEST_GAP", 1e9),
-    (trees, "POPULARITY_RIDGE", 0.0),
-    (spaces, "CIRCLE_RIDGE", fitting.EVEN_RIDGE),
-    (units.Features, "shrinkage", 0.0),
-    (judging, "PAIR_MARGINS", (0.05, 0.05)),
+    (fitting, "EVEN_RIDGE", 0.02, ("partition", "tree", "chain"), units.Units),
+    (fitting, "FREE_RIDGE", 0.0, [name for name in CANDIDATES if "uneven" in name], units.Units),
+    (fitting, "SHRINKAGE", 0.0, SPACES, units.Units),
+    (spaces, "WIDEST_GAP", 1e9, RINGS, units.Units),
+    (spaces, "CIRCLE_RIDGE", fitting.EVEN_RIDGE, RINGS, units.Units),
+    (trees, "LEAST_STANDARD_ERRORS", 0.0, TREES, units.Units),
+    (trees, "POPULARITY_RIDGE", 0.0, ("nothing",), units.Features),
+    (units.Features, "shrinkage", 0.0, CANDIDATES, units.Features),
+    (units.Raters, "shrinkage", 0.0, CANDIDATES, units.Raters),
+    (judging, "PAIR_MARGINS", (0.05, 0.05), (), units.Cells),
+    (judging, "PAIR_MARGINS", (0.1, 0.1), (), units.Cells),
 ]
 
 
@@ -103,13 +109,42 @@ def nulls(options):
     score(planted_shapes.nulls(options.range))
 
 
+def small(options):
+    score(planted_shapes.small(options.range))
+
+
 def ablation(options):
-    for module, name, off in ABLATIONS:
-        usual = getattr(module, name)
+    """On the suite and the small tables. Only the affected candidates are fitted again."""
+    cases = []
+    for *_, right, seed, data, kind in [
+        *suite_cases(options),
+        *planted_shapes.small(options.range),
+    ]:
+        own = units.units_of(prepare(ps.read_objects(data, kind=kind), scale=None, for_search=True))
+        cases.append((own, right, seed, _losses(own, CANDIDATES, seed)))
+    usually = [_is_right(*case) for case in cases]
+    print(f"As it is: {sum(usually)} of {len(cases)}", flush=True)
+    for module, name, off, affected, kind in ABLATIONS:
+        usual, changes = getattr(module, name), Counter()
         setattr(module, name, off)
-        print(f"{name} = {off}")
-        score(suite_cases(options), verbose=False)
+        for (own, right, seed, losses), before in zip(cases, usually, strict=True):
+            if isinstance(own, kind):
+                refitted = losses | _losses(own, affected, seed)
+                changes[_is_right(own, right, seed, refitted) - before] += 1
         setattr(module, name, usual)
+        print(f"{name} = {off}: {changes[-1]} lost, {changes[1]} gained", flush=True)
+
+
+def _losses(own, asked, seed):
+    names = [name for name in candidates_for(FORMS, own.size) if name in {"nothing", *asked}]
+    rows = judging.held_out_losses(own, names, seed, Runner(jobs=1))
+    return dict(zip(names, np.split(rows, len(names)), strict=True))
+
+
+def _is_right(own, right, seed, losses):
+    complexity = {name: CANDIDATES[name].complexity for name in losses}
+    comparison = judging.compared(own, complexity, np.vstack([*losses.values()]), seed)
+    return CANDIDATES[comparison.answer].answer in right
 
 
 def _rate(cases, answer):
@@ -163,7 +198,7 @@ def large(options):
 
 PARTS = {
     own.__name__: own
-    for own in (suite, shapes, graph_model, nulls, ablation, layers, graph, files, large)
+    for own in (suite, shapes, small, graph_model, nulls, ablation, layers, graph, files, large)
 }
 
 if __name__ == "__main__":

@@ -73,13 +73,14 @@ def _fold_losses(
     observed = units.dissimilarities(training)
     scatter = _scatter(data, units, training)
     correlation = _correlation(data, search(scatter, edge_cost, EFFORTS["quick"], rng).covariance)
-    plain = fit_nothing(Dissimilarities(observed, rng, units.unrelated)).predicted()
+    plain = fit_nothing(Dissimilarities(observed, rng, units.unrelated)).predicted(levelled=True)
     pattern = Pairs.every(units.size).beyond_baseline(correlation)
     given = Pairs(~np.isnan(observed)).given
     slope = np.vdot(pattern[given], (observed - plain)[given]) / (
         np.sum(pattern[given] ** 2) + 1e-12
     )
-    return units.all_losses([plain, plain + slope * pattern], held_out)
+    graph = plain + slope * pattern
+    return units.all_losses([(plain, plain), (graph, graph)], held_out)
 
 
 def _scatter(data: Prepared, units: Units, training: Integers) -> Scatter:

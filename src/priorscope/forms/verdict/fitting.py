@@ -108,14 +108,18 @@ class Fit:
         """The training pairs' standardised dissimilarities."""
         return _evaluate(self.data.problem(self.geometry), self.point)
 
-    def predicted(self) -> Floats:
-        """Every pair's dissimilarity, (N, N), within the range that was seen. The diagonal is 0."""
+    def predicted(self, *, levelled: bool = False) -> Floats:
+        """Every pair's dissimilarity, (N, N), within the range that was seen. The diagonal is 0.
+
+        If `levelled`, what the fit leaves of each object's mean error is added back.
+        """
         data = self.data
         first, second = data.every_pair
         fitted = _evaluate(data.problem(self.geometry, whole=True), self.point)
-        # What is left of each object's level is added back, so that it favours no candidate.
-        levels = data.object_levels(data.values - self.fitted())
-        fitted = np.clip(fitted + levels[first] + levels[second], *data.range)
+        if levelled:
+            levels = data.object_levels(data.values - self.fitted())
+            fitted += levels[first] + levels[second]
+        fitted = np.clip(fitted, *data.range)
         matrix = np.zeros((data.size, data.size))
         matrix[data.every_pair] = data.mean + data.spread * fitted
         return matrix + matrix.T

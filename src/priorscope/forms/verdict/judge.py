@@ -54,11 +54,16 @@ def judge(data: Prepared, forms: Collection[str], seed: int, runner: Runner) -> 
 
 
 def compare(units: Units, names: Sequence[str], seed: int, runner: Runner) -> HeldOutComparison:
+    losses = held_out_losses(units, names, seed, runner)
+    return compared(units, {name: CANDIDATES[name].complexity for name in names}, losses, seed)
+
+
+def held_out_losses(units: Units, names: Sequence[str], seed: int, runner: Runner) -> Floats:
+    """The rows of `Units.all_losses`, over every unit."""
     rng, splits = task_rng(seed, "folds"), []
     for _ in range(2 if units.size <= _MOST_SPLIT_TWICE else 1):
         splits += held_out_splits(units.origins, units.folds, rng)
-    losses = over_folds(partial(_fold_losses, units, names), splits, seed, runner)
-    return compared(units, {name: CANDIDATES[name].complexity for name in names}, losses, seed)
+    return over_folds(partial(_fold_losses, units, names), splits, seed, runner)
 
 
 def over_folds(fold_losses: FoldLosses, splits: list[Split], seed: int, runner: Runner) -> Floats:
@@ -104,7 +109,10 @@ def _fold_losses(
     rng: np.random.Generator,
 ) -> Floats:
     data = Dissimilarities(units.dissimilarities(training), rng, units.unrelated)
-    predictions = (CANDIDATES[name].fit(data).predicted() for name in names)
+    fits = (CANDIDATES[name].fit(data) for name in names)
+    # Objects' levels are no sign of structure, so the test fits them alike in every candidate.
+    # But they do tell forms apart: a plane has central objects, and a ring has none.
+    predictions = ((fit.predicted(), fit.predicted(levelled=True)) for fit in fits)
     return units.all_losses(predictions, held_out)
 
 

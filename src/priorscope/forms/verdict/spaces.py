@@ -45,17 +45,27 @@ def fit_uneven_circle(data: Dissimilarities) -> Fit:
 
 
 def _closed(circle: Fit) -> Fit:
-    """With its widest gap narrowed if need be. A circle that is left open only imitates a line."""
-    angles = circle.own % (2 * np.pi)
+    angles = closed_angles(circle.own)
+    if angles is None:
+        return circle
+    point, places = circle.point.copy(), circle.data.size + np.arange(len(angles))
+    point[places] = angles
+    return circle.data.descend(circle.geometry, point, circle.ridge, places)
+
+
+def closed_angles(angles: Floats) -> Floats | None:
+    """With the widest gap narrowed, if it needs to be. An open circle only imitates a line."""
+    angles = angles % (2 * np.pi)
     order = np.argsort(angles)
     gaps = np.diff(angles[order], prepend=angles.max() - 2 * np.pi)
+    if len(gaps) < 2:
+        return None
     most = WIDEST_GAP * np.sort(gaps)[-2] + 1e-9
     if gaps.max() <= most:
-        return circle
+        return None
     gaps = np.minimum(gaps, most)
-    point = circle.point.copy()
-    point[circle.data.size + order] = 2 * np.pi * gaps.cumsum() / gaps.sum()
-    return circle.data.descend(circle.geometry, point, circle.ridge, circle.data.size + order)
+    angles[order] = 2 * np.pi * gaps.cumsum() / gaps.sum()
+    return angles
 
 
 def coordinates_of(fit: Fit) -> Floats | None:

@@ -109,7 +109,14 @@ def cuts(merges: Floats, most: int) -> Iterator[Integers]:
 
 
 def _fit(data: Dissimilarities, tree: Tree) -> Fit:
-    return data.fit(tree, np.full(len(tree.parents), 0.6))
+    """A branch above two objects is measured by their pair alone. If that is missing or held out,
+    it takes the mean length of the others of its kind."""
+    fit = data.fit(tree, np.full(len(tree.parents), 0.6))
+    measured = np.isin(np.arange(len(tree.parents)), data.problem(tree).forks)
+    known, unknown = (tree.sizes == 2) & measured, (tree.sizes == 2) & ~measured
+    if known.any():
+        fit.own[unknown] = np.sqrt(np.mean(fit.own[known] ** 2))
+    return fit
 
 
 @remembered

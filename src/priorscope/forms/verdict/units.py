@@ -22,7 +22,6 @@ class Units(ABC):
     folds: ClassVar[int] = 5
     independent: ClassVar[bool] = True
     unrelated: ClassVar[float | None] = None
-    shrinkage: ClassVar[float] = 0.0
     size: int
     origins: Integers
 
@@ -38,17 +37,23 @@ class Units(ABC):
     def losses(self, predicted: Floats, held_out: Integers) -> Floats:
         """The squared error on each held-out unit of a matrix whose diagonal is 0."""
 
-    def all_losses(self, predictions: Iterable[Floats], held_out: Integers) -> Floats:
-        """Two rows for each prediction: its losses, and those once shrunk towards the first.
+    def all_losses(
+        self, predictions: Iterable[tuple[Floats, Floats]], held_out: Integers
+    ) -> Floats:
+        """Two rows for each candidate: the losses that choose the answer, and those tested.
 
-        The first has no structure. A gain over it shows more surely in the shrunk prediction, which
-        units that lack the structure count less against (after Clark and West, 2007).
+        A candidate gives a prediction for each. The first candidate has no structure. Across
+        independent units, the others are tested without the error that fitting adds to their own
+        predictions, so that a gain shows with far fewer units (Clark and West, 2007).
         """
         rows, plain = [], None
-        for predicted in predictions:
-            plain = predicted if plain is None else plain
-            shrunk = predicted + self.shrinkage * (plain - predicted)
-            rows += [self.losses(own, held_out) for own in (predicted, shrunk)]
+        for predicted, tested in predictions:
+            plain = tested if plain is None else plain
+            losses = self.losses(tested, held_out)
+            if self.independent:
+                mirrored = self.losses(2 * plain - tested, held_out)
+                losses = self.losses(plain, held_out) + (losses - mirrored) / 2
+            rows += [self.losses(predicted, held_out), losses]
         return np.array(rows)
 
 
@@ -60,7 +65,6 @@ class Features(Units):
 
     name = "feature"
     unrelated = 1.0
-    shrinkage = 0.25
 
     def __init__(self, values: Floats, origins: Integers) -> None:
         self.values, self.origins, self.size = values, origins, len(values)
@@ -95,7 +99,6 @@ class Features(Units):
 
 class Raters(Units):
     name = "rater"
-    shrinkage = 0.5  # A careless rater then can't cancel a careful one.
 
     def __init__(self, ratings: Floats, origins: Integers) -> None:
         self.sheets, self.origins, self.size = -ratings, origins, ratings.shape[1]
