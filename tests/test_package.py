@@ -21,7 +21,7 @@ ROWS = [
     {"graphs"},
     {"forms", "relations"},
     {"priors", "learners"},
-    {"induction", "measure", "study"},
+    {"implied", "induction", "measure", "study"},
     {"evidence", "bounds", "mixtures", "topics"},
     {"io"},
     {"storage", "report"},

@@ -18,10 +18,12 @@ _HOMES = {
     "discover_relations": "relations.discovery",
     "discover_graph": "forms.sparse.discovery",
     "example_objects": "io.example",
+    "implied_prior": "implied.measure",
     "induce": "induction.predict",
     "load": "storage.saved",
     "measure_bias": "measure.bias",
     "measure_layers": "measure.layers",
+    "read_answers": "io.answers",
     "read_documents": "io.documents",
     "read_objects": "io.objects",
     "read_records": "io.records",
@@ -29,6 +31,7 @@ _HOMES = {
     "run_study": "study.run",
     "run_sweep": "study.sweep",
     "train_network": "learners.meta_learning",
+    "write_questions": "report.questions",
 }
 
 __all__ = ["InputError", "PriorscopeWarning", "__version__", *_HOMES]

@@ -28,7 +28,7 @@ def command(
         Path | None,
         typer.Argument(
             metavar="FILE",
-            help="A table of objects, or a folder written by `forms` or `graph`.",
+            help="A table of objects, or a folder written by `forms`, `graph` or `bias`.",
             show_default="a bundled example",
         ),
     ] = None,

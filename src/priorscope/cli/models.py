@@ -45,5 +45,5 @@ def load_source(
     own = {name: value for name, value in reading.items() if name not in shared}
     if file and (file.name in ("result.json", "result.npz") or (file / "result.json").exists()):
         refuse_given(own)
-        return load_latest(file, "forms", "graph")
+        return load_latest(file, "forms", "graph", "implied")
     return load_table(file, reading if file else own, labels)

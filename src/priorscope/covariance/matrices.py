@@ -21,6 +21,13 @@ def centred(matrix: Floats) -> Floats:
     return matrix - matrix.mean(axis=1, keepdims=True)
 
 
+def correlation_of(covariance: Floats) -> Floats:
+    """An object with no variance has no correlation."""
+    spreads = np.sqrt(covariance.diagonal())
+    spreads = np.where(spreads > 0, spreads, 1)
+    return covariance / spreads / spreads[:, None]
+
+
 def squared_distances(moments: Floats) -> Floats:
     """The mean squared difference between each two objects."""
     return np.maximum(moments.diagonal() + moments.diagonal()[:, None] - 2 * moments, 0)

@@ -20,6 +20,7 @@ from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.sparse.result import SparseGraph
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
+from priorscope.implied.result import ImpliedPriors
 from priorscope.induction.correlation import object_correlations, shrunk_correlations
 from priorscope.induction.coverage import similarity_coverage
 from priorscope.induction.model import BEST, PRIOR_PREFIX, RAW, SHRUNK, Fitting, Model
@@ -97,6 +98,10 @@ def _ready_made(source: Any, model: Any, checked: bool) -> tuple[tuple[str, ...]
         if typed in MODELS.keys() - {BEST, *FORMS}:
             raise InputError(f"The model {model!r} needs the table itself, not a forms result.")
         return source.objects, of_result(source, None if typed == BEST else typed, checked=checked)
+    if isinstance(source, ImpliedPriors):
+        prior = source.prior(None if model is None else str(model))
+        words = f"the implied prior of {prior.name!r}"
+        return prior.objects, Model(name=prior.name, description=words, covariance=prior.covariance)
     if isinstance(source, SparseGraph):
         source = source.structure
     if isinstance(source, Structure):
@@ -106,7 +111,7 @@ def _ready_made(source: Any, model: Any, checked: bool) -> tuple[tuple[str, ...]
     if isinstance(source, Result):
         raise InputError(
             f"A result of kind {source.kind!r} can't serve as a model. Give a forms result, "
-            "a graph, a structure, a covariance or a table."
+            "a graph, an implied prior, a structure, a covariance or a table."
         )
     objects = _names_if_covariance(source) if model is None else ()
     if not objects:

@@ -70,8 +70,8 @@ class Vocabulary:
         """Read each row's cells of premises and its conclusion. Rows are keyed by their names."""
         worded = {
             row: (
-                [term for cell in premises for term in self._terms(cell)],
-                self._terms(conclusion),
+                [term for cell in premises for term in self.terms(cell)],
+                self.terms(conclusion),
             )
             for row, (premises, conclusion) in rows.items()
         }
@@ -129,7 +129,7 @@ class Vocabulary:
             meanings.append(next(iter(options)))
         return meanings
 
-    def _terms(self, cell: str) -> list[tuple[str, bool]]:
+    def terms(self, cell: str) -> list[tuple[str, bool]]:
         """The names in a cell, each with whether it is said to have the property."""
         terms = []
         for part in self._split(cell):

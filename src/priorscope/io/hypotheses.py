@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from priorscope.errors import InputError
-from priorscope.io import networks, nexus, workbook
+from priorscope.io import delimited, networks, nexus, workbook
 from priorscope.io.formats import recognise, undamaged
 from priorscope.io.header import Rows
 from priorscope.io.lines import find_separator, split_rows
@@ -55,6 +56,15 @@ def read_names(path: Path) -> list[str]:
     if not names:
         raise InputError(f"{file.name} holds no names.")
     return names
+
+
+def is_one_column(path: Path) -> bool:
+    """Whether this is a text or workbook with one cell in each row."""
+    with suppress(InputError):
+        file = open_file(path)
+        if recognise(file) in (delimited, workbook):
+            return {sum(map(bool, row)) for row in _rows(file, ",").values()} - {0} == {1}
+    return False
 
 
 def read_structure(path: Path, objects: Sequence[str]) -> Any:

@@ -120,11 +120,11 @@ def read_objects(
     if not isinstance(source, str | PathLike):
         return read([source], choices, objects_of)
     path = Path(source).expanduser()
-    files, notes, choices = _raters_files(path, choices) if path.is_dir() else ([path], [], choices)
+    files, notes, choices = raters_files(path, choices) if path.is_dir() else ([path], [], choices)
     return read(files, choices, partial(objects_of, name=path.resolve().name, notes=notes))
 
 
-def _raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str], Choices]:
+def raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str], Choices]:
     """A folder's tables, notes on its other files, and the choices that are left for the tables."""
     try:
         entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))

@@ -18,12 +18,17 @@ def is_estimator(target: Any) -> bool:
     return hasattr(target, "fit") and not hasattr(target, "train")
 
 
+def predicts(target: Any) -> bool:
+    """Whether it is a regressor or a classifier."""
+    # EllipticEnvelope predicts outliers, but is a covariance estimator too.
+    return is_estimator(target) and hasattr(target, "predict") and not hasattr(target, "error_norm")
+
+
 def estimator_learner(
     source: Imported | Portable, settings: dict[str, Any], name: str
 ) -> FunctionLearner:
     estimator = with_settings(source.load(), settings, name)
-    # EllipticEnvelope predicts outliers, but is a covariance estimator too.
-    if hasattr(estimator, "predict") and not hasattr(estimator, "error_norm"):
+    if predicts(estimator):
         raise InputError(
             f"The learner {name!r} makes predictions, and learns no covariance. This needs "
             "an estimator of covariances, such as sklearn.covariance:LedoitWolf."

@@ -5,6 +5,8 @@ from os import PathLike
 from typing import Any
 
 from priorscope.errors import InputError, require_count, warn
+from priorscope.implied.measure import all_predict, implied_prior
+from priorscope.implied.result import ImpliedPriors
 from priorscope.learners.controls import CONTROLS
 from priorscope.learners.custom import FixedLearner
 from priorscope.learners.learner import Learner
@@ -37,7 +39,7 @@ def measure_bias(
     resume: bool = False,
     progress: Progress = silent,
     **network: Any,
-) -> BiasResult:
+) -> BiasResult | ImpliedPriors:
     """Say whether a learner assumes structure among the objects, and which form it pulls toward.
 
     Parameters
@@ -46,6 +48,7 @@ def measure_bias(
         A name such as "tanh,hidden=20", a function f(X, rng) that returns an (N, N) covariance,
         a scikit-learn covariance estimator, anything else that `make_learner` takes, or a list or
         dict of these.
+        One that makes predictions, such as a scikit-learn regressor, is passed to `implied_prior`.
     data : table of objects by features, optional
         The probes are resamples of its features, standardised. Without it they are generated.
     controls
@@ -77,6 +80,10 @@ def measure_bias(
     ('tree',)
     """
     seed = require_count("seed", seed, 0)
+    if all_predict(learner):
+        if controls or network or (probes, num_objects, num_features) != (NUM_PROBES, None, None):
+            raise InputError("Probes, controls and networks' settings are not for predictors.")
+        return implied_prior(learner, data, seed=seed, jobs=jobs, client=client, progress=progress)
     learners = line_up(learner, partial(make_learner, **network))
     checks = [name for name in CONTROLS if controls and name not in learners]
     learners |= {name: make_learner(name) for name in checks}

@@ -10,6 +10,7 @@ from matplotlib.image import AxesImage
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from priorscope.arrays import Floats
+from priorscope.covariance.matrices import correlation_of
 from priorscope.measure.comparison import Comparison, Placement
 from priorscope.names import distinct
 from priorscope.report.bias import bias_sections
@@ -129,7 +130,7 @@ def _training(result: Comparison, place: Placement) -> Figure:
 def _correlations(result: Comparison, place: Placement) -> Figure:
     assert place.covariance is not None
     nearest = int(place.distances.argmin())
-    learned, estimated = _unit_diagonal(place.covariance), _unit_diagonal(result.estimates[nearest])
+    learned, estimated = correlation_of(place.covariance), correlation_of(result.estimates[nearest])
     order = leaves_list(linkage(learned, "average"))
     labels = [shortened(result.objects[index], 20) for index in order]
     figure = new_figure(8.2, 4.2)
@@ -146,12 +147,6 @@ def _heat_map(axes: Axes, correlations: Floats, title: str) -> AxesImage:
     axes.set(title=title, xticks=[], yticks=[])
     axes.tick_params(length=0)
     return axes.imshow(correlations, cmap="RdBu_r", vmin=-1, vmax=1)
-
-
-def _unit_diagonal(covariance: Floats) -> Floats:
-    sd = np.sqrt(covariance.diagonal())
-    sd = np.where(sd > 0, sd, 1)
-    return covariance / np.outer(sd, sd)
 
 
 def _grey(number: int, result: Comparison) -> str:

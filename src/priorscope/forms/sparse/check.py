@@ -8,6 +8,7 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.covariance.folds import NUM_FOLDS, padded_scatter
+from priorscope.covariance.matrices import correlation_of
 from priorscope.covariance.pairs import Pairs
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments
@@ -95,5 +96,4 @@ def _scatter(data: Prepared, units: Units, training: Integers) -> Scatter:
 
 def _correlation(data: Prepared, covariance: Floats) -> Floats:
     """Over every object, from the distinct objects' covariance."""
-    spreads = np.sqrt(covariance.diagonal())
-    return (covariance / spreads / spreads[:, None])[np.ix_(data.rows, data.rows)]
+    return correlation_of(covariance)[np.ix_(data.rows, data.rows)]

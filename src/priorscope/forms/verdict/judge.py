@@ -38,11 +38,14 @@ def judge(data: Prepared, forms: Collection[str], seed: int, runner: Runner) -> 
     names = candidates_for(forms, units.size)
     comparison = compare(units, names, seed, runner)
     chosen = comparison.answer
-    comparison, names_now = _named_by_answer(comparison)
+    comparison, names_now = named_by_answer(comparison, CANDIDATES[chosen].answer)
     with one_thread():
         observed = units.dissimilarities(units.every)
         whole = Dissimilarities(observed, task_rng(seed, "answer"), units.unrelated)
-        findings = _describe(data, comparison, CANDIDATES[chosen].fit(whole), -observed)
+        findings = Findings(verdict=NO_STRUCTURE, comparison=comparison, explained=0.0)
+        if comparison.structured:
+            fit = CANDIDATES[chosen].fit(whole)
+            findings = _with_fit(describe(data, comparison, fit), -fit.predicted(), -observed)
         if not data.has_raters:
             return findings
         distinct = np.ix_(data.firsts, data.firsts)
@@ -116,30 +119,30 @@ def _fold_losses(
     return units.all_losses(predictions, held_out)
 
 
-def _named_by_answer(comparison: HeldOutComparison) -> tuple[HeldOutComparison, dict[str, str]]:
+def named_by_answer(
+    comparison: HeldOutComparison, answer: str
+) -> tuple[HeldOutComparison, dict[str, str]]:
     """With the chosen candidate under its answer's name, and the names that this changed."""
-    answer = CANDIDATES[comparison.answer].answer
     changed = {answer: f"even {answer}"} | {comparison.answer: answer}
     rows = tuple(replace(row, name=changed.get(row.name, row.name)) for row in comparison.rows)
     return replace(comparison, rows=rows), changed
 
 
-def _describe(
-    data: Prepared, comparison: HeldOutComparison, fit: Fit, similarities: Floats
-) -> Findings:
-    answer = comparison.answer
-    if not comparison.structured:
-        return Findings(verdict=NO_STRUCTURE, comparison=comparison, explained=0.0)
-    pairs, fitted = Pairs(~np.isnan(similarities)), -fit.predicted()
-    findings = Findings(
-        verdict=NO_FORM_FITS,
-        comparison=comparison,
-        coordinates=coordinates_of(fit),
-        explained=pairs.explained(similarities, fitted),
-        observed=np.where(pairs.given, pairs.beyond_baseline(similarities), np.nan),
-        fitted=np.where(pairs.given, pairs.beyond_baseline(fitted), np.nan),
-    )
+def describe(data: Prepared, comparison: HeldOutComparison, fit: Fit) -> Findings:
+    """An answer that has structure, with the graph or the coordinates of its `fit`."""
+    answer, coordinates = comparison.answer, coordinates_of(fit)
+    findings = Findings(verdict=NO_FORM_FITS, comparison=comparison, coordinates=coordinates)
     if answer not in FORMS:
         return findings
     structure = data.structure(answer, skeleton_of(answer, fit, data.firsts))
     return replace(findings, verdict=FITS, supported=(answer,), structure=structure)
+
+
+def _with_fit(findings: Findings, fitted: Floats, similarities: Floats) -> Findings:
+    pairs = Pairs(~np.isnan(similarities))
+    return replace(
+        findings,
+        explained=pairs.explained(similarities, fitted),
+        observed=np.where(pairs.given, pairs.beyond_baseline(similarities), np.nan),
+        fitted=np.where(pairs.given, pairs.beyond_baseline(fitted), np.nan),
+    )

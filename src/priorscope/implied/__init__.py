@@ -1,0 +1,1 @@
+"""The prior that a learner's predictions imply."""
