@@ -36,8 +36,6 @@ ABLATIONS = [
     (spaces, "CIRCLE_RIDGE", fitting.EVEN_RIDGE, RINGS, units.Units),
     (trees, "LEAST_STANDARD_ERRORS", 0.0, TREES, units.Units),
     (trees, "POPULARITY_RIDGE", 0.0, ("nothing",), units.Features),
-    (units.Features, "shrinkage", 0.0, CANDIDATES, units.Features),
-    (units.Raters, "shrinkage", 0.0, CANDIDATES, units.Raters),
     (judging, "PAIR_MARGINS", (0.05, 0.05), (), units.Cells),
     (judging, "PAIR_MARGINS", (0.1, 0.1), (), units.Cells),
 ]

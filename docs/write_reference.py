@@ -11,6 +11,7 @@ from typing import Protocol
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
+from priorscope.implied.prior import ImpliedPrior
 from priorscope.measure.layers_result import Layer
 from priorscope.measure.verdict import Bias
 from priorscope.results import Result
@@ -21,7 +22,7 @@ SUBPACKAGES = (
     "bounds covariance evidence graphs induction learners mixtures priors relations topics"
 )
 PACKAGES = ["priorscope", *(f"priorscope.{name}" for name in SUBPACKAGES.split())]
-PARTS_OF_RESULTS = [Structure, Findings, HypothesisTest, Layer, Bias]
+PARTS_OF_RESULTS = [Structure, Findings, HypothesisTest, Layer, Bias, ImpliedPrior]
 
 OPENING = """# Reference
 

@@ -1,11 +1,15 @@
 import doctest
 import inspect
+import json
 import re
 import runpy
+import string
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
+import small_inputs
 from nbclient import NotebookClient
 
 import priorscope as ps
@@ -13,8 +17,8 @@ import priorscope as ps
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The row 3 example is slow, and the tests of users' priors run it and check its numbers.
-# The Hugging Face example takes a model, and has its own test below.
-APART = ("paper_row_3.py", "hugging_face_layers.py")
+# The others take a model, or are slow at full size, and have their own tests below.
+APART = ("paper_row_3.py", "hugging_face_layers.py", "language_model.py", "sklearn_models.py")
 SCRIPTS = sorted(path for path in ROOT.glob("examples/*.py") if path.name not in APART)
 REFERENCE = runpy.run_path(str(ROOT / "docs" / "write_reference.py"))
 PUBLIC = {name: item for _, name, item in REFERENCE["public_names"]()}
@@ -65,6 +69,32 @@ def test_a_hugging_face_model_and_a_word_list_give_a_report(monkeypatch):
     pair = result["layer 1"].counterpart
     assert pair.p_value < 0.01 and 0.7 < pair.cka < 0.999
     assert "the untrained network" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_scikit_learns_models_are_set_side_by_side():
+    example = runpy.run_path(str(ROOT / "examples" / "sklearn_models.py"))
+    example["main"]({name: example["MODELS"][name] for name in ("ridge", "lasso")}, questions=60)
+    assert [own.structured for own in ps.load("results").learners.values()] == [True, False]
+
+
+def test_a_language_model_is_set_beside_rated_arguments(monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    torch, transformers = map(pytest.importorskip, ("torch", "transformers"))
+    letters = ["Ġ", ",", *string.ascii_letters]
+    sizes = {"n_embd": 8, "n_head": 1, "n_layer": 1, "bos_token_id": 0, "eos_token_id": 0}
+    torch.manual_seed(0)
+    config = transformers.GPT2Config(vocab_size=len(letters) + 1, **sizes)
+    transformers.GPT2LMHeadModel(config).save_pretrained("tiny")
+    Path("tiny/vocab.json").write_text(json.dumps({own: i for i, own in enumerate(letters)}))
+    Path("tiny/merges.txt").write_text("#version: 0.2\n")
+    small_inputs.arguments(np.random.default_rng(0)).to_csv("arguments.csv", index=False)
+
+    script = str(ROOT / "examples" / "language_model.py")
+    monkeypatch.setattr("sys.argv", [script, "tiny", "arguments.csv", "--rating", "rating"])
+    runpy.run_path(script, run_name="__main__")
+    people, model = ps.load("results").learners.values()
+    assert model.objects == people.objects and model.num_answers == 6 * 5 + 15 * 4
+    assert not model.structured
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if python_in(page)], ids=lambda p: p.name)

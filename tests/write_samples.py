@@ -69,6 +69,8 @@ COMMANDS = {
     "forms-raters": f"forms raters {CHAIN} --bootstrap 2",
     "graph-ratings": "graph raters/0.csv --effort quick --no-path",
     "graph-labels": "graph twins.csv --effort quick --no-path --color-by kingdom",
+    "implied": "bias animals.csv --learner sklearn.neighbors:KNeighborsRegressor,n_neighbors=1 "
+    "--answers arguments.csv --questions 60",
     "induction-models": "induce animals.csv --has dog --lacks oak --model chain "
     "--model correlation --effort quick",
     "induction-values": "induce animals.csv --value dog=1.5 --value oak=-1 --model chain "

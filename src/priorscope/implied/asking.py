@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.errors import InputError, Option
+from priorscope.errors import InputError
 from priorscope.implied.predictors import Predictor
 from priorscope.implied.questions import Question, draw_question, draw_questions, require_objects
 from priorscope.implied.sheet import AnswerSheet
@@ -22,7 +22,7 @@ _BATCH = 10
 def names_of(objects: Any) -> tuple[str, ...]:
     """Of a table's objects, or of a list that names them."""
     if not _only_names(objects):
-        return as_objects(objects).objects
+        return _table(objects).objects
     names = [tidy(name) for name in objects]
     repeated = [old for old, new in zip(names, distinct(names), strict=True) if old != new]
     if repeated or not all(names):
@@ -79,15 +79,15 @@ def _only_names(objects: Any) -> bool:
     return getattr(objects, "ndim", 1) == 1 and all(isinstance(name, str) for name in objects)
 
 
+def _table(objects: Any) -> ObjectTable:
+    """An object's input is its row, even in a square such as that of one-hot codes."""
+    return objects if isinstance(objects, ObjectTable) else as_objects(objects, kind="features")
+
+
 def _inputs(predictor: Predictor, objects: Any, notes: list[str]) -> Floats:
-    table = None if _only_names(objects) else as_objects(objects)
-    if table is None or table.kind != "features":
-        raise InputError(
-            f"{predictor.name} takes the objects' features as its inputs. Give a table of them, "
-            "with ",
-            Option("kind", "features"),
-            " if it could be read another way.",
-        )
+    if _only_names(objects):
+        raise InputError(f"{predictor.name} takes the objects' features as its inputs, not names.")
+    table = _table(objects)
     notes += table.notes
     missing = np.isnan(table.values)
     if missing.any():

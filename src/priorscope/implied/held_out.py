@@ -48,6 +48,7 @@ def compare_priors(
         {name: CANDIDATES[geometry_of(name)].complexity for name in names},
         unit="question",
         tested=losses | {NOTHING: losses[NOTHING] - slack},
+        flips=task_rng(seed, "flips"),
     )
     return comparison, dict(zip(names, predicted, strict=True))
 
@@ -59,5 +60,7 @@ def _predict_fold(
     held_out: Integers,
     rng: np.random.Generator,
 ) -> Floats:
-    candidates, unseen = Candidates(answers.take(training), rng), answers.take(held_out)
-    return np.array([candidates.fit(name).predict(unseen) for name in names])
+    seen, unseen = answers.take(training), answers.take(held_out)
+    candidates = Candidates(seen, rng)
+    predicted = np.array([candidates.fit(name).predict(unseen) for name in names])
+    return predicted.clip(seen.means.min(), seen.means.max())

@@ -107,7 +107,7 @@ class ImpliedPrior:
         if self.structured:
             words += f", against {self.explained_without_structure:.0%} with all pairs alike"
         if self.ceiling is not None:
-            words += f"; {self.ceiling:.0%} stays the same when a question is repeated"
+            words += f"; about {self.ceiling:.0%} stays the same when a question is repeated"
         return words
 
     def to_dict(self) -> dict[str, Any]:

@@ -22,6 +22,10 @@ from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
 
 _MOST_KEPT = 3000  # answers, for the figure
+# Fitted to simulations: see `benchmarks/implied.py needed`.
+_NEEDED_IF_EXACT, _NEEDED_FOR_NOISE = 10.0, 9.0
+# "No sign of structure" takes enough answers to have found a gain of this share of the variance.
+_GAIN_WORTH_FINDING = 0.25
 
 
 def judge_answers(
@@ -59,5 +63,19 @@ def judge_answers(
     )
 
 
+def answers_needed(size: int, odds: float) -> float:
+    """How many different answers name a form, if what is unexplained is `odds` times the gain."""
+    return size * math.log(size) * (_NEEDED_IF_EXACT + _NEEDED_FOR_NOISE * odds)
+
+
 def _more_needed(answers: Answers, comparison: HeldOutComparison) -> int:
-    return 0
+    """Answers that repeat a question are not counted, but they lessen the noise."""
+    gain, cells = comparison[NOTHING].difference, len(answers.means)
+    within = answers.scatter.sum() / answers.total / answers.variance
+    unexplained = float(np.clip(comparison.best.loss - within, 0, 1))
+    odds = unexplained / (gain if comparison.structured else _GAIN_WORTH_FINDING)
+    more = answers_needed(answers.size, odds) - cells
+    if more <= 0:
+        return 0
+    step = 10 ** max(int(math.log10(more)) - 1, 1)
+    return step * math.ceil(more / step)

@@ -83,16 +83,25 @@ def _answer_columns(sheet: Sheet, choices: Choices, rating: str | None) -> dict[
             ".",
         )
     sheet.drop_columns([column for column in sheet.columns if column not in columns])
+    for column in columns:
+        _require_answers(sheet, column)
     require_numbers(sheet, choices)
-    for column in sheet.text_columns:
-        cells = pd.Series(sheet.text(column))
-        row = int(((cells != "") & pd.to_numeric(cells, errors="coerce").isna()).argmax())
-        raise InputError(
-            f"{listing([cells[row]])} in {sheet.place(row, column)} is not a number. Correct it, "
-            "or leave the cell empty."
-        )
     require_no_codes(sheet.values, columns, choices, alike=True)
     return dict(sheet.numbers)
+
+
+def _require_answers(sheet: Sheet, column: str) -> None:
+    if column in sheet.numbers and column not in sheet.unread:
+        return
+    cells = sheet.text(column)
+    words = sheet.unread.get(column, (cells != "") & pd.isna(pd.to_numeric(cells, "coerce")))
+    row = int(words.argmax())
+    raise InputError(
+        f"The answer {listing([cells[row]])} in {sheet.place(row, column)} is not a number. Correct "
+        "it or leave it blank, or use ",
+        Option("missing", cells[row][:60]),
+        " if it means no answer.",
+    )
 
 
 def _shown(cell: str, place: str) -> Shown:

@@ -71,7 +71,7 @@ def read_answers(
         name = path.resolve().name
         if path.is_dir():
             sources, notes, choices = raters_files(path, choices)
-    build = partial(_answers_of, name=rating or name, rating=rating, aliases=aliases, notes=notes)
+    build = partial(_answers_of, name=name, rating=rating, aliases=aliases, notes=notes)
     return read(sources, choices, build)
 
 
@@ -120,7 +120,7 @@ def _answers_of(
     if not unseen.all():
         notes.append(f"Left out: {counted((~unseen).sum(), 'answer')} about an object on show.")
     return AnswerSheet(
-        name=name,
+        name=rating or name,
         objects=objects,
         questions=questions,
         which=which[unseen],

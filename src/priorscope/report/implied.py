@@ -87,8 +87,7 @@ def _draw_prior(axes: Axes, prior: ImpliedPrior, order: Sequence[str]) -> None:
     cells = correlation_of(prior.covariance)[np.ix_(rows, rows)]
     # A learner that follows the mean has correlations near one, so structure sets the range.
     lowest = cells.min() if prior.structured else min(cells.min(), 0)
-    np.fill_diagonal(cells, np.nan)
-    highest = np.nanmax(cells) if prior.structured else 1
+    highest = cells[np.triu_indices(len(cells), 1)].max() if prior.structured else 1
     image = axes.imshow(cells, cmap="Blues", vmin=lowest, vmax=highest)
     axes.figure.colorbar(image, ax=axes, shrink=0.7)
     names = [shortened(prior.objects[row], 20) for row in rows] if len(rows) <= _MOST_NAMED else []
