@@ -27,13 +27,17 @@ def log_probabilities(model, tokenizer, premises, conclusions):
     tokens = torch.nn.utils.rnn.pad_sequence(sentences, batch_first=True)
     chances = model(tokens).logits[:, known - 1 : -1].log_softmax(dim=-1)
     chosen = chances.gather(2, tokens[:, known:, None])[..., 0]
-    return [float(row[: len(own) - known].sum()) for row, own in zip(chosen, sentences, strict=True)]
+    return [
+        float(row[: len(own) - known].sum()) for row, own in zip(chosen, sentences, strict=True)
+    ]
 
 
 def answers_of(model, tokenizer, objects, pairs, rng):
     """To every argument with one premise, and to those from some random `pairs` of premises."""
     doubles = list(combinations(objects, 2))
-    asked = [(name,) for name in objects] + [doubles[i] for i in rng.permutation(len(doubles))[:pairs]]
+    asked = [(name,) for name in objects] + [
+        doubles[i] for i in rng.permutation(len(doubles))[:pairs]
+    ]
     rows = []
     for premises in asked:
         others = [name for name in objects if name not in premises]

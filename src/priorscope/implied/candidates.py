@@ -20,6 +20,7 @@ ANY_PRIOR = "any prior"
 _LARGEST_SPACE = f"{MOST_DIMENSIONS} dimensions"
 # A hierarchy's prior is that of an uneven tree, and any prior covers the larger spaces.
 _LEFT_OUT = {"hierarchy", "4 dimensions", "6 dimensions", _LARGEST_SPACE}
+_GUIDE = "5 dimensions"
 _EVEN = {"partition", "tree", "chain", "ring"}
 
 
@@ -33,22 +34,23 @@ def geometry_of(name: str) -> str:
 
 
 class Candidates:
-    """Each geometry is found in the free prior's correlations, and then fitted to the answers."""
+    """Each geometry is found in the correlations of flexible priors, and then fitted to answers."""
 
     def __init__(self, answers: Answers, rng: np.random.Generator) -> None:
         self._fitter = Fitter(answers)
-        self.distances = Dissimilarities(1 - correlation_of(self._fitter.free.covariance), rng)
+        # The free prior has the detail, and a space much less of the noise.
+        free = correlation_of(self._fitter.free.covariance)
+        self._distances = Dissimilarities(1 - free, rng)
+        space, _ = self.described(_GUIDE)
+        self._distances = Dissimilarities(1 - (free + correlation_of(space.covariance)) / 2, rng)
+        self._fitted = {NOTHING: self._fitter.alike, _GUIDE: space, ANY_PRIOR: self._fitter.free}
 
     def fit(self, name: str) -> Prior:
-        if name == NOTHING:
-            return self._fitter.alike
-        if name == ANY_PRIOR:
-            return self._fitter.free
-        return self.described(name)[0]
+        return self._fitted.get(name) or self.described(name)[0]
 
     def described(self, name: str) -> tuple[Prior, Fit]:
         """A prior that has structure, and its geometry as `forms` would give it."""
-        found, even = CANDIDATES[geometry_of(name)].fit(self.distances), name in _EVEN
+        found, even = CANDIDATES[geometry_of(name)].fit(self._distances), name in _EVEN
         if name == ANY_PRIOR:
             return self._fitter.free, found
         prior = self._fitter.fit(*pattern_of(found, even=even), even=even)

@@ -1,5 +1,6 @@
 """From a learner's answers to its prior."""
 
+import math
 from dataclasses import replace
 
 import numpy as np

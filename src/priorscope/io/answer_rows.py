@@ -97,8 +97,8 @@ def _require_answers(sheet: Sheet, column: str) -> None:
     words = sheet.unread.get(column, (cells != "") & pd.isna(pd.to_numeric(cells, "coerce")))
     row = int(words.argmax())
     raise InputError(
-        f"The answer {listing([cells[row]])} in {sheet.place(row, column)} is not a number. Correct "
-        "it or leave it blank, or use ",
+        f"The answer {listing([cells[row]])} in {sheet.place(row, column)} is not a number. "
+        "Correct it or leave it blank, or use ",
         Option("missing", cells[row][:60]),
         " if it means no answer.",
     )
