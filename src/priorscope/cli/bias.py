@@ -25,7 +25,6 @@ from priorscope.cli.terminal import begin, finish
 from priorscope.errors import InputError
 
 _PANEL = "Learners of a covariance"
-_PROBES = 16
 
 
 def _probes(help_text: str, default: str | bool = True) -> Any:
@@ -95,7 +94,7 @@ def command(
     probing: dict[str, Any] = {"num_objects": num_objects, "num_features": num_features}
     result: Any
     if all_predict(learners):
-        if controls or probes != _PROBES or any(probing.values()):
+        if controls or probes or any(probing.values()):
             raise InputError("--controls and the probes' options are for learners of a covariance.")
         objects = load_subjects(file, reading) if learner else None
         with client_for(scheduler) as client, progress_bars() as progress:

@@ -81,7 +81,7 @@ def measure_bias(
     """
     seed = require_count("seed", seed, 0)
     if all_predict(learner):
-        if controls or network or (probes, num_objects, num_features) != (NUM_PROBES, None, None):
+        if controls or network or (probes, num_objects, num_features) != (None, None, None):
             raise InputError("Probes, controls and networks' settings are not for predictors.")
         return implied_prior(learner, data, seed=seed, jobs=jobs, client=client, progress=progress)
     learners = line_up(learner, partial(make_learner, **network))
