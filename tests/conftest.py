@@ -8,6 +8,7 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from priorscope.cli.app import main
+from priorscope.report import style
 
 REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -48,3 +49,11 @@ def cli(capsys):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def draft_figures(request, monkeypatch):
+    """Embedding fonts and drawing 300 dots per inch would double the time of every report."""
+    if not request.node.get_closest_marker("printed"):
+        monkeypatch.setitem(style._settings(), "pdf.fonttype", 3)
+        monkeypatch.setattr(style, "_DOTS_PER_INCH", 100)

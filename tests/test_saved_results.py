@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import saved_models
+from matplotlib.figure import Figure
 
 import priorscope as ps
 from priorscope.report.folder import drawing_module
@@ -58,7 +59,11 @@ def test_every_kind_has_a_sample_in_the_current_format():
 def test_each_kind_is_plotted_and_copied_with_its_report(kind, tmp_path, cli):
     sample = next(sample for sample in SAMPLES if sample.name == kind)
     result = ps.load(sample)
-    assert result.plot().axes
+    figure = Figure(figsize=(14, 4))
+    left, right = figure.subplots(1, 2)
+    assert result.plot(right) is right and right.has_data() and not left.has_data()
+    assert all(axes.get_position().x0 > 0.5 for axes in figure.axes if axes is not left)
+    assert tuple(figure.get_size_inches()) == (14, 4)
     assert cli("report", sample, "--out", tmp_path).code == 0
     assert 'class="finding"' in (tmp_path / "report.html").read_text()
     assert to_json(ps.load(tmp_path)) == to_json(result)

@@ -13,7 +13,7 @@ import numpy as np
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 # The verdicts on forms, of covariances and of relations alike.
 FITS, NO_STRUCTURE, NO_FORM_FITS = "a form fits", "no structure", "no form fits"
@@ -52,11 +52,14 @@ class Result(ABC):
         """The table that is shown under the summary: by default, the main one."""
         return self.to_frame()
 
-    def plot(self) -> Figure:
-        """The main figure."""
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the main figure on the Matplotlib axes `ax`, or on new ones, and return them.
+
+        Several panels divide the room that `ax` had, and `ax` becomes the first.
+        """
         from priorscope.report.folder import drawing_module
 
-        return drawing_module(self).plot(self)
+        return drawing_module(self).plot(self, ax)
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write the result, its report, figures and tables. `priorscope.load` opens it again.

@@ -122,7 +122,7 @@ def test_points_in_a_plane_get_a_map_and_no_form(rng, tmp_path):
     assert procrustes(points, result.coordinates)[2] < 0.01
     spread = np.cov(result.coordinates.T)
     assert spread[0, 0] > spread[1, 1] and spread[0, 1] == pytest.approx(0, abs=1e-9)
-    assert {text.get_text() for text in result.plot().axes[0].texts} == set(result.objects)
+    assert {text.get_text() for text in result.plot().texts} == set(result.objects)
 
     saved = pd.read_csv(result.save(tmp_path) / "coordinates.csv", index_col=0)
     np.testing.assert_allclose(saved, ps.load(tmp_path).coordinates)

@@ -136,4 +136,4 @@ def test_strengths_without_ratings_keep_the_kinds_apart():
     found = score_arguments(features(two_groups(50)), arguments)
     assert "2 specific arguments runs" in found.summary()
     assert "2 general arguments runs" in found.summary()
-    assert [axes.get_title("left") for axes in found.plot().axes] == ["Specific", "General"]
+    assert [axes.get_title("left") for axes in found.plot().figure.axes] == ["Specific", "General"]

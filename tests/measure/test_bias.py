@@ -237,7 +237,7 @@ def test_divergence_gives_no_verdict(tmp_path):
 
     with pytest.warns(ps.PriorscopeWarning, match="diverged on 8 of 8"):
         result = ps.measure_bias(lost, **QUICK)
-    assert result.structured is None and result.plot().axes
+    assert result.structured is None and result.plot().has_data()
     assert to_json(ps.load(result.save(tmp_path))) == to_json(result)
 
 

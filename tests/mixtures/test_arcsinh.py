@@ -91,7 +91,7 @@ def skewed_pair():
 def test_the_figure_uses_the_model_s_scale_and_the_table_s_units():
     values = skewed_pair()
     result = fit(values).result_
-    axes = result.plot().axes[0]
+    axes = result.plot()
     assert "arcsinh" in axes.get_xlabel()
     points = np.asarray(axes.collections[-1].get_offsets())
     shown = result.labels < result.num_clusters
@@ -102,7 +102,7 @@ def test_the_figure_uses_the_model_s_scale_and_the_table_s_units():
 
 
 def test_the_curve_over_a_skewed_histogram_has_unit_area():
-    axes = fit(np.random.default_rng(0).lognormal(0, 1.5, (200, 1))).result_.plot().axes[0]
+    axes = fit(np.random.default_rng(0).lognormal(0, 1.5, (200, 1))).result_.plot()
     assert "arcsinh" in axes.get_xlabel()
     places, heights = axes.lines[0].get_data()
     assert integrate.trapezoid(heights, places) == pytest.approx(1, abs=0.02)

@@ -143,7 +143,7 @@ def test_stray_rows_are_counted_apart():
     assert (result.separated, result.num_clusters_interval()) == (False, (1, 1))
     assert result.to_dict()["sizes"].tolist() == [197]
     assert result.profiles()["rows"].to_dict() == {0: 197, "stray": 3}
-    assert result.plot().axes[0].get_legend()
+    assert result.plot().get_legend()
 
 
 def test_a_small_tight_group_is_no_stray():

@@ -29,7 +29,7 @@ def test_every_object_is_in_one_clade_and_on_one_line(form):
     lines, depth = lines_and_depth(outline(structure))
     assert sorted(name for line in lines for name in line.split(", ")) == sorted(structure.objects)
     assert len(lines) == len(set(structure.clusters.values())) and depth < 10
-    assert max(structure.plot().get_size_inches()) < 16
+    assert max(structure.plot().figure.get_size_inches()) < 16
 
 
 def test_a_collapsed_ring_keeps_its_length():

@@ -10,14 +10,14 @@ from planted_structures import FORMS, planted, structure_of
 from priorscope import InputError
 from priorscope.report.layouts.cells import lattice
 from priorscope.report.layouts.paths import chain, ring
-from priorscope.report.layouts.sketch import Subject
+from priorscope.report.layouts.sketch import ROW, Subject
 from priorscope.report.layouts.trees import tree
 from priorscope.report.style import render
 
 
-def assert_legible(figure):
-    figure.canvas.draw()
-    (axes,) = figure.axes
+def assert_legible(axes):
+    figure = axes.figure
+    figure.draw_without_rendering()
     legend = axes.get_legend()
     texts = [*axes.texts, *(legend.get_texts() if legend else ())]
     boxes = [text.get_window_extent() for text in texts]
@@ -25,24 +25,24 @@ def assert_legible(figure):
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
 
 
-def shown(figure):
-    return [text.get_text() for text in figure.axes[0].texts]
+def shown(axes):
+    return [text.get_text() for text in axes.texts]
 
 
 @pytest.mark.parametrize("size", [4, 48])
 @pytest.mark.parametrize("form", FORMS)
 def test_fifty_names_never_overlap(form, size):
     structure = planted(form, 50, size)
-    figure = structure.plot(labels=[f"kind {index % 11}" for index in range(50)])
-    assert set(structure.objects) <= set(shown(figure))
-    assert_legible(figure)
+    axes = structure.plot(labels=[f"kind {index % 11}" for index in range(50)])
+    assert set(structure.objects) <= set(shown(axes))
+    assert_legible(axes)
 
 
 @pytest.mark.parametrize("form", ["chain", "ring", "tree", "grid"])
 def test_two_hundred_objects_fit_a_poster(form):
-    figure = planted(form, 200, 60).plot()
-    assert len(shown(figure)) >= 200
-    assert max(figure.get_size_inches()) < 22
+    axes = planted(form, 200, 60).plot()
+    assert len(shown(axes)) >= 200
+    assert max(axes.figure.get_size_inches()) < 22
 
 
 @given(st.sampled_from(FORMS), st.integers(3, 9), st.integers(1, 9), st.integers(0, 99))
@@ -50,10 +50,13 @@ def test_small_structures_are_legible(form, count, size, seed):
     assert_legible(planted(form, count, min(size, count), seed).plot())
 
 
-def test_a_ring_is_round_and_in_order():
-    nodes = np.array(ring(Subject(planted("ring", 20, 9))).nodes)
+def test_a_ring_is_round_and_to_scale():
+    structure = planted("ring", 20, 9)
+    nodes = np.array(ring(Subject(structure)).nodes)
     assert np.ptp(np.hypot(*nodes.T)) < 1e-9
-    assert (np.diff(np.arctan2(*nodes.T) % (2 * np.pi)) > 0).all()
+    angles = np.arctan2(*nodes.T) % (2 * np.pi)
+    arcs, lengths = np.diff(angles, append=angles[0] + 2 * np.pi), structure.lengths[20:]
+    assert np.sort(arcs) / (2 * np.pi) == pytest.approx(np.sort(lengths) / lengths.sum())
 
 
 def test_a_chain_is_a_line_to_scale():
@@ -65,10 +68,11 @@ def test_a_chain_is_a_line_to_scale():
 
 
 @pytest.mark.parametrize("form", ["grid", "cylinder"])
-def test_a_lattice_has_rows_and_columns(form):
-    structure = planted(form, 20, 15)
-    sketch = lattice(Subject(structure))
-    assert sorted(len(set(axis)) for axis in np.transpose(sketch.nodes)) == [3, 5]
+def test_a_lattice_has_even_rows_and_columns(form):
+    sketch = lattice(Subject(planted(form, 15, 15)))
+    lines = [np.unique(axis) for axis in np.transpose([(t.x, t.y) for t in sketch.tags.values()])]
+    assert sorted(map(len, lines)) == [3, 5]
+    assert all(np.ptp(np.diff(places)) < 1e-9 for places in lines)
     assert sum(stroke.dashed for stroke in sketch.strokes) == (3 if form == "cylinder" else 0)
 
 
@@ -93,10 +97,10 @@ def test_branches_never_cross(form, count):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_identical_objects_stand_together(form):
-    figure = planted(form, 12, 6, names=list("abcdefghijkl"), twins=2).plot()
-    heights = {text.get_text(): text.get_position()[1] for text in figure.axes[0].texts}
-    assert heights["a"] - heights["= k"] == pytest.approx(12)
-    assert heights["= k"] - heights["= l"] == pytest.approx(12)
+    axes = planted(form, 12, 6, names=list("abcdefghijkl"), twins=2).plot()
+    heights = {text.get_text(): text.get_position()[1] for text in axes.texts}
+    assert heights["a"] - heights["= k"] == pytest.approx(ROW)
+    assert heights["= k"] - heights["= l"] == pytest.approx(ROW)
 
 
 def test_a_graph_with_no_edges_is_drawn():
@@ -105,23 +109,23 @@ def test_a_graph_with_no_edges_is_drawn():
 
 def test_odd_names_stay_text():
     names = ["<b>", "$x^$", "=1+1", "two\nlines", "long " * 40, "猫"]
-    figure = planted("ring", 6, 4, names=names).plot(labels=["_a", "$b^$"] * 3)
-    assert {"<b>", "$x^$", "=1+1", "two lines"} <= set(shown(figure))
-    assert [text.get_text() for text in figure.axes[0].get_legend().get_texts()] == ["$b^$", "_a"]
-    assert render(figure, "svg").startswith(b"<?xml")
-    assert_legible(figure)
+    axes = planted("ring", 6, 4, names=names).plot(labels=["_a", "$b^$"] * 3)
+    assert {"<b>", "$x^$", "=1+1", "two lines"} <= set(shown(axes))
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == ["$b^$", "_a"]
+    assert render(axes.figure)["svg"].startswith(b"<?xml")
+    assert_legible(axes)
 
 
 @pytest.mark.parametrize("container", [dict, pd.Series])
 def test_labels_are_matched_by_name(container):
     labels = container({"C": "x", "a": "x", "b": "y", "elsewhere": "z"})
-    (axes,) = planted("chain", 4, 2, names=list("abcd")).plot(labels=labels).axes
+    axes = planted("chain", 4, 2, names=list("abcd")).plot(labels=labels).axes
     assert [text.get_text() for text in axes.get_legend().get_texts()] == ["x", "y", "(no label)"]
     assert [len(dots.get_offsets()) for dots in axes.collections[-3:]] == [2, 1, 1]
 
 
 def test_many_numbers_get_a_colour_scale():
-    (axes,) = planted("chain", 21, 5).plot(labels=np.arange(21.0)).axes
+    axes = planted("chain", 21, 5).plot(labels=np.arange(21.0)).axes
     assert [t.get_text() for t in axes.get_legend().get_texts()] == ["0", "5", "10", "15", "20"]
 
 

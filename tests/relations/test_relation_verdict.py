@@ -215,7 +215,7 @@ def test_an_undirected_tree_starts_at_its_hub_and_keeps_its_links():
     mine = discover(tree, forms="partition", hypotheses={"mine": tree}).hypotheses["mine"]
     assert mine.clusters[0] == ("c",)
     np.testing.assert_array_equal(mine.expected(), nx.to_numpy_array(tree))
-    assert len(mine.plot().axes[0].patches) == 6 + 5
+    assert len(mine.plot().patches) == 6 + 5
 
 
 def test_missing_links_are_predicted():

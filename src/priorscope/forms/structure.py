@@ -91,9 +91,10 @@ class Structure:
 
         return to_newick(self)
 
-    def plot(self, labels: Any = None) -> Any:
-        """A Matplotlib figure, coloured by `labels`: one per object, or a mapping from names.
-        Fractions, or more than eight numbers, get a colour scale."""
-        from priorscope.report.structure import draw_structure
+    def plot(self, labels: Any = None, *, ax: Any = None) -> Any:
+        """Draw it on the Matplotlib axes `ax`, or on new ones, and return them. `labels` colour
+        the objects: one for each, or a mapping from names. Fractions, or more than eight numbers,
+        get a colour scale."""
+        from priorscope.report.structure import structure_picture
 
-        return draw_structure(self, labels=labels)
+        return structure_picture(self, labels=labels, ax=ax).axes

@@ -110,13 +110,13 @@ class RelationalDiscovery(Result):
             frame["expected"] = predicted[1]
         return frame.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
 
-    def plot_matrix(self, form: str | None = None) -> Any:
-        """A Matplotlib figure of the data, sorted by the answer or by a form's top score."""
+    def plot_matrix(self, form: str | None = None, *, ax: Any = None) -> Any:
+        """Draw the data, sorted by the answer or by a form's top score, and return the axes."""
         from priorscope.report.relation_structure import draw_matrix, draw_sorted
 
         if form is None and self.blocks is not None:
-            return draw_sorted(self.values, self.objects, self.blocks)
-        return draw_matrix(self.structure if form is None else self[form], self.values)
+            return draw_sorted(self.values, self.objects, self.blocks, ax=ax)
+        return draw_matrix(self.structure if form is None else self[form], self.values, ax)
 
     def summary(self) -> str:
         return " ".join([finding(self), *(standing(self, name) for name in self.hypotheses)])

@@ -103,11 +103,11 @@ class RelationalStructure:
 
         return as_graphml(self.to_networkx())
 
-    def plot(self) -> Any:
-        """A Matplotlib figure of the clusters and their arrows."""
-        from priorscope.report.relation_structure import draw_structure
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the clusters and their arrows on Matplotlib axes, and return those."""
+        from priorscope.report.relation_structure import structure_picture
 
-        return draw_structure(self)
+        return structure_picture(self, ax=ax).axes
 
 
 def log_score(relation: Relation, form: Form, found: Found) -> float:

@@ -1,11 +1,18 @@
 """The report of a comparison of architectures."""
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.evidence.architectures import Architectures
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
+from priorscope.report.style import (
+    ABOVE,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    house_style,
+    panel,
+)
 
 
 def page(result: Architectures) -> Page:
@@ -19,11 +26,10 @@ def page(result: Architectures) -> Page:
 
 
 @house_style()
-def plot(result: Architectures) -> Figure:
+def plot(result: Architectures, ax: Axes | None = None) -> Axes:
     """Every restart's log evidence, and the best one's with its symmetric copies."""
     candidates = result.candidates
-    figure = new_figure(height=1.4 + 0.3 * len(candidates))
-    axes = figure.subplots()
+    axes = panel(ax, SINGLE, 0.9 + 0.22 * len(candidates))
     places = np.arange(len(candidates))
     rows = np.repeat(places, [len(candidate.restarts) for candidate in candidates])
     evidences = np.concatenate([candidate.restarts for candidate in candidates])
@@ -33,5 +39,5 @@ def plot(result: Architectures) -> Figure:
     axes.set_yticks(places, [candidate.name for candidate in candidates])
     axes.set(xlabel="Log evidence", ylim=(len(candidates) - 0.5, -0.5), axisbelow=True)
     axes.grid(axis="y", color=MUTED, alpha=0.2)
-    figure.legend(loc="outside upper right", ncols=2)
-    return figure
+    axes.legend(ncols=2, columnspacing=1, handletextpad=0.2, **ABOVE)
+    return axes

@@ -7,13 +7,23 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from priorscope.induction.comparison import Comparison
 from priorscope.induction.groups import Group
 from priorscope.induction.scores import ArgumentScores
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import MUTED, PALETTE, house_style, new_figure, shortened
+from priorscope.report.style import (
+    BESIDE,
+    DOUBLE,
+    FONT_SIZE,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    house_style,
+    panel,
+    panels,
+    shortened,
+)
 
 _MOST_PANELS = 12
 _MOST_ROWS = 16
@@ -26,14 +36,14 @@ _CAVEAT = (
 
 
 @house_style()
-def plot(result: ArgumentScores) -> Figure:
+def plot(result: ArgumentScores, ax: Axes | None = None) -> Axes:
     """Several models' rank correlations by group, or one model's predictions against the ratings.
 
     With no ratings, it is the spread of the predictions.
     """
     if result.others and result.comparisons:
-        return _draw_comparisons(result)
-    return _draw_model(result)
+        return _draw_comparisons(result, ax)
+    return _draw_model(result, ax)
 
 
 def page(result: ArgumentScores) -> Page:
@@ -99,13 +109,12 @@ def _title(found: Comparison) -> str:
     return found.groups[0]
 
 
-def _draw_comparisons(result: ArgumentScores) -> Figure:
+def _draw_comparisons(result: ArgumentScores, ax: Axes | None = None) -> Axes:
     rows, labels = list(result.comparisons), list(result.models)
     if len(rows) > _MOST_ROWS:
         rows = [found for found in rows if len(found.groups) > 1 or found.name == found.kind]
-    body = len(rows) * (0.25 + 0.11 * len(labels))
-    figure = new_figure(8.5, 0.8 + max(body, 0.25 * len(labels)))
-    axes = figure.subplots()
+    body = len(rows) * (0.2 + 0.08 * len(labels))
+    axes = panel(ax, DOUBLE, 0.6 + max(body, 0.18 * len(labels)))
     places, marks = np.arange(len(rows)), []
     for index, (label, colour, shape) in enumerate(zip(labels, cycle(PALETTE), cycle("osD^v"))):
         heights = places + 0.8 * ((index + 0.5) / len(labels) - 0.5)
@@ -120,55 +129,54 @@ def _draw_comparisons(result: ArgumentScores) -> Figure:
         tick.set_fontweight("bold" if len(row.groups) > 1 else "normal")
     axes.tick_params(axis="y", length=0)
     axes.set(xlabel="Rank correlation with the ratings", ylim=(len(rows) - 0.5, -0.5))
-    figure.legend(marks, list(map(shortened, labels)), loc="outside right upper")
-    return figure
+    axes.legend(marks, list(map(shortened, labels)), **BESIDE)
+    return axes
 
 
-def _draw_model(own: ArgumentScores) -> Figure:
+def _draw_model(own: ArgumentScores, ax: Axes | None = None) -> Axes:
     strength = f"Strength: {shortened(own.label or own.model)}"
     rated = np.isfinite(own.ratings + own.predictions)
     if not rated.any():
-        return _draw_strengths(own, strength)
+        return _draw_strengths(own, strength, ax)
     if len(own.groups) <= 1:
-        figure = new_figure(4.8, 4.0)
-        axes = figure.subplots()
+        axes = panel(ax, SINGLE, 3.0)
         axes.set_title(_draw_points(axes, own.predictions[rated], own.ratings[rated], own))
         axes.set(xlabel=strength, ylabel="Rating")
-        return figure
+        return axes
     groups = own.groups[:_MOST_PANELS]
     lines = math.ceil(len(groups) / 4)
     columns = math.ceil(len(groups) / lines)
-    figure = new_figure(min(9.0, 3.6 * columns), 0.4 + 2.5 * lines)
-    panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
-    for axes, group in zip(panels, groups, strict=False):
+    drawn = panels(ax, DOUBLE, 0.3 + 2.0 * lines, rows=lines, columns=columns, sharey=True)
+    for axes, group in zip(drawn, groups, strict=False):
         rows = rated & (np.array(own.group_of) == group.name)
         fit = _draw_points(axes, own.predictions[rows], own.ratings[rows], group)
-        axes.set_title(f"{fill(shortened(group.name, 60), 30)}\n{fit}", size=8.5)
+        axes.set_title(f"{fill(shortened(group.name, 60), 28)}\n{fit}", size=FONT_SIZE)
         axes.locator_params(axis="x", nbins=4)
-    for axes in panels[len(groups) :]:
+    for axes in drawn[::columns]:
+        axes.set_ylabel("Rating")
+    for axes in drawn[len(groups) - columns : len(groups)]:
+        axes.set_xlabel(fill(strength, 28))
+    for axes in drawn[len(groups) :]:
         axes.remove()
-    figure.supxlabel(strength, size="medium")
-    figure.supylabel("Rating", size="medium")
-    return figure
+    return drawn[0]
 
 
-def _draw_strengths(own: ArgumentScores, label: str) -> Figure:
+def _draw_strengths(own: ArgumentScores, label: str, ax: Axes | None) -> Axes:
     """A histogram for each kind of argument."""
     kinds = own.rows_by_kind()
-    figure = new_figure(4.4 * len(kinds), 3.6)
-    panels = figure.subplots(1, len(kinds), squeeze=False)[0]
-    for axes, (kind, chosen) in zip(panels, kinds.items(), strict=True):
+    drawn = panels(ax, SINGLE if len(kinds) == 1 else DOUBLE, 2.6, columns=len(kinds))
+    for axes, (kind, chosen) in zip(drawn, kinds.items(), strict=True):
         strengths = own.predictions[chosen]
         axes.hist(strengths[np.isfinite(strengths)].round(6), bins=20, rwidth=0.9)
         axes.set(title=kind.capitalize(), xlabel=label, ylabel="Arguments")
-    return figure
+    return drawn[0]
 
 
 def _draw_points(
     axes: Axes, model: np.ndarray, people: np.ndarray, fit: ArgumentScores | Group
 ) -> str:
     """Draws the points and their line, and returns the correlation in words."""
-    axes.scatter(model, people, s=24 if len(model) < 60 else 12, alpha=0.8, lw=0)
+    axes.scatter(model, people, s=14 if len(model) < 60 else 7, alpha=0.8, lw=0)
     if fit.correlation is None or fit.interval is None:
         return "No correlation"
     ends = np.array([model.min(), model.max()])

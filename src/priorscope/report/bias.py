@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from priorscope.measure.bias_result import BiasResult, bias_table
 from priorscope.measure.misfits import FORMS
@@ -14,12 +13,13 @@ from priorscope.measure.pull import OTHER_PULL
 from priorscope.measure.verdict import Bias
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.style import (
+    DOUBLE,
     INK,
     MUTED,
     PALETTE,
     house_style,
     log_scale,
-    new_figure,
+    panels,
     shortened,
 )
 
@@ -28,8 +28,8 @@ _LEAST_SHOWN = 1e-4
 
 
 @house_style()
-def plot(result: BiasResult) -> Figure:
-    return bias_figure(result.learners)
+def plot(result: BiasResult, ax: Axes | None = None) -> Axes:
+    return bias_figure(result.learners, ax)
 
 
 def page(result: BiasResult) -> Page:
@@ -117,11 +117,11 @@ def bias_sections(biases: Mapping[str, Bias | None]) -> list[Section]:
     return [Section("Does it assume structure among the objects?", blocks)]
 
 
-def bias_figure(biases: Mapping[str, Bias]) -> Figure:
+def bias_figure(biases: Mapping[str, Bias], ax: Axes | None = None) -> Axes:
     """A row for each learner with its excess and its pulls, and beside them the eigenvalue maps."""
-    names = list(map(shortened, biases))
-    figure = new_figure(10.0 + 0.075 * max(map(len, names)), max(2.9, 1.2 + 0.3 * len(biases)))
-    excess, pull, variances = figure.subplots(1, 3, width_ratios=[2.6, 5.0, 3.0])
+    names = [shortened(name, 22) for name in biases]
+    height = max(2.0, 0.9 + 0.22 * len(biases))
+    excess, pull, variances = panels(ax, DOUBLE, height, columns=3, width_ratios=[2.6, 5.0, 3.0])
     all_structured = all(bias.structured for bias in biases.values())
     for row, bias in enumerate(biases.values()):
         if not bias.failure:
@@ -138,7 +138,7 @@ def bias_figure(biases: Mapping[str, Bias]) -> Figure:
     excess.set(title="(a) Structure?", xlabel="Excess shape distance")
     excess.set_yticks(range(len(biases)), names)
     pull.set(title="(b) Toward which form?", xlabel="Pull", xlim=(-0.5, len(FORMS) - 0.5))
-    pull.set_xticks(range(len(FORMS)), list(FORMS))
+    pull.set_xticks(range(len(FORMS)), list(FORMS), rotation=35, ha="right", rotation_mode="anchor")
     pull.set_yticks([])
     pull.tick_params(length=0)
     pull.spines[:].set_visible(False)
@@ -151,7 +151,7 @@ def bias_figure(biases: Mapping[str, Bias]) -> Figure:
     log_scale(variances, "x")
     log_scale(variances, "y")
     variances.set(title="(c) Eigenvalue map", xlabel="Data's variance", ylabel="Learner's variance")
-    return figure
+    return excess
 
 
 def _pulls(axes: Axes, bias: Bias, row: int) -> None:
@@ -168,4 +168,4 @@ def _pulls(axes: Axes, bias: Bias, row: int) -> None:
 def _eigenvalue_map(axes: Axes, bias: Bias, style: dict[str, Any]) -> None:
     given, learned = np.median([bias.data_variances, bias.learned_variances], axis=1)
     shown = np.minimum(given, learned) > _LEAST_SHOWN
-    axes.plot(given[shown], learned[shown], linewidth=1, markersize=3.5, **style)
+    axes.plot(given[shown], learned[shown], linewidth=1, markersize=2.5, **style)

@@ -3,12 +3,18 @@
 from dataclasses import replace
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.bounds.formulas import MAX_ERRORS, MAX_ROWS
 from priorscope.bounds.result import TITLES, Bounds
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import MUTED, house_style, log_scale, new_figure
+from priorscope.report.style import (
+    MUTED,
+    SINGLE,
+    house_style,
+    log_scale,
+    panel,
+)
 
 _MEANINGS = {
     "mcallester": (
@@ -31,15 +37,14 @@ _MEANINGS = {
 
 
 @house_style()
-def plot(result: Bounds) -> Figure:
+def plot(result: Bounds, ax: Axes | None = None) -> Axes:
     """Each bound against the number of cases, at the same sample error and complexity."""
     most = min(10 * result.rows, MAX_ROWS)
     if result.test_rows is not None and result.sample_error > 0:
         most = min(most, int(MAX_ERRORS / result.sample_error))
     sizes = np.unique(np.geomspace(max(result.rows / 10, 1), most, 40).round().astype(int))
     curves = [replace(result, rows=int(size)).error_rates for size in sizes]
-    figure = new_figure(6.0, 3.6)
-    axes = figure.subplots()
+    axes = panel(ax, SINGLE, 2.6)
     for name, rate in result.error_rates.items():
         (line,) = axes.plot(sizes, [rates[name] for rates in curves], label=TITLES[name])
         axes.plot(result.rows, rate, "o", color=line.get_color())
@@ -51,7 +56,7 @@ def plot(result: Bounds) -> Figure:
     log_scale(axes, "x")
     axes.set(xlabel="Labelled cases", ylabel="Error at most", ylim=(0, None))
     axes.legend()
-    return figure
+    return axes
 
 
 def page(result: Bounds) -> Page:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.mixtures import Clustering
 from priorscope.mixtures.fitted import FittedMixture
@@ -12,21 +12,24 @@ from priorscope.report import cluster_figures as figures
 from priorscope.report.cells import to_csv
 from priorscope.report.held_out import comparison_section
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import house_style, new_figure
+from priorscope.report.style import (
+    DOUBLE,
+    house_style,
+    panels,
+)
 from priorscope.selection.comparison import NOTHING
 
 _MOST_ROWS_IN_MATRIX = 500
 
 
 @house_style()
-def plot(result: Clustering) -> Figure:
+def plot(result: Clustering, ax: Axes | None = None) -> Axes:
     if result.answer == NOTHING:
-        return figures.rows_figure(result)
-    figure = new_figure(9, 3.9)
-    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
+        return figures.rows_figure(result, ax)
+    left, right = panels(ax, DOUBLE, 3.0, columns=2, width_ratios=(3, 2))
     figures.draw_rows(left, result)
     figures.draw_count_posterior(right, result)
-    return figure
+    return left
 
 
 def page(result: Clustering) -> Page:
@@ -41,6 +44,7 @@ def files(result: Clustering) -> dict[str, str]:
 
 def sections(result: Clustering, verdict_name: str = "comparison") -> list[Section]:
     caption = (
+        f"{figures.rows_caption(result)} "
         "A cluster is one or more of the mixture's components, merged where the density has no "
         "valley between them. Stray rows lie outside every cluster, and are not counted as one."
     )

@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from priorscope.arrays import Floats, Integers
@@ -13,7 +12,16 @@ from priorscope.mixtures.finite_result import CRITERIA
 from priorscope.mixtures.fitted import FittedMixture
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.report.column_axis import ColumnAxis, column_axes
-from priorscope.report.style import INK, MUTED, PALETTE, new_figure, shortened
+from priorscope.report.style import (
+    DOUBLE,
+    INK,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    panel,
+    panels,
+    shortened,
+)
 
 _MOST_POINTS = 4000
 _MOST_COCLUSTERED = 400
@@ -30,14 +38,12 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
         _draw_histogram(axes, result, columns[0].places(values[:, data.used[0]]), labels)
         columns[0].label(axes.xaxis)
         return
-    if len(data.used) == 2 and data.family.continuous:
+    if _has_contours(result):
         points = np.column_stack([columns[k].places(values[:, j]) for k, j in enumerate(data.used)])
         _draw_contours(axes, result, points)
-        axes.set_title("Clusters and predictive density")
     else:
         points = _principal_plane(data.coordinates().points)
         columns = [ColumnAxis("First component"), ColumnAxis("Second component")]
-        axes.set_title("Clusters, on the principal components")
     if (stray := labels == result.num_clusters).any():
         x, y = points[stray].T
         axes.scatter(x, y, c=INK, s=22, marker="x", linewidths=0.9, label="stray")
@@ -48,7 +54,7 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
         points[shown, 0],
         points[shown, 1],
         c=[_colour(k) for k in labels[shown]],
-        s=np.clip(4000 / len(shown), 3, 18),
+        s=np.clip(2500 / len(shown), 2, 12),
         alpha=0.75,
         linewidths=0,
         rasterized=len(shown) > 1000,
@@ -59,15 +65,25 @@ def draw_rows(axes: Axes, result: FittedMixture) -> None:
         # The middle of a curved cluster lies outside it.
         own = points[labels == k]
         x, y = own[np.square((own - np.median(own, axis=0)) / spans).sum(axis=1).argmin()]
-        axes.text(x, y, str(k), ha="center", va="center", size=8, bbox=badge)
+        axes.text(x, y, str(k), ha="center", va="center", bbox=badge)
     columns[0].label(axes.xaxis)
     columns[1].label(axes.yaxis)
 
 
-def rows_figure(result: FittedMixture) -> Figure:
-    figure = new_figure(6, 3.9)
-    draw_rows(figure.subplots(), result)
-    return figure
+def rows_figure(result: FittedMixture, ax: Axes | None) -> Axes:
+    axes = panel(ax, SINGLE, 2.8)
+    draw_rows(axes, result)
+    return axes
+
+
+def rows_caption(result: FittedMixture) -> str:
+    if len(result.data.used) == 1 or _has_contours(result):
+        return "The rows by cluster, with the predictive density."
+    return "The rows by cluster, on their principal components."
+
+
+def _has_contours(result: FittedMixture) -> bool:
+    return len(result.data.used) == 2 and result.data.family.continuous
 
 
 def draw_count_posterior(axes: Axes, result: Clustering) -> None:
@@ -87,7 +103,7 @@ def draw_scores(axes: Axes, result: FiniteClustering) -> None:
     for colour, (criterion, size) in zip(PALETTE, result.choices().items(), strict=False):
         behind = scores[criterion] - scores[criterion].max()
         axes.plot(behind, marker=".", color=colour, label=f"{CRITERIA[criterion]}: {size}")
-        axes.plot(size, 0, marker="o", ms=9, mfc="none", color=colour)
+        axes.plot(size, 0, marker="o", ms=7, mfc="none", color=colour)
     axes.set_yscale("symlog", linthresh=10)
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
     axes.set(title="Choosing a size", xlabel="Components", ylabel="Nats behind the best size")
@@ -96,57 +112,52 @@ def draw_scores(axes: Axes, result: FiniteClustering) -> None:
     axes.legend()
 
 
-def restarts_figure(result: FiniteClustering) -> Figure:
-    figure = new_figure(7, 3)
-    axes = figure.subplots()
+def restarts_figure(result: FiniteClustering) -> Axes:
+    axes = panel(None, SINGLE, 2.2)
     for candidate in result.candidates:
         behind = np.array(candidate.restarts) - max(candidate.restarts)
         places = candidate.size + np.linspace(-0.15, 0.15, len(behind) + 2)[1:-1]
         axes.scatter(places, behind, s=14, color=PALETTE[0], alpha=0.6, linewidths=0)
-    axes.set(
-        title="Where EM's restarts end", xlabel="Components", ylabel="Nats behind the likeliest"
-    )
+    axes.set(xlabel="Components", ylabel="Nats behind the likeliest")
     # Runs that differ only by where EM stopped should look level.
     smallest, largest = result.candidates[0].size, result.candidates[-1].size
     axes.update_datalim([(smallest - 0.4, -1), (largest + 0.4, 0)])
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    return figure
+    return axes
 
 
-def coclustering_figure(result: Clustering) -> Figure:
+def coclustering_figure(result: Clustering) -> Axes:
     fitted = result.assignments()[result.data.fitted]
     order = np.lexsort((-fitted["probability"], fitted["cluster"]))
     shown = order[evenly_spaced(len(order), _MOST_COCLUSTERED)]
-    figure = new_figure(6.2, 5.2)
-    axes = figure.subplots()
+    axes = panel(None, *((DOUBLE, 6.0) if 15 < len(shown) <= _MOST_NAMED else (SINGLE, 2.8)))
     shares = coclustering(result.posterior.partitions[:, shown])
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
-    figure.colorbar(image, label="Probability of sharing a component", shrink=0.8)
+    axes.figure.colorbar(image, ax=axes, label="Probability of sharing a component", shrink=0.8)
     if len(shown) <= _MOST_NAMED:
         ticks, names = np.arange(len(shown)), [_short(name) for name in fitted.index[shown]]
     else:
         clusters, first, sizes = np.unique(
             fitted["cluster"].iloc[shown], return_index=True, return_counts=True
         )
-        wide = sizes >= len(shown) / _MOST_NAMED
+        wide = sizes >= len(shown) / 15
         ticks = (first + sizes // 2)[wide]
         names = [str(k) if k < result.num_clusters else "stray" for k in clusters[wide]]
         axes.set(xlabel="Rows, by cluster")
-    axes.set_xticks(ticks, names, size=7.5, rotation=90 if len(shown) <= _MOST_NAMED else 0)
-    axes.set_yticks(ticks, names, size=7.5)
-    return figure
+    axes.set_xticks(ticks, names, rotation=90 if len(shown) <= _MOST_NAMED else 0)
+    axes.set_yticks(ticks, names)
+    return axes
 
 
-def traces_figure(result: Clustering) -> Figure:
-    figure = new_figure(9, 2.8)
-    left, right = figure.subplots(1, 2)
+def traces_figure(result: Clustering) -> Axes:
+    left, right = panels(None, DOUBLE, 2.2, columns=2)
     left.plot(result.posterior.log_probability.T, lw=0.7, alpha=0.8)
     right.plot(result.posterior.cluster_counts.T, lw=0.7, alpha=0.8, drawstyle="steps-mid")
     left.set(title="Log probability of rows and partition", xlabel="Sweep")
     left.ticklabel_format(axis="y", useOffset=False, style="plain")
     right.set(title="Number of components", xlabel="Sweep")
     right.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    return figure
+    return left
 
 
 def _draw_histogram(axes: Axes, result: FittedMixture, values: Floats, labels: Integers) -> None:
@@ -163,7 +174,7 @@ def _draw_histogram(axes: Axes, result: FittedMixture, values: Floats, labels: I
     colours = [_colour(k) if k < result.num_clusters else INK for k in clusters]
     axes.hist(groups, edges.tolist(), stacked=True, density=True, color=colours, alpha=0.7)
     axes.plot(grid, np.exp(_log_density(result, grid[:, None])), color=INK, lw=1.2)
-    axes.set(title="Clusters and predictive density", ylabel="Density")
+    axes.set_ylabel("Density")
 
 
 def _draw_contours(axes: Axes, result: FittedMixture, points: Floats) -> None:

@@ -1,5 +1,6 @@
 """Colours and marker shapes for objects, from a label of the user's."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -8,11 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
 
 from priorscope.errors import InputError
 from priorscope.names import listing, matches
-from priorscope.report.style import PALETTE
+from priorscope.report.style import FONT_SIZE, PALETTE, one_line, text_width
 
 _SHAPES = "osD^vP*X"
 _COLOUR_SCALE_STEPS = 5
@@ -46,6 +50,29 @@ def marks(objects: Sequence[str], labels: Any) -> tuple[list[Mark], dict[str, Ma
     if len(distinct) == 0 or any(label is None for label in given):
         legend["(no label)"] = UNLABELLED
     return [mark_of.get(label, UNLABELLED) for label in given], legend
+
+
+def add_legend(axes: Axes, legend: dict[str, Mark], room: float, **placing: Any) -> Legend:
+    """In as many columns as fit in `room` points."""
+    names = list(map(one_line, legend))
+    column_width = max(map(text_width, names)) + 2.6 * FONT_SIZE
+    # Entries run down the columns, so a last row that is nearly empty would read out of order.
+    rows = math.ceil(len(names) / max(1, int(room / column_width)))
+    box = axes.legend(
+        [Line2D([], [], ls="", color=m.colour, marker=m.shape, ms=4) for m in legend.values()],
+        ["."] * len(names),
+        ncols=math.ceil(len(names) / rows),
+        borderpad=0,
+        borderaxespad=0,
+        handlelength=0.8,
+        handletextpad=0.4,
+        columnspacing=1.4,
+        **placing,
+    )
+    # Set afterwards, because Matplotlib may hide a label that starts with an underscore.
+    for text, name in zip(box.get_texts(), names, strict=True):
+        text.set_text(name)
+    return box
 
 
 def _scale(numbers: list[float]) -> tuple[dict[Any, Mark], dict[str, Mark]]:

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from scipy.cluster.hierarchy import leaves_list, linkage
 
@@ -17,40 +16,54 @@ from priorscope.report.bias import bias_sections
 from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.study_figures import prior_styles, whose_prior
-from priorscope.report.style import INK, house_style, log_scale, new_figure, shortened
+from priorscope.report.style import (
+    BESIDE,
+    DOUBLE,
+    INK,
+    SINGLE,
+    SMALL_PRINT,
+    below,
+    house_style,
+    log_scale,
+    panel,
+    panels,
+    shortened,
+)
 
 _MOST_LABELS = 40
 
 
 @house_style()
-def plot(result: Comparison) -> Figure:
+def plot(result: Comparison, ax: Axes | None = None) -> Axes:
     """Distances from each estimate, and beside them the held-out scores."""
     shortfalls, styles = result.shortfalls(), prior_styles(result.priors)
     names = [*result.priors, *((*result.learners, *result.baselines) if shortfalls else ())]
-    figure = new_figure(8.2, 1.3 + 0.28 * len(names))
-    panels = figure.subplots(1, 2 if shortfalls else 1, sharey=True, squeeze=False)[0]
+    width, columns = (DOUBLE, 2) if shortfalls else (SINGLE, 1)
+    legend_height = 0.15 * len(result.learners) * (len(result.learners) > 1)
+    height = 0.9 + 0.2 * len(names) + legend_height
+    drawn = panels(ax, width, height, columns=columns, sharey=True)
     colours = [styles[name]["color"] if name in styles else INK for name in names]
-    height = 0.7 / len(result.learners)
+    thickness = 0.7 / len(result.learners)
     for number, place in enumerate(result.learners.values()):
-        rows = np.arange(len(result.priors)) - 0.35 + (number + 0.5) * height
+        rows = np.arange(len(result.priors)) - 0.35 + (number + 0.5) * thickness
         colour = colours[: len(rows)] if len(result.learners) == 1 else _grey(number, result)
-        panels[0].barh(rows, place.distances, height, color=colour)
+        drawn[0].barh(rows, place.distances, thickness, color=colour)
     if len(result.learners) > 1:
-        handles, labels = panels[0].containers, list(map(shortened, result.learners))
-        figure.legend(handles, labels, loc="outside lower center", ncols=4)
-    panels[0].set_yticks(range(len(names)), list(map(shortened, names)))
-    panels[0].set(title="Distance from each estimate", xlabel="Least shape distance over training")
-    panels[0].set_ylim(len(names) - 0.5, -0.5)
+        handles, labels = drawn[0].containers, list(map(shortened, result.learners))
+        drawn[0].legend(handles, labels, **below(drawn[0]))
+    drawn[0].set_yticks(range(len(names)), list(map(shortened, names)))
+    drawn[0].set(title="Distance from each estimate", xlabel="Least shape distance over training")
+    drawn[0].set_ylim(len(names) - 0.5, -0.5)
     if shortfalls:
         scores = result.held_out_log_likelihood
         for row, (name, colour) in enumerate(zip(names, colours, strict=True)):
             if np.isfinite(scores[name]):
-                panels[1].errorbar(
+                drawn[1].errorbar(
                     scores[name], row, xerr=shortfalls[name].error, color=colour, fmt="o"
                 )
-        panels[1].set(title="Which predicts best?", xlabel="Held-out nats per feature")
-        panels[1].grid(axis="y", linewidth=0.3)
-    return figure
+        drawn[1].set(title="Which predicts best?", xlabel="Held-out nats per feature")
+        drawn[1].grid(axis="y", linewidth=0.3)
+    return drawn[0]
 
 
 def page(result: Comparison) -> Page:
@@ -115,38 +128,38 @@ def _learner_section(result: Comparison, place: Placement, number: int) -> Secti
     return Section(f"A closer look at {place.title}", blocks)
 
 
-def _training(result: Comparison, place: Placement) -> Figure:
-    figure = new_figure(7.6, 3.6)
-    axes = figure.subplots()
+def _training(result: Comparison, place: Placement) -> Axes:
+    axes = panel(None, DOUBLE, 2.8)
     for (name, style), curve in zip(prior_styles(result.priors).items(), place.curves, strict=True):
         axes.plot(place.epochs, curve, label=name, markevery=[int(curve.argmin())], **style)
     if place.epochs[0] > 0 and place.epochs[-1] > 30 * place.epochs[0]:
         log_scale(axes, "x")
     axes.set(xlabel="Epoch", ylabel="Shape distance", ylim=(0, None))
-    figure.legend(loc="outside right center")
-    return figure
+    axes.legend(**BESIDE)
+    return axes
 
 
-def _correlations(result: Comparison, place: Placement) -> Figure:
+def _correlations(result: Comparison, place: Placement) -> Axes:
     assert place.covariance is not None
     nearest = int(place.distances.argmin())
     learned, estimated = correlation_of(place.covariance), correlation_of(result.estimates[nearest])
     order = leaves_list(linkage(learned, "average"))
     labels = [shortened(result.objects[index], 20) for index in order]
-    figure = new_figure(8.2, 4.2)
-    left, right = figure.subplots(1, 2, sharey=True)
+    named = len(labels) <= _MOST_LABELS
+    height = max(3.2, 0.5 + 0.1 * len(labels) * named)
+    left, right = panels(None, DOUBLE, height, columns=2, sharey=True)
     _heat_map(left, learned[np.ix_(order, order)], "Learner")
     image = _heat_map(right, estimated[np.ix_(order, order)], result.priors[nearest])
-    if len(labels) <= _MOST_LABELS:
-        left.set_yticks(range(len(labels)), labels, fontsize=min(9, 210 / len(labels)))
-    figure.colorbar(image, shrink=0.7)
-    return figure
+    if named:
+        left.set_yticks(range(len(labels)), labels, fontsize=SMALL_PRINT)
+    right.figure.colorbar(image, ax=right, shrink=0.7)
+    return left
 
 
 def _heat_map(axes: Axes, correlations: Floats, title: str) -> AxesImage:
     axes.set(title=title, xticks=[], yticks=[])
     axes.tick_params(length=0)
-    return axes.imshow(correlations, cmap="RdBu_r", vmin=-1, vmax=1)
+    return axes.imshow(correlations, cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto")
 
 
 def _grey(number: int, result: Comparison) -> str:

@@ -2,15 +2,24 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.evidence.posterior_check import PosteriorCheck
 from priorscope.evidence.result import EvidenceResult
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import INK, MUTED, PALETTE, house_style, log_scale, new_figure
+from priorscope.report.style import (
+    INK,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    house_style,
+    log_scale,
+    panel,
+    shortened,
+)
 
 _MOST_BARS = 30
-_LONGEST_LABEL = 40
+_LONGEST_LABEL = 24
 
 
 def page(result: EvidenceResult) -> Page:
@@ -24,19 +33,18 @@ def page(result: EvidenceResult) -> Page:
 
 
 @house_style()
-def plot(result: EvidenceResult) -> Figure:
+def plot(result: EvidenceResult, ax: Axes | None = None) -> Axes:
     """Each column's relevance, with its range over the committee."""
     table = result.relevance_frame().head(_MOST_BARS)
-    figure = new_figure(height=1.0 + 0.27 * len(table))
-    axes = figure.subplots()
+    axes = panel(ax, SINGLE, 0.7 + 0.17 * len(table))
     places = np.arange(len(table))
     axes.barh(places, table["relevance"], height=0.65)
     axes.hlines(places, table["lowest"], table["highest"], color=INK, linewidth=1)
-    axes.set_yticks(places, [name[:_LONGEST_LABEL] for name in table.index])
+    axes.set_yticks(places, [shortened(name, _LONGEST_LABEL) for name in table.index])
     axes.invert_yaxis()
-    unit = "log odds" if result.committee.target.classes else "standard deviations of the target"
+    unit = "log odds" if result.committee.target.classes else "SDs of the target"
     axes.set_xlabel(f"Relevance ({unit})")
-    return figure
+    return axes
 
 
 def _relevance(result: EvidenceResult) -> Section:
@@ -90,24 +98,22 @@ def _evidence(result: EvidenceResult) -> Section:
     return Section("Evidence = best-fit likelihood × Occam factor", blocks)
 
 
-def _profile_figure(curve: pd.DataFrame) -> Figure:
-    figure = new_figure(height=3.6)
-    axes = figure.subplots()
+def _profile_figure(curve: pd.DataFrame) -> Axes:
+    axes = panel(None, SINGLE, 2.6)
     for (name, values), colour in zip(curve.items(), (INK, *PALETTE), strict=False):
         axes.plot(values, "o-", color=colour, markersize=3, label=name)
     axes.axvline(1, color=MUTED, linestyle=":", linewidth=1)
     log_scale(axes, "x")
     axes.set(xlabel=curve.index.name, ylabel="nats")
     axes.legend()
-    return figure
+    return axes
 
 
 def _calibration(result: EvidenceResult) -> Section:
     assessments = {"training rows, each left out": result.left_out}
     if result.test is not None and result.test.assessment is not None:
         assessments["new rows"] = result.test.assessment
-    figure = new_figure(4.8, 4.2)
-    axes = figure.subplots()
+    axes = panel(None, SINGLE, 3.1)
     axes.plot([0, 1], [0, 1], color=MUTED, linestyle=":", linewidth=1)
     for name, assessment in assessments.items():
         axes.plot(assessment.promised, assessment.delivered, "o-", markersize=4, label=name)
@@ -122,7 +128,7 @@ def _calibration(result: EvidenceResult) -> Section:
         "optimistic, so trust new rows more."
     )
     table = Table("scores", scores.rename(columns=lambda name: name.replace("_", " ")))
-    return Section("Calibration", [Picture("calibration", figure, caption), table])
+    return Section("Calibration", [Picture("calibration", axes, caption), table])
 
 
 def _posterior(check: PosteriorCheck, names: tuple[str, ...]) -> Section:

@@ -21,7 +21,7 @@ from priorscope.version import __version__
 
 
 def drawing_module(result: Result) -> ModuleType:
-    """The module with `page(result)` and `plot(result)` for this kind of result."""
+    """The module with `page(result)` and `plot(result, ax)` for this kind of result."""
     return import_module(f"priorscope.report.{result.kind}")
 
 
@@ -43,10 +43,9 @@ def write_report(result: Result, folder: Path) -> Path:
     files: dict[str, bytes | str] = dict(page.files)
     for block in (block for section in page.sections for block in section.blocks):
         if isinstance(block, Picture):
-            png = render(block.figure, "png")
-            images[block.name] = b64encode(png).decode()
-            files[f"{block.name}.png"] = png
-            files[f"{block.name}.svg"] = render(block.figure, "svg")
+            drawn = render(block.figure)
+            images[block.name] = b64encode(drawn["png"]).decode()
+            files |= {f"{block.name}.{suffix}": image for suffix, image in drawn.items()}
         elif isinstance(block, Table):
             files[f"{block.name}.csv"] = to_csv(block.frame)
 

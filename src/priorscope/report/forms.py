@@ -3,8 +3,9 @@
 import re
 
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
+from priorscope.arrays import Floats
 from priorscope.forms.bootstrap import Bootstrap
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
@@ -12,8 +13,9 @@ from priorscope.forms.verdict.wording import description
 from priorscope.report import verdict
 from priorscope.report.clades import outline
 from priorscope.report.layouts.sketch import CROWDED
-from priorscope.report.maps import coordinates_frame, draw_map
+from priorscope.report.maps import coordinates_frame
 from priorscope.report.page import Page, Picture, Section, Table
+from priorscope.report.structure import structure_picture
 
 _BY_SCORE = (
     "Kemp and Tenenbaum's log score is the probability of the data and the structure together, "
@@ -22,9 +24,11 @@ _BY_SCORE = (
 )
 
 
-def plot(result: Discovery) -> Figure:
-    figure = verdict.answer_figure(result.findings, result.objects, result.labels)
-    return figure or result.best.plot(result.labels)
+def plot(result: Discovery, ax: Axes | None = None) -> Axes:
+    findings = result.findings
+    if findings and (findings.structure or findings.comparison):
+        return verdict.answer_picture(findings, result.objects, labels=result.labels, ax=ax).axes
+    return result.best.plot(result.labels, ax=ax)
 
 
 def page(result: Discovery) -> Page:
@@ -61,13 +65,11 @@ def _answer(result: Discovery) -> list[Section]:
     structure, coordinates = result.supported_structure, result.coordinates
     blocks: list[str | Picture | Table] = []
     if structure:
-        blocks.append(_picture(structure.form, structure, result))
-    if result.findings and coordinates is not None:
-        if coordinates.shape[1] > 1:
-            caption = f"The objects as {description(result.findings)}, on principal axes."
-            blocks.append(
-                Picture("map", draw_map(result.objects, coordinates, result.labels), caption)
-            )
+        blocks.append(_picture(structure.form, structure, result, coordinates=coordinates))
+    elif result.findings and coordinates is not None:
+        caption = f"The objects as {description(result.findings)}, on principal axes."
+        blocks.append(Picture("map", plot(result), caption))
+    if coordinates is not None:
         frame = coordinates_frame(result.objects, coordinates)
         blocks.append(Table("coordinates", frame, "Nearer objects are more alike."))
     if structure:
@@ -90,10 +92,16 @@ def _every_object(structure: Structure) -> list[Section]:
     return [Section(f"Every object in the {structure.form}", [words, folds])] if folds else []
 
 
-def _picture(stem: str, found: Structure, result: Discovery, prefix: str = "") -> Picture:
+def _picture(
+    stem: str,
+    found: Structure,
+    result: Discovery,
+    prefix: str = "",
+    coordinates: Floats | None = None,
+) -> Picture:
     words = re.sub("^a", "a" if prefix else "A", found.description)
     caption = f"{prefix}{words}, with log score {found.log_score:,.2f} and σ = {found.sigma:.3g}."
-    return Picture(stem, found.plot(result.labels), caption)
+    return structure_picture(found, stem, caption, labels=result.labels, coordinates=coordinates)
 
 
 def _support(bootstrap: Bootstrap) -> Section:

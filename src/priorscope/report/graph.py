@@ -1,13 +1,20 @@
 """The report of `discover_graph`."""
 
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from priorscope.forms.sparse.result import AtCost, SparseGraph
 from priorscope.report.held_out import comparison_figure, comparison_section
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
+from priorscope.report.structure import structure_picture
+from priorscope.report.style import (
+    DOUBLE,
+    MUTED,
+    PALETTE,
+    house_style,
+    panels,
+)
 from priorscope.report.verdict import LOSS
 
 _SCORE = (
@@ -23,10 +30,10 @@ _PATH = (
 
 
 @house_style()
-def plot(result: SparseGraph) -> Figure:
+def plot(result: SparseGraph, ax: Axes | None = None) -> Axes:
     if result.comparison and not result.comparison.structured:
-        return comparison_figure(result.comparison)
-    return result.structure.plot(result.labels)
+        return comparison_figure(result.comparison, ax)
+    return result.structure.plot(result.labels, ax=ax)
 
 
 def page(result: SparseGraph) -> Page:
@@ -54,7 +61,7 @@ def _picture(stem: str, step: AtCost, result: SparseGraph) -> Picture:
         f"At {step.edge_cost:g} nats an edge: {step.description}, with score "
         f"{found.log_score:,.2f} and σ = {found.sigma:.3g}."
     )
-    return Picture(stem, found.plot(result.labels), caption)
+    return structure_picture(found, stem, caption, labels=result.labels)
 
 
 def _path(result: SparseGraph) -> Section:
@@ -79,9 +86,8 @@ def _path(result: SparseGraph) -> Section:
 
 
 @house_style()
-def _plot_path(frame: pd.DataFrame, chosen: float) -> Figure:
-    figure = new_figure(8.0, 3.0)
-    size, fit = figure.subplots(1, 2)
+def _plot_path(frame: pd.DataFrame, chosen: float) -> Axes:
+    size, fit = panels(None, DOUBLE, 2.3, columns=2)
     # Evenly spaced, since a cost may be 0.
     costs = [f"{cost:.8g}" for cost in frame.index]
     for column, marker in (("clusters", "o"), ("links", "s")):
@@ -95,4 +101,4 @@ def _plot_path(frame: pd.DataFrame, chosen: float) -> Figure:
     for axes in (size, fit):
         axes.axvline(frame.index.get_loc(chosen), color=MUTED, linewidth=0.8, linestyle=":")
         axes.set_xlabel("Cost of an edge, in nats")
-    return figure
+    return size

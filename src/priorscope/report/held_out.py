@@ -1,10 +1,17 @@
 """The comparison behind a verdict, as a section of any report."""
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.report.page import Picture, Section, Table
-from priorscope.report.style import INK, MUTED, PALETTE, new_figure
+from priorscope.report.style import (
+    ABOVE,
+    INK,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    panel,
+)
 from priorscope.selection.comparison import HeldOutComparison
 
 
@@ -25,12 +32,11 @@ def comparison_section(
     return Section("How the answer was chosen", blocks)
 
 
-def comparison_figure(comparison: HeldOutComparison) -> Figure:
+def comparison_figure(comparison: HeldOutComparison, ax: Axes | None = None) -> Axes:
     """Each candidate's gain over no structure, from the simplest down."""
     rows = sorted(comparison.rows, key=lambda row: (row.complexity, row.loss))
     gains = rows[0].loss - np.array([row.loss for row in rows])
-    figure = new_figure(6.0, 1.1 + 0.27 * len(rows))
-    axes = figure.subplots()
+    axes = panel(ax, SINGLE, 0.75 + 0.16 * len(rows))
     for place, (row, gain) in enumerate(zip(rows, gains, strict=True)):
         colour = PALETTE[1] if row.name == comparison.answer else MUTED
         axes.errorbar(gain, place, xerr=row.standard_error, fmt="o", color=colour)
@@ -40,11 +46,11 @@ def comparison_figure(comparison: HeldOutComparison) -> Figure:
         axes.axvspan(
             near, gains.max(), color=PALETTE[5], alpha=0.25, lw=0, label="within the margin"
         )
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
-    axes.locator_params(axis="x", nbins=5)
+        axes.legend(**ABOVE)
+    axes.locator_params(axis="x", nbins=4)
     axes.set_yticks(range(len(rows)), [row.name for row in rows])
     axes.set(xlabel="Held-out gain over no structure", ylim=(len(rows) - 0.5, -0.5))
-    return figure
+    return axes
 
 
 def _reasoning(comparison: HeldOutComparison) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
@@ -18,10 +17,17 @@ from priorscope.report import verdict
 from priorscope.report.held_out import comparison_section
 from priorscope.report.maps import coordinates_frame
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import MUTED, house_style, new_figure, shortened
+from priorscope.report.style import (
+    DOUBLE,
+    MUTED,
+    SMALL_PRINT,
+    house_style,
+    panels,
+    shortened,
+)
 
 _LOSS = "squared error of an answer, as a share of the answers' variance,"
-_MOST_NAMED = 60
+_MOST_NAMED = 40
 _PANELS = (
     "Left, the correlation of each two objects under the implied prior. Right, each answer against "
     "what the prior predicted when its question was held out."
@@ -29,17 +35,18 @@ _PANELS = (
 
 
 @house_style()
-def plot(result: ImpliedPriors) -> Figure:
+def plot(result: ImpliedPriors, ax: Axes | None = None) -> Axes:
     """A row for each learner, with the objects in the order that suits the first."""
     priors = list(result.learners.values())
-    side = float(np.clip(1.6 + 0.13 * max(len(own.objects) for own in priors), 3.4, 7.5))
-    figure = new_figure(side + 4.6, side * len(priors))
-    rows = figure.subplots(len(priors), 2, squeeze=False, width_ratios=[side, 3.2])
+    side = float(np.clip(1.4 + 0.09 * max(len(own.objects) for own in priors), 2.8, 4.6))
+    drawn = panels(
+        ax, DOUBLE, side * len(priors), rows=len(priors), columns=2, width_ratios=[side, 6.3 - side]
+    )
     order = _order(next((own for own in priors if own.structured), priors[0]))
-    for prior, (left, right) in zip(priors, rows, strict=True):
+    for prior, left, right in zip(priors, drawn[::2], drawn[1::2], strict=True):
         _draw_prior(left, prior, order)
         _draw_answers(right, prior)
-    return figure
+    return drawn[0]
 
 
 def page(result: ImpliedPriors) -> Page:
@@ -64,9 +71,9 @@ def page(result: ImpliedPriors) -> Page:
 def _answer(prior: ImpliedPrior, suffix: str) -> list[str | Picture | Table]:
     blocks: list[str | Picture | Table] = []
     findings, names = prior.findings, list(prior.objects)
-    figure = verdict.answer_figure(findings, names, None) if prior.structured else None
-    if figure:
-        blocks.append(Picture(f"answer{suffix}", figure, f"The prior as {description(findings)}."))
+    if prior.structured:
+        caption = f"The prior as {description(findings)}."
+        blocks.append(verdict.answer_picture(findings, names, f"answer{suffix}", caption))
     if findings.coordinates is not None:
         blocks.append(Table(f"coordinates{suffix}", coordinates_frame(names, findings.coordinates)))
     covariance = pd.DataFrame(prior.covariance, names, names).rename_axis("object")
@@ -91,15 +98,15 @@ def _draw_prior(axes: Axes, prior: ImpliedPrior, order: Sequence[str]) -> None:
     image = axes.imshow(cells, cmap="Blues", vmin=lowest, vmax=highest)
     axes.figure.colorbar(image, ax=axes, shrink=0.7)
     names = [shortened(prior.objects[row], 20) for row in rows] if len(rows) <= _MOST_NAMED else []
-    axes.set_yticks(range(len(names)), names, fontsize=8)
-    axes.set_xticks(range(len(names)), names, fontsize=8, rotation=90)
+    axes.set_yticks(range(len(names)), names, fontsize=SMALL_PRINT)
+    axes.set_xticks(range(len(names)), names, fontsize=SMALL_PRINT, rotation=90)
     axes.tick_params(length=0)
     axes.set_title(f"{shortened(prior.name.rpartition(':')[2], 40)}: {prior.answer}")
 
 
 def _draw_answers(axes: Axes, prior: ImpliedPrior) -> None:
     crowded = len(prior.given) > 500
-    size, alpha = (5, 0.3) if crowded else (14, 0.6)
+    size, alpha = (3, 0.3) if crowded else (9, 0.6)
     axes.scatter(prior.predicted, prior.given, s=size, alpha=alpha, lw=0, rasterized=crowded)
     middle = float(prior.given.mean())
     axes.axline((middle, middle), slope=1, color=MUTED, linewidth=0.8, linestyle=":")

@@ -6,13 +6,20 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from priorscope.measure.cka import LEAST_OBJECTS
 from priorscope.measure.layers_result import Layers
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.report.page import Picture, Table
-from priorscope.report.style import INK, MUTED, house_style, new_figure, shortened
+from priorscope.report.style import (
+    DOUBLE,
+    INK,
+    MUTED,
+    SMALL_PRINT,
+    house_style,
+    panels,
+    shortened,
+)
 
 _MOST_LABELS = 14
 _MOST_NUMBERED = 8
@@ -67,12 +74,13 @@ def _undefined(cka: pd.DataFrame | pd.Series) -> str:
 
 
 @house_style()
-def _draw_matrices(result: Layers, farthest: float) -> Figure:
-    figure = new_figure(9.0, 2.6 + 0.12 * min(len(result.layers), _MOST_LABELS))
-    left, right = figure.subplots(1, 2)
+def _draw_matrices(result: Layers, farthest: float) -> Axes:
+    left, right = panels(
+        None, DOUBLE, 2.0 + 0.09 * min(len(result.layers), _MOST_LABELS), columns=2
+    )
     _draw_matrix(left, "Debiased CKA", result.cka, "RdBu", -1, 1)
     _draw_matrix(right, "Shape distance", result.shape_distance, "Blues_r", 0, max(farthest, 1))
-    return figure
+    return left
 
 
 def _draw_matrix(
@@ -84,7 +92,15 @@ def _draw_matrix(
     for (row, column), value in np.ndenumerate(frame) if len(frame) <= _MOST_NUMBERED else ():
         dark = np.mean(shades(image.norm(value))[:3]) < 0.5
         text = "–" if np.isnan(value) else f"{value:.{2 if value < 10 else 0}f}"
-        axes.text(column, row, text, color="w" if dark else INK, ha="center", va="center", size=7.5)
+        axes.text(
+            column,
+            row,
+            text,
+            color="w" if dark else INK,
+            ha="center",
+            va="center",
+            size=SMALL_PRINT,
+        )
     ticks = range(0, len(frame), math.ceil(len(frame) / _MOST_LABELS))
     labels = [shortened(frame.index[tick], 16) for tick in ticks]
     axes.set_xticks(ticks, labels, rotation=45, ha="right", rotation_mode="anchor")
@@ -95,9 +111,8 @@ def _draw_matrix(
 
 
 @house_style()
-def _draw_pairs(frame: pd.DataFrame) -> Figure:
-    figure = new_figure(9.0, 2.8)
-    left, right = figure.subplots(1, 2, sharex=True)
+def _draw_pairs(frame: pd.DataFrame) -> Axes:
+    left, right = panels(None, DOUBLE, 2.2, columns=2)
     ticks = evenly_spaced(len(frame), 8)
     labels = [shortened(frame.index[tick], 16) for tick in ticks]
     for axes, column in ((left, "cka"), (right, "shape_distance")):
@@ -106,4 +121,4 @@ def _draw_pairs(frame: pd.DataFrame) -> Figure:
     left.axhline(0, color=MUTED, linewidth=0.8)
     left.set(title="Debiased CKA with the control", ylim=(left.get_ylim()[0] - 0.05, 1))
     right.set(title="Shape distance from the control", ylim=(0, 1.1 * right.get_ylim()[1]))
-    return figure
+    return left

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from priorscope.forms.verdict.wording import description, headline, hypothesis_words
 from priorscope.measure.layers_result import Layer, Layers
@@ -15,25 +14,33 @@ from priorscope.report.held_out import comparison_figure
 from priorscope.report.layer_resemblance import against_control, between_layers
 from priorscope.report.maps import coordinates_frame
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.structure import draw_structure
+from priorscope.report.structure import structure_picture
 from priorscope.report.study_figures import prior_styles
-from priorscope.report.style import INK, MUTED, house_style, new_figure, shortened
-from priorscope.report.verdict import answer_figure, exports, fit_picture
+from priorscope.report.style import (
+    BESIDE,
+    DOUBLE,
+    INK,
+    MUTED,
+    SMALL_PRINT,
+    house_style,
+    panels,
+    shortened,
+)
+from priorscope.report.verdict import answer_picture, exports, fit_picture
 
 _MOST_DRAWN = 6
 _MOST_LABELS = 24
 
 
 @house_style()
-def plot(result: Layers) -> Figure:
+def plot(result: Layers, ax: Axes | None = None) -> Axes:
     """How each form scores in each layer, and each layer's distance from each prior."""
     scores, distances = _log_scores(result), _distances(result)
-    height = 1.9 + 0.24 * max(min(len(scores), _MOST_LABELS), len(distances.columns))
-    figure = new_figure(9.0, height)
-    left, right = figure.subplots(1, 2)
+    height = 1.4 + 0.18 * max(min(len(scores), _MOST_LABELS), len(distances.columns))
+    left, right = panels(ax, DOUBLE, height, columns=2)
     _draw_forms(left, scores)
     _draw_distances(right, distances)
-    return figure
+    return left
 
 
 def page(result: Layers) -> Page:
@@ -115,13 +122,12 @@ def _layer(
     yield f"{name}: {' '.join(words)}"
     if findings is None or findings.comparison is None:
         caption = f"The highest-scoring structure of {name}: {layer.best.description}."
-        yield Picture(f"structure_layer{number}", draw_structure(layer.best), caption)
+        yield structure_picture(layer.best, f"structure_layer{number}", caption)
         return
     if findings.comparison.structured:
-        figure = answer_figure(findings, objects, None)
-        assert figure is not None
         stem = "structure" if findings.structure else "map"
-        yield Picture(f"{stem}_layer{number}", figure, f"{name}: {description(findings)}.")
+        caption = f"{name}: {description(findings)}."
+        yield answer_picture(findings, objects, f"{stem}_layer{number}", caption)
         yield fit_picture(f"fit_layer{number}", findings)
     caption = f"The candidates for {name}, with the answer in colour."
     yield Picture(f"comparison_layer{number}", comparison_figure(findings.comparison), caption)
@@ -142,11 +148,11 @@ def _layer_files(number: int, layer: Layer, objects: tuple[str, ...]) -> dict[st
 
 def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:
     behind = scores.rsub(scores.max(axis=1), axis=0).to_numpy()
-    axes.set_title("Which form scores best?")
+    axes.set_title("Forms")
     if len(behind) == 1:
         order = behind[0].argsort()
         axes.barh(scores.columns[order], behind[0, order], color=MUTED)
-        axes.plot(0, 0, "*", color=INK, markersize=10, clip_on=False)
+        axes.plot(0, 0, "*", color=INK, markersize=8, clip_on=False)
         axes.set_xlabel("Log score below the best")
         axes.invert_yaxis()
         return
@@ -154,11 +160,11 @@ def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:
     axes.imshow(shade, cmap="Blues_r", vmin=0, vmax=max(shade.max(), 1), aspect="auto")
     for (row, column), gap in np.ndenumerate(behind):
         if column == behind[row].argmin():
-            axes.plot(column, row, "*", color="white", markersize=min(10, 200 / len(behind)))
+            axes.plot(column, row, "*", color="white", markersize=min(8, 150 / len(behind)))
         elif len(behind) <= _MOST_LABELS:
             colour = "white" if shade[row, column] < 0.45 * max(shade.max(), 1) else INK
             text = f"{gap:.1f}" if gap < 10 else f"{gap:.0f}"
-            axes.text(column, row, text, color=colour, ha="center", va="center", size=8)
+            axes.text(column, row, text, color=colour, ha="center", va="center", size=SMALL_PRINT)
     rows = evenly_spaced(len(scores), _MOST_LABELS)
     axes.set_yticks(rows, [shortened(scores.index[row], 20) for row in rows])
     axes.set_xticks(range(scores.shape[1]), scores.columns, rotation=35, ha="right")
@@ -168,7 +174,7 @@ def _draw_forms(axes: Axes, scores: pd.DataFrame) -> None:
 
 def _draw_distances(axes: Axes, distances: pd.DataFrame) -> None:
     styles = prior_styles(list(distances.columns))
-    axes.set_title("Which prior is nearest?")
+    axes.set_title("Priors")
     if len(distances) == 1:
         axes.barh(list(styles), distances.iloc[0], color=[s["color"] for s in styles.values()])
         axes.set_xlabel("Shape distance")
@@ -179,8 +185,8 @@ def _draw_distances(axes: Axes, distances: pd.DataFrame) -> None:
     ticks = evenly_spaced(len(distances), 8)
     labels = [shortened(distances.index[tick], 16) for tick in ticks]
     axes.set_xticks(ticks, labels, rotation=35, ha="right")
-    axes.set(ylabel="Shape distance", ylim=(0, None))
-    axes.figure.legend(loc="outside right center")
+    axes.set(ylabel="Shape distance", ylim=(0, 1.08 * axes.get_ylim()[1]))
+    axes.legend(**BESIDE)
 
 
 def _log_scores(result: Layers) -> pd.DataFrame:

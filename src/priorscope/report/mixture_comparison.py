@@ -1,18 +1,23 @@
 """The report that sets finite mixtures beside the infinite one."""
 
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.mixtures import MixtureComparison
 from priorscope.report import cluster, finite_mixture
 from priorscope.report.cluster_figures import draw_scores
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import MUTED, PALETTE, house_style, new_figure
+from priorscope.report.style import (
+    DOUBLE,
+    MUTED,
+    PALETTE,
+    house_style,
+    panels,
+)
 
 
 @house_style()
-def plot(result: MixtureComparison) -> Figure:
-    figure = new_figure(10, 3.6)
-    sizes, density, seconds = figure.subplots(1, 3, width_ratios=(3, 2, 1.6))
+def plot(result: MixtureComparison, ax: Axes | None = None) -> Axes:
+    sizes, density, seconds = panels(ax, DOUBLE, 2.6, columns=3, width_ratios=(3, 2, 1.6))
     draw_scores(sizes, result.finite)
     frame = result.to_frame()
     for place, (_, trial) in enumerate(frame.iterrows()):
@@ -26,7 +31,7 @@ def plot(result: MixtureComparison) -> Figure:
     seconds.set(title="Time", xlabel="Seconds", yticks=[])
     for axes in (density, seconds):
         axes.set_ylim(len(frame) - 0.5, -0.5)
-    return figure
+    return sizes
 
 
 def page(result: MixtureComparison) -> Page:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 
@@ -19,11 +20,19 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
-    """Shown in the page, and written to `name`.png and `name`.svg."""
+    """The figure of these axes. It is shown in the page, and written to `name`.png, .svg and .pdf.
+
+    Whatever explains it belongs in `caption`, and not in the image.
+    """
 
     name: str
-    figure: Figure
+    axes: Axes
     caption: str = ""
+
+    @property
+    def figure(self) -> Figure:
+        assert isinstance(self.axes.figure, Figure)
+        return self.axes.figure
 
 
 @dataclass(frozen=True)

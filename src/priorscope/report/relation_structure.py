@@ -5,9 +5,9 @@ import textwrap
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import PowerNorm
-from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.ticker import MaxNLocator
 
@@ -15,19 +15,39 @@ from priorscope.arrays import Flags, Floats, Integers
 from priorscope.relations.structure import RelationalStructure
 from priorscope.relations.table import FORMS, Rule
 from priorscope.relations.wiring import links_of
-from priorscope.report.layouts.sketch import CROWDED, FONT_SIZE, ROW, one_line, polar, text_width
-from priorscope.report.style import INK, MUTED, PALETTE, house_style, new_figure, shortened
+from priorscope.report.framing import blank_axes, frame_sketch
+from priorscope.report.layouts.sketch import CROWDED, ROW, polar
+from priorscope.report.page import Picture
+from priorscope.report.style import (
+    DOUBLE,
+    FONT_SIZE,
+    INK,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    SMALL_PRINT,
+    house_style,
+    one_line,
+    panel,
+    shortened,
+    text_width,
+)
 
-_GAP = 24.0
+_GAP = 18.0
 _MOST_NAMES = 16
-_MOST_INCHES = 24
+_MOST_ROWS_NAMED = 55
 _MOST_IN_COLUMN = 18
 _MOST_WITH_EVERY_LINK = 7
 
 
 @house_style()
-def draw_structure(structure: RelationalStructure) -> Figure:
-    """A box for each cluster. One unit of the axes is one point, unless the figure is huge."""
+def structure_picture(
+    structure: RelationalStructure,
+    name: str = "structure",
+    caption: str = "",
+    ax: Axes | None = None,
+) -> Picture:
+    """A box for each cluster. What the boxes and arrows mean is added to the `caption`."""
     rule, count = FORMS[structure.form].rule, structure.size
     texts = list(map(_lines, structure.clusters))
     sizes = np.array([(max(map(text_width, own)) + 8, ROW * len(own) + 5) for own in texts])
@@ -39,36 +59,27 @@ def draw_structure(structure: RelationalStructure) -> Figure:
     elif len(pairs):
         key.insert(0, "Links run along the arrows.")
 
-    low, high = (spots - sizes / 2).min(axis=0) - 8, (spots + sizes / 2).max(axis=0) + 8
-    spare = max(max(map(text_width, key)) - (high - low)[0], 0) / 2
-    low, high = low - (spare, ROW * len(key) + 6), high + np.array([spare, 0])
-    scale = min(1, 72 * _MOST_INCHES / (high - low).max())
-    figure = new_figure(*np.maximum((high - low) * scale / 72, 0.5))
-    figure.set_layout_engine("none")
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-    axes.set_axis_off()
+    axes = blank_axes(ax)
     face, boxes = (PALETTE[0], 0.14) if rule.within else "white", []
     for spot, size, lines in zip(spots, sizes, texts, strict=True):
         box = FancyBboxPatch(spot - size / 2, size[0], size[1], "round,pad=0,rounding_size=4")
-        box.set(facecolor=face, edgecolor=PALETTE[0], linewidth=0.8 * scale)
+        box.set(facecolor=face, edgecolor=PALETTE[0], linewidth=0.8)
         boxes.append(axes.add_patch(box))
-        axes.text(
-            spot[0], spot[1], "\n".join(lines), size=FONT_SIZE * scale, ha="center", va="center"
-        )
+        axes.text(spot[0], spot[1], "\n".join(lines), ha="center", va="center")
     mutual = structure.wired & structure.wired.T
     for a, b in pairs:
         if rule.branching:  # From side to side, so that no arrow crosses a sibling.
             ends = spots[a] + (sizes[a, 0] / 2, 0), spots[b] - (sizes[b, 0] / 2, 0)
             crowd = min(int((structure.parent == a).sum()) - 1, 8) * rule.both_ways
-            arrow = FancyArrowPatch(*ends, shrinkA=(1 + 2 * crowd) * scale, shrinkB=scale)
+            arrow = FancyArrowPatch(*ends, shrinkA=1 + 2 * crowd, shrinkB=1)
         else:
             arrow = FancyArrowPatch(spots[a], spots[b], patchA=boxes[a], patchB=boxes[b])
-        arrow.set(color=INK, linewidth=scale, mutation_scale=9 * scale)
+        arrow.set(color=INK, linewidth=0.8, mutation_scale=7)
         arrow.set_arrowstyle("<|-|>" if mutual[a, b] else "-|>")
         axes.add_patch(arrow)
-    small = (FONT_SIZE - 1) * scale
-    axes.text((low + high)[0] / 2, low[1] + 6, "\n".join(key), size=small, ha="center", c="#4a4f57")
-    return figure
+    corners = [(spots - sizes / 2).min(axis=0), (spots + sizes / 2).max(axis=0)]
+    frame_sketch(axes, np.array(corners), own_figure=ax is None)
+    return Picture(name, axes, " ".join([caption, *key]))
 
 
 def _lines(members: tuple[str, ...]) -> list[str]:
@@ -126,21 +137,26 @@ def _tree(parent: list[int], sizes: Floats) -> Floats:
     return np.column_stack([left + sizes[:, 0] / 2, -top - band / 2])
 
 
-def draw_matrix(structure: RelationalStructure, values: Floats) -> Figure:
-    return draw_sorted(values, structure.objects, structure.labels, structure.wired)
+def draw_matrix(structure: RelationalStructure, values: Floats, ax: Axes | None = None) -> Axes:
+    return draw_sorted(values, structure.objects, structure.labels, structure.wired, ax)
 
 
 @house_style()
 def draw_sorted(
-    values: Floats, objects: tuple[str, ...], labels: Integers, wired: Flags | None = None
-) -> Figure:
+    values: Floats,
+    objects: tuple[str, ...],
+    labels: Integers,
+    wired: Flags | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """The cells in the order of the clusters, with any wired blocks outlined."""
     order, count = np.argsort(labels, kind="stable"), len(values)
-    names = [shortened(one_line(objects[i]), 24) for i in order] * (count <= CROWDED)
-    side = float(np.clip(0.17 * count, 3, 9)) + max(map(text_width, names), default=0) / 72
+    names = [shortened(one_line(objects[i]), 24) for i in order] * (count <= _MOST_ROWS_NAMED)
     most = np.nanmax(values)
-    figure = new_figure(side + 0.3 + (most > 1), side + 0.3)
-    axes = figure.subplots()
+    colour_bar = 0.6 * (most > 1)
+    needed = (ROW * len(names) + max(map(text_width, names), default=0)) / 72 + 0.3 + colour_bar
+    width = SINGLE if needed <= SINGLE else DOUBLE
+    axes = panel(ax, width, min(width, 1.3 * max(needed, SINGLE)) - colour_bar)
     image = axes.imshow(
         values[np.ix_(order, order)],
         cmap=colormaps["Blues"].with_extremes(bad="#d3d5d9"),
@@ -148,7 +164,9 @@ def draw_sorted(
         interpolation="nearest" if count < 300 else "antialiased",
     )
     if most > 1:
-        figure.colorbar(image, shrink=0.6, label="Count", ticks=MaxNLocator(5, integer=True))
+        axes.figure.colorbar(
+            image, ax=axes, shrink=0.6, label="Count", ticks=MaxNLocator(5, integer=True)
+        )
     edges = np.r_[0, np.bincount(labels).cumsum()] - 0.5
     if labels.max() < CROWDED:
         axes.hlines(edges, edges[0], edges[-1], MUTED, linewidth=0.4)
@@ -158,12 +176,12 @@ def draw_sorted(
     down = np.argwhere(wired[1:-1, 1:] != wired[1:-1, :-1])
     outline = [[(edges[b], edges[a]), (edges[b + 1], edges[a])] for a, b in across]
     outline += [[(edges[b], edges[a]), (edges[b], edges[a + 1])] for a, b in down]
-    lines = LineCollection(outline, colors=PALETTE[1], linewidths=1.4, clip_on=False, zorder=3)
+    lines = LineCollection(outline, colors=PALETTE[1], linewidths=1.1, clip_on=False, zorder=3)
     axes.add_collection(lines, autolim=False)
-    size = min(FONT_SIZE, 520 / count)
+    size = FONT_SIZE if count <= 40 else SMALL_PRINT
     axes.set_xticks(range(len(names)), names, rotation=90, size=size)
     axes.set_yticks(range(len(names)), names, size=size)
     axes.set(xlabel="To", ylabel="From")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    return figure
+    return axes

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.relations.likelihood import Relation, unpacked
 from priorscope.relations.result import RelationalDiscovery
@@ -11,21 +11,28 @@ from priorscope.report.held_out import comparison_figure, comparison_section
 from priorscope.report.maps import coordinates_frame
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.relation_map import draw_map
-from priorscope.report.relation_structure import draw_matrix
-from priorscope.report.style import INK, MUTED, PALETTE, house_style, new_figure
+from priorscope.report.relation_structure import draw_matrix, structure_picture
+from priorscope.report.style import (
+    INK,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    house_style,
+    panel,
+)
 
 _TOP = "top-score"
 
 
 @house_style()
-def plot(result: RelationalDiscovery) -> Figure:
+def plot(result: RelationalDiscovery, ax: Axes | None = None) -> Axes:
     if result.coordinates is not None:
-        return draw_map(result.coordinates, result.objects, result.values)
+        return draw_map(result.coordinates, result.objects, result.values, ax)
     if result.blocks is not None:
-        return result.plot_matrix()
+        return result.plot_matrix(ax=ax)
     if result.comparison and not result.fitted:
-        return comparison_figure(result.comparison)
-    return result.structure.plot()
+        return comparison_figure(result.comparison, ax)
+    return result.structure.plot(ax)
 
 
 def page(result: RelationalDiscovery) -> Page:
@@ -79,7 +86,7 @@ def _pictures(
     words = prefix + found.description if prefix else found.description.capitalize()
     sorted_by = "The data, sorted by it. Links are expected inside the outline. Grey is no data."
     return [
-        Picture(stem, found.plot(), f"{words}, with log score {found.log_score:,.2f}."),
+        structure_picture(found, stem, f"{words}, with log score {found.log_score:,.2f}."),
         Picture(f"{stem}-matrix", draw_matrix(found, result.values), sorted_by),
     ]
 
@@ -105,16 +112,15 @@ def _clusters(result: RelationalDiscovery, structures: dict[str, RelationalStruc
 
 
 @house_style()
-def _plot_fit(result: RelationalDiscovery) -> Figure:
+def _plot_fit(result: RelationalDiscovery) -> Axes:
     found = result.structure
     cells, totals = unpacked(Relation(result.values, result.counts).blocks(found.labels))
-    figure = new_figure(6, 2.1)
-    axes = figure.subplots()
+    axes = panel(None, SINGLE, 1.5)
     for level, colour in enumerate((MUTED, PALETTE[1])):
         own = (found.wired == level) & (cells > 0)
         if own.any():
             heights = level + 0.5 * (np.arange(own.sum()) * 0.618 + 0.5) % 0.5 - 0.25
-            sizes = 4 + 50 * cells[own] / cells.max()
+            sizes = 3 + 30 * cells[own] / cells.max()
             marks = axes.scatter(totals[own] / cells[own], heights, sizes, colour, alpha=0.6, lw=0)
             marks.set_rasterized(own.sum() > 2000)
             axes.vlines(totals[own].sum() / cells[own].sum(), level - 0.35, level + 0.35, INK)
@@ -122,6 +128,6 @@ def _plot_fit(result: RelationalDiscovery) -> Figure:
         axes.set_xscale("function", functions=(np.arcsinh, np.sinh))
         ticks = [0, *(step * 10**power for power in range(10) for step in (1, 3))]
         axes.set_xticks([tick for tick in ticks if tick <= np.nanmax(result.values)])
-    axes.set_yticks([0, 1], ["No links expected", "Links expected"])
+    axes.set_yticks([0, 1], ["No links\nexpected", "Links\nexpected"])
     axes.set(ylim=(-0.5, 1.5), xlabel="Mean count" if result.counts else "Share of cells linked")
-    return figure
+    return axes

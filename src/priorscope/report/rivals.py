@@ -1,11 +1,16 @@
 """The report of the comparison with cross-validation and SVMs."""
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.evidence.rivals import Rivals
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import house_style, new_figure
+from priorscope.report.style import (
+    ABOVE,
+    DOUBLE,
+    house_style,
+    panels,
+)
 
 
 def page(result: Rivals) -> Page:
@@ -30,13 +35,12 @@ def page(result: Rivals) -> Page:
 
 
 @house_style()
-def plot(result: Rivals) -> Figure:
+def plot(result: Rivals, ax: Axes | None = None) -> Axes:
     """Held-out score and fitting time, on the inputs as given and rotated."""
-    figure = new_figure(8.0, 3.0)
-    panels = figure.subplots(1, 2, sharey=True)
+    drawn = panels(ax, DOUBLE, 2.3, columns=2, sharey=True)
     score = "Held-out RMSE" if result.task == "regression" else "Held-out accuracy"
     labels = {"score": score, "seconds": "CPU seconds to fit"}
-    for axes, (column, label) in zip(panels, labels.items(), strict=True):
+    for axes, (column, label) in zip(drawn, labels.items(), strict=True):
         for rotated, trials in result.trials_frame().groupby("rotated"):
             values = trials.groupby("method", sort=False)[column].agg(["mean", "sem"])
             places = np.arange(len(values))
@@ -44,6 +48,6 @@ def plot(result: Rivals) -> Figure:
             axes.barh(places + shift, values["mean"], 0.36, xerr=values["sem"], label=name)
             axes.set_yticks(places, values.index)
         axes.set_xlabel(label)
-    panels[0].invert_yaxis()
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
-    return figure
+    drawn[0].invert_yaxis()
+    drawn[1].legend(ncols=2, **ABOVE)
+    return drawn[0]

@@ -9,81 +9,84 @@ import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from priorscope.arrays import Floats
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
 from priorscope.report.clades import collapsed
-from priorscope.report.colouring import UNLABELLED, Mark, marks
+from priorscope.report.colouring import UNLABELLED, Mark, add_legend, marks
+from priorscope.report.framing import blank_axes, frame_sketch, rooms
 from priorscope.report.layouts.cells import groups, lattice
 from priorscope.report.layouts.network import network
 from priorscope.report.layouts.paths import chain, ring
-from priorscope.report.layouts.sketch import (
+from priorscope.report.layouts.sketch import INDENT, ROW, Sketch, Subject, Tag
+from priorscope.report.layouts.trees import tree
+from priorscope.report.page import Picture
+from priorscope.report.style import (
     FONT_SIZE,
-    INDENT,
-    ROW,
-    Sketch,
-    Subject,
-    Tag,
-    one_line,
+    GREY,
+    INK,
+    MUTED,
+    PALETTE,
+    SMALL_PRINT,
+    house_style,
     text_width,
 )
-from priorscope.report.layouts.trees import tree
-from priorscope.report.style import INK, MUTED, PALETTE, house_style, new_figure
 
-_POINTS_PER_INCH = 72
 _MOST_NAMES = 300
-_BORDER = 14.0
-_EDGE_COLOUR = "#4a4f57"
-_SMALL_PRINT: dict[str, Any] = {"size": FONT_SIZE - 1, "color": _EDGE_COLOUR, "va": "center"}
+_LONGEST_BAR = 40.0
+_BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0}
 
 
 @house_style()
-def draw_structure(structure: Structure, *, labels: Any = None) -> Figure:
-    """A figure just large enough to keep every name clear of the others.
+def structure_picture(
+    structure: Structure,
+    name: str = "structure",
+    caption: str = "",
+    *,
+    labels: Any = None,
+    coordinates: Floats | None = None,
+    ax: Axes | None = None,
+) -> Picture:
+    """With every name clear of the others. How to read it is added to the `caption`.
 
-    `labels` colour the objects: one for each, or a mapping from their names. A large forest or
-    ring is drawn with its clades collapsed.
+    `labels` colour the objects: one for each, or a mapping from their names. `coordinates` space
+    the objects of a chain or ring. A large forest or ring is drawn with its clades collapsed.
     """
+    axes = blank_axes(ax)
     object_marks, legend = marks(structure.objects, labels)
     overview = collapsed(structure) if len(structure.objects) > _MOST_NAMES else None
     if overview:
-        structure, parts = overview
+        (structure, parts), coordinates = overview, None
         unlinked = len(structure.edges) == len(parts)
         object_marks = _clade_marks(parts, object_marks if legend or unlinked else None)
-    subject = Subject(structure)
-    sketch = _layout(subject)(subject)
+    for room in rooms(ax):
+        subject = Subject(structure, room, coordinates)
+        sketch = _layout(subject)(subject)
+        corners = _extent(subject, sketch)
+        if np.ptp(corners[:, 0]) <= room:
+            break
 
-    figure = new_figure()
-    figure.set_layout_engine("none")
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set_axis_off()
     _draw_graph(axes, sketch)
     _draw_objects(axes, subject, sketch, object_marks)
-
-    (left, bottom), (right, top) = _extent(subject, sketch)
-    bottom -= ROW / 2
-    copies = "= marks an object identical to the one before." if structure.identical else ""
-    if sketch.scale is not None:
-        bottom -= 1.5 * ROW
-        right = max(right, _draw_scale_bar(axes, sketch.scale, left, bottom))
-    summed = "Each line names some of a group, and counts the rest." if overview else ""
-    summed += " It has the colour of its commonest label." if overview and legend else ""
-    for line in filter(None, (sketch.key, copies, summed)):
-        bottom -= 1.5 * ROW
-        axes.text(left, bottom, line, **_SMALL_PRINT)
-        right = max(right, left + 0.9 * text_width(line))
+    (left, bottom), (right, top) = corners
+    for scale, words in ((sketch.scale, "length {:g}"), (sketch.tip_scale, "length {:g} at tips")):
+        if scale is not None:
+            bottom -= 1.2 * ROW
+            right = max(right, _draw_scale_bar(axes, scale, words, left, bottom))
     if legend:
-        width, height = _draw_legend(axes, legend, left, bottom - ROW, right - left)
-        right, bottom = max(right, left + width), bottom - ROW - height
+        bottom -= ROW
+        placing = {"loc": "upper left", "bbox_transform": axes.transData}
+        box = add_legend(axes, legend, room, bbox_to_anchor=(left, bottom), **placing)
+        width, height = np.array(box.get_window_extent().size) * 72 / axes.figure.dpi
+        right, bottom = max(right, left + width), bottom - height
+    frame_sketch(axes, np.array([(left, bottom), (right, top)]), own_figure=ax is None)
 
-    # One unit of the axes is one point of the figure.
-    axes.set(xlim=(left - _BORDER, right + _BORDER), ylim=(bottom - _BORDER, top + _BORDER))
-    size = np.array([right - left, top - bottom]) + 2 * _BORDER
-    figure.set_size_inches(*size / _POINTS_PER_INCH)
-    return figure
+    key = [caption, sketch.key]
+    key += ["= marks an object identical to the one before."] * bool(structure.identical)
+    key += ["Each line names some of a group, and counts the rest."] * bool(overview)
+    key += ["It has the colour of its commonest label."] * bool(overview and legend)
+    return Picture(name, axes, " ".join(filter(None, key)))
 
 
 def _clade_marks(parts: list[list[int]], labelled: list[Mark] | None) -> list[Mark]:
@@ -119,19 +122,19 @@ def _draw_graph(axes: Axes, sketch: Sketch) -> None:
         lines = LineCollection(
             [stroke.points for stroke in strokes],
             linewidths=[stroke.width for stroke in strokes],
-            colors=[MUTED if stroke.faint else _EDGE_COLOUR for stroke in strokes],
+            colors=[MUTED if stroke.faint else GREY for stroke in strokes],
             linestyles=["dashed" if stroke.dashed else "solid" for stroke in strokes],
             zorder=1,
         )
         axes.add_collection(lines)
     x, y = np.reshape(sketch.nodes, (-1, 2)).T
-    axes.scatter(x, y, s=13, facecolors="white", edgecolors=_EDGE_COLOUR, linewidths=0.9, zorder=3)
+    axes.scatter(x, y, s=7, facecolors="white", edgecolors=GREY, linewidths=0.6, zorder=3)
 
 
 def _draw_objects(axes: Axes, subject: Subject, sketch: Sketch, object_marks: list[Mark]) -> None:
     for mark in dict.fromkeys(object_marks):
         x, y = np.transpose([(t.x, t.y) for i, t in sketch.tags.items() if object_marks[i] == mark])
-        axes.scatter(x, y, s=26, c=mark.colour, marker=mark.shape, lw=0, zorder=4)
+        axes.scatter(x, y, s=14, c=mark.colour, marker=mark.shape, lw=0, zorder=4)
     for index, tag in sorted(sketch.tags.items()):
         leftwards = math.cos(math.radians(tag.angle)) < 0
         axes.text(
@@ -143,58 +146,31 @@ def _draw_objects(axes: Axes, subject: Subject, sketch: Sketch, object_marks: li
             va="center_baseline",
             rotation=tag.angle - 180 * leftwards,
             rotation_mode="anchor",
-            bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0},
+            bbox=_BACKING if sketch.crossed else None,
             zorder=2,
         )
 
 
 def _along(tag: Tag, distance: float) -> tuple[float, float]:
     angle = math.radians(tag.angle)
-    return tag.x + distance * math.cos(angle), tag.y + distance * math.sin(angle)
+    return tag.x + distance * math.cos(angle), tag.y - tag.drop + distance * math.sin(angle)
 
 
-def _extent(subject: Subject, sketch: Sketch) -> tuple[Floats, Floats]:
+def _extent(subject: Subject, sketch: Sketch) -> Floats:
     """The lower left and upper right corners of everything drawn."""
     names = [_along(tag, end) for i, tag in sketch.tags.items() for end in (0, subject.widths[i])]
     points = np.vstack([names, *sketch.nodes, *(stroke.points for stroke in sketch.strokes)])
-    return points.min(axis=0), points.max(axis=0)
+    return np.array(
+        [points.min(axis=0) - (0, ROW / 3), points.max(axis=0) + np.array([0, ROW / 3])]
+    )
 
 
-def _draw_scale_bar(axes: Axes, scale: float, x: float, y: float) -> float:
+def _draw_scale_bar(axes: Axes, scale: float, words: str, x: float, y: float) -> float:
     """Draw a round length, and return where its caption ends."""
-    most = 60 / scale
+    most = _LONGEST_BAR / scale
     power = 10 ** math.floor(math.log10(most))
     length = max(step * power for step in (0.5, 1, 2, 5) if step * power <= most)
-    end, caption = x + scale * length, f"length {length:g}"
-    axes.plot([x, end], [y, y], color=_EDGE_COLOUR, lw=1, marker="|", markersize=4)
-    axes.text(end + INDENT, y, caption, **_SMALL_PRINT)
+    end, caption = x + scale * length, words.format(length)
+    axes.plot([x, end], [y, y], color=GREY, lw=0.8, marker="|", markersize=3)
+    axes.text(end + INDENT, y, caption, size=SMALL_PRINT, color=GREY, va="center")
     return end + INDENT + text_width(caption)
-
-
-def _draw_legend(
-    axes: Axes, legend: dict[str, Mark], x: float, y: float, room: float
-) -> tuple[float, float]:
-    """Hang the legend from (x, y), and return its width and height."""
-    names = list(map(one_line, legend))
-    column_width = max(map(text_width, names)) + 3 * FONT_SIZE
-    # Entries run down the columns, so a last row that is nearly empty would read out of order.
-    rows = math.ceil(len(names) / max(1, int(room / column_width)))
-    box = axes.legend(
-        [Line2D([], [], ls="", color=m.colour, marker=m.shape, ms=5) for m in legend.values()],
-        ["."] * len(names),
-        loc="upper left",
-        bbox_to_anchor=(x, y),
-        bbox_transform=axes.transData,
-        ncols=math.ceil(len(names) / rows),
-        fontsize=FONT_SIZE,
-        borderpad=0,
-        borderaxespad=0,
-        handlelength=0.8,
-        handletextpad=0.4,
-        columnspacing=1.4,
-    )
-    # Set afterwards, because Matplotlib may hide a label that starts with an underscore.
-    for text, name in zip(box.get_texts(), names, strict=True):
-        text.set_text(name)
-    extent, pixel = box.get_window_extent(), _POINTS_PER_INCH / axes.figure.dpi
-    return extent.width * pixel, extent.height * pixel

@@ -3,7 +3,7 @@
 import math
 
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.numerics.statistics import Row
 from priorscope.priors.table import GRAMMAR, family
@@ -11,7 +11,9 @@ from priorscope.report import study_figures as figures
 from priorscope.report.bias import bias_sections
 from priorscope.report.cells import to_csv
 from priorscope.report.page import Page, Picture, Section, Table
-from priorscope.report.style import house_style
+from priorscope.report.style import (
+    house_style,
+)
 from priorscope.study import paper
 from priorscope.study.outcome import crossed_means
 from priorscope.study.result import Study
@@ -27,10 +29,10 @@ _PROTOCOLS = {
 
 
 @house_style()
-def plot(result: Study) -> Figure:
+def plot(result: Study, ax: Axes | None = None) -> Axes:
     if len(result.learners) > 1:
-        return figures.learners_among_priors(result)
-    return figures.wishartiness_scatter(result)
+        return figures.learners_among_priors(result, ax)
+    return figures.wishartiness_scatter(result, ax=ax)
 
 
 def page(result: Study) -> Page:

@@ -5,14 +5,23 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from priorscope.arrays import Floats
 from priorscope.covariance.distances import DISTANCES
 from priorscope.numerics.statistics import Mean
 from priorscope.priors.table import GRAMMAR, OTHER, RANDOM_GRAPH, WISHART, family
 from priorscope.priors.wishart import MAX_DOF
-from priorscope.report.style import INK, MUTED, PALETTE, log_scale, new_figure, shortened
+from priorscope.report.labels import name_points
+from priorscope.report.style import (
+    BESIDE,
+    DOUBLE,
+    INK,
+    MUTED,
+    PALETTE,
+    log_scale,
+    panel,
+    panels,
+    shortened,
+)
 from priorscope.study.outcome import Outcome
 from priorscope.study.result import Study
 
@@ -49,10 +58,9 @@ def distance_name(study: Study) -> str:
     return DISTANCES[study.settings["distance"]].description
 
 
-def learning_curves(study: Study, outcome: Outcome) -> Figure:
+def learning_curves(study: Study, outcome: Outcome) -> Axes:
     """The paper's Figure 1, for each data prior and for all together."""
-    figure = new_figure(7.6, 3.8)
-    axes = figure.subplots()
+    axes = panel(None, DOUBLE, 3.2)
     marker = "o" if len(outcome.epochs) == 1 else ""
     styles = prior_styles(study.priors, marker=marker, linewidth=1.2)
     for name, curves, lost in zip(study.priors, outcome.curves, outcome.diverged, strict=True):
@@ -66,48 +74,51 @@ def learning_curves(study: Study, outcome: Outcome) -> Figure:
         log_scale(axes, "y")
     else:
         axes.set_ylim(bottom=0)
-    figure.legend(loc="outside right center", title="Data from", alignment="left")
-    return figure
+    axes.legend(title="Data from", alignment="left", **BESIDE)
+    return axes
 
 
-def wishartiness_scatter(study: Study, learner: str | None = None) -> Figure:
+def wishartiness_scatter(study: Study, learner: str | None = None, ax: Axes | None = None) -> Axes:
     """The paper's Figure 2."""
-    figure = new_figure(7.6, 3.8)
-    axes = figure.subplots()
+    axes = panel(ax, DOUBLE, 3.2)
     row = study.outcome(learner).estimate_row
     for name, style in prior_styles(study.priors, linestyle="", elinewidth=0.8).items():
         across, up = study.wishartiness_row.means[name], row.means[name]
         axes.errorbar(across.value, up.value, yerr=up.error, xerr=across.error, label=name, **style)
-    found = study.correlations(learner)
-    if np.isfinite(found["pearson"]):
-        axes.set_title(f"Pearson {found['pearson']:.2f}, Spearman {found['spearman']:.2f}")
     axes.set(xlabel="Wishartiness", ylabel=f"Mean {distance_name(study)} from the estimate")
-    figure.legend(loc="outside right center", title="Inference with", alignment="left")
-    return figure
+    axes.legend(title="Inference with", alignment="left", **BESIDE)
+    return axes
 
 
-def learners_among_priors(study: Study) -> Figure:
+def learners_among_priors(study: Study, ax: Axes | None = None) -> Axes:
     """Each learner's distance from each prior's estimates, and the Wishart that it implies."""
-    rows_height = 1.1 + 0.42 * len(study.learners)
+    rows_height = 0.8 + 0.32 * len(study.learners)
     graphs = [
         index for index, name in enumerate(study.priors) if family(name) in (GRAMMAR, RANDOM_GRAPH)
     ]
-    if WISHART in map(family, study.priors) and graphs:
-        figure = new_figure(8.2, 3.7 + rows_height)
-        grid = figure.add_gridspec(2, height_ratios=[3.7, rows_height])
-        top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
-        _plane(top.subplots(), study, graphs)
-        top.legend(loc="outside right center")
-    else:
-        figure = new_figure(8.2, rows_height + 0.5)
-        bottom = figure.add_subfigure(figure.add_gridspec()[0])
-    distances, dofs = bottom.subplots(1, 2, sharey=True, width_ratios=[3, 2])
+    has_plane = WISHART in map(family, study.priors) and bool(graphs)
+    heights = [3.0, rows_height] if has_plane else [max(rows_height, 0.14 * len(study.priors))]
+    drawn = panels(
+        ax,
+        DOUBLE,
+        sum(heights) + 0.3,
+        rows=len(heights),
+        columns=2,
+        width_ratios=[3, 2],
+        height_ratios=heights,
+    )
+    distances, dofs = drawn[-2:]
     _distance_rows(distances, study)
     _dof_rows(dofs, study)
-    if not any(part.legends for part in figure.subfigs):
-        handles, labels = distances.get_legend_handles_labels()
-        figure.legend(handles, labels, loc="outside lower center", ncols=4)
-    return figure
+    dofs.set(ylim=distances.get_ylim(), yticks=[])
+    if has_plane:
+        plane, key = drawn[:2]
+        _plane(plane, study, graphs)
+        key.set_axis_off()
+        key.legend(*plane.get_legend_handles_labels(), loc="center left")
+    else:
+        dofs.legend(*distances.get_legend_handles_labels(), **BESIDE)
+    return drawn[0]
 
 
 def _plane(axes: Axes, study: Study, graphs: list[int]) -> None:
@@ -120,30 +131,18 @@ def _plane(axes: Axes, study: Study, graphs: list[int]) -> None:
     distances = [outcome.estimate_distances for outcome in study.learners.values()]
     across = [Mean.of(each[..., wishart]).value for each in distances]
     up = [Mean.of(each[..., structured].mean(axis=-1)).value for each in distances]
-    axes.plot(across, up, "*", color=INK, markersize=10, clip_on=False, label="learners")
-    _name_points(axes, dict(zip(study.learners, np.column_stack([across, up]), strict=True)))
+    axes.plot(across, up, "*", color=INK, markersize=7, clip_on=False, label="learners")
+    name_points(axes, list(map(shortened, study.learners)), np.column_stack([across, up]))
     group = "grammars" if grammars else "random graphs"
-    axes.set_title(f"Learners among priors, by mean {distance_name(study)}")
+    axes.set_title(f"Mean {distance_name(study)}")
     axes.set(xlabel="From the Wishart's estimate", ylabel=f"From the {group}' estimates")
     axes.set(xlim=(0, None), ylim=(0, None))
-
-
-def _name_points(axes: Axes, points: dict[str, Floats]) -> None:
-    """Label points, with one label for any that lie too close together to have their own."""
-    reach = 0.04 * np.array([axes.dataLim.x1, axes.dataLim.y1])
-    groups: dict[str, list[str]] = {}
-    for name, point in points.items():
-        near = (first for first in groups if (abs(points[first] - point) < reach).all())
-        groups.setdefault(next(near, name), []).append(shortened(name))
-    for first, names in groups.items():
-        label, (x, y) = "\n".join(names), points[first]
-        axes.annotate(label, (x, y), (6, 4), textcoords="offset points", va="top", fontsize=8.5)
 
 
 def _distance_rows(axes: Axes, study: Study) -> None:
     places = np.arange(len(study.learners))
     offsets = np.linspace(-0.28, 0.28, len(study.priors) + 2)[1:-1]
-    styles = prior_styles(study.priors, linestyle="", markersize=4.5, elinewidth=0.8)
+    styles = prior_styles(study.priors, linestyle="", markersize=3.5, elinewidth=0.8)
     for (name, style), offset in zip(styles.items(), offsets, strict=True):
         means = [outcome.estimate_row.means[name] for outcome in study.learners.values()]
         values, errors = [mean.value for mean in means], [mean.error for mean in means]
@@ -162,7 +161,7 @@ def _dof_rows(axes: Axes, study: Study) -> None:
         if len(dofs):
             low, middle, high = np.quantile(dofs, [0.25, 0.5, 0.75], method="lower")
             spread = [[middle - low], [high - middle]]
-            axes.errorbar(middle, place, xerr=spread, color=INK, marker="o", markersize=4.5)
+            axes.errorbar(middle, place, xerr=spread, color=INK, marker="o", markersize=3.5)
     axes.axvline(objects + features + 1, color=MUTED, linestyle="--", linewidth=1)
     log_scale(axes, "x")
     widest = axes.dataLim.x1 if np.isfinite(axes.dataLim.x1) else features

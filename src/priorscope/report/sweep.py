@@ -1,24 +1,31 @@
 """The report on a sweep: its tidy table, and how distances change along each setting."""
 
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.study_figures import prior_styles, whose_prior
-from priorscope.report.style import house_style, new_figure, shortened
+from priorscope.report.style import (
+    BESIDE,
+    DOUBLE,
+    house_style,
+    panels,
+    shortened,
+)
 from priorscope.study.sweep import Sweep
 
 
 @house_style()
-def plot(result: Sweep) -> Figure:
+def plot(result: Sweep, ax: Axes | None = None) -> Axes:
     """A row of panels for each learner, and a column for each setting that varies."""
     table, axes = result.to_frame(), result.axes or ("learner",)
     styles = prior_styles(list(table["prior"].unique()))
-    figure = new_figure(2.6 + 2.8 * len(axes), max(3.2, 0.6 + 2.3 * len(result.titles)))
-    grid = figure.subplots(len(result.titles), len(axes), sharey=True, squeeze=False)
-    for learner, panels in zip(result.titles, grid, strict=True):
+    rows, columns = len(result.titles), len(axes)
+    drawn = panels(ax, DOUBLE, 0.7 + 1.8 * rows, rows=rows, columns=columns, sharey=True)
+    for number, learner in enumerate(result.titles):
+        row = drawn[number * columns : (number + 1) * columns]
         own = table[table["learner"] == learner]
-        for axis, panel in zip(axes, panels, strict=True):
+        for axis, panel in zip(axes, row, strict=True):
             values = pd.unique(own[axis])
             means = own.groupby(["prior", axis])["estimate_distance"].mean()
             for prior, style in styles.items():
@@ -26,9 +33,9 @@ def plot(result: Sweep) -> Figure:
                 panel.plot(line, label=prior, markersize=4, linewidth=1.1, **style)
             panel.set_xticks(range(len(values)), [shortened(str(value), 12) for value in values])
             panel.set_xlabel(axis)
-        panels[0].set(title=shortened(learner), ylabel="Distance from the estimate")
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right center")
-    return figure
+        row[0].set(title=shortened(learner), ylabel="Distance from the estimate")
+    drawn[columns - 1].legend(**BESIDE)
+    return drawn[0]
 
 
 def page(result: Sweep) -> Page:

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.names import counted
 from priorscope.report.held_out import comparison_section
 from priorscope.report.page import Outline, Page, Picture, Section, Table
-from priorscope.report.style import house_style
+from priorscope.report.style import (
+    house_style,
+)
 from priorscope.report.topics_figures import scores_figure, tree_figure
 from priorscope.topics.placement import Placement
 from priorscope.topics.result import TopicTree
@@ -17,8 +19,8 @@ _LOSS = "log loss per token, with each half of the vocabulary predicted from the
 
 
 @house_style()
-def plot(result: TopicTree) -> Figure:
-    return tree_figure(result)
+def plot(result: TopicTree, ax: Axes | None = None) -> Axes:
+    return tree_figure(result, ax)
 
 
 def page(result: TopicTree) -> Page:

@@ -1,21 +1,33 @@
 """Figures for a tree of topics."""
 
 from dataclasses import dataclass
-from unicodedata import east_asian_width
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from priorscope.names import counted
-from priorscope.report.style import INK, MUTED, PALETTE, new_figure
+from priorscope.report.style import (
+    DOUBLE,
+    FONT_SIZE,
+    GREY,
+    INK,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    SMALL_PRINT,
+    before_drawing,
+    panel,
+    shortened,
+    text_width,
+)
 from priorscope.topics.result import TopicTree
 
 _MAX_ROWS = 28
 _MAX_BRANCHES = 12
-_LINE_WIDTH = 44  # Characters.
-_COLUMN_INCHES = 3.3
-_ROW_INCHES = 0.46
+_LEAST_COLUMN_INCHES = 1.4
+_ROW_INCHES = 0.31
 
 
 @dataclass(frozen=True)
@@ -26,25 +38,50 @@ class _Spot:
     hidden: int  # Children that are not drawn.
 
 
-def tree_figure(result: TopicTree) -> Figure:
+@dataclass(frozen=True)
+class _Line:
+    text: Text
+    parts: list[str]
+    between: str
+
+    def fit(self, room: float) -> None:
+        """Show as many of the parts as fit in `room` points."""
+        scale = float(self.text.get_fontsize()) / FONT_SIZE
+        parts = [shortened(part) for part in self.parts]
+        while len(parts) > 1 and scale * text_width(self.between.join(parts)) > room:
+            parts.pop()
+        self.text.set_text(self.between.join(parts))
+
+
+def tree_figure(result: TopicTree, ax: Axes | None) -> Axes:
     """The largest branches, left to right, with lines as thick as their documents are many."""
     spots = _lay_out(result, 0, 0, _MAX_ROWS, INK)
     rows, depth = spots[-1].row + 1, result.paths.shape[1]
-    figure = new_figure(_COLUMN_INCHES * depth - 0.3, _ROW_INCHES * rows + 0.3)
-    axes = figure.add_subplot(xlim=(-0.02, depth - 0.1), ylim=(rows - 0.5, -0.6))
+    axes = panel(ax, max(DOUBLE, _LEAST_COLUMN_INCHES * depth), _ROW_INCHES * rows + 0.2)
+    axes.set(xlim=(-0.02, depth - 0.1), ylim=(rows - 0.5, -0.6))
     axes.set_axis_off()
     row_of = {spot.node: spot.row for spot in spots}
-    for spot in reversed(spots):
-        _draw_node(axes, result, spot, row_of.get(result.parents[spot.node]))
-    return figure
+    lines = [
+        line
+        for spot in reversed(spots)
+        for line in _draw_node(axes, result, spot, row_of.get(result.parents[spot.node]))
+    ]
+
+    def fit_to_columns() -> None:
+        room = 0.88 * axes.bbox.width / depth * 72 / axes.figure.dpi
+        for line in lines:
+            line.fit(room)
+
+    before_drawing(axes, fit_to_columns)
+    return axes
 
 
-def scores_figure(result: TopicTree) -> Figure:
-    figure = new_figure(7.0, 3.0)
-    axes = figure.add_subplot(xlabel="Sweep", ylabel="Log score, below the best")
+def scores_figure(result: TopicTree) -> Axes:
+    axes = panel(None, SINGLE, 2.2)
+    axes.set(xlabel="Sweep", ylabel="Log score, below the best")
     sweeps = np.arange(1, result.scores.shape[1] + 1)
     axes.plot(sweeps, (result.scores - result.scores.max()).T, color=MUTED, linewidth=1)
-    return figure
+    return axes
 
 
 def _lay_out(result: TopicTree, node: int, row: int, rows: int, colour: str) -> list[_Spot]:
@@ -67,38 +104,28 @@ def _count_leaves(result: TopicTree, node: int) -> int:
     return len(np.unique(result.paths[result.paths[:, result.levels[node]] == node, -1]))
 
 
-def _draw_node(axes: Axes, result: TopicTree, spot: _Spot, parent_row: int | None) -> None:
+def _draw_node(axes: Axes, result: TopicTree, spot: _Spot, parent_row: int | None) -> list[_Line]:
     level, size = result.levels[spot.node], result.sizes[spot.node]
     fork, end = level - 0.07, level + (0.93 if result.children(spot.node) else 0.88)
     xs, ys = [level, end], [spot.row, spot.row]
     if parent_row is not None:
         xs, ys = [fork, fork, end], [parent_row, spot.row, spot.row]
-    width = 0.4 + 3.2 * np.sqrt(size / result.sizes[0])
+    width = 0.4 + 2.4 * np.sqrt(size / result.sizes[0])
     axes.plot(xs, ys, color=spot.colour, linewidth=width, solid_capstyle="butt")
-    about = f"#{spot.node} · {counted(size, 'document')}"
-    if spot.node and np.isfinite(result.support[spot.node]):
-        about += f" · support {result.support[spot.node]:.2f}"
+    about = [f"#{spot.node}", counted(size, "document")]
     if spot.hidden:
-        about += f" · {spot.hidden:,} more below it"
-    words = _one_line(result.top_words(spot.node))
-    for text, offset, side, points, ink in (
-        (words, 2, "bottom", 8.5, INK),
-        (about, -3, "top", 7, MUTED),
-    ):
-        axes.annotate(
-            text,
-            (level, spot.row),
-            (0, offset),
-            textcoords="offset points",
-            va=side,
-            fontsize=points,
-            color=ink,
-        ).set_in_layout(False)
+        about.append(f"{spot.hidden:,} more below it")
+    if spot.node and np.isfinite(result.support[spot.node]):
+        about.append(f"support {result.support[spot.node]:.2f}")
 
+    def line(parts: list[str], between: str, rise: float, **style: Any) -> _Line:
+        text = axes.annotate(
+            between.join(parts), (level, spot.row), (0, rise), textcoords="offset points", **style
+        )
+        text.set_in_layout(False)
+        return _Line(text, parts, between)
 
-def _one_line(words: list[str]) -> str:
-    line = ", ".join(words)
-    while len(words) > 1 and sum(1 + (east_asian_width(c) == "W") for c in line) > _LINE_WIDTH:
-        words = words[:-1]
-        line = ", ".join(words)
-    return line[:_LINE_WIDTH]
+    return [
+        line(result.top_words(spot.node), ", ", 1.5, va="bottom", size=FONT_SIZE, color=INK),
+        line(about, " · ", -2.5, va="top", size=SMALL_PRINT, color=GREY),
+    ]

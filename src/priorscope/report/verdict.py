@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from priorscope.errors import InputError
 from priorscope.forms.structure import Structure
@@ -15,21 +15,39 @@ from priorscope.forms.verdict.wording import description, share_words
 from priorscope.report.held_out import comparison_figure, comparison_section
 from priorscope.report.maps import draw_map
 from priorscope.report.page import Picture, Section, Table
-from priorscope.report.style import INK, MUTED, PALETTE, house_style, new_figure
+from priorscope.report.structure import structure_picture
+from priorscope.report.style import (
+    INK,
+    MUTED,
+    PALETTE,
+    SINGLE,
+    house_style,
+    panel,
+)
 
 LOSS = "mean squared error in similarity"
 
 
 @house_style()
-def answer_figure(findings: Findings | None, objects: Sequence[str], labels: Any) -> Figure | None:
+def answer_picture(
+    findings: Findings,
+    objects: Sequence[str],
+    name: str = "answer",
+    caption: str = "",
+    *,
+    labels: Any = None,
+    ax: Axes | None = None,
+) -> Picture:
     """The answer's structure or map, or the comparison if there is no structure to draw."""
-    if findings is None:
-        return None
-    if findings.structure:
-        return findings.structure.plot(labels)
-    if findings.coordinates is not None:
-        return draw_map(objects, findings.coordinates, labels)
-    return comparison_figure(findings.comparison) if findings.comparison else None
+    structure, coordinates = findings.structure, findings.coordinates
+    if structure:
+        return structure_picture(
+            structure, name, caption, labels=labels, coordinates=coordinates, ax=ax
+        )
+    if coordinates is not None:
+        return Picture(name, draw_map(objects, coordinates, labels, ax=ax), caption)
+    assert findings.comparison is not None
+    return Picture(name, comparison_figure(findings.comparison, ax), caption)
 
 
 def exports(stem: str, structure: Structure) -> dict[str, str]:
@@ -56,17 +74,16 @@ def fit_picture(name: str, findings: Findings) -> Picture:
     assert findings.observed is not None and findings.fitted is not None
     upper = np.triu_indices(len(findings.observed), 1)
     fitted, observed = findings.fitted[upper], findings.observed[upper]
-    figure = new_figure(4.2, 3.6)
-    axes = figure.subplots()
+    axes = panel(None, SINGLE, 3.0)
     axes.axline((0, 0), slope=1, color=MUTED, linewidth=0.8, linestyle=":")
     crowded = len(fitted) > 1000
-    axes.scatter(fitted, observed, s=4 if crowded else 12, alpha=0.5, lw=0, rasterized=crowded)
+    axes.scatter(fitted, observed, s=3 if crowded else 8, alpha=0.5, lw=0, rasterized=crowded)
     axes.set(xlabel="Fitted similarity", ylabel="Observed similarity")
     caption = (
         "Each dot is a pair of objects, less the baseline: the similarity that all pairs share, "
         f"and each object's own level. The fit is {description(findings)}, {share_words(findings)}."
     )
-    return Picture(name, figure, caption)
+    return Picture(name, axes, caption)
 
 
 def _raters(fits: RaterFits, answer: str | None) -> Section:
@@ -87,13 +104,12 @@ def _raters(fits: RaterFits, answer: str | None) -> Section:
 
 
 @house_style()
-def _plot_raters(models: pd.DataFrame, lower: float, upper: float, answer: str | None) -> Figure:
-    figure = new_figure(6.5, 0.9 + 0.26 * models.shape[1])
-    axes = figure.subplots()
+def _plot_raters(models: pd.DataFrame, lower: float, upper: float, answer: str | None) -> Axes:
+    axes = panel(None, SINGLE, 0.6 + 0.16 * models.shape[1])
     axes.axvspan(lower, upper, color=MUTED, alpha=0.25, lw=0)
     for name, mean in models.mean().sort_values().items():
         colour = PALETTE[1] if name == answer else MUTED
-        axes.scatter(models[name], [name] * len(models), s=12, color=colour, alpha=0.6, lw=0)
-        axes.plot([mean], [name], "|", color=INK, markersize=11)
+        axes.scatter(models[name], [name] * len(models), s=8, color=colour, alpha=0.6, lw=0)
+        axes.plot([mean], [name], "|", color=INK, markersize=8)
     axes.set_xlabel("Correlation with a rater")
-    return figure
+    return axes

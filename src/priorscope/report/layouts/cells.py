@@ -4,16 +4,15 @@ import math
 
 import numpy as np
 
-from priorscope.report.layouts.sketch import ROW, Block, Sketch, Subject
+from priorscope.report.layouts.sketch import DROP, ROW, Block, Sketch, Subject, Tag
 
-_MARGIN = 11.0
-_SMALLEST_CELL = 44.0
-_BULGE = 13.0  # How far the back of a cylinder rises above its front.
-_PAGE_WIDTH = 460.0
+_MARGIN = 8.0
+_CELL = (36.0, 60.0)  # The least side, and the most that a cell is widened to.
+_BULGE = 10.0  # How far the back of a cylinder rises above its front.
 
 
 def lattice(subject: Subject) -> Sketch:
-    """Nodes in rows and columns, each with its names below it and to its right.
+    """Nodes in even rows and columns, each with its names below it and to its right.
 
     The edge that closes each of a cylinder's cycles passes behind the others, as a dashed arc.
     """
@@ -22,28 +21,37 @@ def lattice(subject: Subject) -> Sketch:
     nodes = subject.count + np.arange(rows * columns).reshape(rows, columns)
     wraps = columns > 2 and subject.graph.has_edge(nodes[0, 0], nodes[0, -1])
     blocks = {node: Block(subject, subject.members(node)) for node in nodes.ravel().tolist()}
-    widest = max(block.width for block in blocks.values())
-    if not wraps and columns * (widest + 2 * _MARGIN) > 1.3 * _PAGE_WIDTH:
+    boxed = any(len(block.offsets) > 1 for block in blocks.values())
+    width = max(block.width for block in blocks.values()) + (DROP + _MARGIN if boxed else ROW / 2)
+    height = max(block.height for block in blocks.values()) + DROP + _MARGIN + wraps * _BULGE
+    if not wraps and columns > rows and columns * width > subject.room:
         nodes = nodes.T
+    width = max(width, float(np.clip((subject.room - 1) / nodes.shape[1], *_CELL)))
+    height = max(height, min(width, _CELL[1]))
+    across = width * (nodes.shape[1] - 1)
+    spot = {
+        int(node): (width * column, -height * row) for (row, column), node in np.ndenumerate(nodes)
+    }
 
-    widths = [max(blocks[node].width for node in column) + 2 * _MARGIN for column in nodes.T]
-    heights = [max(blocks[n].height for n in row) + 1.6 * _MARGIN + wraps * _BULGE for row in nodes]
-    xs = np.cumsum([0, *np.maximum(widths, max(_SMALLEST_CELL, np.median(widths)))])
-    ys = -np.cumsum([0, *np.maximum(heights, max(_SMALLEST_CELL, np.median(heights)))])
-    spot = {int(node): (xs[column], ys[row]) for (row, column), node in np.ndenumerate(nodes)}
-
-    sketch = Sketch(nodes=list(spot.values()), key="Thicker edges are shorter.")
+    sketch = Sketch(key="Nodes are evenly spaced, and thicker edges are shorter.")
     closing = {frozenset((row[0], row[-1])) for row in nodes.tolist() if wraps}
     for one, other in subject.skeleton.edges:
-        width = subject.thickness(one, other)
+        thickness = subject.thickness(one, other)
         if frozenset((one, other)) in closing:
             turn = np.linspace(0, np.pi, 60)
-            back = [xs[-2] * (1 - np.cos(turn)) / 2, spot[one][1] + _BULGE * np.sin(turn)]
-            sketch.line(np.transpose(back), width, faint=True, dashed=True)
+            back = [across * (1 - np.cos(turn)) / 2, spot[one][1] + _BULGE * np.sin(turn)]
+            sketch.line(np.transpose(back), thickness, faint=True, dashed=True)
+            sketch.midway((one, other), (across / 2, spot[one][1] + _BULGE), (0, 1))
         else:
-            sketch.line([spot[one], spot[other]], width)
+            sketch.line([spot[one], spot[other]], thickness)
+            towards = (0, 1) if spot[one][1] == spot[other][1] else (1, 0)
+            sketch.midway((one, other), np.mean([spot[one], spot[other]], axis=0), towards)
     for node, (x, y) in spot.items():
-        blocks[node].hang(sketch, x, y)
+        if len(blocks[node].offsets) == 1:
+            sketch.tags |= dict.fromkeys(blocks[node].offsets, Tag(x, y, drop=0.75 * ROW))
+        else:
+            sketch.nodes.append((x, y))
+            blocks[node].hang(sketch, x, y)
     if wraps:
         sketch.key += " Dashed edges close each row into a ring."
     return sketch
@@ -54,7 +62,7 @@ def groups(subject: Subject) -> Sketch:
     members = sorted(map(subject.members, subject.skeleton), key=len, reverse=True)
     blocks = [Block(subject, objects) for objects in members]
     area = sum((block.width + 3 * _MARGIN) * (block.height + 2 * _MARGIN) for block in blocks)
-    page_width = max(_PAGE_WIDTH, math.sqrt(1.5 * area))
+    page_width = max(subject.room, math.sqrt(1.5 * area))
     sketch = Sketch()
     left = top = bottom = 0.0
     for block in blocks:

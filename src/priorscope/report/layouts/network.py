@@ -29,7 +29,7 @@ def network(subject: Subject) -> Sketch:
     sizes[np.array(nodes) >= subject.count] += DROP
     spot = _side_by_side(graph, dict(zip(nodes, sizes, strict=True)))
 
-    sketch = Sketch(key="Thicker edges are shorter." if edges else "")
+    sketch = Sketch(crossed=True, key="Thicker edges are shorter." if edges else "")
     for one, other in edges:
         sketch.line([spot[home[one]], spot[home[other]]], subject.thickness(one, other), faint=True)
     for node, block in zip(nodes, blocks, strict=True):

@@ -7,41 +7,31 @@ from functools import cached_property
 
 import networkx as nx
 import numpy as np
-from matplotlib.font_manager import FontProperties
 from matplotlib.patches import BoxStyle
-from matplotlib.textpath import text_to_path
 from numpy.typing import ArrayLike
 
 from priorscope.arrays import Floats
 from priorscope.forms.export import numbered_graph
 from priorscope.forms.structure import Structure
+from priorscope.report.style import DOUBLE, one_line, text_width
 
-FONT_SIZE = 8.5
-ROW = 12.0  # The height that one name needs.
-INDENT = 6.0  # From an object's dot to its name.
-DROP = 13.0  # From a node to the first dot that hangs from it, both down and across.
+ROW = 9.0  # The height that one name needs.
+INDENT = 4.0  # From an object's dot to its name.
+DROP = 10.0  # From a node to the first dot that hangs from it, both down and across.
 CROWDED = 70  # Past this many objects, names around a circle turn to point outwards.
-
-_LONGEST_NAME = 48
-
-
-def one_line(text: str) -> str:
-    """`text` without line breaks, and without its middle if it is very long."""
-    line, half = " ".join(text.split()), _LONGEST_NAME // 2
-    return line if len(line) <= _LONGEST_NAME else f"{line[:half]}…{line[-half:]}"
-
-
-def text_width(text: str) -> float:
-    font = FontProperties(size=FONT_SIZE)
-    # Hinting makes text a little wider on a screen.
-    return 1.08 * text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 class Subject:
-    """A structure as layouts see it. Identical objects are always listed side by side."""
+    """A structure as layouts see it. Identical objects are always listed side by side.
 
-    def __init__(self, structure: Structure) -> None:
-        self.structure = structure
+    A layout aims to be no wider than `room`. A chain or ring is spaced by its objects'
+    `coordinates` if it has them, and otherwise by its lengths.
+    """
+
+    def __init__(
+        self, structure: Structure, room: float = 72 * DOUBLE, coordinates: Floats | None = None
+    ) -> None:
+        self.structure, self.room, self.coordinates = structure, room, coordinates
         self.count = len(structure.objects)
         self.graph = numbered_graph(structure)
         self.skeleton = self.graph.subgraph(node for node in self.graph if node >= self.count)
@@ -71,7 +61,7 @@ class Subject:
 
     def thickness(self, one: int, other: int) -> float:
         """A line width for an edge: the shorter, the thicker."""
-        return float(np.clip(1.3 * math.sqrt(self._usual_length / self.length(one, other)), 0.4, 3))
+        return float(np.clip(math.sqrt(self._usual_length / self.length(one, other)), 0.4, 2.2))
 
     def walk(self) -> list[int]:
         """The cluster nodes of a path or a cycle, in order along it."""
@@ -86,11 +76,15 @@ class Subject:
 
 @dataclass(frozen=True)
 class Tag:
-    """An object's dot, and the direction in degrees in which its name runs from it."""
+    """An object's dot, and the direction in degrees in which its name runs from it.
+
+    The name is lowered by `drop`, where it would otherwise lie on an edge.
+    """
 
     x: float
     y: float
     angle: float = 0.0
+    drop: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,16 +99,26 @@ class Stroke:
 
 @dataclass
 class Sketch:
-    """A picture in points. If lengths are drawn to scale, a length of 1 is `scale` points."""
+    """A picture in points. If lengths are drawn to scale, a length of 1 is `scale` points.
+
+    `tip_scale` is for branches that lead to one object, if theirs differs. `links` has, for two
+    linked cluster nodes, the middle of their link and the direction in which to label it.
+    """
 
     tags: dict[int, Tag] = field(default_factory=dict)
     nodes: list[tuple[float, float]] = field(default_factory=list)
     strokes: list[Stroke] = field(default_factory=list)
     scale: float | None = None
+    tip_scale: float | None = None
+    links: dict[frozenset[int], Floats] = field(default_factory=dict)
+    crossed: bool = False  # Whether edges may pass under names.
     key: str = ""
 
+    def midway(self, link: tuple[int, int], middle: ArrayLike, towards: ArrayLike) -> None:
+        self.links[frozenset(link)] = np.array([middle, towards], dtype=float)
+
     def line(
-        self, points: ArrayLike, width: float = 1.0, *, faint: bool = False, dashed: bool = False
+        self, points: ArrayLike, width: float = 0.8, *, faint: bool = False, dashed: bool = False
     ) -> None:
         self.strokes.append(Stroke(np.asarray(points, dtype=float), width, faint, dashed))
 
@@ -145,7 +149,7 @@ class Block:
         width, height = self.width + 1.5 * margin, self.height + margin
         corner = (x - margin, y + (margin + ROW) / 2 - height)
         box = BoxStyle.Round(pad=0, rounding_size=min(6, margin))(*corner, width, height, 1)
-        sketch.line(box.to_polygons()[0], 0.9, faint=True)
+        sketch.line(box.to_polygons()[0], 0.6, faint=True)
 
     def hang(self, sketch: Sketch, x: float, y: float) -> None:
         """Add the names below and right of a node at (x, y). Several share a box, as equals."""
@@ -155,7 +159,7 @@ class Block:
             self.frame(sketch, *first, margin)
             first = (first[0] - margin, first[1] + margin)
         if self.offsets:
-            sketch.line([(x, y), first], 0.7, faint=True)
+            sketch.line([(x, y), first], 0.5, faint=True)
 
 
 def polar(radius: ArrayLike, angle: ArrayLike) -> Floats:

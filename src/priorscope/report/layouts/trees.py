@@ -16,7 +16,7 @@ from priorscope.report.layouts.sketch import (
     polar,
 )
 
-_DEPTH = 260.0  # From the root to the farthest object.
+_DEPTHS = (120.0, 300.0)  # The least and the most, from the root to the farthest object.
 _LONG_TIPS = 2.0  # The whole depth, over that of the branching.
 
 
@@ -27,7 +27,7 @@ class _Branching:
     children: dict[int, list[int]]
     depth: dict[int, float]
     row: dict[int, float]
-    key: str
+    tip_shrink: int
 
 
 def tree(subject: Subject) -> Sketch:
@@ -65,22 +65,32 @@ def _branch(subject: Subject) -> _Branching:
     inner = max(depths(0.0).values())
     reach = max(depths(1.0).values()) / inner if inner else 1.0
     if reach < _LONG_TIPS:
-        return _Branching(children, depths(1.0), row, "")
+        return _Branching(children, depths(1.0), row, 1)
     shrink = round(2 * (reach - 1))
+    return _Branching(children, depths(1 / shrink), row, shrink)
+
+
+def _sketch(scale: float, shrink: int) -> Sketch:
+    if shrink == 1:
+        return Sketch(scale=scale)
     key = f"Branches that lead to one object are drawn at 1/{shrink} of the scale."
-    return _Branching(children, depths(1 / shrink), row, key)
+    return Sketch(scale=scale, tip_scale=scale / shrink, key=key)
 
 
 def _square(subject: Subject, branching: _Branching) -> Sketch:
-    scale = _DEPTH / max(branching.depth.values())
+    depth = float(np.clip(subject.room - subject.widths.max() - 1, *_DEPTHS))
+    scale = depth / max(branching.depth.values())
     spot = {
         node: (scale * branching.depth[node], -ROW * row) for node, row in branching.row.items()
     }
-    sketch = Sketch(scale=scale, key=branching.key, nodes=[spot[node] for node in subject.skeleton])
+    sketch = _sketch(scale, branching.tip_shrink)
+    sketch.nodes = [spot[node] for node in subject.skeleton]
     sketch.tags = {index: Tag(*spot[index]) for index in range(subject.count)}
     for parent, children in branching.children.items():
         for child in children:
-            sketch.line([spot[parent], (spot[parent][0], spot[child][1]), spot[child]])
+            corner = (spot[parent][0], spot[child][1])
+            sketch.line([spot[parent], corner, spot[child]])
+            sketch.midway((parent, child), np.mean([corner, spot[child]], axis=0), (0, 1))
     return sketch
 
 
@@ -91,11 +101,13 @@ def _round(subject: Subject, branching: _Branching) -> Sketch:
     angle = {node: 2 * np.pi * (row + 1) / rows for node, row in branching.row.items()}
     radius = {node: scale * depth for node, depth in branching.depth.items()}
     spot = {node: polar(radius[node], angle[node]) for node in angle}
-    sketch = Sketch(scale=scale, key=branching.key)
+    sketch = _sketch(scale, branching.tip_shrink)
     for parent, children in branching.children.items():
         for child in children:
-            sketch.line([*arc(radius[parent], angle[parent], angle[child]), spot[child]], 0.8)
+            sketch.line([*arc(radius[parent], angle[parent], angle[child]), spot[child]], 0.6)
+            middle = polar((radius[parent] + radius[child]) / 2, angle[child])
+            sketch.midway((parent, child), middle, polar(1, angle[child] - np.pi / 2))
     for index in range(subject.count):
         sketch.tags[index] = outward_tag(rim, angle[index])
-        sketch.line([spot[index], polar(rim, angle[index])], 0.5, faint=True, dashed=True)
+        sketch.line([spot[index], polar(rim, angle[index])], 0.4, faint=True, dashed=True)
     return sketch
