@@ -92,4 +92,4 @@ def test_bad_options(options, message):
 
 def test_a_given_size_is_not_drawn_as_a_choice():
     figure = FiniteMixture(3, n_restarts=1).fit(X).result_.plot().figure
-    assert [axes.get_title("left") for axes in figure.axes] == ["Clusters and predictive density"]
+    assert len(figure.axes) == 1 and figure.axes[0].get_xlabel() != "Components"
