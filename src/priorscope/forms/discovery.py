@@ -50,7 +50,8 @@ def discover(
     holdout : bool
         Choose the answer on held-out data. Without this, the forms are only ranked by score.
     bootstrap : int
-        How many resamples of the features or raters to judge, for support values.
+        How many resamples of the features or raters to judge, for the answer's support. There is
+        then an answer even without `holdout`.
     hypotheses : mapping, optional
         Your own structures by name, each as Newick text, pairs of names, a NetworkX graph,
         labels, ``{"order": names}`` or ``{"cycle": names}``. Each gets a permutation test.
@@ -116,11 +117,10 @@ def discover(
     findings = support = None
     unchecked = too_few(units_of(prepared)) if holdout or bootstrap else []
     notes += unchecked
-    if holdout and not unchecked:
+    if (holdout or bootstrap) and not unchecked:
         findings = judge(prepared, names, seed, runner)
-    if bootstrap and not unchecked:
-        shown = findings.structure if findings else next(iter(structures.values()))
-        support = resample(prepared, list(structures), shown, bootstrap, seed, runner)
+    if bootstrap and findings:
+        support = resample(prepared, list(structures), findings, bootstrap, seed, runner)
     return Discovery(
         structures=structures,
         disagreement=disagreement,

@@ -1,12 +1,15 @@
 """A structure as a NetworkX graph and as Newick text."""
 
 import re
+from collections.abc import Mapping
 from typing import Protocol
 
 import networkx as nx
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError
+
+Support = Mapping[frozenset[int], float]  # By the two nodes of a link.
 
 _BARE_NEWICK_NAME = re.compile(r"[A-Za-z0-9.]+")
 
@@ -56,13 +59,15 @@ def rooted(tree: nx.Graph) -> nx.DiGraph:
     return nx.bfs_tree(tree, min(inner, key=lambda node: max(one_end[node], other_end[node])))
 
 
-def to_networkx(structure: Graphlike) -> nx.Graph:
+def to_networkx(structure: Graphlike, support: Support | None = None) -> nx.Graph:
     """Objects go by their names and cluster nodes by "cluster 1" and so on.
 
     Each node's `kind` is "object" or "cluster". An object that was fitted as one with an earlier
     object names it in `identical_to`. Each edge has a `length`, and its inverse as `weight`.
     """
     graph = numbered_graph(structure)
+    for ends, share in (support or {}).items():
+        graph.edges[tuple(ends)]["support"] = share
     graph.graph.update(
         form=structure.form, sigma=float(structure.sigma), log_score=float(structure.log_score)
     )
@@ -80,8 +85,11 @@ def to_networkx(structure: Graphlike) -> nx.Graph:
     return nx.relabel_nodes(graph, dict(enumerate(objects)) | clusters)
 
 
-def to_newick(structure: Graphlike) -> str:
-    """Newick text with lengths. Cluster nodes have no names, and the root is only the middle."""
+def to_newick(structure: Graphlike, support: Support) -> str:
+    """Newick text with lengths. The root is only the middle.
+
+    A cluster node's label is the `support` for the branch above it, as FigTree and ape read it.
+    """
     graph = numbered_graph(structure)
     if not nx.is_tree(graph):
         fault = "has a cycle" if nx.is_connected(graph) else "is in several pieces"
@@ -90,6 +98,10 @@ def to_newick(structure: Graphlike) -> str:
         )
     tree = rooted(graph)
     names = dict(enumerate(map(_newick_name, structure.objects)))
+    for parent, child in tree.edges:
+        link = frozenset((parent, child))
+        if link in support:
+            names[child] = percent(support[link])
     text: dict[int, str] = {}
     for node in reversed(list(tree)):
         branches = [
@@ -97,6 +109,11 @@ def to_newick(structure: Graphlike) -> str:
         ]
         text[node] = (f"({','.join(branches)})" if branches else "") + names.get(node, "")
     return f"{text.popitem()[1]};\n"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 100 means every resample."""
+    return str(int(100 * share + 1e-9))
 
 
 def _newick_name(name: str) -> str:

@@ -54,6 +54,9 @@ class Discovery(Result):
         if self.findings or self.verdict in (NO_STRUCTURE, NO_FORM_FITS):
             for structure in self:
                 structure.record_verdict(self.supported)
+        if self.bootstrap and self.supported_structure:
+            links = {group.link: group.support for group in self.bootstrap.groups if group.link}
+            self.supported_structure.record_support(links)
 
     def __getitem__(self, form: str) -> Structure:
         return choose("form", form, self.structures)

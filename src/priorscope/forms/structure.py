@@ -1,5 +1,6 @@
 """One structure with fitted lengths."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -36,6 +37,8 @@ class Structure:
     # The forms that the data support, if that was checked. It is the finding of the result that
     # holds this structure, so that result sets it, and it is not saved twice.
     supported_forms: ClassVar[tuple[str, ...] | None] = None
+    # Likewise the bootstrap's support for links, by their two nodes, if this is the answer.
+    support: ClassVar[Mapping[frozenset[int], float]] = {}
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -59,6 +62,10 @@ class Structure:
         """Carry its result's verdict, so that predictions from the structure alone can heed it."""
         object.__setattr__(self, "supported_forms", supported_forms)
 
+    def record_support(self, links: Mapping[tuple[int, ...], float]) -> None:
+        """Carry its result's bootstrap, so that its figure and its exports can show it."""
+        object.__setattr__(self, "support", {frozenset(ends): s for ends, s in links.items()})
+
     def is_same_graph(self, other: "Structure") -> bool:
         """Whether two fits differ only in name, as a chain and a one-row grid do."""
         alike = np.allclose(self.covariance, other.covariance, rtol=0, atol=1e-4)
@@ -74,10 +81,10 @@ class Structure:
 
     def to_networkx(self) -> Any:
         """A NetworkX graph of the objects, by name, and of "cluster 1" and so on. Nodes have a
-        `kind` and perhaps `identical_to`, and edges a `length` and a `weight`."""
+        `kind` and perhaps `identical_to`, and edges a `length`, a `weight` and any `support`."""
         from priorscope.forms.export import to_networkx
 
-        return to_networkx(self)
+        return to_networkx(self, self.support)
 
     def to_graphml(self) -> str:
         """The same graph as GraphML text."""
@@ -86,10 +93,11 @@ class Structure:
         return as_graphml(self.to_networkx())
 
     def to_newick(self) -> str:
-        """Newick text, for a structure with no cycle."""
+        """Newick text, for a structure with no cycle. After a bootstrap, an inner node's label is
+        the support for the branch above it, in per cent."""
         from priorscope.forms.export import to_newick
 
-        return to_newick(self)
+        return to_newick(self, self.support)
 
     def plot(self, labels: Any = None, *, ax: Any = None) -> Any:
         """Draw it on the Matplotlib axes `ax`, or on new ones, and return them. `labels` colour

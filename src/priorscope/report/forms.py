@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from priorscope.arrays import Floats
 from priorscope.forms.bootstrap import Bootstrap
+from priorscope.forms.regions import LEVEL
 from priorscope.forms.result import Discovery
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.wording import description
@@ -27,7 +28,10 @@ _BY_SCORE = (
 def plot(result: Discovery, ax: Axes | None = None) -> Axes:
     findings = result.findings
     if findings and (findings.structure or findings.comparison):
-        return verdict.answer_picture(findings, result.objects, labels=result.labels, ax=ax).axes
+        regions = result.bootstrap.regions if result.bootstrap else None
+        return verdict.answer_picture(
+            findings, result.objects, labels=result.labels, regions=regions, ax=ax
+        ).axes
     return result.best.plot(result.labels, ax=ax)
 
 
@@ -68,6 +72,11 @@ def _answer(result: Discovery) -> list[Section]:
         blocks.append(_picture(structure.form, structure, result, coordinates=coordinates))
     elif result.findings and coordinates is not None:
         caption = f"The objects as {description(result.findings)}, on principal axes."
+        if result.bootstrap and result.bootstrap.regions is not None:
+            caption += (
+                f" Each ellipse is a {LEVEL:.0%} region for one object, from "
+                f"{result.bootstrap.resamples:,} resamples of the {result.bootstrap.unit}."
+            )
         blocks.append(Picture("map", plot(result), caption))
     if coordinates is not None:
         frame = coordinates_frame(result.objects, coordinates)
@@ -111,12 +120,13 @@ def _support(bootstrap: Bootstrap) -> Section:
         Table("bootstrap", shares.sort_values(ascending=False, kind="stable").to_frame()),
     ]
     if bootstrap.groups:
-        rows = [(group.support, ", ".join(group.objects)) for group in bootstrap.groups]
+        rows = [(own.support, own.kind, ", ".join(own.objects)) for own in bootstrap.groups]
+        frame = pd.DataFrame(rows, columns=["support", "kind", "group"])
         caption = (
-            "A group is a cluster, or the smaller side of a link. Its support is the share of "
-            "resamples whose structure of the same form has it too."
+            "The answer's model was fitted to each resample. Support is the share of those fits "
+            "that keep a group together: on one side of a branch, or with no other object between."
         )
-        blocks.append(Table("support", pd.DataFrame(rows, columns=["support", "group"]), caption))
+        blocks.append(Table("support", frame, caption))
     return Section("Bootstrap support", blocks)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import networkx as nx
@@ -11,11 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from priorscope.arrays import Floats
+from priorscope.forms.export import percent
 from priorscope.forms.structure import Structure
 from priorscope.forms.table import FORMS
 from priorscope.report.clades import collapsed
 from priorscope.report.colouring import UNLABELLED, Mark, add_legend, marks
 from priorscope.report.framing import blank_axes, frame_sketch, rooms
+from priorscope.report.labels import Obstacles, find_places
 from priorscope.report.layouts.cells import groups, lattice
 from priorscope.report.layouts.network import network
 from priorscope.report.layouts.paths import chain, ring
@@ -35,6 +38,8 @@ from priorscope.report.style import (
 
 _MOST_NAMES = 300
 _LONGEST_BAR = 40.0
+_BESIDE_A_LINE = 1.0
+_SUPPORT = "#a84a00"
 _BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0}
 
 
@@ -69,7 +74,9 @@ def structure_picture(
 
     _draw_graph(axes, sketch)
     _draw_objects(axes, subject, sketch, object_marks)
-    (left, bottom), (right, top) = corners
+    numbers = _draw_support(axes, subject, sketch)
+    everything = np.vstack([corners, *numbers])
+    (left, bottom), (right, top) = everything.min(axis=0), everything.max(axis=0)
     for scale, words in ((sketch.scale, "length {:g}"), (sketch.tip_scale, "length {:g} at tips")):
         if scale is not None:
             bottom -= 1.2 * ROW
@@ -83,6 +90,7 @@ def structure_picture(
     frame_sketch(axes, np.array([(left, bottom), (right, top)]), own_figure=ax is None)
 
     key = [caption, sketch.key]
+    key += ["Numbers are bootstrap support, in per cent."] * bool(numbers)
     key += ["= marks an object identical to the one before."] * bool(structure.identical)
     key += ["Each line names some of a group, and counts the rest."] * bool(overview)
     key += ["It has the colour of its commonest label."] * bool(overview and legend)
@@ -149,6 +157,38 @@ def _draw_objects(axes: Axes, subject: Subject, sketch: Sketch, object_marks: li
             bbox=_BACKING if sketch.crossed else None,
             zorder=2,
         )
+
+
+def _draw_support(axes: Axes, subject: Subject, sketch: Sketch) -> list[Floats]:
+    """Write each link's support beside it, and return the boxes that the numbers take."""
+    support = subject.structure.support
+    links = [link for link in sketch.links if link in support]
+    if not links:
+        return []
+    numbers = [percent(support[link]) for link in links]
+    sizes = SMALL_PRINT * np.array([(text_width(own) / FONT_SIZE, 1.1) for own in numbers])
+    middles, directions = np.transpose([sketch.links[link] for link in links], (1, 0, 2))
+    obstacles = _obstacles(subject, sketch)
+    places = find_places(middles, sizes, obstacles, towards=directions, nearest=_BESIDE_A_LINE)
+    for number, place in zip(numbers, places, strict=True):
+        if place:
+            x, y = place.box.mean(axis=0)
+            axes.text(x, y, number, size=SMALL_PRINT, c=_SUPPORT, ha="center", va="center_baseline")
+    leaders = [place.leader for place in places if place and place.leader is not None]
+    axes.add_collection(LineCollection(leaders, colors=_SUPPORT, linewidths=0.3))
+    return [place.box for place in places if place]
+
+
+def _obstacles(subject: Subject, sketch: Sketch) -> Obstacles:
+    ends = np.array([(_along(t, 0), _along(t, subject.widths[i])) for i, t in sketch.tags.items()])
+    names = np.sort(ends, axis=1) + np.array([[-2], [2]]) * (1, ROW / 4)
+    nodes = np.reshape(sketch.nodes, (-1, 1, 2)) + np.array([[-0.8], [0.8]])
+    lines = [
+        np.linspace(start, end, 2 + int(np.linalg.norm(end - start) / 3))
+        for stroke in sketch.strokes
+        for start, end in pairwise(stroke.points)
+    ]
+    return Obstacles(np.vstack([names, nodes]), np.vstack(lines))
 
 
 def _along(tag: Tag, distance: float) -> tuple[float, float]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.findings import Findings, RaterFits
@@ -36,6 +37,7 @@ def answer_picture(
     caption: str = "",
     *,
     labels: Any = None,
+    regions: Floats | None = None,
     ax: Axes | None = None,
 ) -> Picture:
     """The answer's structure or map, or the comparison if there is no structure to draw."""
@@ -45,7 +47,7 @@ def answer_picture(
             structure, name, caption, labels=labels, coordinates=coordinates, ax=ax
         )
     if coordinates is not None:
-        return Picture(name, draw_map(objects, coordinates, labels, ax=ax), caption)
+        return Picture(name, draw_map(objects, coordinates, labels, regions, ax), caption)
     assert findings.comparison is not None
     return Picture(name, comparison_figure(findings.comparison, ax), caption)
 

@@ -219,7 +219,8 @@ _UPGRADES: dict[str, Callable[[Tree], Tree]] = {
     "forms": _forms,
     "findings": _findings,
     "graph_check": _graph_check,
-    "bootstrap": _adding(unit="features"),
+    "bootstrap": _adding(unit="features", regions=None),
+    "group_support": _adding(kind="group", link=None),
     "relations": _relations,
     "relational_structure": _relational_structure,
     # Induction
