@@ -51,6 +51,7 @@ METHODS = {
     "300 features": features(300),
     "4 raters": raters(4, 1.0),
     "15 raters": raters(15, 1.5),
+    "10 noisy raters": raters(10, 2.5),
 }
 
 
@@ -75,10 +76,10 @@ def is_branch(group, distances):
     return (distances[a, b] + distances[c, d] < distances[a, c] + distances[b, d] - 1e-6).all()
 
 
-def is_stretch(group, *, wraps, count):
-    """The shapes list a chain's or ring's objects in order."""
-    graph = (nx.cycle_graph if wraps else nx.path_graph)(count)
-    return nx.is_connected(graph.subgraph(group))
+def are_neighbours(group, distances):
+    """Whether they are connected by pairs that have no object nearer to both (Toussaint, 1980)."""
+    between = np.maximum(distances[:, None], distances[None]).min(axis=2) < distances - 1e-6
+    return nx.is_connected(nx.from_numpy_array(~between).subgraph(group))
 
 
 def judged(distances, observe, rng, forms):
@@ -97,6 +98,7 @@ def links(seeds, resamples):
         (shapes.hierarchy, "hierarchy"),
         (shapes.chain, "chain"),
         (shapes.ring, "ring"),
+        (shapes.grid, "grid"),
     ]
     rows, tables = defaultdict(list), defaultdict(list)
     for seed, (shape, form), (method, observe) in product(seeds, planted, METHODS.items()):
@@ -115,7 +117,7 @@ def links(seeds, resamples):
             if group.kind == "branch":
                 true = is_branch(members, distances)
             elif group.kind == "neighbours":
-                true = is_stretch(members, wraps=form == "ring", count=len(order))
+                true = are_neighbours(members, distances)
             else:
                 continue
             for key in keys:

@@ -78,7 +78,7 @@ def find_places(
 ) -> list[Place | None]:
     """The best free place in `frame` for each label, or None. Everything is in points.
 
-    A label prefers to lie in its direction `towards` from its spot: by default, to the right.
+    A label prefers the direction of its vector `towards`, the more so the longer that is.
     Unless it can lie at the `nearest` gap, it gets a leader.
     """
     count = len(spots)

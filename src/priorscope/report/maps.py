@@ -23,7 +23,7 @@ from priorscope.report.style import (
 )
 
 _MOST_NAMES = 200
-_MOST_TEXT_IN_A_COLUMN = 1100.0  # The names' total width, in points.
+_MOST_TEXT_IN_A_COLUMN = 850.0  # The names' total width, in points.
 
 
 def coordinates_frame(objects: Sequence[str], coordinates: Floats) -> pd.DataFrame:

@@ -39,6 +39,7 @@ from priorscope.report.style import (
 _MOST_NAMES = 300
 _LONGEST_BAR = 40.0
 _BESIDE_A_LINE = 1.0
+_FIRMLY = 2.5  # A number takes a leader sooner than the wrong side of its line.
 _SUPPORT = "#a84a00"
 _BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0}
 
@@ -169,7 +170,7 @@ def _draw_support(axes: Axes, subject: Subject, sketch: Sketch) -> list[Floats]:
     sizes = SMALL_PRINT * np.array([(text_width(own) / FONT_SIZE, 1.1) for own in numbers])
     middles, directions = np.transpose([sketch.links[link] for link in links], (1, 0, 2))
     obstacles = _obstacles(subject, sketch)
-    places = find_places(middles, sizes, obstacles, towards=directions, nearest=_BESIDE_A_LINE)
+    places = find_places(middles, sizes, obstacles, towards=_FIRMLY * directions, nearest=_BESIDE_A_LINE)
     for number, place in zip(numbers, places, strict=True):
         if place:
             x, y = place.box.mean(axis=0)

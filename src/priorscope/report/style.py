@@ -168,7 +168,7 @@ def panels(
 
 def below(axes: Axes) -> dict[str, Any]:
     """Arguments that put a legend under the axes, and under their ticks and label."""
-    lowered = axes.transAxes + ScaledTranslation(0, -0.36, axes.figure.dpi_scale_trans)
+    lowered = axes.transAxes + ScaledTranslation(0, -0.42, axes.figure.dpi_scale_trans)
     return {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": lowered}
 
 

@@ -41,11 +41,8 @@ def lattice(subject: Subject) -> Sketch:
             turn = np.linspace(0, np.pi, 60)
             back = [across * (1 - np.cos(turn)) / 2, spot[one][1] + _BULGE * np.sin(turn)]
             sketch.line(np.transpose(back), thickness, faint=True, dashed=True)
-            sketch.midway((one, other), (across / 2, spot[one][1] + _BULGE), (0, 1))
         else:
             sketch.line([spot[one], spot[other]], thickness)
-            towards = (0, 1) if spot[one][1] == spot[other][1] else (1, 0)
-            sketch.midway((one, other), np.mean([spot[one], spot[other]], axis=0), towards)
     for node, (x, y) in spot.items():
         if len(blocks[node].offsets) == 1:
             sketch.tags |= dict.fromkeys(blocks[node].offsets, Tag(x, y, drop=0.75 * ROW))

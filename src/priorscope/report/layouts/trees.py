@@ -84,7 +84,7 @@ def _square(subject: Subject, branching: _Branching) -> Sketch:
         node: (scale * branching.depth[node], -ROW * row) for node, row in branching.row.items()
     }
     sketch = _sketch(scale, branching.tip_shrink)
-    sketch.nodes = [spot[node] for node in subject.skeleton]
+    sketch.nodes = [spot[node] for node in subject.skeleton if subject.graph.degree[node] != 2]
     sketch.tags = {index: Tag(*spot[index]) for index in range(subject.count)}
     for parent, children in branching.children.items():
         for child in children:
