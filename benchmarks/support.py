@@ -2,7 +2,7 @@
 
 python benchmarks/support.py [links] [regions] [--first S] [--seeds N] [--resamples B]
 
-Each table is judged once. Its resamples are not judged again, since support does not depend on that.
+Each table is judged once. Support does not depend on judging its resamples, so that is skipped.
 The tables are small and noisy, so that many of an answer's branches and neighbours are wrong.
 """
 
@@ -41,7 +41,9 @@ def raters(count, noise):
         likeness = np.exp(-squareform(distances))
         cells = rng.normal(1.5, 0.4, (count, 1)) + rng.normal(5, 0.8, (count, 1)) * likeness
         cells = np.round(cells + noise * rng.normal(size=cells.shape)).clip(1, 7)
-        return np.array([squareform(own) + 7 * np.eye(len(distances)) for own in cells]), "similarity"
+        return np.array(
+            [squareform(own) + 7 * np.eye(len(distances)) for own in cells]
+        ), "similarity"
 
     return observe
 

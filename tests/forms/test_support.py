@@ -20,9 +20,9 @@ from priorscope.graphs.skeleton import Skeleton
 from priorscope.tasks.runner import Runner
 
 
-def rated(distances, noise=0.15, count=10):
+def rated(distances, noise=0.15, count=10, seed=0):
     cells = squareform(distances)
-    errors = noise * np.random.default_rng(0).normal(size=(count, len(cells)))
+    errors = noise * np.random.default_rng(seed).normal(size=(count, len(cells)))
     return np.array([squareform(abs(1 + cells + own)) for own in errors])
 
 
@@ -42,7 +42,8 @@ def test_a_structure_keeps_its_own_parts_and_another_does_not(form):
     structure = planted(form, 24, 12)
     parts = parts_of(structure, np.arange(24))
     assert parts and kept_by(skeleton(structure), parts).all()
-    assert kept_by(skeleton(planted(form, 24, 12, seed=1)), parts).mean() < 0.2
+    others = (skeleton(planted(form, 24, 12, seed=seed)) for seed in range(1, 6))
+    assert np.mean([kept_by(other, parts) for other in others]) < 0.2
 
 
 def test_a_branch_is_what_cutting_its_link_parts():
@@ -88,7 +89,7 @@ def test_planted_branches_have_support_and_chance_ones_have_little():
     support = {frozenset(map(place.get, group.objects)): group.support for group in found}
     assert all(support[frozenset(range(first, first + 4))] == 1 for first in range(0, 16, 4))
 
-    noise = rated(np.zeros((16, 16)), noise=0.3)
+    noise = rated(np.zeros((16, 16)), noise=0.3, seed=1)
     unrelated = prepare(ps.read_objects(noise, kind="distance"), scale=None, for_search=True)
     assert max(g.support for g in group_support(unrelated, findings, 30, 0, Runner(jobs=1))) < 0.2
 

@@ -134,7 +134,9 @@ def test_panels_divide_axes_that_are_in_no_grid():
     axes = Figure().add_axes((0.5, 0.1, 0.4, 0.3))
     left, right = panels(axes, 1, 1, columns=2)
     assert left is axes
-    assert [*left.get_position().p0, *right.get_position().p1] == pytest.approx([0.5, 0.1, 0.9, 0.4])
+    assert [*left.get_position().p0, *right.get_position().p1] == pytest.approx(
+        [0.5, 0.1, 0.9, 0.4]
+    )
 
 
 def test_only_axes_are_drawn_on():

@@ -170,7 +170,9 @@ def _draw_support(axes: Axes, subject: Subject, sketch: Sketch) -> list[Floats]:
     sizes = SMALL_PRINT * np.array([(text_width(own) / FONT_SIZE, 1.1) for own in numbers])
     middles, directions = np.transpose([sketch.links[link] for link in links], (1, 0, 2))
     obstacles = _obstacles(subject, sketch)
-    places = find_places(middles, sizes, obstacles, towards=_FIRMLY * directions, nearest=_BESIDE_A_LINE)
+    places = find_places(
+        middles, sizes, obstacles, towards=_FIRMLY * directions, nearest=_BESIDE_A_LINE
+    )
     for number, place in zip(numbers, places, strict=True):
         if place:
             x, y = place.box.mean(axis=0)
