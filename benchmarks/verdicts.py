@@ -7,11 +7,13 @@ import argparse
 import sys
 import time
 from collections import Counter, defaultdict
+from functools import wraps
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import planted_shapes
+import planted_tasks
 
 import priorscope as ps
 from priorscope.forms.data import prepare
@@ -30,7 +32,6 @@ SPACES = tuple(name for name, own in CANDIDATES.items() if own.answer in ("plane
 # Each constant, the value that turns it off, the candidates to fit again, and the units it acts on.
 ABLATIONS = [
     (fitting, "EVEN_RIDGE", 0.02, ("partition", "tree", "chain"), units.Units),
-    (fitting, "FREE_RIDGE", 0.0, [name for name in CANDIDATES if "uneven" in name], units.Units),
     (fitting, "SHRINKAGE", 0.0, SPACES, units.Units),
     (spaces, "WIDEST_GAP", 1e9, RINGS, units.Units),
     (spaces, "CIRCLE_RIDGE", fitting.EVEN_RIDGE, RINGS, units.Units),
@@ -67,11 +68,11 @@ def score(cases, *, verbose=True):
     print("By margin:", {own: by_margin[own] for own in MARGINS}, flush=True)
 
 
-def suite_cases(options):
+def suite_cases(options, methods=None):
     sys.path.append(str(options.shared / "suites"))
     planted = import_module("planted")
     no_form = {"nothing", "plane", "space"}
-    for method, shape, seed, data, kind in planted.cases(planted.METHODS, options.range):
+    for method, shape, seed, data, kind in planted.cases(methods or planted.METHODS, options.range):
         yield method, shape.__name__, planted.SHAPES[shape] or no_form, seed, data, kind
 
 
@@ -93,6 +94,20 @@ def layers(options):
 
 def suite(options):
     score(suite_cases(options))
+
+
+def _with_kind(task, kind):
+    return wraps(task)(lambda distances, rng: (task(distances, rng), kind))
+
+
+def sorts(options):
+    """The suite's shapes, sorted by 30 people."""
+    score(suite_cases(options, [_with_kind(own, "sorts") for own in planted_tasks.SORTS]))
+
+
+def triplets(options):
+    """The suite's shapes, in 100 trials for each of 30 people."""
+    score(suite_cases(options, [_with_kind(own, "triplets") for own in planted_tasks.TRIPLETS]))
 
 
 def shapes(options):
@@ -194,10 +209,8 @@ def large(options):
         print(f"{name}: {answer}, in {time.process_time() - began:.0f} s", flush=True)
 
 
-PARTS = {
-    own.__name__: own
-    for own in (suite, shapes, small, graph_model, nulls, ablation, layers, graph, files, large)
-}
+_SUITES = (suite, sorts, triplets, shapes, small, graph_model, nulls)
+PARTS = {own.__name__: own for own in (*_SUITES, ablation, layers, graph, files, large)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -31,6 +31,7 @@ from priorscope.names import listing
 from priorscope.tables.cases import find_cases
 from priorscope.tables.coincidences import patterns
 from priorscope.tables.objects import ObjectTable
+from priorscope.tables.triplets import Trials
 
 SIMILARITY_FEATURES = 1000
 
@@ -40,7 +41,7 @@ class Prepared:
     """Standardised data, in which identical objects count once.
 
     Object i is row `rows[i]` of `distinct` and of `values`. Similarities have no `values`.
-    `table` has the distinct objects as they were given.
+    `table` has the distinct objects as they were given. `trials` are triplets, of every object.
     """
 
     objects: tuple[str, ...]
@@ -48,6 +49,7 @@ class Prepared:
     rows: Integers
     distinct: Scatter
     values: Floats | None
+    trials: Trials | None
     scaled: bool
     notes: tuple[str, ...]
 
@@ -195,6 +197,7 @@ def prepare(
         rows=rows,
         distinct=distinct,
         values=values,
+        trials=table.trials(),
         scaled=bool(scale),
         notes=tuple(notes),
     )

@@ -94,7 +94,9 @@ def discover(
         names = [name for name in names if name not in left_out]
     for name in names:
         FORMS[name].require_room(size)
-    if bootstrap and prepared.values is None and not prepared.has_raters:
+    if bootstrap and not (
+        table.kind == "features" or table.task == "triplets" or prepared.has_raters
+    ):
         raise InputError(
             f"The bootstrap resamples features or raters, and one {table.kind} matrix has none."
         )
@@ -133,7 +135,7 @@ def discover(
         notes=tuple(notes),
         settings={
             "forms": names,
-            "kind": table.kind,
+            "kind": table.task or table.kind,
             "effort": effort,
             "holdout": holdout,
             "bootstrap": bootstrap,

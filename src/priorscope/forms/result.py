@@ -34,6 +34,8 @@ class Discovery(Result):
         Each hypothesis against the same graph with the objects shuffled.
     disagreement : dict
         How far independent searches for each form ended apart, in nats.
+    pooled : dict
+        For each column that divides the raters into groups, the p value of their difference.
     retired : dict
         For a result that an earlier release saved, the JSON keys that are no longer computed.
     """
@@ -47,6 +49,7 @@ class Discovery(Result):
     disagreement: dict[str, float] = field(default_factory=dict)
     findings: Findings | None = None
     tests: dict[str, HypothesisTest] = field(default_factory=dict)
+    pooled: dict[str, float] = field(default_factory=dict)
     retired: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -127,9 +130,17 @@ class Discovery(Result):
 
     @property
     def noise_ceiling(self) -> dict[str, float] | None:
-        """Raters' mean correlation with the others' mean ("lower"), and with all's ("upper")."""
-        raters = self.findings and self.findings.raters
-        return raters.noise_ceiling if raters else None
+        """Raters' mean correlation with the others' mean ("lower"), and with all's ("upper").
+
+        For triplets, the same bounds on `accuracy`.
+        """
+        return self.findings.noise_ceiling if self.findings else None
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of held-out triplet choices that the answer predicts."""
+        accuracy = self.findings and self.findings.accuracy
+        return accuracy.held_out if accuracy else None
 
     @property
     def num_features(self) -> float | None:
@@ -233,7 +244,7 @@ class Discovery(Result):
 
 def verdict_keys(findings: Findings | None, num_features: float | None) -> dict[str, Any]:
     """What `forms`, and each layer of `layers`, add to `result.json` beside the verdict."""
-    raters = findings.raters if findings else None
+    accuracy = findings.accuracy if findings else None
     comparison = findings.comparison if findings else None
     coordinates = findings.coordinates if findings else None
     return {
@@ -244,7 +255,8 @@ def verdict_keys(findings: Findings | None, num_features: float | None) -> dict[
         "supported": findings.supported if findings else (),
         "explained": findings.explained if findings else None,
         "num_features": num_features,
-        "noise_ceiling": raters.noise_ceiling if raters else None,
+        "noise_ceiling": findings.noise_ceiling if findings else None,
+        "accuracy": accuracy.held_out if accuracy else None,
         "findings": findings and findings.to_dict(),
     }
 

@@ -10,10 +10,11 @@ from typing import Any
 from priorscope.errors import InputError
 from priorscope.io.reader import read
 from priorscope.io.text import suffix_of
-from priorscope.names import fold, listing, split_lists
+from priorscope.names import distinct, fold, listing, split_lists
 from priorscope.tables.choices import Choices
 from priorscope.tables.naming import to_drop
 from priorscope.tables.objects import ObjectTable, objects_of
+from priorscope.tables.sheet import Sheet
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".xls", ".ods"}
 _TABLE_SUFFIXES |= {".mat", ".npy", ".npz", ".json", ".jsonl"}
@@ -29,6 +30,7 @@ def read_objects(
     sheet: str | None = None,
     names: str | None = None,
     roles: Any = None,
+    group_by: str | None = None,
     objects: Sequence[str] = (),
     drop: Sequence[str] = (),
     keep: Sequence[str] = (),
@@ -46,7 +48,8 @@ def read_objects(
     Parameters
     ----------
     source : path, DataFrame or array
-        Also a folder with one file for each rater, or a stack of raters' arrays, (R, N, N).
+        Also a folder with one file for each rater, or a stack of raters' arrays, (R, N, N). Or a
+        folder for each group of raters: a list of them, or the folder that holds them.
     kind : str, optional
         "features", "similarity" or "distance"; "confusion", "sorts" or "triplets", which are
         turned into similarities; or "counts" or "links", which have a direction.
@@ -57,8 +60,10 @@ def read_objects(
     names : str, optional
         The column that names the rows, or "none".
     roles : mapping, optional
-        For a long list, the columns of any of "objects", "rater", "group", "feature", "pile",
+        For a long list, the columns of any of "objects", "rater", "feature", "pile",
         "value" and "choice", as in ``{"objects": ["left", "right"], "value": "slider"}``.
+    group_by : str, optional
+        A list's column of groups or conditions, which `discover` then compares.
     objects : sequence of str
         Keep only these objects, in this order.
     drop : sequence of str
@@ -86,7 +91,8 @@ def read_objects(
     -------
     ObjectTable
         With `values`, (N, M) or (N, N); `objects`, `features`, `kind`, `text`, `raters`,
-        `directed`, `answers`, `choices` and `to_frame()`; and `notes` that say what was read.
+        `directed`, `answers`, `panel`, `choices` and `to_frame()`; and `notes` that say what
+        was read.
 
     Examples
     --------
@@ -102,6 +108,7 @@ def read_objects(
         sheet=sheet,
         names=names,
         roles=roles,
+        group_by=group_by,
         objects=objects,
         drop=drop,
         keep=keep,
@@ -117,24 +124,56 @@ def read_objects(
     if isinstance(source, ObjectTable):
         choices.kind = choices.kind or source.kind
         choices.keep = (*choices.keep, *(source.choices.keep if source.choices else ()))
+    if isinstance(source, list | tuple) and source and isinstance(source[0], str | PathLike):
+        return _read_groups([Path(own).expanduser() for own in source], choices)
     if not isinstance(source, str | PathLike):
         return read([source], choices, objects_of)
     path = Path(source).expanduser()
+    if path.is_dir() and not _tables_in(path):
+        folders = [own for own in _entries(path) if own.is_dir() and _tables_in(own)]
+        if folders:
+            return _read_groups(folders, choices)
     files, notes, choices = raters_files(path, choices) if path.is_dir() else ([path], [], choices)
     return read(files, choices, partial(objects_of, name=path.resolve().name, notes=notes))
 
 
-def raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str], Choices]:
-    """A folder's tables, notes on its other files, and the choices that are left for the tables."""
+def _read_groups(folders: list[Path], choices: Choices) -> ObjectTable:
+    """Each folder holds one group's raters."""
+    sheets, notes, rests = list[Sheet](), list[str](), []
+    for name, folder in zip(distinct([f.resolve().name for f in folders]), folders, strict=True):
+        if not folder.is_dir():
+            raise InputError(
+                f"{folder} is not a folder. Give one table, one folder of raters' files, or such "
+                "a folder for each group."
+            )
+        files, skipped, rest = raters_files(folder, choices)
+        sheets += [replace(own, folder=name) for own in read(files, rest, lambda found, _: found)]
+        notes += [f"In {name}: {note}" for note in skipped]
+        rests.append(rest)
+    # A rater who is dropped may be in only one of the folders.
+    drop = [name for name in rests[0].drop if all(name in rest.drop for rest in rests)]
+    choices = replace(choices, drop=drop, keep=[name for rest in rests for name in rest.keep])
+    return objects_of(sheets, choices, listing({own.folder: 0 for own in sheets}), notes)
+
+
+def _entries(folder: Path) -> list[Path]:
     try:
-        entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     except OSError as error:
         raise InputError(f"Can't read {folder}: {error.strerror}.") from None
-    tables = [
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    return [
         path
-        for path in entries
+        for path in _entries(folder)
         if suffix_of(path.name) in _TABLE_SUFFIXES and path.stem.lower() not in _NOT_RATERS
     ]
+
+
+def raters_files(folder: Path, choices: Choices) -> tuple[list[Path], list[str], Choices]:
+    """A folder's tables, notes on its other files, and the choices that are left for the tables."""
+    entries, tables = _entries(folder), _tables_in(folder)
     # A file may be named without its suffix.
     by_stem = {fold(path.stem): path.name for path in tables}
     typed = [by_stem.get(fold(name), name) for name in split_lists(choices.drop, [*by_stem])]

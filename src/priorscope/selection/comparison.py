@@ -17,6 +17,7 @@ ALPHA = 0.01
 MARGIN = 0.05  # of the best candidate's gain over no structure
 
 _FLIPS = 1999
+_MOST_FLIPPED = 20_000  # With more units the t test is accurate, and flips are slow.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +131,7 @@ def _p_value(
 ) -> float:
     null = next(iter(losses.values()))
     p_value = min(1.0, (len(losses) - 1) * paired_p_value(losses[best], null))
-    if flips is None or p_value < alpha:
+    if flips is None or p_value < alpha or len(null) > _MOST_FLIPPED:
         return p_value
     gains = {name: null - own for name, own in losses.items()}
     return min(p_value, sign_flip_p_value(gains, best, flips))

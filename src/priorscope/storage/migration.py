@@ -58,7 +58,7 @@ def _layer(old: Tree) -> Tree:
 
 
 def _forms(old: Tree) -> Tree:
-    new: Tree = {"disagreement": {}, "findings": None, "tests": {}} | old
+    new: Tree = {"disagreement": {}, "findings": None, "tests": {}, "pooled": {}} | old
     held_out = new.pop("held_out")
     new["retired"] = {"held_out": held_out, "too_close": _too_close(new)}
     if held_out and not new["findings"]:
@@ -79,7 +79,7 @@ def _findings(old: Tree) -> Tree:
         retired["structure"]["edges"] = [[*ends, length] for ends, length in edges]
         structure = None
     kept = {key: old[key] for key in ("verdict", "supported", "explained", "raters")}
-    absent = dict.fromkeys(("comparison", "coordinates", "observed", "fitted"))
+    absent = dict.fromkeys(("comparison", "coordinates", "observed", "fitted", "accuracy"))
     return kept | absent | {"structure": structure, "retired": retired}
 
 

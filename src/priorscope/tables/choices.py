@@ -82,6 +82,7 @@ class Choices:
     sheet: str | None = None
     names: str | None = None
     roles: Any = None
+    group_by: str | None = None
     objects: Sequence[str] = ()
     drop: Sequence[str] = ()
     keep: Sequence[str] = ()
@@ -112,6 +113,8 @@ class Choices:
         self.sheet = None if self.sheet is None else str(self.sheet)
         self.names = None if self.names is None else str(self.names)
         self.roles = _by_role(self.roles)
+        named = [self.group_by, *self.roles.pop("group", ())]
+        self.group_by = next((str(column) for column in named if column is not None), None)
         for name in ("objects", "drop", "keep", "labels", "missing"):
             setattr(self, name, _listed(getattr(self, name)))
         if self.like is not None:

@@ -13,7 +13,7 @@ from priorscope.tables.codes import require_no_codes
 from priorscope.tables.columns import not_numbers, require_numbers
 from priorscope.tables.lists.assigning import find_roles
 from priorscope.tables.lists.building import of_list
-from priorscope.tables.lists.unpivoting import long_ratings, long_sorts
+from priorscope.tables.lists.unpivoting import long_ratings, long_sorts, long_triplets
 from priorscope.tables.naming import drop_named_columns, drop_named_rows, name_objects
 from priorscope.tables.not_features import require_no_piles, require_one_table
 from priorscope.tables.raters import Matrix
@@ -32,7 +32,7 @@ def matrices_of(sheet: Sheet, choices: Choices) -> list[Matrix]:
             if whole.paired and all(matches(drop, whole.rows)):
                 return [replace(whole, drop=drop)]
     drop = drop_named_columns(sheet, choices)
-    sheet, choices = long_ratings(sheet, choices)
+    sheet, choices = long_ratings(*long_triplets(sheet, choices))
     roles = find_roles(sheet, choices)
     if roles is None and choices.kind == "sorts":
         sheet, roles = long_sorts(sheet, choices)

@@ -19,9 +19,11 @@ from priorscope.tables.kinds import PAIRED_KINDS, kind_of
 from priorscope.tables.matrices import matrices_of
 from priorscope.tables.naming import to_drop
 from priorscope.tables.oddities import check_dominance
-from priorscope.tables.raters import Matrix, averaged
+from priorscope.tables.panel import FOLDER, Panel
+from priorscope.tables.raters import Matrix, averaged, mean_of
 from priorscope.tables.sheet import Sheet, as_array, as_pandas, as_sheet
 from priorscope.tables.squares import mirrored, unstacked
+from priorscope.tables.triplets import Trials
 from priorscope.tables.typed import typed
 
 _PLURALS = {"similarity": "similarities", "distance": "distances"} | {k: k for k in DIRECTED}
@@ -37,6 +39,7 @@ class ObjectTable:
     own matrix by name. Between objects, `directed` has each pair only in the order that was given,
     from row to column, whereas similarities and distances in `values` are copied to the other.
     If the source was a list or card sorts, `answers` has its rows, with columns named by role.
+    `panel` has what the source says of each rater, such as their group.
     `choices` say how it was read.
     """
 
@@ -49,7 +52,34 @@ class ObjectTable:
     raters: dict[str, Floats] | None = None
     directed: Floats | None = None
     answers: pd.DataFrame | None = None
+    panel: Panel | None = None
     choices: Choices | None = None
+
+    @property
+    def task(self) -> str | None:
+        """If the similarities were worked out from "sorts" or "triplets", which."""
+        roles = () if self.answers is None else self.answers.columns
+        return "sorts" if "pile" in roles else "triplets" if "odd" in roles else None
+
+    def trials(self) -> Trials | None:
+        """The triplets, if the table has them."""
+        return Trials.of_names(self.answers, self.objects) if self.task == "triplets" else None
+
+    def of_raters(self, names: Sequence[str]) -> "ObjectTable":
+        """Only these raters' answers."""
+        answers = self.answers
+        table = replace(
+            self,
+            answers=None if answers is None else answers[answers["rater"].isin(names)],
+            panel=self.panel and {name: self.panel[name] for name in names},
+            directed=None,
+        )
+        if (trials := table.trials()) is not None:
+            return replace(table, values=trials.shares())
+        if self.raters is None:
+            raise InputError("The raters are too many to keep apart, for this many objects.")
+        raters = {name: self.raters[name] for name in names}
+        return replace(table, values=mean_of(np.array([*raters.values()])), raters=raters)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.values, index=list(self.objects), columns=list(self.features))
@@ -83,17 +113,22 @@ class ObjectTable:
         return notes + self.to_frame().to_html(max_rows=12, max_cols=12)
 
 
-def as_objects(data: Any, *, kind: str | None = None) -> ObjectTable:
+def as_objects(data: Any, *, kind: str | None = None, group_by: str | None = None) -> ObjectTable:
     """An `ObjectTable` from a table, DataFrame or array, cleaned by the same rules as a file.
 
     Directed counts or links are refused unless `kind` asks for them. Confusions, sorts and
     triplets are turned into similarities.
     """
-    choices = Choices(kind=kind)
+    choices = Choices(kind=kind, group_by=group_by)
     if isinstance(data, str | PathLike):
         raise InputError(f"Read the file first: priorscope.read_objects({str(data)!r}).")
     is_table = isinstance(data, ObjectTable)
-    if is_table and choices.kind in (None, data.kind, data.choices and data.choices.kind):
+    if is_table and choices.kind in (
+        None,
+        data.kind,
+        data.task,
+        data.choices and data.choices.kind,
+    ):
         table = data
     else:
         choices = replace(choices, keep=data.choices.keep) if is_table and data.choices else choices
@@ -169,6 +204,7 @@ def objects_of(
         choices,
         kind=choices.kind or table.kind,
         roles=matrix.roles,
+        group_by=choices.group_by or (FOLDER if matrix.sheet.folder else None),
         separator=matrix.sheet.separator,
         names=None if matrix.roles else matrix.sheet.title or None,
     )
@@ -222,6 +258,7 @@ def _as_table(matrix: Matrix, choices: Choices, notes: list[str]) -> ObjectTable
         raters=matrix.raters or None,
         directed=directed if matrix.paired else None,
         answers=matrix.answers,
+        panel=matrix.panel or None,
     )
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,10 @@ from priorscope.errors import Option
 from priorscope.names import distinct, fold, listing
 from priorscope.tables.choices import DIRECTED, Choices, ask
 from priorscope.tables.codes import require_no_codes
+from priorscope.tables.panel import FOLDER, PERSON, Panel
 from priorscope.tables.sheet import Sheet, require_cells
 from priorscope.tables.squares import mirrored
+from priorscope.tables.triplets import SIDES, Trials
 
 FEWEST_RATINGS = 6  # That show which scale a rater uses.
 
@@ -32,6 +35,7 @@ class Matrix:
     text: dict[str, dict[str, str]] = field(default_factory=dict)  # By column, then by row.
     roles: dict[str, list[str]] = field(default_factory=dict)  # If it was a list.
     answers: pd.DataFrame | None = None  # The list itself, with its columns named by role.
+    panel: Panel = field(default_factory=dict)  # Of the raters in `answers`.
     raters: dict[str, Floats] = field(default_factory=dict)
     directed: Floats | None = None  # The raters' mean before their triangles were mirrored.
 
@@ -43,6 +47,12 @@ def averaged(raters: Sequence[Matrix], choices: Choices, notes: list[str]) -> Ma
         _require_alike(first, other)
     rows, row_places = _union([own.rows for own in raters])
     columns, column_places = _union([own.columns for own in raters])
+    answers, panel = _joined(raters, names, rows, row_places)
+    drop = [typed for typed in first.drop if all(typed in own.drop for own in raters)]
+    joined = replace(first, rows=rows, columns=columns, drop=drop, answers=answers, panel=panel)
+    if answers is not None and "odd" in answers:
+        notes.append(f"Pooled the trials of {len(panel):,} raters.")
+        return replace(joined, values=Trials.of_names(answers, rows).shares())
     require_cells(len(raters) * len(rows) * len(columns), "The stack of raters")
     given, filled = np.full((2, len(raters), len(rows), len(columns)), np.nan)
     counted = (choices.kind or first.sheet.kind) in DIRECTED
@@ -66,27 +76,35 @@ def averaged(raters: Sequence[Matrix], choices: Choices, notes: list[str]) -> Ma
         for column, words in own.text.items():
             text[column] |= {row: word for row, word in words.items() if word}
     return replace(
-        first,
+        joined,
         values=mean_of(filled),
-        rows=rows,
-        columns=columns,
-        drop=[typed for typed in first.drop if all(typed in own.drop for own in raters)],
         text=text,
-        answers=_joined(raters, names),
         raters=dict(zip(names, filled, strict=True)),
         directed=mean_of(given),
     )
 
 
-def _joined(raters: Sequence[Matrix], names: Sequence[str]) -> pd.DataFrame | None:
-    """Every rater's list, end to end."""
-    lists = {
-        n: own.answers for n, own in zip(names, raters, strict=True) if own.answers is not None
-    }
+def _joined(
+    raters: Sequence[Matrix], names: Sequence[str], rows: list[str], row_places: list[list[int]]
+) -> tuple[pd.DataFrame | None, Panel]:
+    """Every rater's list, end to end, with objects spelled as in `rows`. And who the raters are."""
+    lists, whose, panel = [], [], Panel()
+    for name, own, places in zip(names, raters, row_places, strict=True):
+        renamed = {who: f"{name}: {who}" if len(own.panel) > 1 else name for who in own.panel}
+        for who, described in (own.panel or {"": {}}).items():
+            person = described.get(PERSON) or PurePath(own.sheet.name).stem
+            panel[renamed.get(who, name)] = described | {PERSON: person}
+            if own.sheet.folder:
+                panel[renamed.get(who, name)][FOLDER] = own.sheet.folder
+        if own.answers is not None:
+            usual = {old: rows[at] for old, at in zip(own.rows, places, strict=True)}
+            respelled = {old: new for old, new in usual.items() if old != new}
+            naming = dict.fromkeys(["object", *SIDES, "odd", "reference"], respelled)
+            lists.append(own.answers.replace(naming) if respelled else own.answers)
+            whose += [renamed[who] for who in own.answers["rater"].tolist()]
     if not lists:
-        return None
-    whose = np.repeat(np.array([*lists], object), [len(own) for own in lists.values()])
-    return pd.concat(lists.values(), ignore_index=True).assign(rater=whose)
+        return None, panel
+    return pd.concat(lists, ignore_index=True).assign(rater=np.array(whose, object)), panel
 
 
 def mean_of(stack: Floats) -> Floats:
@@ -141,6 +159,8 @@ def _require_alike(first: Matrix, other: Matrix) -> None:
     if first.paired != other.paired:
         square, table = (first.sheet, other.sheet) if first.paired else (other.sheet, first.sheet)
         fault = f"{square.name} compares objects with each other and {table.name} doesn't"
+    elif _has_triplets(first) != _has_triplets(other):
+        fault = f"{both} hold different kinds of answer"
     elif first.roles and other.roles:
         return
     elif nameless and first.values.shape != other.values.shape:
@@ -150,6 +170,10 @@ def _require_alike(first: Matrix, other: Matrix) -> None:
     else:
         return
     raise ask(f"The raters can't be averaged: {fault}.", {Option("drop"): "to leave out a file"})
+
+
+def _has_triplets(matrix: Matrix) -> bool:
+    return len(matrix.roles.get("objects", ())) == 3
 
 
 def _union(sides: list[list[str]]) -> tuple[list[str], list[list[int]]]:

@@ -46,6 +46,7 @@ class Sheet:
     objects_in_columns: bool = False
     kind: str | None = None  # What the format is for, if it is for pairs of objects.
     sparse: Any = None  # A sparse matrix in place of `cells`, for a reader that asks for one.
+    folder: str = ""  # Its group's, if each group has a folder.
     row_word: str = "row"
     separator: str | None = None
     decimal: str = ""  # The marks that the table's numbers prove.

@@ -40,6 +40,7 @@ OBJECT = (
 FEATURE = "(feature|property|attribute|variable|dimension|trait|question|term|token)(id|name)?"
 PILE = "(pile|stack|bin|sort)(id|name|no|number|label)?"
 GROUP = "(group|category|cluster|condition)(id|name|no|number|label)?"
+CONDITION = "cond(ition)?(id|name|no|number|label)?"
 WINNER = "(winner|victor|won|chosen|choice|preferred)(id|name)?"
 DRAW = "(is)?(draws?|drawn|ties?|tied|undecided)"
 

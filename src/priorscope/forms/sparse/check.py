@@ -16,7 +16,8 @@ from priorscope.forms.data import Prepared
 from priorscope.forms.sparse.graph import GRAPH
 from priorscope.forms.sparse.search import EFFORTS, search
 from priorscope.forms.verdict.fitting import Dissimilarities
-from priorscope.forms.verdict.judge import compared, over_folds
+from priorscope.forms.verdict.folds import over_folds
+from priorscope.forms.verdict.judge import compared
 from priorscope.forms.verdict.trees import fit_nothing
 from priorscope.forms.verdict.units import Features, Units
 from priorscope.selection.comparison import NOTHING, HeldOutComparison
@@ -88,7 +89,7 @@ def _scatter(data: Prepared, units: Units, training: Integers) -> Scatter:
     """The training units of the distinct objects, as the search takes them."""
     if isinstance(units, Features):
         return padded_scatter(units.values[np.ix_(data.firsts, training)])
-    similarities = -units.dissimilarities(training)[np.ix_(data.firsts, data.firsts)]
+    similarities = units.similarities(training)[np.ix_(data.firsts, data.firsts)]
     np.fill_diagonal(similarities, data.distinct.pairwise_moments().diagonal())
     table = replace(data.table, values=similarities, kind="similarity", raters=None)
     return Scatter.of_moments(as_moments(table)[0], data.distinct.count)

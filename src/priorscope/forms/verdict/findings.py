@@ -27,6 +27,27 @@ class RaterFits:
     noise_ceiling: dict[str, float]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Accuracy:
+    """Shares of `num_trials` triplet choices.
+
+    Attributes
+    ----------
+    held_out, chance : float
+        That the answer predicts when they are held out, and that a guess would.
+    ceiling : dict or None
+        "lower" and "upper" bounds on what any model could predict, if enough triplets recur.
+    by_rater : dict
+        `held_out` for each person, if people were held out.
+    """
+
+    held_out: float
+    chance: float
+    ceiling: dict[str, float] | None
+    num_trials: int
+    by_rater: dict[str, float]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Findings:
     """Which candidate is the answer, and its fit to all of the data.
@@ -48,6 +69,8 @@ class Findings:
     observed, fitted : ndarray or None
         The similarities beyond the baseline, (N, N), with NaN where a pair has none.
     raters : RaterFits or None
+    accuracy : Accuracy or None
+        For triplets.
     retired : dict
         For a result that an earlier release saved, the JSON keys that are no longer computed.
     """
@@ -61,6 +84,7 @@ class Findings:
     observed: Floats | None = None
     fitted: Floats | None = None
     raters: RaterFits | None = None
+    accuracy: Accuracy | None = None
     retired: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -77,7 +101,17 @@ class Findings:
     def dimensions(self) -> int | None:
         return None if self.coordinates is None else self.coordinates.shape[1]
 
+    @property
+    def noise_ceiling(self) -> dict[str, float] | None:
+        if self.accuracy:
+            return self.accuracy.ceiling
+        return self.raters.noise_ceiling if self.raters else None
+
     def to_dict(self) -> dict[str, Any]:
         """The keys of `findings` in `result.json`."""
         structure = self.structure and self.structure.to_dict()
-        return {"structure": structure, "raters": self.raters, **self.retired}
+        return {
+            "structure": structure,
+            "raters": self.raters,
+            "triplets": self.accuracy,
+        } | self.retired

@@ -1,6 +1,6 @@
 """One verdict for features, similarities, distances and raters."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,26 +10,23 @@ from priorscope.arrays import Floats, Integers
 from priorscope.covariance.pairs import Pairs
 from priorscope.forms.data import Prepared
 from priorscope.forms.table import FORMS
+from priorscope.forms.verdict.accuracy import accuracy_of
 from priorscope.forms.verdict.candidates import CANDIDATES, candidates_for
 from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.fitting import Dissimilarities, Fit
+from priorscope.forms.verdict.folds import over_folds, splits_of
 from priorscope.forms.verdict.raters import rater_fits
 from priorscope.forms.verdict.skeletons import skeleton_of
 from priorscope.forms.verdict.spaces import coordinates_of
-from priorscope.forms.verdict.units import Units, units_of
+from priorscope.forms.verdict.units import Triplets, Units, units_of
 from priorscope.results import FITS, NO_FORM_FITS, NO_STRUCTURE
 from priorscope.selection.comparison import MARGIN, HeldOutComparison, compare_candidates
-from priorscope.selection.folds import Split, held_out_splits
 from priorscope.tasks.batches import one_thread
-from priorscope.tasks.runner import Key, Runner
+from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
 
 # For an exact matrix, and for a noisy one.
 PAIR_MARGINS = (0.03, 0.1)
-# Small tables are split twice, since for them the luck of a split matters.
-_MOST_SPLIT_TWICE = 60
-
-FoldLosses = Callable[[Integers, Integers, np.random.Generator], Floats]
 
 
 def judge(data: Prepared, forms: Collection[str], seed: int, runner: Runner) -> Findings:
@@ -46,6 +43,8 @@ def judge(data: Prepared, forms: Collection[str], seed: int, runner: Runner) -> 
         if comparison.structured:
             fit = CANDIDATES[chosen].fit(whole)
             findings = _with_fit(describe(data, comparison, fit), -fit.predicted(), -observed)
+        if isinstance(units, Triplets):
+            return replace(findings, accuracy=accuracy_of(units, chosen, seed, runner))
         if not data.has_raters:
             return findings
         distinct = np.ix_(data.firsts, data.firsts)
@@ -63,21 +62,13 @@ def compare(units: Units, names: Sequence[str], seed: int, runner: Runner) -> He
 
 def held_out_losses(units: Units, names: Sequence[str], seed: int, runner: Runner) -> Floats:
     """The rows of `Units.all_losses`, over every unit."""
-    rng, splits = task_rng(seed, "folds"), []
-    for _ in range(2 if units.size <= _MOST_SPLIT_TWICE else 1):
-        splits += held_out_splits(units.origins, units.folds, rng)
-    return over_folds(partial(_fold_losses, units, names), splits, seed, runner)
-
-
-def over_folds(fold_losses: FoldLosses, splits: list[Split], seed: int, runner: Runner) -> Floats:
-    """The mean of what `fold_losses` gives each unit whenever it is held out."""
-    tasks: dict[Key, tuple] = {
-        (index,): (*split, task_rng(seed, "fold", index)) for index, split in enumerate(splits)
-    }
-    done = runner.map("Predicting held-out data", fold_losses, tasks)
-    losses = np.hstack([done[key] for key in tasks])
-    units = np.concatenate([held_out for _, held_out in splits])
-    return np.array([np.bincount(units, own) for own in losses]) / np.bincount(units)
+    fold_losses = partial(_fold_losses, units, names)
+    losses = over_folds(fold_losses, splits_of(units, seed), seed, runner)
+    if units.averages_training_loss:
+        with one_thread():
+            training = fold_losses(units.every, units.every, task_rng(seed, "training"))
+        losses[::2] = (losses[::2] + training[::2]) / 2
+    return losses
 
 
 def compared(
@@ -115,7 +106,9 @@ def _fold_losses(
     fits = (CANDIDATES[name].fit(data) for name in names)
     # Objects' levels are no sign of structure, so the test fits them alike in every candidate.
     # But they do tell forms apart: a plane has central objects, and a ring has none.
-    predictions = ((fit.predicted(), fit.predicted(levelled=True)) for fit in fits)
+    predictions = (
+        (units.calibrated(fit.predicted(), training), fit.predicted(levelled=True)) for fit in fits
+    )
     return units.all_losses(predictions, held_out)
 
 

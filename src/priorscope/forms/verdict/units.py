@@ -1,14 +1,16 @@
 """What is held out of each kind of table, and the loss on it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.data import Prepared
+from priorscope.forms.verdict import choices
 from priorscope.tables.raters import mean_of
+from priorscope.tables.triplets import Trials
 
 LEAST_UNITS = 5
 # Fewer people leave a test across them almost no power, so pairs of their mean are held out.
@@ -18,10 +20,11 @@ LEAST_RATERS = 8
 class Units(ABC):
     """Parts of the data. Those with the same number in `origins` are copies, and share a fold."""
 
-    name: ClassVar[str]
     folds: ClassVar[int] = 5
     independent: ClassVar[bool] = True
     unrelated: ClassVar[float | None] = None
+    averages_training_loss: ClassVar[bool] = False
+    name: str
     size: int
     origins: Integers
 
@@ -35,7 +38,15 @@ class Units(ABC):
 
     @abstractmethod
     def losses(self, predicted: Floats, held_out: Integers) -> Floats:
-        """The squared error on each held-out unit of a matrix whose diagonal is 0."""
+        """The loss on each held-out unit of a matrix whose diagonal is 0."""
+
+    def similarities(self, chosen: Integers) -> Floats:
+        """The same, on the scale of the table's own values."""
+        return -self.dissimilarities(chosen)
+
+    def calibrated(self, predicted: Floats, training: Integers) -> Floats:
+        """A least-squares fit to the `training` dissimilarities, made ready for `losses`."""
+        return predicted
 
     def all_losses(
         self, predictions: Iterable[tuple[Floats, Floats]], held_out: Integers
@@ -112,6 +123,17 @@ class Raters(Units):
         return np.nansum(errors**2, axis=(1, 2)) / self.pairs_each
 
 
+class Sorters(Raters):
+    """A sort says so little that a simple form often predicts better than a true space does.
+
+    A training loss is too low by about as much as a held-out one is too high. Their mean is the
+    loss that a candidate would have with unlimited sorters, and so shows which is true.
+    """
+
+    name = "sorter"
+    averages_training_loss = True
+
+
 class Cells(Units):
     """The pairs of one matrix of similarities."""
 
@@ -134,8 +156,53 @@ class Cells(Units):
         return (predicted[self.first[held_out], self.second[held_out]] - self.cells[held_out]) ** 2
 
 
+class Triplets(Units):
+    """People, or with too few of them the different triplets. The loss is that of their choices."""
+
+    def __init__(self, trials: Trials, resample: np.random.Generator | None) -> None:
+        self.trials, self.size = trials, trials.size
+        self.by_person = len(trials.names) >= LEAST_RATERS
+        self.name = "rater" if self.by_person else "triplet"
+        self.owners = trials.raters if self.by_person else trials.questions
+        self.drawn, self.origins = _draw(int(self.owners.max(initial=-1)) + 1, resample)
+        self.trials_each = np.bincount(self.owners)[self.drawn]
+
+    def dissimilarities(self, chosen: Integers) -> Floats:
+        cells, offered = choices.free_dissimilarities(*self._pairs_of(chosen), self.size)
+        return self.trials.square(cells, offered)
+
+    def similarities(self, chosen: Integers) -> Floats:
+        return self.trials.shares(self._weights(chosen))
+
+    def calibrated(self, predicted: Floats, training: Integers) -> Floats:
+        return predicted * choices.best_scale(predicted, *self._pairs_of(training))
+
+    def losses(self, predicted: Floats, held_out: Integers) -> Floats:
+        return self.scored(choices.log_losses, predicted, held_out)
+
+    def scored(
+        self, score: Callable[[Floats, Integers], Floats], predicted: Floats, held_out: Integers
+    ) -> Floats:
+        """Each unit's sum of its trials' `score`, such that their mean is that of one trial."""
+        own = np.flatnonzero(self._weights(held_out))
+        scores = score(predicted, self.trials.pairs[:, own])
+        sums = np.bincount(self.owners[own], scores, len(self.drawn))
+        return sums[self.drawn[held_out]] / self.trials_each.mean()
+
+    def _weights(self, chosen: Integers) -> Floats:
+        counts = np.bincount(self.drawn[chosen], minlength=len(self.drawn))
+        return counts[self.owners].astype(float)
+
+    def _pairs_of(self, chosen: Integers) -> tuple[Integers, Floats]:
+        weights = self._weights(chosen)
+        own = np.flatnonzero(weights)
+        return self.trials.pairs[:, own], weights[own]
+
+
 def units_of(data: Prepared, resample: np.random.Generator | None = None) -> Units:
     """Over every object, since identical ones are a group. It can `resample` features or raters."""
+    if data.trials is not None:
+        return Triplets(data.trials, resample)
     if data.values is not None:
         values = data.values[data.rows]
         values = values[:, (~np.isnan(values)).sum(axis=0) > 1]
@@ -145,7 +212,7 @@ def units_of(data: Prepared, resample: np.random.Generator | None = None) -> Uni
     ratings = ratings[np.triu(~np.isnan(ratings), 1).any(axis=(1, 2))]
     drawn, origins = _draw(len(ratings), resample)
     if data.has_raters and len(ratings) >= LEAST_RATERS:
-        return Raters(ratings[drawn], origins)
+        return (Sorters if data.table.task == "sorts" else Raters)(ratings[drawn], origins)
     return Cells(mean_of(ratings[drawn]))
 
 

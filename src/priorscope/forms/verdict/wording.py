@@ -49,7 +49,15 @@ def description(findings: Findings) -> str:
 
 
 def share_words(findings: Findings) -> str:
-    return f"which explains {findings.explained:.0%} of the variance in similarity"
+    accuracy = findings.accuracy
+    if accuracy is None:
+        return f"which explains {findings.explained:.0%} of the variance in similarity"
+    yardsticks = f"chance is {accuracy.chance:.0%}"
+    if accuracy.ceiling:
+        yardsticks += ", and the noise ceiling {lower:.0%} to {upper:.0%}".format(
+            **accuracy.ceiling
+        )
+    return f"which predicts {accuracy.held_out:.0%} of held-out choices ({yardsticks})"
 
 
 def hypothesis_words(name: str, test: HypothesisTest, where: str = "") -> str:

@@ -18,6 +18,7 @@ from priorscope.tables.lists.roles import (
     repeats,
 )
 from priorscope.tables.naming import columns_named, mirrors_header
+from priorscope.tables.panel import FOLDER
 from priorscope.tables.sheet import Sheet
 from priorscope.tables.titles import is_bookkeeping, mentioning, titled
 
@@ -47,9 +48,6 @@ def find_roles(sheet: Sheet, choices: Choices) -> Roles | None:
     elif not find_single_object(sheet, roles, choices):
         require_unlisted(sheet, roles, choices)
         return None
-    if roles.rater and not roles.group:
-        groups = titled(roles.unused(sheet), titles.GROUP)
-        roles.group = next((c for c in groups if determines(sheet, [roles.rater], c)), None)
     return roles
 
 
@@ -94,6 +92,8 @@ def _could_be_list(sheet: Sheet, choices: Choices) -> bool:
 
 def _given(sheet: Sheet, choices: Choices) -> Roles:
     roles = Roles()
+    if choices.group_by and not (sheet.folder and fold(choices.group_by) == FOLDER):
+        [roles.group] = columns_named([choices.group_by], sheet.columns)
     for role, typed in choices.roles.items():
         names = [name for name in split_lists(typed, sheet.columns) if fold(name) != "none"]
         columns = columns_named(names, sheet.columns)

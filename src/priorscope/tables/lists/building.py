@@ -16,9 +16,8 @@ from priorscope.tables.columns import require_numbers
 from priorscope.tables.kinds import shown_kind
 from priorscope.tables.lists.leftovers import keep_rows_of_data, require_no_meaning_left
 from priorscope.tables.lists.outcomes import chosen_sides, link_counts
-from priorscope.tables.lists.roles import LINKS, Roles, levels_of
+from priorscope.tables.lists.roles import LINKS, Roles, determines, levels_of
 from priorscope.tables.lists.tallies import (
-    SIDES,
     Answers,
     Shape,
     by_rater,
@@ -29,9 +28,11 @@ from priorscope.tables.lists.tallies import (
     of_triplets,
     of_values,
 )
+from priorscope.tables.panel import panel_of
 from priorscope.tables.raters import FEWEST_RATINGS, Matrix, to_one_scale
 from priorscope.tables.sheet import MAX_CELLS, Sheet, is_among, require_cells
 from priorscope.tables.squares import require_pairable
+from priorscope.tables.triplets import SIDES
 
 _UNLISTED = {"zero": 0.0, "missing": np.nan}
 
@@ -42,6 +43,12 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
     require_no_meaning_left(sheet, roles, choices)
     roles.rater = roles.rater or _untitled_rater(sheet, roles, choices)
     answers, objects = _answers(sheet, roles, choices)
+    people = answers["rater"]
+    if roles.group and not determines(sheet, [*filter(None, [roles.rater])], roles.group):
+        levels = _names(sheet, roles.group, choices)
+        answers["rater"] = people + " (" + levels + ")" if roles.rater else levels
+    describing = [*filter(None, [roles.group]), *roles.unused(sheet)]
+    panel = panel_of(sheet, people, answers["rater"], describing)
     if roles.feature:
         answers["feature"], columns = numbered(_names(sheet, roles.feature, choices))
         require_cells(len(objects) * len(columns), sheet.name)
@@ -57,8 +64,9 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
     require_no_codes(sheet.values, roles.value, choices, alike=False)
 
     shape, raters = (len(objects), len(columns)), by_rater(answers)
-    if len(raters) * shape[0] * shape[1] > MAX_CELLS / 2:
-        # There is no room for each rater's own matrix.
+    # Triplets are analysed as trials, so they need no matrix for each rater.
+    pooled = "odd" in answers or len(raters) * shape[0] * shape[1] > MAX_CELLS / 2
+    if pooled:
         raters = {"": _on_one_scale(answers, raters, sheet, choices)}
     return [
         Matrix(
@@ -71,6 +79,7 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
             drop=drop,
             roles=roles.to_dict(),
             answers=_with_names(own, objects, columns),
+            panel=panel if pooled else {rater: panel[rater]},
         )
         for rater, own in raters.items()
     ]
@@ -78,7 +87,7 @@ def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> li
 
 def _untitled_rater(sheet: Sheet, roles: Roles, choices: Choices) -> str | None:
     """The column with the fewest levels that tells apart the ratings of one question."""
-    keys, rows = [*roles.objects, *filter(None, [roles.feature])], sheet.height
+    keys, rows = [*roles.objects, *filter(None, [roles.feature, roles.group])], sheet.height
     if not roles.value or choices.kind in DIRECTED or levels_of(sheet, *keys) > 0.6 * rows:
         return None
     columns = sorted(roles.unused(sheet), key=lambda column: levels_of(sheet, column))
@@ -111,7 +120,7 @@ def _described(roles: Roles) -> str:
 
 
 def _with_names(answers: Answers, objects: list[str], features: list[str]) -> pd.DataFrame:
-    sides = dict.fromkeys([*SIDES, "odd"], objects) | {"feature": features}
+    sides = dict.fromkeys([*SIDES, "odd", "reference"], objects) | {"feature": features}
     names = {c: np.array(own, object)[answers[c]] for c, own in sides.items() if c in answers}
     titles = {} if "second" in answers else {"first": "object"}
     return pd.DataFrame({titles.get(role, role): own for role, own in (answers | names).items()})
@@ -127,9 +136,8 @@ def _answers(sheet: Sheet, roles: Roles, choices: Choices) -> tuple[Answers, lis
         places, objects = _in_triangle_order(names)
     raters = sheet.text(roles.rater) if roles.rater else np.full(sheet.height, "", object)
     answers: Answers = {"rater": raters, **dict(zip(SIDES, places, strict=False))}
-    for role in ("group", "pile"):
-        if getattr(roles, role):
-            answers[role] = sheet.text(getattr(roles, role))
+    if roles.pile:
+        answers["pile"] = sheet.text(roles.pile)
     if roles.value:
         answers["value"] = sheet.numbers[roles.value[0]]
     return answers, objects
@@ -171,8 +179,11 @@ def _kind_of_list(
         sheet.title = "similarity"
         return "card sorts", of_sorts
     if len(roles.objects) == 3:
-        answers["odd"], sheet.title = _odd_ones(sheet, roles, choices, answers), "similarity"
-        return "odd-one-out choices", of_triplets
+        answers |= _triplet_choices(sheet, roles, choices, answers)
+        sheet.title = "similarity"
+        _note_repeated_objects(sheet, answers)
+        anchored = "reference" in answers
+        return "choices of the closer" if anchored else "odd-one-out choices", of_triplets
     if choices.kind in LINKS:
         answers["value"], answers["back"] = link_counts(sheet, roles, choices)
         unlisted = _UNLISTED[choices.absent or "zero"]
@@ -233,22 +244,29 @@ def _require_one_pile(sheet: Sheet, answers: Answers) -> None:
         raise InputError(f"Each pile in {sheet.name} has one row. Give each card a row of its own.")
 
 
-def _odd_ones(sheet: Sheet, roles: Roles, choices: Choices, answers: Answers) -> Integers:
-    """If the choice is of the closer to a reference, the odd one is the one that was not chosen."""
+def _note_repeated_objects(sheet: Sheet, answers: Answers) -> None:
+    sides = np.array([answers[side] for side in SIDES])
+    repeats = int((sides == np.roll(sides, 1, axis=0)).any(axis=0).sum())
+    if repeats:
+        sheet.notes.append(f"Left out {counted(repeats, 'triplet')} with an object shown twice.")
+
+
+def _triplet_choices(sheet: Sheet, roles: Roles, choices: Choices, answers: Answers) -> Answers:
+    """The odd one. If the choice is of the closer to a reference, that is the one not chosen."""
     chosen, sides = chosen_sides(sheet, roles, choices), [answers[side] for side in SIDES]
     odd, never = np.choose(chosen, sides), [side for side in range(3) if side not in chosen]
     if titles.mentioning([str(roles.choice)], titles.CHOICE[0]):
-        return odd
+        return {"odd": odd}
     anchors = titles.mentioning(roles.objects, titles.ANCHOR)
     if len(never) == 1 and [roles.objects[never[0]]] == anchors:
-        return np.choose(3 - never[0] - chosen, sides)
+        return {"odd": np.choose(3 - never[0] - chosen, sides), "reference": sides[never[0]]}
     if len(never) == 1 and len(chosen) >= 20:
         raise InputError(
             f"No one chose from column {roles.objects[never[0]]!r} of {sheet.name}. If the "
             "choice is of the object closer to it, title that column 'reference'."
         )
     if choices.kind == "triplets" or "choice" in choices.roles:
-        return odd
+        return {"odd": odd}
     # Had people chosen the most typical of the three, the other two would be far apart.
     count = int(np.max(sides)) + 1
     together = of_triplets(answers | {"odd": odd}, (count, count))
@@ -259,4 +277,4 @@ def _odd_ones(sheet: Sheet, roles: Roles, choices: Choices, answers: Answers) ->
             {Option("kind", "triplets"): "if each is the odd one out"},
             "If each is the closer to one object, put that in a column titled 'reference'.",
         )
-    return odd
+    return {"odd": odd}

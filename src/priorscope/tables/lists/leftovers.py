@@ -81,6 +81,7 @@ def require_no_meaning_left(sheet: Sheet, roles: Roles, choices: Choices) -> Non
             {
                 Option("drop", tuple(doubtful)): "to count all rows alike",
                 Option("drop", f"{doubtful[0]}={levels[-1]}"): "to leave out such rows",
+                Option("group_by", doubtful[0]): "for `forms` to compare them",
                 Option("roles", "ROLE=COLUMN"): "if one is the rater, choice, draw or direction",
             },
         )
@@ -97,7 +98,7 @@ def _could_matter(sheet: Sheet, roles: Roles, column: str, choices: Choices) -> 
     if titles.is_bookkeeping(column) or column in sheet.untitled or column in sheet.labels:
         return False
     # A column may describe the rater, an object or the feature.
-    keys = [key for key in (roles.rater, roles.feature, *roles.objects) if key]
+    keys = [key for key in (roles.rater, roles.group, roles.feature, *roles.objects) if key]
     if any(repeats(sheet, key) and determines(sheet, [key], column) for key in keys):
         return False
     is_text = column not in sheet.numbers
@@ -108,6 +109,11 @@ def _could_matter(sheet: Sheet, roles: Roles, column: str, choices: Choices) -> 
     if choices.kind not in LINKS:
         # A condition tells apart the ratings that one rater gave to one pair.
         is_condition = levels_of(sheet, *keys) < levels_of(sheet, *keys, column) == sheet.height
+        # Where raters get different questions, only its title shows one.
+        is_condition |= bool(titles.titled([column], titles.CONDITION)) and not (
+            levels_of(sheet, *roles.objects) <= sheet.height / 2
+            and determines(sheet, roles.objects, column)
+        )
         is_measure = is_text and titles.mentioning([column], "scale|measure|task")
         return bool(is_flag or is_condition or is_measure)
     if titles.titled([column], titles.DRAW) and len(roles.value) == 2:

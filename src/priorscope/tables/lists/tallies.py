@@ -1,6 +1,5 @@
 """One rater's matrix from each kind of list, whose objects have been numbered."""
 
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,8 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.tables.cells import keyword
+from priorscope.tables.triplets import Trials
 
-# The columns of `answers` that number the objects which a row names.
-SIDES = ("first", "second", "third")
 Shape = tuple[int, int]
 # A list's columns by role, each as an array.
 Answers = dict[str, Any]
@@ -63,14 +61,7 @@ def of_sorts(answers: Answers, shape: Shape) -> Floats:
 
 
 def of_triplets(answers: Answers, shape: Shape) -> Floats:
-    """The share of the triplets with two objects in which the third was the odd one."""
-    together, both = np.eye(shape[0]), np.eye(shape[0])
-    for one, other in combinations(SIDES, 2):
-        left = (answers["odd"] != answers[one]) & (answers["odd"] != answers[other])
-        for cells in ((answers[one], answers[other]), (answers[other], answers[one])):
-            np.add.at(together, cells, left)
-            np.add.at(both, cells, 1)
-    return together / np.where(both, both, np.nan)
+    return Trials.of_numbers(answers, shape[0]).shares()
 
 
 def of_links(answers: Answers, shape: Shape, unlisted: float) -> Floats:

@@ -1,0 +1,34 @@
+"""Holding out each unit in turn."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from priorscope.arrays import Floats, Integers
+from priorscope.forms.verdict.units import Units
+from priorscope.selection.folds import Split, held_out_splits
+from priorscope.tasks.runner import Key, Runner
+from priorscope.tasks.seeds import task_rng
+
+# Small tables are split twice, since for them the luck of a split matters.
+_MOST_SPLIT_TWICE = 60
+
+FoldLosses = Callable[[Integers, Integers, np.random.Generator], Floats]
+
+
+def splits_of(units: Units, seed: int) -> list[Split]:
+    rng, splits = task_rng(seed, "folds"), []
+    for _ in range(2 if units.size <= _MOST_SPLIT_TWICE else 1):
+        splits += held_out_splits(units.origins, units.folds, rng)
+    return splits
+
+
+def over_folds(fold_losses: FoldLosses, splits: list[Split], seed: int, runner: Runner) -> Floats:
+    """The mean of what `fold_losses` gives each unit whenever it is held out."""
+    tasks: dict[Key, tuple] = {
+        (index,): (*split, task_rng(seed, "fold", index)) for index, split in enumerate(splits)
+    }
+    done = runner.map("Predicting held-out data", fold_losses, tasks)
+    losses = np.hstack([done[key] for key in tasks])
+    units = np.concatenate([held_out for _, held_out in splits])
+    return np.array([np.bincount(units, own) for own in losses]) / np.bincount(units)
