@@ -107,5 +107,19 @@ def closer_of_two(distances, rng, people=30, trials=100):
     return _listed(distances, who, shown, chosen, ["reference", "left", "right", "response"])
 
 
+def ratings(distances, rng, people=12, scale=(1, 7), power=1.0, noise=0.1, share=1.0, quirks=0.0):
+    """Whole numbers on a `scale`, for a `share` of the pairs. `quirks` are lasting, by position."""
+    names, (low, high), rows = names_for(distances), scale, []
+    first, second = np.triu_indices(len(names), 1)
+    for person in range(people):
+        own = quirks * np.random.default_rng(person).normal(size=len(first))
+        felt = np.exp(-squareform(distances) - own) ** (power * rng.uniform(0.8, 1.25))
+        felt = felt / 0.8 + noise * rng.normal(size=len(felt))
+        given = (low + (high - low) * felt).round().clip(low, high)
+        for pair in np.flatnonzero(rng.random(len(given)) < share):
+            rows.append((f"P{person}", names[first[pair]], names[second[pair]], given[pair]))
+    return pd.DataFrame(rows, columns=["subject", "first", "second", "similarity"])
+
+
 SORTS = [sorts_by_properties, sorts_by_distances, sorts_by_prototypes]
 TRIPLETS = [odd_by_luce, odd_by_thurstone, odd_by_properties, closer_of_two]

@@ -1,0 +1,1 @@
+"""Groups of raters: each one's answer, and whether they differ."""
