@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from priorscope.cli.choices import names_in
+from priorscope.cli.flags import as_flag
 from priorscope.cli.options import Effort, Jobs, Json, Out, Seed
 from priorscope.cli.progress import progress_bars
 from priorscope.cli.reading import Reading, load_table, reading_options
-from priorscope.cli.terminal import begin, finish
+from priorscope.cli.terminal import begin, finish, say
 from priorscope.cli.verdict import (
     Cycle,
     Holdout,
@@ -20,15 +21,16 @@ from priorscope.cli.verdict import (
     Scale,
     load_hypotheses,
 )
+from priorscope.errors import Option
 
 
 @reading_options()
 def command(
-    file: Annotated[
-        Path | None,
+    files: Annotated[
+        list[Path] | None,
         typer.Argument(
             metavar="FILE",
-            help="Objects by features, or similarities or distances.",
+            help="Features, similarities, sorts or triplets; or a folder for each group.",
             show_default="a bundled example",
         ),
     ] = None,
@@ -38,6 +40,10 @@ def command(
             help=f"Any of {names_in('forms.table:FORMS')}. Repeat for several.",
             show_default="all",
         ),
+    ] = None,
+    group_by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Compare the groups or conditions in this column."),
     ] = None,
     effort: Effort = "default",
     holdout: Holdout = True,
@@ -66,16 +72,19 @@ def command(
 
     Example: priorscope forms animals.csv --form tree --form ring --out results
     """
-    begin(out, jobs, file, *(hypothesis or ()))
+    begin(out, jobs, *(files or ()), *(hypothesis or ()))
     from priorscope.forms.discovery import discover
+    from priorscope.forms.result import Discovery
 
     columns = list(dict.fromkeys(filter(None, [color_by, *(labels or ())])))
-    table = load_table(file, reading, labels=columns)
+    file = files[0] if files and len(files) == 1 else files
+    table = load_table(file, reading, labels=columns, group_by=group_by)
     hypotheses = load_hypotheses(hypothesis, order, cycle)
     with progress_bars() as progress:
         result = discover(
             table,
             forms=form,
+            group_by=group_by,
             effort=effort,
             holdout=holdout,
             bootstrap=bootstrap,
@@ -87,5 +96,7 @@ def command(
             jobs=jobs,
             progress=progress,
         )
+    for column in result.pooled if isinstance(result, Discovery) else ():
+        say(f"The raters are pooled. To compare them, use {as_flag(Option('group_by', column))}.")
     settings = {"file": file, **reading, "labels": columns, **result.settings}
     finish(replace(result, settings=settings), out, as_json)

@@ -46,4 +46,4 @@ def load_source(
     if file and (file.name in ("result.json", "result.npz") or (file / "result.json").exists()):
         refuse_given(own)
         return load_latest(file, "forms", "graph", "implied")
-    return load_table(file, reading if file else own, labels)
+    return load_table(file, reading if file else own, labels=labels)

@@ -1,6 +1,6 @@
 """Options for reading a user's table, shared by every command that does."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
@@ -97,12 +97,12 @@ def refuse_given(reading: Reading) -> None:
         raise InputError(f"{flags[0]} is for reading a table, and no table was given.")
 
 
-def load_table(file: Path | None, reading: Reading, labels: Sequence[str] = ()) -> Any:
+def load_table(file: Path | list[Path] | None, reading: Reading, **options: Any) -> Any:
     """A table of objects, or with no file the bundled example."""
     from priorscope.io.example import example_objects
 
     if file:
-        return load_objects(file, **reading, labels=labels)
+        return load_objects(file, **reading, **options)
     refuse_given(reading)
     return announced(example_objects())
 

@@ -1,11 +1,14 @@
 """Which form do these data have?"""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from priorscope.errors import InputError, Option, choose, require_count
 from priorscope.forms.bootstrap import resample
 from priorscope.forms.data import prepare
+from priorscope.forms.groups.comparing import compare_groups, pooled_columns
+from priorscope.forms.groups.result import GroupComparison
 from priorscope.forms.hypotheses import object_labels, score_hypothesis
 from priorscope.forms.result import Discovery
 from priorscope.forms.search import EFFORTS
@@ -15,9 +18,10 @@ from priorscope.forms.table import FORMS
 from priorscope.forms.verdict.judge import judge
 from priorscope.forms.verdict.units import too_few, units_of
 from priorscope.graphs.newton import LENGTH_FLOOR
-from priorscope.tables.objects import as_objects
+from priorscope.tables.objects import ObjectTable, as_objects
 from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
+from priorscope.version import __version__
 
 
 def discover(
@@ -25,6 +29,7 @@ def discover(
     *,
     forms: Iterable[str] | None = None,
     kind: str | None = None,
+    group_by: str | None = None,
     effort: str = "default",
     holdout: bool = True,
     bootstrap: int = 0,
@@ -35,17 +40,21 @@ def discover(
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
-) -> Discovery:
+) -> Discovery | GroupComparison:
     """Find which form (Kemp and Tenenbaum, 2008) or space describes the objects, if any does.
 
     Parameters
     ----------
     data : table, DataFrame or array
         Objects by features, or similarities or distances, or a stack of them for several raters.
+        Or a list of ratings, card sorts or triplets.
     forms : iterable of str, optional
         The forms to try; all seven by default.
-    kind : {"features", "similarity", "distance"}, optional
+    kind : {"features", "similarity", "distance", "sorts", "triplets"}, optional
         For a table that leaves it open.
+    group_by : str, optional
+        A list's column of groups or conditions. Each gets its answer, and their difference a test.
+        A table that was read with one, or from a folder for each group, needs none.
     effort : {"quick", "default", "thorough"}
     holdout : bool
         Choose the answer on held-out data. Without this, the forms are only ranked by score.
@@ -70,6 +79,8 @@ def discover(
     -------
     Discovery
         The `answer` with its structure or coordinates, and each form's highest-scoring structure.
+    GroupComparison
+        If there are groups.
 
     Examples
     --------
@@ -79,6 +90,41 @@ def discover(
     >>> ps.discover(noise, forms=["chain", "ring"], jobs=1).verdict
     'no structure'
     """
+    table = as_objects(data, kind=kind, group_by=group_by)
+    answer_for = partial(
+        discover_pooled,
+        forms=[forms] if isinstance(forms, str) else list(forms or ()),
+        effort=effort,
+        holdout=holdout,
+        bootstrap=bootstrap,
+        hypotheses=hypotheses,
+        labels=labels,
+        num_features=num_features,
+        scale=scale,
+        seed=seed,
+        jobs=jobs,
+        progress=progress,
+    )
+    column = group_by or (table.choices and table.choices.group_by)
+    return compare_groups(table, str(column), answer_for, seed) if column else answer_for(table)
+
+
+def discover_pooled(
+    table: ObjectTable,
+    *,
+    forms: Iterable[str] | None = None,
+    effort: str = "default",
+    holdout: bool = True,
+    bootstrap: int = 0,
+    hypotheses: Mapping[str, Any] | None = None,
+    labels: Any = None,
+    num_features: float | None = None,
+    scale: bool | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Discovery:
+    """What `discover` finds in all of a table's raters together."""
     asked = [forms] if isinstance(forms, str) else list(forms or FORMS)
     names = list(dict.fromkeys(choose("form", name, FORMS).name for name in asked))
     level = choose("effort", effort, EFFORTS)
@@ -86,7 +132,6 @@ def discover(
     if hypotheses is not None and not isinstance(hypotheses, Mapping):
         raise InputError("Give hypotheses by name, as in hypotheses={'mine': ...}.")
     runner = Runner(jobs=jobs, progress=progress)
-    table = as_objects(data, kind=kind)
     prepared = prepare(table, num_features=num_features, scale=scale, for_search=True)
     size, left_out = prepared.distinct.num_objects, []
     if not forms:
@@ -131,6 +176,7 @@ def discover(
         findings=findings,
         bootstrap=support,
         labels=colours,
+        pooled=pooled_columns(table, seed),
         seed=seed,
         notes=tuple(notes),
         settings={
@@ -141,6 +187,7 @@ def discover(
             "bootstrap": bootstrap,
             "num_features": prepared.distinct.count,
             "scale": prepared.scaled,
+            "version": __version__,
         },
     )
 

@@ -9,12 +9,14 @@ import pandas as pd
 from priorscope.arrays import Floats
 from priorscope.errors import choose
 from priorscope.forms.bootstrap import Bootstrap
+from priorscope.forms.groups.difference import ALPHA
 from priorscope.forms.structure import Structure
 from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.forms.verdict.wording import headline, hypothesis_words
 from priorscope.results import NO_FORM_FITS, NO_STRUCTURE, Result
 from priorscope.selection.comparison import HeldOutComparison
+from priorscope.selection.wording import p_words
 
 # A smaller lead in log score is not worth a mention.
 DECISIVE_NATS = 3.0
@@ -148,7 +150,7 @@ class Discovery(Result):
         return self.settings.get("num_features")
 
     def summary(self) -> str:
-        return " ".join([self._finding(), *map(self._standing, self.hypotheses)])
+        return " ".join([self._finding(), *self._pooling(), *map(self._standing, self.hypotheses)])
 
     def to_frame(self) -> pd.DataFrame:
         """The comparison, with the answer first, and each form's highest log score."""
@@ -194,6 +196,7 @@ class Discovery(Result):
             "hypotheses": hypothesis_keys(self.hypotheses, self.tests),
             "identical": [[self.objects[i] for i in group] for group in self.best.identical],
             "bootstrap": self.bootstrap,
+            "pooled": self.pooled,
             **self.retired,
         }
 
@@ -217,6 +220,13 @@ class Discovery(Result):
                 f"structure: they are best left {left}."
             )
         return f"Fit was not checked, and even noise has a winner: the {self._ranking()}"
+
+    def _pooling(self) -> list[str]:
+        return [
+            f"But the raters differ by “{column}” ({p_words(p_value)}), and this pools them."
+            for column, p_value in self.pooled.items()
+            if p_value <= ALPHA
+        ]
 
     def _ranking(self) -> str:
         best, second = self.best, self.runner_up

@@ -6,7 +6,7 @@ import pandas as pd
 
 from priorscope.induction.comparison import FEWEST_RESAMPLED, Comparison
 from priorscope.induction.groups import Group
-from priorscope.names import counted
+from priorscope.names import counted, with_and
 from priorscope.numerics.statistics import ALPHA, correlations
 
 
@@ -101,4 +101,4 @@ def _standing(description: str, found: Comparison) -> str:
 def _scores(figures: Mapping[str, float], models: list[str]) -> str:
     ranked = sorted(models, key=lambda model: -figures[model])
     parts = [f"“{model}” ({figures[model]:.2f})" for model in ranked]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return with_and(parts)

@@ -12,7 +12,7 @@ import pandas as pd
 from priorscope.covariance.checks import require_covariances
 from priorscope.errors import InputError, Option, choose
 from priorscope.forms.data import prepare
-from priorscope.forms.discovery import discover
+from priorscope.forms.discovery import discover_pooled
 from priorscope.forms.form import MOST_DENSE_OBJECTS
 from priorscope.forms.result import Discovery
 from priorscope.forms.sparse.discovery import discover_graph
@@ -164,7 +164,7 @@ def _fitter(table: ObjectTable, model: Any, fitting: Fitting) -> Callable[[], Mo
 
 def _of_best(table: ObjectTable, fitting: Fitting) -> Model:
     """The form or space that the data support, or the shrunk correlation if there is none."""
-    found = discover(table, **vars(fitting))
+    found = discover_pooled(table, **vars(fitting))
     if fitting.holdout and found.answer in (None, NOTHING):
         fallback = _of_shrunk(table, fitting)
         return replace(
@@ -177,7 +177,7 @@ def _of_best(table: ObjectTable, fitting: Fitting) -> Model:
 
 
 def _of_form(form: str, table: ObjectTable, fitting: Fitting) -> Model:
-    found = discover(table, forms=[form], **vars(fitting))
+    found = discover_pooled(table, forms=[form], **vars(fitting))
     return replace(of_result(found, form, checked=fitting.holdout), notes=found.notes)
 
 

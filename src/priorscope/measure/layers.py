@@ -16,7 +16,7 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.similarity import as_moments
 from priorscope.errors import naming, require_count, require_positive
 from priorscope.forms.data import prepare
-from priorscope.forms.discovery import discover
+from priorscope.forms.discovery import discover_pooled
 from priorscope.forms.result import DECISIVE_NATS, Discovery
 from priorscope.forms.structure import Structure
 from priorscope.measure.layer_resemblance import Counterpart
@@ -196,12 +196,12 @@ def _discover(layer: str, table: ObjectTable, options: dict[str, Any], runner: R
     options = options | {"jobs": runner.jobs, "progress": progress}
     unitless = without_units(table)
     if table.kind != "similarity" or np.allclose(as_moments(table)[0], as_moments(unitless)[0]):
-        return discover(table, **options)
+        return discover_pooled(table, **options)
     holdout = options.pop("holdout")
-    scored = discover(unitless, holdout=False, **options)
+    scored = discover_pooled(unitless, holdout=False, **options)
     if not holdout:
         return scored
-    judged = discover(table, **options)
+    judged = discover_pooled(table, **options)
     return replace(scored, findings=judged.findings, tests=judged.tests, settings=judged.settings)
 
 

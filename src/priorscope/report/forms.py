@@ -15,6 +15,7 @@ from priorscope.report import verdict
 from priorscope.report.clades import outline
 from priorscope.report.layouts.sketch import CROWDED
 from priorscope.report.maps import coordinates_frame
+from priorscope.report.methods import with_methods
 from priorscope.report.page import Page, Picture, Section, Table
 from priorscope.report.structure import structure_picture
 
@@ -36,6 +37,11 @@ def plot(result: Discovery, ax: Axes | None = None) -> Axes:
 
 
 def page(result: Discovery) -> Page:
+    return with_methods(findings_page(result), result)
+
+
+def findings_page(result: Discovery, *, by_score: bool = True) -> Page:
+    """Without the ranking `by_score`, unless there is nothing else."""
     # File names come from our own words, never from the user's.
     own = {f"hypothesis-{i}": item for i, item in enumerate(result.hypotheses.items(), 1)}
     answer = result.supported_structure
@@ -43,10 +49,12 @@ def page(result: Discovery) -> Page:
     ranked = {
         f"{found.form}-by-score" if answer and found.form == answer.form else found.form: found
         for found in result
+        if by_score or not result.findings
     }
     sections = _answer(result)
     if result.findings:
-        sections += verdict.sections(result.findings)
+        loss = verdict.TASK_LOSSES.get(result.settings.get("kind", ""), verdict.LOSS)
+        sections += verdict.sections(result.findings, loss)
     if result.bootstrap:
         sections.append(_support(result.bootstrap))
     if own:
@@ -54,7 +62,8 @@ def page(result: Discovery) -> Page:
             _picture(stem, found, result, f"{name}: ") for stem, (name, found) in own.items()
         ]
         sections.append(Section("Your hypotheses", pictures))
-    sections += _by_score(result, ranked)
+    if ranked:
+        sections += _by_score(result, ranked)
 
     exported = ranked | {stem: found for stem, (_, found) in own.items()}
     if answer:

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.findings import Findings, RaterFits
+from priorscope.forms.verdict.findings import Accuracy, Findings, RaterFits
 from priorscope.forms.verdict.wording import description, share_words
 from priorscope.report.held_out import comparison_figure, comparison_section
 from priorscope.report.maps import draw_map
@@ -27,6 +27,10 @@ from priorscope.report.style import (
 )
 
 LOSS = "mean squared error in similarity"
+TASK_LOSSES = {
+    "triplets": "negative log likelihood of a choice",
+    "sorts": "squared error in sharing a pile, averaged with that of the fit to all sorts,",
+}
 
 
 @house_style()
@@ -59,15 +63,17 @@ def exports(stem: str, structure: Structure) -> dict[str, str]:
     return files
 
 
-def sections(findings: Findings) -> list[Section]:
+def sections(findings: Findings, loss: str = LOSS) -> list[Section]:
     """The evidence for the answer, and what there is to say of raters."""
     found = []
     if findings.comparison:
-        found.append(comparison_section(findings.comparison, LOSS))
+        found.append(comparison_section(findings.comparison, loss))
     if findings.observed is not None:
         found.append(Section("How well it fits", [fit_picture("fit", findings)]))
     if findings.raters:
         found.append(_raters(findings.raters, findings.answer))
+    if findings.accuracy:
+        found.append(_choices(findings.accuracy))
     return found
 
 
@@ -86,6 +92,24 @@ def fit_picture(name: str, findings: Findings) -> Picture:
         f"and each object's own level. The fit is {description(findings)}, {share_words(findings)}."
     )
     return Picture(name, axes, caption)
+
+
+def _choices(accuracy: Accuracy) -> Section:
+    words = (
+        f"The answer predicts {accuracy.held_out:.1%} of {accuracy.num_trials:,} choices when they "
+        f"are held out, and a guess {accuracy.chance:.1%}. "
+    )
+    if accuracy.ceiling:
+        words += (
+            "Where a triplet recurs, {lower:.1%} of choices are the commonest among the others, "
+            "and {upper:.1%} among all. The best possible model would lie between the two: that is "
+            "the noise ceiling."
+        ).format(**accuracy.ceiling)
+    else:
+        words += "Too few triplets recur to give a noise ceiling."
+    frame = pd.Series(accuracy.by_rater, name="accuracy").round(3).rename_axis("rater").to_frame()
+    table = Table("raters", frame, "The share of each person's choices that the others' predict.")
+    return Section("The choices", [words, table] if accuracy.by_rater else [words])
 
 
 def _raters(fits: RaterFits, answer: str | None) -> Section:

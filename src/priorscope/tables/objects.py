@@ -12,14 +12,14 @@ import pandas as pd
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError, Option
-from priorscope.names import counted, listing, locate, split_lists
+from priorscope.names import counted, fold, listing, locate, split_lists
 from priorscope.tables.choices import DIRECTED, TASKS, USE_RELATIONS, Choices, ask, ask_absent
 from priorscope.tables.confusions import require_confusions, similarities
 from priorscope.tables.kinds import PAIRED_KINDS, kind_of
 from priorscope.tables.matrices import matrices_of
 from priorscope.tables.naming import to_drop
 from priorscope.tables.oddities import check_dominance
-from priorscope.tables.panel import FOLDER, Panel
+from priorscope.tables.panel import FOLDER, Panel, dividing_columns, members
 from priorscope.tables.raters import Matrix, averaged, mean_of
 from priorscope.tables.sheet import Sheet, as_array, as_pandas, as_sheet
 from priorscope.tables.squares import mirrored, unstacked
@@ -208,6 +208,10 @@ def objects_of(
         separator=matrix.sheet.separator,
         names=None if matrix.roles else matrix.sheet.title or None,
     )
+    for column in dividing_columns(matrix.panel):
+        if not settled.group_by or fold(column) != fold(settled.group_by):
+            levels = listing(members(matrix.panel, column))
+            notes.append(f"Column {column!r} divides the raters into {levels}.")
     notes = [f"Read {name}: {_described(table)}.", *dict.fromkeys(notes)]
     return replace(
         table, values=np.ascontiguousarray(table.values), notes=(*notes,), choices=settled

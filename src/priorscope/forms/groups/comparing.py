@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError, Option
 from priorscope.forms.data import prepare
 from priorscope.forms.groups.difference import GroupTest
 from priorscope.forms.groups.result import GroupComparison
+from priorscope.forms.regions import aligned
 from priorscope.forms.result import Discovery
 from priorscope.forms.verdict.fitting import Dissimilarities
 from priorscope.forms.verdict.spaces import fit_space, on_principal_axes
@@ -28,7 +28,7 @@ def compare_groups(
     """By the column that was `typed`. `discover` gives one group's answer."""
     column, raters = _groups_of(table, typed)
     notes = [*table.notes]
-    table = replace(_shared_objects(table, raters, notes), notes=())
+    table = replace(_shared_objects(table, raters, notes), notes=(), choices=None)
     tables = {name: table.of_raters(own) for name, own in raters.items()}
     found = {}
     for name, own in tables.items():
@@ -38,7 +38,7 @@ def compare_groups(
             raise InputError(f"In the group {name!r}: ", *error.args) from None
     with one_thread():
         difference = GroupTest(table, column, seed).difference()
-        maps = aligned([_plane(own, seed) for own in tables.values()])
+        maps = matched([_plane(own, seed) for own in tables.values()])
     if difference.within:
         notes.append(
             f"A rater's name in several groups is taken for one person: {difference.within:,} are."
@@ -62,20 +62,20 @@ def pooled_columns(table: ObjectTable, seed: int) -> dict[str, float]:
     """The p value of each column that divides the raters, corrected for how many there are."""
     columns = dividing_columns(table.panel or {})
     if table.raters is None and table.task != "triplets":
-        return dict.fromkeys(columns, np.nan)
+        return {}
     with one_thread():
         tests = {column: GroupTest(table, column, seed).p_values()[0] for column in columns}
     return {column: min(len(columns) * p_value, 1.0) for column, p_value in tests.items()}
 
 
-def aligned(maps: list[Floats]) -> Floats:
-    """Each at one size, and turned or mirrored to lie nearest the mean (Gower, 1975)."""
-    sized = np.array([own / (np.sqrt(np.mean(own**2)) or 1) for own in maps])
-    mean = sized[0]
+def matched(maps: list[Floats]) -> Floats:
+    """Each turned, mirrored and resized to lie nearest to their mean (Gower, 1975)."""
+    mean = maps[0]
     for _ in range(5):
-        sized = np.array([own @ orthogonal_procrustes(own, mean)[0] for own in sized])
-        mean = on_principal_axes(sized.mean(axis=0))
-    return sized
+        turned = np.array([aligned(own, mean) for own in maps])
+        turned /= np.sqrt((turned**2).mean(axis=(1, 2), keepdims=True)) + 1e-12
+        mean = on_principal_axes(turned.mean(axis=0))
+    return turned
 
 
 def _groups_of(table: ObjectTable, typed: str) -> tuple[str, dict[str, list[str]]]:

@@ -1,5 +1,6 @@
 """Each rater's answers as one number for each pair of objects, whatever their use of the scale."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,7 @@ class Profiles:
     names: tuple[str, ...]
     sums: Any
     counts: Any
-    parts: list[Integers]
+    parts: Sequence[Integers]
 
 
 def profiles_of(table: ObjectTable) -> Profiles:

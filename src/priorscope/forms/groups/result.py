@@ -1,15 +1,15 @@
 """Each group's answer, and the test of their difference."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
 
 from priorscope.arrays import Floats
-from priorscope.errors import choose
 from priorscope.forms.groups.difference import Difference
 from priorscope.forms.result import Discovery
-from priorscope.names import listing
+from priorscope.names import locate, with_and
 from priorscope.results import Result
 from priorscope.selection.wording import p_words
 
@@ -40,7 +40,8 @@ class GroupComparison(Result):
     maps: Floats
 
     def __getitem__(self, group: str) -> Discovery:
-        return choose("group", group, self.groups)
+        [place] = locate([group], list(self.groups), "group")
+        return list(self.groups.values())[place]
 
     @property
     def objects(self) -> tuple[str, ...]:
@@ -52,7 +53,7 @@ class GroupComparison(Result):
 
     def finding(self) -> str:
         """Whether the groups differ, and where."""
-        test, groups = self.difference, f"The groups {listing(self.groups, most=12)}"
+        test, groups = self.difference, f"The groups {_quoted(self.groups)}"
         subject = "in which objects they find alike"
         if not test.is_possible:
             return (
@@ -63,9 +64,10 @@ class GroupComparison(Result):
         evidence = f"({p_words(test.p_value)}, by {how})"
         if not test.significant:
             return f"{groups} show no clear difference {subject} {evidence}."
-        moved = listing(test.moved, most=len(test.moved))
-        where = "and without that no difference shows" if test.confined else "but others did too"
-        return f"{groups} differ {subject} {evidence}. What moved most is {moved}, {where}."
+        moved = _quoted(test.moved)
+        where = "without those, no difference shows" if test.confined else "others moved too"
+        where = where.replace("those", "it") if len(test.moved) == 1 else where
+        return f"{groups} differ {subject} {evidence}. {moved} moved most; {where}."
 
     def to_frame(self) -> pd.DataFrame:
         rows = {
@@ -85,3 +87,7 @@ class GroupComparison(Result):
             "groups": groups,
             "difference": asdict(self.difference) | {"significant": self.difference.significant},
         }
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return with_and([f"“{name}”" for name in names])

@@ -16,9 +16,13 @@ _MOST_SPLIT_TWICE = 60
 FoldLosses = Callable[[Integers, Integers, np.random.Generator], Floats]
 
 
+def repeats_for(size: int) -> int:
+    return 2 if size <= _MOST_SPLIT_TWICE else 1
+
+
 def splits_of(units: Units, seed: int) -> list[Split]:
     rng, splits = task_rng(seed, "folds"), []
-    for _ in range(2 if units.size <= _MOST_SPLIT_TWICE else 1):
+    for _ in range(repeats_for(units.size)):
         splits += held_out_splits(units.origins, units.folds, rng)
     return splits
 
