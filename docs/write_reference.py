@@ -8,8 +8,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
+from priorscope.forms.groups.difference import Difference
 from priorscope.forms.structure import Structure
-from priorscope.forms.verdict.findings import Findings
+from priorscope.forms.verdict.findings import Accuracy, Findings
 from priorscope.forms.verdict.permutation import HypothesisTest
 from priorscope.implied.prior import ImpliedPrior
 from priorscope.measure.layers_result import Layer
@@ -22,7 +23,16 @@ SUBPACKAGES = (
     "bounds covariance evidence graphs induction learners mixtures priors relations topics"
 )
 PACKAGES = ["priorscope", *(f"priorscope.{name}" for name in SUBPACKAGES.split())]
-PARTS_OF_RESULTS = [Structure, Findings, HypothesisTest, Layer, Bias, ImpliedPrior]
+PARTS_OF_RESULTS = [
+    Structure,
+    Findings,
+    Accuracy,
+    Difference,
+    HypothesisTest,
+    Layer,
+    Bias,
+    ImpliedPrior,
+]
 
 OPENING = """# Reference
 

@@ -18,6 +18,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import planted_people as people
 import saved_models
 import small_inputs as inputs
 
@@ -69,6 +70,7 @@ COMMANDS = {
     "forms-raters": f"forms raters {CHAIN} --bootstrap 2",
     "graph-ratings": "graph raters/0.csv --effort quick --no-path",
     "graph-labels": "graph twins.csv --effort quick --no-path --color-by kingdom",
+    "groups": "forms choices.csv --group-by group --effort quick --form ring",
     "implied": "bias animals.csv --learner sklearn.neighbors:KNeighborsRegressor,n_neighbors=1 "
     "--answers arguments.csv --questions 60",
     "induction-models": "induce animals.csv --has dog --lacks oak --model chain "
@@ -117,6 +119,8 @@ def write_inputs():
     tables["new-mixed"].loc[4, "colour"] = "green"
     for name in ("price", "sold", "band", "odd"):
         tables[f"new-{name}"].loc[4, ["district", "area"]] = ["harbour", 400.0]
+    young, old = (people.triplets(own, rng, 8, 30) for own in (people.RING, people.BLOCKS))
+    people.in_groups(young=young, old=old).to_csv("choices.csv", index=False)
     for name, table in tables.items():
         inputs.write(f"{name}.csv", table)
     np.savez("trained.npz", early=inputs.walk(rng), late=inputs.walk(rng))

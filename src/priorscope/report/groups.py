@@ -28,8 +28,9 @@ from priorscope.report.style import (
 )
 
 _MAPS = (
-    "Each group's objects in a plane, turned and scaled to match. Where the answer is a form, "
-    "lines join its neighbouring clusters. Any objects that moved most are circled."
+    "Each group's objects in a plane, turned and scaled to match. Solid lines are the links of a "
+    "group's own form. A group with no form has another's, dotted. Objects that moved most are "
+    "circled."
 )
 _SHIFTS = "How far the groups' standardised similarities to each object lie from their mean."
 
@@ -39,14 +40,16 @@ def plot(result: GroupComparison, ax: Axes | None = None) -> Axes:
     """The groups' maps on one scale, two to a row if their names allow."""
     count, columns = len(result.groups), 2 if map_width(result.objects) == SINGLE else 1
     rows = -(-count // columns)
-    reach = 1.25 * np.abs(result.maps).max(axis=(0, 1))
+    reach = 1.2 * np.abs(result.maps).max(axis=(0, 1))
     shape = np.clip(reach[1] / reach[0], 0.6, 1.0)
     drawn = panels(ax, DOUBLE, rows * (0.35 + shape * DOUBLE / columns), rows=rows, columns=columns)
     moved = np.isin(result.objects, result.difference.moved)
+    borrowed = next(filter(None, (own.supported_structure for own in result.groups.values())), None)
     for axes, (name, found), points in zip(drawn, result.groups.items(), result.maps, strict=False):
-        if found.supported_structure:
-            lines = _links(found.supported_structure, points)
-            axes.add_collection(LineCollection(lines, colors=MUTED, linewidths=0.7, zorder=1))
+        if structure := found.supported_structure or borrowed:
+            dashes = "-" if found.supported_structure else ":"
+            lines = _links(structure, points)
+            axes.add_collection(LineCollection(lines, colors=MUTED, lw=0.7, ls=dashes, zorder=1))
         x, y = points[moved].T
         axes.scatter(x, y, s=55, facecolors="none", edgecolors=INK, lw=0.7)
         draw_points(axes, result.objects, points, found.labels)

@@ -130,7 +130,7 @@ def _candidates(result: Discovery) -> str:
 def _rule(first: Discovery, compared: dict[str, HeldOutComparison]) -> list[str]:
     loss = _LOSSES.get(first.settings["kind"], "their held-out squared error")
     designs = {name: _design(own, len(first.objects)) for name, own in compared.items()}
-    margins = {name: f"{1 - own.margin:.0%}" for name, own in compared.items()}
+    margins = {name: f"at least {1 - own.margin:.0%}" for name, own in compared.items()}
     comparison = next(iter(compared.values()))
     adjusted = any(own.unit != Cells.name for own in compared.values())
     return [
@@ -138,8 +138,8 @@ def _rule(first: Discovery, compared: dict[str, HeldOutComparison]) -> list[str]
         "Structure was accepted only if the best candidate predicted held-out data better than the "
         f"baseline (one-sided paired test at α = {comparison.alpha:g}, corrected for the number of "
         f"candidates{'; Clark & West, 2007' * adjusted}).",
-        f"We then chose the simplest candidate with at least {_each(margins)} of the best one's "
-        "gain over the baseline, and refitted it to all of the data.",
+        "We then chose the simplest candidate with nearly all of the best one's gain over the "
+        f"baseline ({_each(margins)}), and refitted it to all of the data.",
     ]
 
 

@@ -12,8 +12,8 @@ from priorscope.forms.groups.difference import GroupTest
 from priorscope.forms.groups.result import GroupComparison
 from priorscope.forms.regions import aligned
 from priorscope.forms.result import Discovery
-from priorscope.forms.verdict.fitting import Dissimilarities
-from priorscope.forms.verdict.spaces import fit_space, on_principal_axes
+from priorscope.forms.verdict.fitting import Dissimilarities, best_of
+from priorscope.forms.verdict.spaces import fit_points, on_principal_axes
 from priorscope.forms.verdict.units import units_of
 from priorscope.names import counted, listing, locate
 from priorscope.tables.objects import ObjectTable
@@ -38,7 +38,8 @@ def compare_groups(
             raise InputError(f"In the group {name!r}: ", *error.args) from None
     with one_thread():
         difference = GroupTest(table, column, seed).difference()
-        maps = matched([_plane(own, seed) for own in tables.values()])
+        pooled = _plane(table, seed)
+        maps = matched([_plane(own, seed, pooled) for own in tables.values()])
     if difference.within:
         notes.append(
             f"A rater's name in several groups is taken for one person: {difference.within:,} are."
@@ -123,10 +124,12 @@ def _shared_objects(
     return table.take(np.flatnonzero(shared))
 
 
-def _plane(table: ObjectTable, seed: int) -> Floats:
+def _plane(table: ObjectTable, seed: int, *starts: Floats) -> Floats:
+    """From classical scaling, or from one of the `starts` if that ends better."""
     units = units_of(prepare(table))
     data = Dissimilarities(units.dissimilarities(units.every), task_rng(seed, "map"))
-    return on_principal_axes(fit_space(2, data).positions)
+    fit = best_of(fit_points(data, start) for start in (*starts, data.principal[:, :2]))
+    return on_principal_axes(fit.positions)
 
 
 def _notes_of(found: dict[str, Discovery]) -> list[str]:

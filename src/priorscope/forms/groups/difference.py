@@ -19,7 +19,6 @@ from priorscope.tables.panel import PERSON, members
 from priorscope.tasks.seeds import task_rng
 
 ALPHA = 0.05
-PERMUTATIONS = 1999
 _MOST_RATERS = 2000
 _MOST_MOVED = 8
 _NAMED_IF_SPREAD = 3
@@ -78,6 +77,7 @@ class GroupTest:
                 uses[name] += 1
         self.table = table.of_raters(list(self.group))
         self.profiles = profiles_of(self.table)
+        self.permutations = 9999 if len(self.group) <= 100 else 999
 
     def p_values(self, profiles: Profiles | None = None) -> tuple[float, float]:
         """The p value, and the lowest possible."""
@@ -90,7 +90,8 @@ class GroupTest:
         sums, counts = profiles.sums[order], profiles.counts[order]
         parts = [excess_agreement(sums[:, own], counts[:, own], people) for own in profiles.parts]
         residuals = np.sum(parts, axis=0)
-        labels = np.vstack([groups, permuted(groups, people, task_rng(self.seed, "groups"))])
+        shuffled = permuted(groups, people, self.permutations, task_rng(self.seed, "groups"))
+        labels = np.vstack([groups, shuffled])
         found = statistics(residuals, labels)
         p_value, least = (float(np.mean(found >= own - 1e-9)) for own in (found[0], found.max()))
         return p_value, least
@@ -102,7 +103,7 @@ class GroupTest:
         return Difference(
             p_value=p_value,
             least_p_value=least,
-            permutations=PERMUTATIONS,
+            permutations=self.permutations,
             within=sum(count > 1 for count in Counter(self.person.values()).values()),
             shifts=shifts,
             moved=moved,
@@ -150,10 +151,10 @@ def _dense(matrix: Floats | sparse.csr_array) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
-def permuted(groups: Integers, people: Integers, rng: np.random.Generator) -> Integers:
+def permuted(groups: Integers, people: Integers, count: int, rng: np.random.Generator) -> Integers:
     """Someone in several groups keeps those groups. The others' are shuffled among them."""
     strata = np.where(np.bincount(people)[people] > 1, people, -1)
-    orders = np.argsort(strata + rng.random((PERMUTATIONS, len(people))), axis=1)
+    orders = np.argsort(strata + rng.random((count, len(people))), axis=1)
     return groups[orders][:, np.argsort(np.argsort(strata, kind="stable"))]
 
 

@@ -15,7 +15,7 @@ WIDEST_GAP = 2.0  # In a circle, as a multiple of the next widest.
 @remembered
 def fit_space(dimensions: int, data: Dissimilarities) -> Fit:
     """Euclidean, from classical scaling."""
-    return _fit(data, data.principal[:, :dimensions]).relaxed()
+    return fit_points(data, data.principal[:, :dimensions]).relaxed()
 
 
 @remembered
@@ -23,7 +23,7 @@ def fit_line(data: Dissimilarities) -> Fit:
     """From the widest axis, and from a short path through the objects."""
     order = np.argsort(short_path(data.guide, data.rng))
     starts = (data.principal[:, 0], 3 * order / data.size)
-    return best_of(_fit(data, start[:, None]) for start in starts)
+    return best_of(fit_points(data, start[:, None]) for start in starts)
 
 
 @remembered
@@ -86,5 +86,6 @@ def on_principal_axes(points: Floats) -> Floats:
     return left * widths * np.sign(farthest)
 
 
-def _fit(data: Dissimilarities, start: Floats) -> Fit:
+def fit_points(data: Dissimilarities, start: Floats) -> Fit:
+    """The Euclidean fit that is nearest to `start`, (N, dimensions)."""
     return data.fit(Axes(np.arange(start.size).reshape(start.shape)), start.ravel())

@@ -51,7 +51,9 @@ def description(findings: Findings) -> str:
 def share_words(findings: Findings) -> str:
     accuracy = findings.accuracy
     if accuracy is None:
-        return f"which explains {findings.explained:.0%} of the variance in similarity"
+        # Rounding should not claim a perfect fit.
+        digits = int(0.995 <= (findings.explained or 0) < 0.9995)
+        return f"which explains {findings.explained:.{digits}%} of the variance in similarity"
     yardsticks = f"chance is {accuracy.chance:.0%}"
     if accuracy.ceiling:
         yardsticks += ", and the noise ceiling {lower:.0%} to {upper:.0%}".format(

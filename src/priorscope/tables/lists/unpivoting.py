@@ -76,7 +76,8 @@ def long_sorts(sheet: Sheet, choices: Choices) -> tuple[Sheet, Roles]:
         described = piles[_not_cards(piles, choices)]
         piles = piles.drop(columns=described.columns).T
     rows = piles.unstack().rename_axis(["rater", "object"]).reset_index(name="pile")
-    listed = _listed(rows.join(described, on="rater", rsuffix=" of the sorter"), sheet, choices)
+    about = {c: rows["rater"].map(described[c]) for c in described if c not in rows}
+    listed = _listed(rows.assign(**about), sheet, choices)
     group = columns_named([choices.group_by], listed.columns)[0] if choices.group_by else None
     return listed, Roles(objects=["object"], rater="rater", pile="pile", group=group)
 
