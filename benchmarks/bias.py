@@ -1,36 +1,40 @@
 """How often learners of known bias get the right verdict, and how long a verdict takes.
 
-Usage: python benchmarks/bias.py [--seeds S] [--objects N] [--jobs J]
+Usage: python benchmarks/bias.py [--seeds S] [--first F] [--objects N] [--only TEXT] [--jobs J]
 """
 
 import argparse
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from bias_learners import OTHERS
 
 import priorscope as ps
 from priorscope.learners.controls import CONTROLS, Control
 
-# Networks that commute with rotations by construction.
-UNSTRUCTURED = ("linear", "tanh")
+# These commute with rotations by construction.
+UNSTRUCTURED = ("linear", "tanh", "sklearn.covariance:LedoitWolf")
+LEARNERS = {name: Control(name, False) for name in UNSTRUCTURED} | CONTROLS | OTHERS
 
 
-def error_rates(seeds, **options):
-    print("| Learner | Excess | Called structured | Right forms | Exactly so |")
-    for name in (*UNSTRUCTURED, *CONTROLS):
-        control = CONTROLS.get(name, Control(None, False))
-        found = [ps.measure_bias(name, seed=seed, **options).bias() for seed in range(seeds)]
-        exact = (control.form,) if control.form else ()
-        counts = (
+def error_rates(names, seeds, **options):
+    print("| Learner | Called structured | Right | Answers | Most probes | CPU seconds |")
+    for name in names:
+        known, start = LEARNERS[name], time.process_time()
+        found = [ps.measure_bias(known.function, seed=seed, **options).bias() for seed in seeds]
+        cells = (
+            name,
             sum(bias.structured for bias in found),
-            sum(bias.agrees_with(control) for bias in found),
-            sum(bias.supported == exact for bias in found),
+            sum(bias.agrees_with(known) for bias in found),
+            dict(Counter("unclear" if bias.inconclusive else bias.answer for bias in found)),
+            max(len(bias.rotated) for bias in found),
+            round((time.process_time() - start) / len(seeds), 1),
         )
-        excess = np.mean([bias.excess for bias in found])
-        print(f"| {name} | {excess:.2f} | {' | '.join(map(str, counts))} |", flush=True)
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def held_out(data):
@@ -49,11 +53,16 @@ def seconds():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first", type=int, default=0, help="seed")
+    parser.add_argument("--only", action="append", help="learners with this in their name")
     parser.add_argument("--objects", type=int, help="in each probe")
-    parser.add_argument("--jobs", type=int, help="worker processes; all cores by default")
+    parser.add_argument("--jobs", type=int, default=1, help="worker processes")
     parser.add_argument("--data", type=Path, help="also score held-out features of real data")
     arguments = parser.parse_args()
     if arguments.data:
         held_out(arguments.data)
-    error_rates(arguments.seeds, num_objects=arguments.objects, jobs=arguments.jobs)
-    print(f"priorscope bias: {np.median([seconds() for _ in range(5)]):.1f} s")
+    chosen = [name for name in LEARNERS if any(text in name for text in arguments.only or [""])]
+    seeds = range(arguments.first, arguments.first + arguments.seeds)
+    error_rates(chosen, seeds, num_objects=arguments.objects, jobs=arguments.jobs)
+    if not arguments.only:
+        print(f"priorscope bias: {np.median([seconds() for _ in range(5)]):.1f} s")

@@ -20,8 +20,9 @@ LEAST_OBJECTS = 10
 
 # Structure of none of the forms is a candidate too, which is taken to have this pull.
 OTHER, OTHER_PULL = "other", 0.65
-# Between these, the greatest pull may be that of an average over structures.
-_BLURRED = (0.55, 0.95)
+# An average over structures has at least this pull toward something, and less than this toward
+# its answer.
+_LEAST_BLURRED, _EXACT = 0.55, 0.97
 # Later generations can't overturn a greater lead of one form over another.
 _DECISIVE_LEAD = 0.3
 # A twin that all but has a form leaves no room for a pull toward it.
@@ -60,8 +61,9 @@ def compare_forms(by_form: Mapping[str, Floats], p_value: float) -> HeldOutCompa
 def may_be_blurred(comparison: HeldOutComparison) -> bool:
     """Whether the learner may average over structures, and so pass for a more flexible form."""
     greatest = max(1 - comparison[form].loss for form in FORMS)
-    already_simplest = comparison[comparison.answer].complexity <= FORMS["partition"].complexity
-    return _BLURRED[0] <= greatest < _BLURRED[1] and not already_simplest
+    answer = comparison[comparison.answer]
+    already_simplest = answer.complexity <= FORMS["partition"].complexity
+    return greatest >= _LEAST_BLURRED and 1 - answer.loss < _EXACT and not already_simplest
 
 
 def overturns(later: HeldOutComparison, first: HeldOutComparison) -> bool:
