@@ -82,7 +82,7 @@ def run_generations(learner: Learner, probes: Probes, seed: int, index: int) -> 
 
     Each generation learns from a table made from the last one's covariance. An average over
     structures then settles on one of them. `kept` is the share of the first generation's variation
-    that the last has: a learner that only shrinks loses it.
+    that the last has: a learner that only shrinks loses it, and one that exaggerates gains more.
     """
     rng = task_rng(seed, "probe", index)
     values = probes.draw(rng)

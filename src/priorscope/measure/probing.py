@@ -16,8 +16,8 @@ from priorscope.measure.verdict import Bias
 from priorscope.selection.comparison import ALPHA, HeldOutComparison
 from priorscope.tasks.runner import Key, Runner
 
-# If later generations keep less of the first one's structure, the learner is forgetting it.
-_LEAST_KEPT = 2 / 3
+# If correlations shrink or grow by more over the generations, the learner is drifting, not settling.
+_MOST_DRIFT = 5 / 3
 
 Run = dict[str, Any]
 
@@ -91,8 +91,9 @@ def _sharpened(bias: Bias, first: HeldOutComparison, runs: list[Run]) -> Bias:
     """With the pulls of the last generation, if that still has the structure of the first."""
     by_form = pulls(np.array([run["misfits"] for run in runs]))
     comparison = compare_forms(by_form, bias.p_value)
-    forgotten = np.median([run["kept"] for run in runs]) < _LEAST_KEPT
-    if forgotten or overturns(comparison, first):
+    kept = np.median([run["kept"] for run in runs])
+    settled = 1 / _MOST_DRIFT < kept < _MOST_DRIFT
+    if not settled or overturns(comparison, first):
         return bias
     return replace(bias, pulls=by_form, comparison=comparison, generations=GENERATIONS)
 

@@ -22,7 +22,7 @@ LEAST_OBJECTS = 10
 OTHER, OTHER_PULL = "other", 0.65
 # An average over structures has at least this pull toward something, and less than this toward
 # its answer.
-_LEAST_BLURRED, _EXACT = 0.55, 0.97
+_LEAST_BLURRED, _EXACT = 0.5, 0.97
 # Later generations can't overturn a greater lead of one form over another.
 _DECISIVE_LEAD = 0.3
 # A twin that all but has a form leaves no room for a pull toward it.
