@@ -127,8 +127,12 @@ def bagged_tree(x, rng):
     return np.mean([controls.tree(own, rng) for own in resampled(x, rng)], axis=0)
 
 
-def six_components(x, rng):
-    return kernel(components(x, 6))
+def five_components(x, rng):
+    return kernel(components(x, 5))
+
+
+def cubed_correlations(x, rng):
+    return np.corrcoef(x) ** 3
 
 
 def erratic(x, rng):
@@ -149,7 +153,7 @@ OTHERS = {
         (True, "grid", [grid]),
         (True, "partition", [bagged_partition]),
         (True, "tree", [bagged_tree]),
-        (True, None, [six_components]),
+        (True, None, [five_components, cubed_correlations]),
         (False, None, [erratic]),
     ]
     for own in learners

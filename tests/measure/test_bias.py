@@ -71,6 +71,14 @@ def nearest_of_random_centres(x, rng):
     return (labels[:, None] == labels) + 0.2 * np.eye(len(x))
 
 
+def thresholded(x, rng):
+    return (np.corrcoef(x) - 0.3).clip(0) + 2 * np.eye(len(x))
+
+
+def five_components(x, rng):
+    return kernel(components(x)[:, :5])
+
+
 def toward_the_diagonal(x, rng):
     return sample(x) + np.diag(sample(x).diagonal())
 
@@ -185,14 +193,10 @@ def test_probes_are_drawn_until_the_answer_is_clear_whatever_the_workers():
     assert to_json(one) == to_json(two)
 
 
-def test_a_sparse_learner_gets_no_form_from_the_few_links_that_generations_leave(monkeypatch):
+@pytest.mark.parametrize("learner", [thresholded, five_components])
+def test_a_learner_that_fades_or_exaggerates_gets_no_form_from_generations(learner, monkeypatch):
     monkeypatch.setattr("priorscope.measure.probing.may_be_blurred", lambda comparison: True)
-
-    def thresholded(x, rng):
-        links = (np.corrcoef(x) - 0.3).clip(0)
-        return links + 2 * np.eye(len(x))
-
-    bias = ps.measure_bias(thresholded, probes=6, jobs=1).bias()
+    bias = ps.measure_bias(learner, probes=6, jobs=1).bias()
     assert (bias.generations, bias.supported) == (1, ())
 
 
