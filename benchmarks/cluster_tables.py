@@ -55,6 +55,14 @@ def unrelated_mixed(rng):
     )
 
 
+def near_copy(rng):
+    """One normal cloud, and a category that was recorded twice with a few slips."""
+    count, levels = rows(rng), rng.integers(2, 5)
+    first, slips = rng.integers(levels, size=(2, count))
+    second = np.where(rng.random(count) < rng.choice([0.03, 0.1, 0.2]), slips, first)
+    return letters(np.c_[first, second]).assign(x=rng.normal(size=count), y=rng.normal(size=count))
+
+
 NULLS = {
     "normal": lambda rng: rng.normal(size=shape(rng)),
     "lognormal": lambda rng: rng.lognormal(size=shape(rng)),
@@ -67,6 +75,7 @@ NULLS = {
     "ring": lambda rng: arc(rng, rows(rng), 1),
     "unrelated mixed": unrelated_mixed,
     "unrelated categories": lambda rng: letters(rng.integers(3, size=(rows(rng), 6))),
+    "near copy": near_copy,
     "items of one trait": lambda rng: 1 * (one_factor(rng, rows(rng), 10, 0.8) > 0),
     "counts": lambda rng: rng.poisson(np.exp(0.5 + 0.5 * one_factor(rng, rows(rng), 4))),
     "ratings": lambda rng: np.clip((3 + 0.8 * one_factor(rng, rows(rng), 5)).round(), 1, 5),
@@ -115,6 +124,35 @@ def lognormal_groups(rng):
     return np.exp(0.6 * points), truth
 
 
+def many_lognormal_columns(rng):
+    points, truth = blobs(rng, [80] * 3, 12, 7)
+    return np.exp(rng.uniform(0.4, 1) * points), truth
+
+
+def beside_unrelated(rng):
+    points, truth = blobs(rng, [rng.choice([25, 60])] * 3, few(rng), 5.5)
+    count = len(truth)
+    extras = rng.lognormal(size=count), rng.integers(2, size=count), rng.geometric(0.1, count)
+    return np.c_[points, rng.permutation(extras)[: rng.integers(1, 4)].T], truth
+
+
+def rounded_groups(rng):
+    points, truth = blobs(rng, [70] * 3, few(rng), 6.5)
+    return (points / rng.uniform(0.5, 2)).round(), truth
+
+
+def diffuse_group(rng):
+    spread = rng.uniform(3, 10)
+    return blobs(rng, [140, 60], rng.choice([12, 24, 40]), 8 * spread, spreads=[1, spread])
+
+
+def with_strays(rng):
+    points, truth = blobs(rng, [70] * 3, few(rng), 7)
+    wild = rng.random(len(truth)) < 0.03
+    points[wild] += rng.normal(0, 12, points[wild].shape)
+    return points, truth
+
+
 def yes_or_no_classes(rng):
     truth = np.arange(240) % rng.choice([2, 3])
     chances = expit(2 * np.where(np.arange(15) % 3 == truth[:, None], 1, -1))
@@ -126,6 +164,11 @@ def category_classes(rng):
     usual = np.array([rng.permutation(4) for _ in range(8)]).T[truth]
     chance = rng.integers(4, size=usual.shape)
     return letters(np.where(rng.random(usual.shape) < 0.7, usual, chance)), truth
+
+
+def few_items(rng):
+    truth = np.arange(240) % 2
+    return 1 * ((rng.random((240, rng.integers(4, 7))) < 0.07) ^ (truth[:, None] == 1)), truth
 
 
 def mixed_groups(rng):
@@ -146,6 +189,11 @@ def wide_groups(rng):
     return means[truth] + with_factors(rng, 120, 80, rng.choice([0, 3])), truth
 
 
+def few_of_many_columns(rng):
+    points, truth = blobs(rng, [50] * 3, 6, 9)
+    return np.c_[points, rng.normal(size=(150, 74))], truth
+
+
 PLANTED = {
     "round": lambda rng: blobs(rng, [60] * rng.integers(2, 6), few(rng), 6),
     "close": lambda rng: blobs(rng, [120] * rng.integers(2, 4), few(rng), 4.2),
@@ -153,8 +201,13 @@ PLANTED = {
     "unequal sizes": lambda rng: blobs(rng, [250, 50, 15], few(rng), 7),
     "a small group": lambda rng: blobs(rng, [200, 12], few(rng), 8),
     "unequal spreads": lambda rng: blobs(rng, [100] * 3, few(rng), 9, spreads=[0.4, 1, 2.5]),
+    "one diffuse group": diffuse_group,
     "skewed": lambda rng: blobs(rng, [100] * 3, few(rng), 7, rng.exponential),
     "lognormal": lognormal_groups,
+    "many lognormal columns": many_lognormal_columns,
+    "beside unrelated columns": beside_unrelated,
+    "rounded": rounded_groups,
+    "with strays": with_strays,
     "heavy-tailed": lambda rng: blobs(
         rng, [100] * 3, few(rng), 9, lambda size: rng.standard_t(3, size)
     ),
@@ -163,9 +216,12 @@ PLANTED = {
     "crescents": crescents,
     "rings": rings,
     "yes-or-no classes": yes_or_no_classes,
+    "few items": few_items,
     "category classes": category_classes,
     "mixed": mixed_groups,
     "wide": wide_groups,
+    "few of many columns": few_of_many_columns,
+    "12 to 24 rows": lambda rng: blobs(rng, [rng.integers(4, 9)] * 3, few(rng), 15),
     "30 rows": lambda rng: blobs(rng, [15, 15], few(rng), 7),
     "45 to 60 rows": lambda rng: blobs(rng, [rng.integers(15, 21)] * 3, few(rng), 6.5),
 }

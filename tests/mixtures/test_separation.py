@@ -161,11 +161,18 @@ def test_two_normals_with_a_faint_valley_touch_but_two_flat_halves_are_one():
     assert merged(continuous(evenly("uniform", 80)[:, None]), halves).size == 1
 
 
-@pytest.mark.parametrize(("copies", "clusters"), [(1, 1), (3, 2)])
-def test_one_discrete_column_makes_no_valley_but_several_that_agree_do(copies, clusters):
+@pytest.mark.parametrize(("copies", "clusters"), [(1, 1), (2, 1), (3, 2)])
+def test_two_discrete_columns_make_no_valley_but_three_that_agree_do(copies, clusters):
     coin = np.arange(200) // 100
     coordinates = Coordinates(np.tile(coin[:, None], copies).astype(float), np.arange(copies))
     assert merged(coordinates, coin).size == clusters
+
+
+@pytest.mark.parametrize(("items", "clusters"), [(2, 1), (5, 2)])
+def test_an_answer_recorded_twice_with_slips_is_no_class_but_five_items_show_one(items, clusters):
+    rng = np.random.default_rng(0)
+    answers = (np.arange(240)[:, None] % 2) ^ (rng.random((240, items)) < 0.04)
+    assert_one_answer(fit(np.c_[answers, rng.normal(size=(240, 2))]).result_, clusters)
 
 
 def test_many_columns_do_not_part_arbitrary_halves():

@@ -11,6 +11,8 @@ from priorscope.numerics.spacing import evenly_spaced
 
 # More rows would take longer, and only prove dips that are too shallow to matter.
 _MOST_ROWS = 500
+# Two categories are just one with more levels, so it takes three to show a class.
+_SPREAD_COLUMNS = 2
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2  # Its multiples spread evenly, and need no seed.
 
 
@@ -18,7 +20,7 @@ class Discriminant(NamedTuple):
     """Fisher's discriminant, with the places on it of the `low` and `high` rows that it parts.
 
     Those are from fits that leave each row out, or many columns would part any two sets. Places are
-    spread over the widest `step` of a discrete column, so that none makes a valley by itself.
+    spread over the `step` of the discrete columns that move them most, lest those make a valley.
     """
 
     centre: Floats
@@ -49,7 +51,8 @@ def fit_discriminant(coordinates: Coordinates, one: Integers, other: Integers) -
     inverse = np.linalg.inv(scatter + np.diag(ridge + 1e-9 * scatter.diagonal()))
     weights, leverage = inverse @ contrast, np.einsum("ij,ij->i", points @ inverse, points)
     discrete = set(sources.tolist()) - {CONTINUOUS}
-    step = max((np.ptp(np.append(weights[sources == j], 0)) for j in discrete), default=0.0)
+    steps = sorted(np.ptp(np.append(weights[sources == j], 0)) for j in discrete)
+    step = float(sum(steps[-_SPREAD_COLUMNS:]))
     places = _spread((points @ weights - leverage * target) / (1 - leverage), step)
     return Discriminant(centre, weights, step, places[: len(one)], places[len(one) :])
 

@@ -10,7 +10,7 @@ from scipy.stats import mode, rankdata
 
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.mixtures.arcsinh import fit_arcsinh, has_spike
-from priorscope.mixtures.components.mixed import COUNT, NUMBER
+from priorscope.mixtures.components.mixed import COUNT
 from priorscope.mixtures.coordinates import root_counts
 from priorscope.mixtures.modes import FEWEST_IN_MODE, STRONG_VALLEY, deepest_valley
 from priorscope.mixtures.ties import rounding_steps
@@ -22,7 +22,6 @@ _FEWEST_ROWS, _MOST_COLUMNS = 50, 1000
 _SAMPLE_ROWS, _MOST_CELLS = 1000, 2_000_000
 # A column stays on weak evidence, and none is set aside unless the rest show strong evidence.
 _WEAK_P, _STRONG_P = 0.01, 1e-4
-_HARMLESS_NORMALS = 4
 _DEGREE = 3
 
 
@@ -38,12 +37,11 @@ def unrelated_columns(cells: Floats, kinds: Integers) -> Flags:
         alone, others_related = _independent_columns(sample, kinds)
         if not alone.any():
             return none
-    depths, normal = np.full(columns, -np.inf), none.copy()
+    depths = np.full(columns, -np.inf)
     for j in np.flatnonzero(alone & (kinds <= COUNT)):
-        depths[j], normal[j] = _own_valley(sample[:, j], kinds[j], 1 + np.log(columns) / 2)
+        depths[j] = _own_valley(sample[:, j], kinds[j], 1 + np.log(columns) / 2)
     unrelated = alone & (depths < STRONG_VALLEY)
-    harmless = normal[unrelated].all() and unrelated.sum() <= _HARMLESS_NORMALS
-    return unrelated if (others_related or depths.max() > STRONG_VALLEY) and not harmless else none
+    return unrelated if others_related or depths.max() > STRONG_VALLEY else none
 
 
 def _independent_columns(cells: Floats, kinds: Integers) -> tuple[Flags, bool]:
@@ -98,19 +96,18 @@ def _jointly_related(scores: Floats) -> bool:
     return bool(np.linalg.norm(scores, 2) ** 2 > edge * (1 + margin))
 
 
-def _own_valley(cells: Floats, kind: int, least_gain: float) -> tuple[float, bool]:
-    """The depth of a column's deepest valley, and whether it has a plain, symmetric shape."""
+def _own_valley(cells: Floats, kind: int, least_gain: float) -> float:
+    """The depth of a column's deepest valley."""
     numbers = root_counts(cells) if kind == COUNT else cells
     scores = np.sort(standardised(numbers[:, None])[0], axis=0)
     noise = task_rng(0, "unround").uniform(-0.5, 0.5, scores.shape)
     scores = np.sort(scores + rounding_steps(scores.T) * noise, axis=0)
     # A value that many rows share is a yes/no answer of its own, as "none" is beside amounts.
-    if spike := has_spike(scores).item():
+    if has_spike(scores).item():
         scores = scores[scores != mode(scores).mode][:, None]
     if len(scores) < 2 * FEWEST_IN_MODE:
-        return -np.inf, False
+        return -np.inf
     transform, gains = fit_arcsinh(scores, np.array([0]))
     # The transform can blur a small group at one end, which also looks like skew.
     scales = [transform(scores), scores] if gains.any() else [scores]
-    depth = max(deepest_valley(each[:, 0], least_gain) for each in scales)
-    return depth, kind == NUMBER and not spike and not gains.any()
+    return max(deepest_valley(each[:, 0], least_gain) for each in scales)

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from priorscope.arrays import Floats
 from priorscope.selection.comparison import standard_error
 
-CLEAR_VALLEY, FAINT_VALLEY = 3.2, 1.0  # In standard errors.
+CLEAR_VALLEY = 3.2  # In standard errors.
 # Of the distance between the means. Tied places would otherwise have no width.
 _LEAST_SPREAD = 0.005
 _PEAK_GRID, _VALLEY_STEPS = np.linspace(-4, 4, 41)[:, None], 21

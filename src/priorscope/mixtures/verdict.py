@@ -16,8 +16,7 @@ from priorscope.selection.folds import held_out_splits
 from priorscope.tasks.seeds import task_rng
 
 GROUPS = "groups"
-# A short table has few rows to spare, and half of a long one is plenty to train on.
-_SHORT_TABLE, _LONG_TABLE = 60, 1000
+_LONG_TABLE = 1000  # Half of one is plenty to train on.
 
 # From prepared rows to the component of each.
 Partitioner = Callable[[Floats, np.random.Generator], Integers]
@@ -57,7 +56,7 @@ def compare_groups(
     Each fold finds its own components and valleys, and keeps from one to `most_cuts` of those.
     """
     (points, sources), count = coordinates, len(rows)
-    folds = 10 if count <= _SHORT_TABLE else 5 if count <= _LONG_TABLE else 2
+    folds = 5 if count <= _LONG_TABLE else 2
     splits = held_out_splits(count, folds, task_rng(seed, "verdict"))
     losses = np.zeros((2, count))
     for fold, (train, test) in enumerate(splits):
