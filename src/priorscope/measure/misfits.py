@@ -11,6 +11,7 @@ from priorscope.arrays import Floats
 from priorscope.covariance.matrices import squared_distances
 from priorscope.forms.verdict.candidates import CANDIDATES, PLANE, SPACE
 from priorscope.forms.verdict.fitting import Axes, Dissimilarities, Tree
+from priorscope.forms.verdict.spaces import fit_space, on_principal_axes
 from priorscope.forms.verdict.stress import Problem
 
 _SPACE_DIMENSIONS = 4
@@ -37,6 +38,13 @@ def _forks(data: Dissimilarities) -> Floats:
     fit = CANDIDATES["uneven tree"].fit(data)
     forks = data.problem(fit.geometry).forks
     return np.column_stack([fit.fitted(), forks[:, None] == np.unique(forks)])
+
+
+def _flattened_space(data: Dissimilarities) -> Floats:
+    """A plane from the space's widest axes, which is less often folded than classical scaling's."""
+    start = on_principal_axes(fit_space(_SPACE_DIMENSIONS, data).positions)[:, :2]
+    axes = Axes(np.arange(start.size).reshape(start.shape))
+    return data.fit(axes, start.ravel()).freed().fitted()[:, None]
 
 
 def _blocks(data: Dissimilarities) -> Floats:
@@ -68,7 +76,7 @@ FORMS = {
     "ring": Form(2, (_candidate("uneven ring"),)),
     "tree": Form(2, (_forks,)),
     "grid": Form(3, (_candidate("grid"),)),
-    PLANE: Form(4, (_candidate(PLANE),)),
+    PLANE: Form(4, (_candidate(PLANE), _flattened_space)),
     SPACE: Form(5, (_candidate(f"{_SPACE_DIMENSIONS} dimensions"),)),
 }
 _QUICK_FITTERS = tuple(map(_candidate, ("tree", "chain", PLANE)))
@@ -94,11 +102,15 @@ def form_misfits(covariance: Floats, scatter: Floats, seed: int) -> Floats:
     # A few quick fits show which scale suits, and how much of the data is mixed in.
     wholes = {pairs: pairs.without(0.0, seed) for pairs in scales}
     trials = {pairs: pairs.closest(_QUICK_FITTERS, whole) for pairs, whole in wholes.items()}
-    pairs = min(trials, key=trials.__getitem__)
+    pairs, other = sorted(trials, key=trials.__getitem__)
     rest = pairs.without(trials[pairs][1], seed)
     misfits = {name: pairs.closest(form.fitters, rest)[0] for name, form in FORMS.items()}
-    # A space's later dimensions may pass for the data, so it is also fitted to the whole.
-    misfits[SPACE] = min(misfits[SPACE], pairs.closest(FORMS[SPACE].fitters, wholes[pairs])[0])
+    # They can misjudge both. So the closest form also gets the other scale, and the space, whose
+    # later dimensions may pass for the data, gets the whole.
+    nearest = min((name for name in FORMS if name != SPACE), key=misfits.__getitem__)
+    again = [(nearest, other, other.without(trials[other][1], seed)), (SPACE, pairs, wholes[pairs])]
+    for name, scale, target in again:
+        misfits[name] = min(misfits[name], scale.closest(FORMS[name].fitters, target)[0])
     return np.array([*misfits.values()])
 
 
