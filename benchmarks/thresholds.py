@@ -37,6 +37,7 @@ VALLEYS = {
     "valleys.CLEAR_VALLEY": 0.0,
     "discriminant._SPREAD_COLUMNS": 1,
     "merging._CHAIN_ALLOWANCE": 0.0,
+    "merging._FEWEST_TO_SHOW_SHAPE": 0,
     "linkage._ABOUT_AS_SHORT": 0.0,
     "linkage._MOST_STRAYS_TOGETHER": NEVER,
     "linkage._ROWS_PER_STRAY": 1,

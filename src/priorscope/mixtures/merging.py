@@ -15,6 +15,7 @@ from priorscope.mixtures.valleys import CLEAR_VALLEY, two_normal_gain
 
 # Standard errors for each factor of e in the number of links that show no clear valley.
 _CHAIN_ALLOWANCE = 0.8
+_FEWEST_TO_SHOW_SHAPE = 15
 
 
 class Clusters(NamedTuple):
@@ -32,7 +33,7 @@ def choose_cuts(tree: Tree, drawn: Sequence[Tree] = ()) -> list[Link]:
     """The links that part clusters: those whose ends a clear valley parts in most trees.
 
     `drawn` holds the trees of other likely partitions of the same rows. A piece that is then left
-    with just two humps is cut too, if two normals fit them better than one mode does.
+    with just two sizeable humps is cut too, if two normals fit them better than one mode does.
     A longer chain is no such evidence: it is how normals follow any other shape.
     """
     humps = tree.humps
@@ -41,7 +42,7 @@ def choose_cuts(tree: Tree, drawn: Sequence[Tree] = ()) -> list[Link]:
     votes = np.mean([_parted(tree, humps, voter) for voter in (tree, *drawn)], axis=0)
     cuts = [link for link, share in zip(humps, votes, strict=True) if share > 0.5]
     piece = pieces(tree, cuts)
-    faint = [link for link in humps if link not in cuts]
+    faint = [link for link in humps if link not in cuts and _shows_shape(link)]
     homes = [piece[link.one[0]] for link in faint]
     lone = [link for link, home in zip(faint, homes, strict=True) if homes.count(home) == 1]
     return cuts + [link for link in lone if two_normal_gain(link.line.low, link.line.high) > 0]
@@ -76,6 +77,10 @@ def _parted(tree: Tree, links: list[Link], voter: Tree) -> Flags:
     seen = [piece_of_row[part] for part in tree.parts]
     homes = [np.bincount(own[own != UNSEATED], minlength=1).argmax() for own in seen]
     return np.array([homes[link.one[0]] != homes[link.other[0]] for link in links])
+
+
+def _shows_shape(link: Link) -> bool:
+    return min(len(link.line.low), len(link.line.high)) >= _FEWEST_TO_SHOW_SHAPE
 
 
 def pieces(tree: Tree, cuts: list[Link]) -> Integers:
