@@ -26,7 +26,7 @@ from priorscope.errors import Option
 
 @reading_options()
 def command(
-    files: Annotated[
+    file: Annotated[
         list[Path] | None,
         typer.Argument(
             metavar="FILE",
@@ -72,13 +72,13 @@ def command(
 
     Example: priorscope forms animals.csv --form tree --form ring --out results
     """
-    begin(out, jobs, *(files or ()), *(hypothesis or ()))
+    begin(out, jobs, *(file or ()), *(hypothesis or ()))
     from priorscope.forms.discovery import discover
     from priorscope.forms.result import Discovery
 
     columns = list(dict.fromkeys(filter(None, [color_by, *(labels or ())])))
-    file = files[0] if files and len(files) == 1 else files
-    table = load_table(file, reading, labels=columns, group_by=group_by)
+    source = file[0] if file and len(file) == 1 else file
+    table = load_table(source, reading, labels=columns, group_by=group_by)
     hypotheses = load_hypotheses(hypothesis, order, cycle)
     with progress_bars() as progress:
         result = discover(
@@ -98,5 +98,5 @@ def command(
         )
     for column in result.pooled if isinstance(result, Discovery) else ():
         say(f"The raters are pooled. To compare them, use {as_flag(Option('group_by', column))}.")
-    settings = {"file": file, **reading, "labels": columns, **result.settings}
+    settings = {"file": source, **reading, "labels": columns, **result.settings}
     finish(replace(result, settings=settings), out, as_json)
