@@ -107,7 +107,7 @@ def test_practice_trials_and_conditions_stop_the_reading():
 def test_columns_that_describe_a_rater_or_an_object_do_not():
     frame = RATED.assign(group=RATED["subject"].str.len(), kingdom=RATED["word1"].map(GROUP))
     assert_rated(table := objects(frame))
-    assert set(table.answers["group"]) == {"2", "3"}
+    assert {own["group"] for own in table.panel.values()} == {"2", "3"}
     assert list(objects(frame, drop="cy").raters) == ["al", "bea", "dee"]
 
 
@@ -205,7 +205,9 @@ def test_a_choice_of_the_closer_to_a_reference_leaves_the_other_odd():
         if GROUP[a] == GROUP[b] != GROUP[odd]
     ]
     frame = pd.DataFrame(rows, columns=["anchor", "left", "right", "response"])
-    assert_array_equal(ordered(objects(frame)), SAME)
+    offered = {frozenset((row[0], own)) for row in rows for own in row[:3]}
+    given = [[frozenset((a, b)) in offered or a == b for b in NAMES] for a in NAMES]
+    assert_array_equal(ordered(objects(frame)), np.where(given, SAME, np.nan))
 
 
 def test_numbered_triplets_with_the_odd_one_last():
