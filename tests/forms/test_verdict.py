@@ -76,8 +76,8 @@ def test_a_planted_form_is_named_whatever_all_objects_share(form, source, rng):
         found = judged(raters_of(covariance, 12, rng, noise=0.7), kind="similarity")
     assert found.supported == (form,)
     assert found.verdict == "a form fits" and found.explained > 0.85
-    words = headline(found, 12, list(FORMS))
-    assert f"{found.structure.size} " in words and f"{found.explained:.0%}" in words
+    words, digits = headline(found, 12, list(FORMS)), int(0.995 <= found.explained < 0.9995)
+    assert f"{found.structure.size} " in words and f"{found.explained:.{digits}%}" in words
 
 
 def test_a_smooth_ring_is_a_ring(rng):
