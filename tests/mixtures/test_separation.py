@@ -119,7 +119,7 @@ def test_each_fold_finds_its_groups_without_the_held_out_rows(apart, answer):
         return 1 * (rows[:, 0] > rows[:, 0].mean())
 
     assert compare_groups(points, continuous(points), halves, 1, seed=0).answer == answer
-    assert np.unique(seen, return_counts=True)[1].tolist() == [9] * 50
+    assert np.unique(seen, return_counts=True)[1].tolist() == [4] * 50
 
 
 def test_a_valley_costs_nothing_on_average_once_it_is_filled():

@@ -60,7 +60,7 @@ def test_a_wild_cell_is_named_and_leaves_its_column_useful():
     values[3, 0] = 1e12
     result = InfiniteMixture(n_sweeps=60).fit(values).result_
     assert result.labels.tolist() == [*TRUTH[:3], 2, *TRUTH[4:]]
-    assert "Row 3, column '0' holds 1e+12" in result.notes[0]
+    assert "Row 3, column '0' holds 1e+12" in result.notes[-1]
 
 
 def test_rows_with_gaps_are_labelled(model):
