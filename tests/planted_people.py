@@ -48,6 +48,18 @@ def triplets(distances, rng, people=12, trials=60, prefix="P", anchored=False):
     return pd.DataFrame(rows, columns=["subject", *titles])
 
 
+def best_accuracy(distances, frame, anchored):
+    """How often the true distances predict these choices, with ties shared."""
+    *shown, chosen = (pd.Index(NAMES).get_indexer(frame[own]) for own in frame.columns[1:])
+    shown = np.array(shown)
+    if anchored:
+        left, shown = distances[shown[0], shown[1:]].round(9), shown[1:]
+    else:
+        left = distances[shown[[1, 0, 0]], shown[[2, 2, 1]]].round(9)
+    best = left == left.min(axis=0)
+    return np.mean((best * (shown == chosen)).sum(axis=0) / best.sum(axis=0))
+
+
 def in_groups(**frames):
     named = (frame.assign(group=name) for name, frame in frames.items())
     return pd.concat(named, ignore_index=True)

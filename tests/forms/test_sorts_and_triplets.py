@@ -46,7 +46,9 @@ def test_triplets_are_judged_on_their_choices(distances, answer, anchored):
         assert found.comparison["nothing"].loss == pytest.approx(-np.log(chance), abs=0.03)
         assert found.accuracy == pytest.approx(chance, abs=0.06)
     else:
-        assert found.noise_ceiling["lower"] - 0.02 < found.accuracy < found.noise_ceiling["upper"]
+        best = people.best_accuracy(getattr(people, distances), frame, anchored)
+        assert found.accuracy == pytest.approx(best, abs=0.015)
+        assert found.noise_ceiling["lower"] - 0.03 < best < found.noise_ceiling["upper"]
         assert f"predicts {found.accuracy:.0%} of held-out choices" in found.summary()
 
 
