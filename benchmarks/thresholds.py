@@ -151,7 +151,9 @@ def cluster_cases(options):
     return [
         (name, True, partial(is_right, seed, table))
         for name, seed, table in drawn(cluster_tables.NULLS, options)
-    ] + [(name, False, partial(is_right, seed, *own)) for name, seed, own in drawn(planted, options)]
+    ] + [
+        (name, False, partial(is_right, seed, *own)) for name, seed, own in drawn(planted, options)
+    ]
 
 
 def valleys(options):

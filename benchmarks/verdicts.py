@@ -4,7 +4,10 @@ The answer does not depend on the search by log score, so most parts skip that s
 """
 
 import argparse
+import resource
+import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter, defaultdict
 from functools import wraps
@@ -14,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import planted_shapes
 import planted_tasks
+from scipy.spatial.distance import pdist, squareform
 
 import priorscope as ps
 from priorscope.forms.data import prepare
@@ -37,6 +41,7 @@ ABLATIONS = [
     (spaces, "CIRCLE_RIDGE", fitting.EVEN_RIDGE, RINGS, units.Units),
     (trees, "LEAST_STANDARD_ERRORS", 0.0, TREES, units.Units),
     (trees, "POPULARITY_RIDGE", 0.0, ("nothing",), units.Features),
+    (units.Units, "training_share", 0.0, tuple(CANDIDATES), (units.Features, units.Raters)),
     (judging, "PAIR_MARGINS", (0.05, 0.05), (), units.Cells),
     (judging, "PAIR_MARGINS", (0.1, 0.1), (), units.Cells),
 ]
@@ -209,8 +214,22 @@ def large(options):
         print(f"{name}: {answer}, in {time.process_time() - began:.0f} s", flush=True)
 
 
+def million(options):
+    """The whole command, with its report, on a million triplets of 300 objects in a space."""
+    rng = np.random.default_rng(options.first)
+    distances = pdist(rng.normal(size=(300, 4)))
+    trials = planted_tasks.odd_by_luce(squareform(distances / distances.mean()), rng, 2000, 500)
+    with tempfile.TemporaryDirectory() as folder:
+        trials.to_csv(f"{folder}/trials.csv", index=False)
+        command = [sys.executable, "-m", "priorscope", "forms", "trials.csv", "--out", "results"]
+        began = time.perf_counter()
+        subprocess.run(command, cwd=folder, check=True)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**10
+    print(f"{time.perf_counter() - began:.0f} s, and {peak:.0f} MiB in the largest process")
+
+
 _SUITES = (suite, sorts, triplets, shapes, small, graph_model, nulls)
-PARTS = {own.__name__: own for own in (*_SUITES, ablation, layers, graph, files, large)}
+PARTS = {own.__name__: own for own in (*_SUITES, ablation, layers, graph, files, large, million)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

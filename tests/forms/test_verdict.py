@@ -80,6 +80,15 @@ def test_a_planted_form_is_named_whatever_all_objects_share(form, source, rng):
     assert f"{found.structure.size} " in words and f"{found.explained:.{digits}%}" in words
 
 
+def test_a_faint_space_is_no_form_though_a_rough_one_predicts_as_well(rng):
+    def answer():
+        distances = pdist(rng.normal(size=(14, 6)))
+        covariance = np.exp(-1.2 * squareform(distances / distances.mean()))
+        return judged(1.0 * (features_from(covariance, 300, rng) > 0.3), SIMPLE).answer
+
+    assert {answer() for _ in range(4)} <= {"space", "plane", "nothing"}
+
+
 def test_a_smooth_ring_is_a_ring(rng):
     result = discover(features_from(smooth_ring(), 384, rng), ["chain", "ring"])
     assert (result.supported, result.dimensions) == (("ring",), 2)

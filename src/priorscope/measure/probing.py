@@ -16,7 +16,7 @@ from priorscope.measure.verdict import Bias
 from priorscope.selection.comparison import ALPHA, HeldOutComparison
 from priorscope.tasks.runner import Key, Runner
 
-# If correlations shrink or grow by more over the generations, the learner is drifting, not settling.
+# If correlations shrink or grow by more over the generations, the learner is only drifting.
 _MOST_DRIFT = 5 / 3
 
 Run = dict[str, Any]

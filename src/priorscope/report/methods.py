@@ -7,7 +7,7 @@ from priorscope.forms.result import Discovery
 from priorscope.forms.table import FORMS
 from priorscope.forms.verdict.folds import repeats_for
 from priorscope.forms.verdict.permutation import SHUFFLES
-from priorscope.forms.verdict.units import Cells, Units
+from priorscope.forms.verdict.units import Cells, Sorters, Units
 from priorscope.names import counted, with_and
 from priorscope.report.page import Page, Section
 from priorscope.selection.comparison import HeldOutComparison
@@ -51,10 +51,6 @@ _DATA = {
         "Each pair's dissimilarity was estimated from the choices, with Luce's choice rule (Luce, "
         "1959).",
     ),
-}
-_LOSSES = {
-    "triplets": "the log likelihood of held-out choices",
-    "sorts": "the mean of their held-out and training squared errors",
 }
 
 
@@ -128,13 +124,13 @@ def _candidates(result: Discovery) -> str:
 
 
 def _rule(first: Discovery, compared: dict[str, HeldOutComparison]) -> list[str]:
-    loss = _LOSSES.get(first.settings["kind"], "their held-out squared error")
+    loss = "log likelihood" if first.settings["kind"] == "triplets" else "squared error"
     designs = {name: _design(own, len(first.objects)) for name, own in compared.items()}
     margins = {name: f"at least {1 - own.margin:.0%}" for name, own in compared.items()}
     comparison = next(iter(compared.values()))
     adjusted = any(own.unit != Cells.name for own in compared.values())
     return [
-        f"Candidates were scored by {loss}, in {_each(designs)}.",
+        f"Candidates were scored by their held-out {loss}, in {_each(designs)}.",
         "Structure was accepted only if the best candidate predicted held-out data better than the "
         f"baseline (one-sided paired test at α = {comparison.alpha:g}, corrected for the number of "
         f"candidates{'; Clark & West, 2007' * adjusted}).",
@@ -148,7 +144,11 @@ def _design(comparison: HeldOutComparison, size: int) -> str:
     folds = min(Cells.folds if by_pair else Units.folds, comparison.num_units)
     twice = "twice-repeated " * (repeats_for(size) == 2)
     units = counted(comparison.num_units, comparison.unit) + " of objects" * by_pair
-    return f"{twice}{folds}-fold cross-validation over {units}"
+    design = f"{twice}{folds}-fold cross-validation over {units}"
+    if by_pair:
+        return design
+    share = (Sorters if comparison.unit == Sorters.name else Units).training_share
+    return f"{design}, averaged with that of the fit to all of them at a weight of {share:.2f}"
 
 
 def _checks(found: list[Discovery]) -> list[str]:

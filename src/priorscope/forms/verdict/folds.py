@@ -29,10 +29,19 @@ def splits_of(units: Units, seed: int) -> list[Split]:
 
 def over_folds(fold_losses: FoldLosses, splits: list[Split], seed: int, runner: Runner) -> Floats:
     """The mean of what `fold_losses` gives each unit whenever it is held out."""
+    return by_unit(each_fold(fold_losses, splits, seed, runner), splits)
+
+
+def each_fold(
+    fold_losses: FoldLosses, splits: list[Split], seed: int, runner: Runner
+) -> list[Floats]:
     tasks: dict[Key, tuple] = {
         (index,): (*split, task_rng(seed, "fold", index)) for index, split in enumerate(splits)
     }
     done = runner.map("Predicting held-out data", fold_losses, tasks)
-    losses = np.hstack([done[key] for key in tasks])
+    return [done[key] for key in tasks]
+
+
+def by_unit(losses: list[Floats], splits: list[Split]) -> Floats:
     units = np.concatenate([held_out for _, held_out in splits])
-    return np.array([np.bincount(units, own) for own in losses]) / np.bincount(units)
+    return np.array([np.bincount(units, own) for own in np.hstack(losses)]) / np.bincount(units)

@@ -14,7 +14,7 @@ from priorscope.forms.verdict.accuracy import accuracy_of
 from priorscope.forms.verdict.candidates import CANDIDATES, candidates_for
 from priorscope.forms.verdict.findings import Findings
 from priorscope.forms.verdict.fitting import Dissimilarities, Fit
-from priorscope.forms.verdict.folds import over_folds, splits_of
+from priorscope.forms.verdict.folds import by_unit, each_fold, over_folds, splits_of
 from priorscope.forms.verdict.raters import rater_fits
 from priorscope.forms.verdict.skeletons import skeleton_of
 from priorscope.forms.verdict.spaces import coordinates_of
@@ -61,13 +61,13 @@ def compare(units: Units, names: Sequence[str], seed: int, runner: Runner) -> He
 
 
 def held_out_losses(units: Units, names: Sequence[str], seed: int, runner: Runner) -> Floats:
-    """The rows of `Units.all_losses`, over every unit."""
-    fold_losses = partial(_fold_losses, units, names)
-    losses = over_folds(fold_losses, splits_of(units, seed), seed, runner)
-    if units.averages_training_loss:
-        with one_thread():
-            training = fold_losses(units.every, units.every, task_rng(seed, "training"))
-        losses[::2] = (losses[::2] + training[::2]) / 2
+    """The rows of `Units.all_losses`, over every unit. Those that are tested are only held out."""
+    fold_losses, splits = partial(_fold_losses, units, names), splits_of(units, seed)
+    if not units.training_share:
+        return over_folds(fold_losses, splits, seed, runner)
+    *folds, training = each_fold(fold_losses, [*splits, (units.every, units.every)], seed, runner)
+    losses = by_unit(folds, splits)
+    losses[::2] += units.training_share * (training - losses)[::2]
     return losses
 
 

@@ -23,7 +23,9 @@ class Units(ABC):
     folds: ClassVar[int] = 5
     independent: ClassVar[bool] = True
     unrelated: ClassVar[float | None] = None
-    averages_training_loss: ClassVar[bool] = False
+    # In weak data a form that is only a rough sketch predicts as well as the truth, which has more
+    # to fit. The training loss errs the other way, so it makes up this much of a candidate's loss.
+    training_share: ClassVar[float] = 1 / 3
     name: str
     size: int
     origins: Integers
@@ -126,12 +128,12 @@ class Raters(Units):
 class Sorters(Raters):
     """A sort says so little that a simple form often predicts better than a true space does.
 
-    A training loss is too low by about as much as a held-out one is too high. Their mean is the
-    loss that a candidate would have with unlimited sorters, and so shows which is true.
+    So the training loss gets the share at which its optimism cancels the pessimism of five folds.
+    That estimates the loss with unlimited sorters.
     """
 
     name = "sorter"
-    averages_training_loss = True
+    training_share = 5 / 9
 
 
 class Cells(Units):
@@ -140,6 +142,7 @@ class Cells(Units):
     name = "pair"
     folds = 10
     independent = False
+    training_share = 0.0  # A fit has too few pairs for each parameter.
 
     def __init__(self, similarities: Floats) -> None:
         self.first, self.second = np.nonzero(np.triu(~np.isnan(similarities), 1))
