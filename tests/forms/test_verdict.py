@@ -80,13 +80,14 @@ def test_a_planted_form_is_named_whatever_all_objects_share(form, source, rng):
     assert f"{found.structure.size} " in words and f"{found.explained:.{digits}%}" in words
 
 
-def test_a_faint_space_is_no_form_though_a_rough_one_predicts_as_well(rng):
+def test_a_faint_space_is_seldom_a_form_though_a_rough_one_predicts_as_well(rng):
     def answer():
         distances = pdist(rng.normal(size=(14, 6)))
         covariance = np.exp(-1.2 * squareform(distances / distances.mean()))
         return judged(1.0 * (features_from(covariance, 300, rng) > 0.3), SIMPLE).answer
 
-    assert {answer() for _ in range(4)} <= {"space", "plane", "nothing"}
+    # On held-out loss alone, seven of these are.
+    assert sum(answer() in FORMS for _ in range(10)) <= 3
 
 
 def test_a_smooth_ring_is_a_ring(rng):

@@ -127,6 +127,7 @@ def _rule(first: Discovery, compared: dict[str, HeldOutComparison]) -> list[str]
     loss = "log likelihood" if first.settings["kind"] == "triplets" else "squared error"
     designs = {name: _design(own, len(first.objects)) for name, own in compared.items()}
     margins = {name: f"at least {1 - own.margin:.0%}" for name, own in compared.items()}
+    weights = {name: _training(own) for name, own in compared.items()}
     comparison = next(iter(compared.values()))
     adjusted = any(own.unit != Cells.name for own in compared.values())
     return [
@@ -134,7 +135,9 @@ def _rule(first: Discovery, compared: dict[str, HeldOutComparison]) -> list[str]
         "Structure was accepted only if the best candidate predicted held-out data better than the "
         f"baseline (one-sided paired test at α = {comparison.alpha:g}, corrected for the number of "
         f"candidates{'; Clark & West, 2007' * adjusted}).",
-        "We then chose the simplest candidate with nearly all of the best one's gain over the "
+        f"The score was then averaged with that of the fit to all of the data, at a weight of "
+        f"{_each(weights)}." * ({*weights.values()} != {"0"}),
+        "We chose the simplest candidate with nearly all of the best one's gain over the "
         f"baseline ({_each(margins)}), and refitted it to all of the data.",
     ]
 
@@ -144,11 +147,12 @@ def _design(comparison: HeldOutComparison, size: int) -> str:
     folds = min(Cells.folds if by_pair else Units.folds, comparison.num_units)
     twice = "twice-repeated " * (repeats_for(size) == 2)
     units = counted(comparison.num_units, comparison.unit) + " of objects" * by_pair
-    design = f"{twice}{folds}-fold cross-validation over {units}"
-    if by_pair:
-        return design
-    share = (Sorters if comparison.unit == Sorters.name else Units).training_share
-    return f"{design}, averaged with that of the fit to all of them at a weight of {share:.2f}"
+    return f"{twice}{folds}-fold cross-validation over {units}"
+
+
+def _training(comparison: HeldOutComparison) -> str:
+    kinds: dict[str, type[Units]] = {own.name: own for own in (Cells, Sorters)}
+    return f"{kinds.get(comparison.unit, Units).training_share:.2g}"
 
 
 def _checks(found: list[Discovery]) -> list[str]:
