@@ -140,7 +140,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_worked_case_says_what_its_command_does(cli):
     text = (ROOT / "docs" / "worked-case.md").read_text(encoding="utf-8")
-    command = re.search(r"```sh\npriorscope (.*?)```", text, re.DOTALL)[1].replace("\\", "").split()
-    found = cli(command[0], ROOT / command[1], *command[4:], "--json").json
-    assert found["supported"] == ["ring"]
-    assert found["summary"] in " ".join(text.replace("\n> ", " ").split())
+    command = re.findall(r"```sh\npriorscope (.*?) --bootstrap", text)[0].split()
+    found = cli(command[0], ROOT / command[1], *command[2:], "--effort", "quick", "--json").json
+    assert [own["answer"] for own in found["groups"].values()] == ["ring", "chain"]
+    assert found["summary"] in " ".join(text.replace("\n>", " ").split())

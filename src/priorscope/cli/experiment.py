@@ -13,7 +13,7 @@ Learners = Annotated[
     list[str] | None,
     typer.Option(
         help=f"{names_in('learners.table:NAMED_LEARNERS')}; one with settings (tanh,hidden=20); "
-        "or module:function. Repeat it for several.",
+        "module:function; module:Class,setting=value; or a saved network. Repeat it for several.",
         show_default="linear",
     ),
 ]

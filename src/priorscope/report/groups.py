@@ -51,8 +51,10 @@ def plot(result: GroupComparison, ax: Axes | None = None) -> Axes:
             lines = _links(structure, points)
             axes.add_collection(LineCollection(lines, colors=MUTED, lw=0.7, ls=dashes, zorder=1))
         x, y = points[moved].T
-        axes.scatter(x, y, s=55, facecolors="none", edgecolors=INK, lw=0.7)
+        axes.scatter(x, y, s=55, facecolors="none", edgecolors=INK, lw=0.7, zorder=2)
         draw_points(axes, result.objects, points, found.labels)
+        for text in axes.texts:  # Over the links, and under the points.
+            text.set(zorder=1.2, bbox={"facecolor": "white", "lw": 0, "pad": 0.3, "alpha": 0.8})
         axes.update_datalim([-reach, reach])
         axes.margins(0)
         axes.set(xticks=[], yticks=[])

@@ -49,7 +49,7 @@ def comparison_figure(comparison: HeldOutComparison, ax: Axes | None = None) -> 
         axes.legend(**ABOVE)
     axes.locator_params(axis="x", nbins=4)
     axes.set_yticks(range(len(rows)), [row.name for row in rows])
-    axes.set(xlabel="Held-out gain over no structure", ylim=(len(rows) - 0.5, -0.5))
+    axes.set(xlabel="Gain over no structure", ylim=(len(rows) - 0.5, -0.5))
     return axes
 
 

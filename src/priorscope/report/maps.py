@@ -90,6 +90,7 @@ def draw_points(
         x, y = points[[mark == own for own in object_marks]].T
         axes.scatter(x, y, s=14, c=mark.colour, marker=mark.shape, lw=0, zorder=2)
     axes.margins(0.12)
+    axes.locator_params(nbins=5)
     axes.set_aspect("equal", adjustable="datalim")
     named = evenly_spaced(len(objects), _MOST_NAMES)
     name_points(axes, [one_line(objects[index]) for index in named], points[named])
