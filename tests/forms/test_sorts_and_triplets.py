@@ -67,13 +67,13 @@ def test_one_persons_triplets_are_held_out_with_their_repeats():
 
 
 def test_the_bootstrap_resamples_people_and_the_result_is_saved(tmp_path):
-    found = ps.discover(people.triplets(people.RING, rng()), bootstrap=2, **QUICK)
+    found = ps.discover(people.triplets(people.RING, rng(), trials=150), bootstrap=2, **QUICK)
     assert (found.bootstrap.unit, found.bootstrap.forms["ring"]) == ("raters", 1)
     opened = ps.load(found.save(tmp_path))
     assert opened.findings.accuracy == found.findings.accuracy
     assert json.loads(to_json(opened))["accuracy"] == found.accuracy
     methods = (tmp_path / "methods.txt").read_text()
-    for words in ("720 trials from 12 people", "Luce, R. D.", "2 bootstrap", ps.__version__):
+    for words in ("1,800 trials from 12 people", "Luce, R. D.", "2 bootstrap", ps.__version__):
         assert words in methods
     assert "Romney" not in methods
 

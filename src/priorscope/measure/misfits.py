@@ -70,11 +70,12 @@ class Form(NamedTuple):
     fitters: tuple[Fitter, ...]
 
 
+# With a term for each object, a tree can imitate a chain exactly.
 FORMS = {
     "partition": Form(1, (_candidate("uneven partition"), _blocks)),
     "chain": Form(2, (_candidate("uneven chain"),)),
     "ring": Form(2, (_candidate("uneven ring"),)),
-    "tree": Form(2, (_forks,)),
+    "tree": Form(3, (_forks,)),
     "grid": Form(3, (_candidate("grid"),)),
     PLANE: Form(4, (_candidate(PLANE), _flattened_space)),
     SPACE: Form(5, (_candidate(f"{_SPACE_DIMENSIONS} dimensions"),)),

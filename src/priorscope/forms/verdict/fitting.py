@@ -25,8 +25,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 MOST_DIMENSIONS = 12
 # A large table is fitted to a sample of its pairs, which still places every object.
 _MOST_PAIRS_EACH = 40
-# The ridge on each object's own term in an even fit, in pairs' worth. It about halves them.
-EVEN_RIDGE = 1.0
+# The ridge on the objects' own terms, in pairs' worth: for each object in an even fit, which about
+# halves them, and in all once they are freed.
+EVEN_RIDGE, FREE_RIDGE = 1.0, 0.3
 # A space has many coordinates for its pairs, and predicts better if they are shrunk.
 SHRINKAGE = 0.5
 # A shorter branch or gap is taken as none.
@@ -96,8 +97,8 @@ class Fit:
         return float(2 * count * np.log(self.noise) + parameters * np.log(count))
 
     def freed(self) -> "Fit":
-        """Fitted again, with the objects' own terms free."""
-        return self.data.descend(self.geometry, self.point, 0.0)
+        """Fitted again, with the objects' own terms all but free."""
+        return self.data.descend(self.geometry, self.point, FREE_RIDGE)
 
     def relaxed(self) -> "Fit":
         """Freed, if that earns its parameters."""
