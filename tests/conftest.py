@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ settings.load_profile("quick")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 threadpool_limits(1)
+gc.set_threshold(100_000)  # As the command line does. Collecting often slows a long session.
 
 
 @pytest.fixture(scope="session")
@@ -53,7 +55,7 @@ def cli(capsys):
 
 @pytest.fixture(autouse=True)
 def draft_figures(request, monkeypatch):
-    """Embedding fonts and drawing 300 dots per inch would double the time of every report."""
+    """A PDF, and 300 dots per inch, would double the time of every report."""
     if not request.node.get_closest_marker("printed"):
-        monkeypatch.setitem(style._settings(), "pdf.fonttype", 3)
+        monkeypatch.delitem(style.FORMATS, "pdf")
         monkeypatch.setattr(style, "_DOTS_PER_INCH", 100)

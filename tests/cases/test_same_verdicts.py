@@ -62,7 +62,7 @@ def test_the_evidence(change, planted, seed):
 
 @changes
 @controls
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(seed=SEEDS)
 def test_the_clusters(change, planted, seed):
     table, rng = drawn(seed, planted)

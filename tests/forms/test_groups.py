@@ -48,6 +48,7 @@ def test_each_group_has_its_answer_and_the_object_that_moved_is_named(found):
     assert found.objects[shifts.argmax()] == "oak"
 
 
+@pytest.mark.printed
 def test_the_report_has_every_group_and_opens_again(found, tmp_path):
     opened = ps.load(found.save(tmp_path))
     assert (opened.summary(), opened.difference) == (found.summary(), found.difference)

@@ -98,7 +98,7 @@ def test_a_study_needs_draws():
 
 def test_the_faulty_priors_give_the_papers_third_row(monkeypatch):
     script = Path(__file__).parents[2] / "examples" / "paper_row_3.py"
-    monkeypatch.setattr("sys.argv", [str(script)])
+    monkeypatch.setattr("sys.argv", [str(script), "1"])
     found = runpy.run_path(str(script), run_name="__main__")
     wishart, *grammars = found["table"]["estimate_distance"][:5]
     assert wishart < min(grammars) <= max(grammars) < found["table"]["estimate_distance"][5:].min()
