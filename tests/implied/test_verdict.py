@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,9 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.tree import ExtraTreeRegressor
 
 import priorscope as ps
+from priorscope.implied.asking import ask
+from priorscope.implied.predictors import Predictor
+from priorscope.tasks.runner import Runner
 
 ANGLES = np.linspace(0, 2 * np.pi, 9)[:-1] + np.random.default_rng(0).uniform(0, 0.3, 8)
 LINE, CIRCLE = ANGLES[:, None], np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
@@ -81,6 +85,14 @@ def test_a_learner_that_links_no_objects_has_no_structure(learner, objects, expl
     assert (result.structured, result.answer, result.supported) == (False, "nothing", ())
     assert explained[0] <= result.explained <= explained[1]
     assert "shows no sign" in result.summary() and not result.prior().more_needed
+
+
+@pytest.mark.parametrize(("covariance", "answer"), [(TREE, "tree"), (ALIKE, "nothing")])
+def test_large_differences_in_level_neither_hide_structure_nor_make_it(covariance, answer):
+    sheet = ask(Predictor.of(process(covariance, 0.1)), NAMES, 150, False, 0, Runner(jobs=1))
+    levels = np.random.default_rng(0).normal(0, 4, len(NAMES))
+    lifted = replace(sheet, given=sheet.given + levels[sheet.about])
+    assert ps.implied_prior(lifted, jobs=1).answer == answer
 
 
 @pytest.mark.parametrize("covariance", [TREE, ALIKE])

@@ -9,6 +9,8 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.implied.questions import Question
 
+_LEAST_SHARE = 0.02  # Levels are fitted only so closely.
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Answers:
@@ -78,6 +80,14 @@ class Answers:
     @cached_property
     def variance(self) -> float:
         return float(self.squared_errors(self.mean).sum() / self.total)
+
+    @cached_property
+    def inductive_share(self) -> float:
+        """The share of the variance that is not from some objects always getting higher answers."""
+        asked = np.bincount(self.targets, self.weights, self.size)
+        levels = np.bincount(self.targets, self.weights * self.means, self.size) / asked.clip(1)
+        left = self.squared_errors(levels[self.targets]).sum() / self.total
+        return max(float(left / (self.variance or 1.0)), _LEAST_SHARE)
 
     @property
     def ceiling(self) -> float | None:

@@ -22,7 +22,7 @@ _NUM_COMMON = 4
 _COMMON_START = (0.0, -1.0, 0.0, 0.0)
 _LOG_LIMIT = 9.0  # Keeps Σ far from singular.
 
-# Precisions of the parameters' Gaussian priors. An object's level has the weight of one answer.
+# Precisions of the parameters' Gaussian priors.
 _COMMON_PRECISION, _VARIANCE_PRECISION = 0.25, 1.0
 _GEOMETRY_PRECISION, _FACTOR_PRECISION = 0.1, 4.0
 
@@ -68,7 +68,7 @@ class Fitter:
         self.answers, self.design, self.size = answers, design_of(answers), answers.size
         self._asked = np.bincount(answers.targets, answers.weights, self.size)
         self._residuals = self._beyond_levels(answers.means)
-        self._scale = answers.total * answers.variance or 1.0
+        self._scale = answers.total * answers.variance * answers.inductive_share or 1.0
 
     @cached_property
     def alike(self) -> Prior:
@@ -115,7 +115,7 @@ class Fitter:
         return Prior(pattern, found.x, covariance, slope, levels)
 
     def objective(self, point: Floats, pattern: Pattern) -> tuple[float, Floats]:
-        """The squared error and the penalty, as shares of the answers' sum of squares."""
+        """The squared error and the penalty, as shares of the sum of squares beyond the levels."""
         answers, own = self.answers, slice(_NUM_COMMON, _NUM_COMMON + self.size)
         matrix, backward = pattern(point[own.stop :])
         covariance = self._covariance(point, matrix)
@@ -166,11 +166,11 @@ class Fitter:
         return slope, self._residuals - slope * varying
 
     def _levels(self, cells: Floats) -> Floats:
-        """Each object's mean, shrunk towards the others' as if by one more answer."""
+        """Each object's mean, shrunk towards the others' by up to one more answer."""
         sums = np.bincount(self.answers.targets, self.answers.weights * cells, self.size)
-        shrunk = self._asked + 1
+        shrunk = self._asked + self.answers.inductive_share
         overall = (sums / shrunk).sum() / (self._asked / shrunk).sum()
-        return (sums + overall) / shrunk
+        return (sums + self.answers.inductive_share * overall) / shrunk
 
     def _beyond_levels(self, cells: Floats) -> Floats:
         return cells - self._levels(cells)[self.answers.targets]

@@ -15,7 +15,7 @@ from priorscope.tasks.seeds import task_rng
 
 FOLDS = 5
 # A learner with no noise makes any gain significant. One under this share of what no structure
-# already explains is only the slack in its fit.
+# explains, beyond the objects' levels, is only the slack in its fit.
 LEAST_GAIN = 0.01
 
 
@@ -42,7 +42,7 @@ def compare_priors(
         name: np.bincount(answers.questions, answers.squared_errors(own)) / scale
         for name, own in zip(names, predicted, strict=True)
     }
-    slack = LEAST_GAIN * max(1 - losses[NOTHING].mean(), 0.0)
+    slack = LEAST_GAIN * max(answers.inductive_share - losses[NOTHING].mean(), 0.0)
     comparison = compare_candidates(
         losses,
         {name: CANDIDATES[geometry_of(name)].complexity for name in names},
