@@ -61,13 +61,13 @@ def compare(units: Units, names: Sequence[str], seed: int, runner: Runner) -> He
 
 
 def held_out_losses(units: Units, names: Sequence[str], seed: int, runner: Runner) -> Floats:
-    """The rows of `Units.all_losses`, over every unit. Those that are tested are only held out."""
+    """The rows of `Units.all_losses`, over every unit. The first kind has the training share."""
     fold_losses, splits = partial(_fold_losses, units, names), splits_of(units, seed)
     if not units.training_share:
         return over_folds(fold_losses, splits, seed, runner)
     *folds, training = each_fold(fold_losses, [*splits, (units.every, units.every)], seed, runner)
     losses = by_unit(folds, splits)
-    losses[::2] += units.training_share * (training - losses)[::2]
+    losses[::3] += units.training_share * (training - losses)[::3]
     return losses
 
 
@@ -75,12 +75,14 @@ def compared(
     units: Units, complexity: Mapping[str, int], losses: Floats, seed: int
 ) -> HeldOutComparison:
     """`losses` are those of `Units.all_losses`, for the candidates that `complexity` names."""
+    chosen, held_out, tested = (dict(zip(complexity, losses[k::3], strict=True)) for k in range(3))
     return compare_candidates(
-        dict(zip(complexity, losses[::2], strict=True)),
+        chosen,
         complexity,
         unit=units.name,
-        margin=MARGIN if units.independent else _pair_margin(losses[::2].mean(axis=1)),
-        tested=dict(zip(complexity, losses[1::2], strict=True)),
+        margin=MARGIN if units.independent else _pair_margin(losses[::3].mean(axis=1)),
+        tested=tested,
+        held_out=held_out if units.independent else None,
         flips=task_rng(seed, "flips"),
     )
 

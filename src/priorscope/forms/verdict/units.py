@@ -53,7 +53,7 @@ class Units(ABC):
     def all_losses(
         self, predictions: Iterable[tuple[Floats, Floats]], held_out: Integers
     ) -> Floats:
-        """Two rows for each candidate: the losses that choose the answer, and those tested.
+        """Three rows for each candidate: the losses that choose, the same again, and those tested.
 
         A candidate gives a prediction for each. The first candidate has no structure. Across
         independent units, the others are tested without the error that fitting adds to their own
@@ -66,7 +66,7 @@ class Units(ABC):
             if self.independent:
                 mirrored = self.losses(2 * plain - tested, held_out)
                 losses = self.losses(plain, held_out) + (losses - mirrored) / 2
-            rows += [self.losses(predicted, held_out), losses]
+            rows += [*[self.losses(predicted, held_out)] * 2, losses]
         return np.array(rows)
 
 
