@@ -32,8 +32,16 @@ def _sheet(draw, name, seed, size=12, questions=None):
 
 def forms(options):
     """Each predictor of known bias, on twelve objects."""
-    nulls = {name: (draw, {"nothing"}) for name, draw in known.UNSTRUCTURED.items()}
-    for name, (draw, right) in (known.STRUCTURED | nulls).items():
+    _rates(known.STRUCTURED, options)
+
+
+def nulls(options):
+    """Each predictor that links no objects."""
+    _rates({name: (draw, {"nothing"}) for name, draw in known.UNSTRUCTURED.items()}, options)
+
+
+def _rates(predictors, options):
+    for name, (draw, right) in predictors.items():
         sheets = {seed: _sheet(draw, name, seed) for seed in options.range}
         found = [ps.implied_prior(own, seed=seed, jobs=1).prior() for seed, own in sheets.items()]
         answers = Counter(own.answer for own in found)
@@ -89,7 +97,7 @@ def speed(options):
             print(f"{size} objects, {name}: {answer}, in {time.process_time() - began:.1f} s")
 
 
-PARTS = {own.__name__: own for own in (forms, needed, speed)}
+PARTS = {own.__name__: own for own in (forms, nulls, needed, speed)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

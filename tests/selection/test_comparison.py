@@ -71,12 +71,12 @@ def test_flipping_signs_finds_skewed_gains_and_keeps_its_level():
     assert sum(structured(rng.normal(size=20), rng) for _ in range(60)) <= 2
 
 
-@pytest.mark.parametrize(("gain", "answer"), [(0.05, "nothing"), (0.2, "form")])
-def test_an_adjusted_gain_counts_only_if_the_plain_one_is_over_its_standard_error(gain, answer):
+@pytest.mark.parametrize(("gain", "answer"), [(-0.05, "nothing"), (0.05, "form")])
+def test_an_adjusted_gain_counts_only_if_there_is_a_plain_one(gain, answer):
     noise = np.resize([1.0, -1.0], 100)
     plain, tested = ({"nothing": noise + own, "form": 0 * noise} for own in (gain, 1))
     found = compare_candidates(
-        tested, {"nothing": 0, "form": 1}, unit="row", tested=tested, held_out=plain
+        tested, {"nothing": 0, "form": 1}, unit="row", tested=tested, unadjusted=plain
     )
     assert found.answer == answer
-    assert (found.p_value > 0.15) == (answer == "nothing")
+    assert (found.p_value == 1) == (answer == "nothing")

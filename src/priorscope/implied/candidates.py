@@ -12,10 +12,10 @@ from priorscope.forms.verdict.spaces import closed_angles
 from priorscope.forms.verdict.stress import RADIUS
 from priorscope.implied.answers import Answers
 from priorscope.implied.fitting import Fitter, Prior
-from priorscope.implied.patterns import Distances, pattern_of
+from priorscope.implied.patterns import Distances, Factors, pattern_of
 from priorscope.selection.comparison import NOTHING
 
-ANY_PRIOR = "any prior"
+ANY_PRIOR, EVEN_NOTHING = "any prior", f"even {NOTHING}"
 
 _LARGEST_SPACE = f"{MOST_DIMENSIONS} dimensions"
 # A hierarchy's prior is that of an uneven tree, and any prior covers the larger spaces.
@@ -46,6 +46,8 @@ class Candidates:
         self._fitted = {NOTHING: self._fitter.alike, _GUIDE: space, ANY_PRIOR: self._fitter.free}
 
     def fit(self, name: str) -> Prior:
+        if name == EVEN_NOTHING:
+            return self._fitter.fit(Factors(self._fitter.size), np.zeros(0), even=True)
         return self._fitted.get(name) or self.described(name)[0]
 
     def described(self, name: str) -> tuple[Prior, Fit]:

@@ -7,7 +7,7 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.verdict.candidates import CANDIDATES
 from priorscope.implied.answers import Answers
-from priorscope.implied.candidates import Candidates, candidate_names, geometry_of
+from priorscope.implied.candidates import EVEN_NOTHING, Candidates, candidate_names, geometry_of
 from priorscope.selection.comparison import NOTHING, HeldOutComparison, compare_candidates
 from priorscope.selection.folds import held_out_splits
 from priorscope.tasks.runner import Key, Runner
@@ -15,7 +15,7 @@ from priorscope.tasks.seeds import task_rng
 
 FOLDS = 5
 # A learner with no noise makes any gain significant. One under this share of what no structure
-# explains, beyond the objects' levels, is only the slack in its fit.
+# explains is only the slack in its fit. That is less where the objects' levels explain most of it.
 LEAST_GAIN = 0.01
 
 
@@ -29,20 +29,23 @@ def compare_priors(
     names, count = candidate_names(answers.size), len(answers.counts)
     splits = held_out_splits(count, FOLDS, task_rng(seed, "folds"))
     tasks: dict[Key, tuple] = {
-        (index,): (answers, names, *split, task_rng(seed, "fold", index))
+        (index,): (answers, [*names, EVEN_NOTHING], *split, task_rng(seed, "fold", index))
         for index, split in enumerate(splits)
     }
     done = runner.map("Predicting held-out questions", _predict_fold, tasks)
-    predicted = np.zeros((len(names), len(answers.means)))
+    predicted = np.zeros((len(names) + 1, len(answers.means)))
     for (_, held_out), own in zip(splits, done.values(), strict=True):
         predicted[:, np.isin(answers.questions, held_out)] = own
+    # If objects are all alike, an even form would otherwise win by fitting no variances for them.
+    predicted[0] = min(predicted[[0, -1]], key=lambda own: answers.squared_errors(own).sum())
+    predicted = predicted[:-1]
 
     scale = (answers.variance or 1.0) * answers.total / count
     losses = {
         name: np.bincount(answers.questions, answers.squared_errors(own)) / scale
         for name, own in zip(names, predicted, strict=True)
     }
-    slack = LEAST_GAIN * max(answers.inductive_share - losses[NOTHING].mean(), 0.0)
+    slack = LEAST_GAIN * max(1 - losses[NOTHING].mean(), 0.0) * answers.inductive_share**0.5
     comparison = compare_candidates(
         losses,
         {name: CANDIDATES[geometry_of(name)].complexity for name in names},

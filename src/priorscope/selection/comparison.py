@@ -87,7 +87,7 @@ def compare_candidates(
     alpha: float = ALPHA,
     margin: float = MARGIN,
     tested: Mapping[str, Floats] | None = None,
-    held_out: Mapping[str, Floats] | None = None,
+    unadjusted: Mapping[str, Floats] | None = None,
     flips: np.random.Generator | None = None,
 ) -> HeldOutComparison:
     """Choose among candidates, from each one's loss on every held-out unit.
@@ -99,15 +99,14 @@ def compare_candidates(
     The t test with Bonferroni's correction is too cautious if gains are skewed, or candidates are
     many and alike. Given `flips`, a gain that fails it is tested by flipping the units' signs.
     `tested` are other losses of the same candidates to test the gain on, if those are less noisy.
-    Such a test overlooks that folds share their data. So given the plain `held_out` losses, it
-    counts only if the best candidate's gain in those is over one standard error.
+    A test of adjusted losses overlooks that folds share their data. So it counts only if the best
+    candidate also gains in the `unadjusted` ones.
     """
     null, means = next(iter(losses)), {name: float(own.mean()) for name, own in losses.items()}
     best = min(means, key=means.__getitem__)
     gain = means[null] - means[best]
-    p_value = _p_value(tested or losses, best, alpha, flips) if gain > 0 else 1.0
-    if held_out and (plain := held_out[null] - held_out[best]).mean() <= standard_error(plain):
-        p_value = max(p_value, paired_p_value(held_out[best], held_out[null]))
+    gains = gain > 0 and (not unadjusted or unadjusted[best].mean() < unadjusted[null].mean())
+    p_value = _p_value(tested or losses, best, alpha, flips) if gains else 1.0
     rows = [
         Row(
             name=name,

@@ -75,14 +75,14 @@ def compared(
     units: Units, complexity: Mapping[str, int], losses: Floats, seed: int
 ) -> HeldOutComparison:
     """`losses` are those of `Units.all_losses`, for the candidates that `complexity` names."""
-    chosen, held_out, tested = (dict(zip(complexity, losses[k::3], strict=True)) for k in range(3))
+    chosen, plain, tested = (dict(zip(complexity, losses[k::3], strict=True)) for k in range(3))
     return compare_candidates(
         chosen,
         complexity,
         unit=units.name,
         margin=MARGIN if units.independent else _pair_margin(losses[::3].mean(axis=1)),
         tested=tested,
-        held_out=held_out if units.independent else None,
+        unadjusted=plain,
         flips=task_rng(seed, "flips"),
     )
 

@@ -53,20 +53,20 @@ class Units(ABC):
     def all_losses(
         self, predictions: Iterable[tuple[Floats, Floats]], held_out: Integers
     ) -> Floats:
-        """Three rows for each candidate: the losses that choose, the same again, and those tested.
+        """Three rows for each candidate: losses that choose, and those tested, plain and adjusted.
 
-        A candidate gives a prediction for each. The first candidate has no structure. Across
-        independent units, the others are tested without the error that fitting adds to their own
-        predictions, so that a gain shows with far fewer units (Clark and West, 2007).
+        A candidate gives a prediction to choose by, and one to test. The first has no structure.
+        Across independent units, the others are adjusted for the error that fitting adds to their
+        own predictions, so that a gain shows with far fewer units (Clark and West, 2007).
         """
         rows, plain = [], None
         for predicted, tested in predictions:
             plain = tested if plain is None else plain
-            losses = self.losses(tested, held_out)
+            losses = unadjusted = self.losses(tested, held_out)
             if self.independent:
                 mirrored = self.losses(2 * plain - tested, held_out)
                 losses = self.losses(plain, held_out) + (losses - mirrored) / 2
-            rows += [*[self.losses(predicted, held_out)] * 2, losses]
+            rows += [self.losses(predicted, held_out), unadjusted, losses]
         return np.array(rows)
 
 
