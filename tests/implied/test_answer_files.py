@@ -113,3 +113,12 @@ def test_rated_arguments_are_answers():
     assert [sheet.questions[own] for own in sheet.which] == [both, both, ((1, 3), (1, 0))]
     assert (sheet.about.tolist(), sheet.given.tolist()) == ([3, 1, 0], [3, 5, 4])
     assert ps.read_answers(table, rating="gpt4_rating").given.tolist() == [30, 60, 45]
+
+
+def test_a_stray_full_stop_makes_no_object():
+    rows = {"shown": ["oak=1", "elm=0", "oak=0"], "object": ["elm", "oak.", "cod"]}
+    assert ps.read_answers(pd.DataFrame(rows).assign(answer=[1, 2, 3])).objects == (
+        "cod",
+        "elm",
+        "oak",
+    )

@@ -117,3 +117,10 @@ def test_a_rater_is_dropped_from_whichever_folder_has_them(tmp_path):
     assert sizes(read(tmp_path, drop="P1"), "folder") == {"a": 3, "b": 2}
     with pytest.raises(InputError, match="is not a folder"):
         read([tmp_path / "a", tmp_path / "b" / "P1.csv"])
+
+
+@pytest.mark.parametrize("slip", [" aîné ", "AÎNÉ", "aîné.", "ai\u0302ne\u0301"])
+def test_a_slip_in_one_row_makes_no_group(tmp_path, slip):
+    frame = TRIPLETS.replace({"group": {"a": "aîné", "b": "cadet"}})
+    frame.loc[frame["group"].eq("aîné").idxmax(), "group"] = slip
+    assert sizes(from_file(frame, tmp_path, group_by="group")) == {"aîné": 3, "cadet": 3}

@@ -1,5 +1,6 @@
 """Reading answered questions, or rated arguments, as one learner's answers."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from os import PathLike
@@ -18,6 +19,7 @@ from priorscope.io.objects import raters_files, read_objects
 from priorscope.io.reader import read
 from priorscope.names import counted, fold, listing
 from priorscope.tables import titles
+from priorscope.tables.cells import usual_spellings
 from priorscope.tables.choices import Choices
 from priorscope.tables.objects import ObjectTable
 from priorscope.tables.sheet import Sheet
@@ -136,7 +138,9 @@ def _objects(
 ) -> tuple[tuple[str, ...], dict[str, int]]:
     """The objects in order of name, so that the order of rows is nothing, and each spelling's."""
     renamed = {fold(alias): str(name) for alias, name in aliases.items()}
-    meant = {own: renamed.get(fold(own), own) for own in written}
+    uses = Counter(written)
+    usual = dict(zip(uses, usual_spellings([*uses], [*uses.values()]), strict=True))
+    meant = {own: renamed.get(fold(name), name) for own, name in usual.items()}
     names = {fold(name): name for name in reversed(meant.values())}
     place = {key: index for index, key in enumerate(sorted(names))}
     return tuple(names[key] for key in place), {own: place[fold(meant[own])] for own in meant}

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from priorscope.arrays import Texts
+from priorscope.tables.cells import usual_spellings
 from priorscope.tables.sheet import Sheet
 
 # Rater → column → level. Someone who answered in two conditions is two raters, and one person.
@@ -13,6 +15,15 @@ Panel = dict[str, dict[str, str]]
 PERSON = ""
 FOLDER = "folder"
 MOST_GROUPS = 12
+
+
+def respell_levels(sheet: Sheet, columns: list[str]) -> None:
+    """So that a slip such as "Young." in one row makes no group of its own."""
+    for column in set(columns) & set(sheet.text_columns):
+        if len(pd.unique(sheet.cells[column])) <= MOST_GROUPS**2:
+            codes, levels = pd.factorize(sheet.text(column))
+            usual = usual_spellings(levels.tolist(), np.bincount(codes).tolist())
+            sheet.cells = sheet.cells | {column: np.array(usual, object)[codes]}
 
 
 def panel_of(sheet: Sheet, people: Texts, raters: Texts, columns: list[str]) -> Panel:

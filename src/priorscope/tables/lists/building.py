@@ -28,7 +28,7 @@ from priorscope.tables.lists.tallies import (
     of_triplets,
     of_values,
 )
-from priorscope.tables.panel import panel_of
+from priorscope.tables.panel import panel_of, respell_levels
 from priorscope.tables.raters import FEWEST_RATINGS, Matrix, to_one_scale
 from priorscope.tables.sheet import MAX_CELLS, Sheet, is_among, require_cells
 from priorscope.tables.squares import require_pairable
@@ -40,6 +40,7 @@ _UNLISTED = {"zero": 0.0, "missing": np.nan}
 def of_list(sheet: Sheet, roles: Roles, choices: Choices, drop: list[str]) -> list[Matrix]:
     """A matrix for each rater. `drop` may name a rater, or any other cell of the rows to go."""
     drop = keep_rows_of_data(sheet, roles, choices, drop)
+    respell_levels(sheet, [*filter(None, [roles.group]), *roles.unused(sheet)])
     require_no_meaning_left(sheet, roles, choices)
     roles.rater = roles.rater or _untitled_rater(sheet, roles, choices)
     answers, objects = _answers(sheet, roles, choices)
