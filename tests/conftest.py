@@ -58,4 +58,5 @@ def draft_figures(request, monkeypatch):
     """A PDF, and 300 dots per inch, would double the time of every report."""
     if not request.node.get_closest_marker("printed"):
         monkeypatch.delitem(style.FORMATS, "pdf")
+        style._settings()  # It is cached, and must keep the usual resolution.
         monkeypatch.setattr(style, "_DOTS_PER_INCH", 100)
