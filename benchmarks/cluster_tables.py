@@ -63,6 +63,17 @@ def near_copy(rng):
     return letters(np.c_[first, second]).assign(x=rng.normal(size=count), y=rng.normal(size=count))
 
 
+def with_wild_rows(points, rng):
+    wild = rng.random(len(points)) < 0.03
+    points[wild] += rng.normal(0, 12, points[wild].shape)
+    return points
+
+
+def zero_inflated(rng):
+    scores = one_factor(rng, rows(rng), 4)
+    return np.where(scores[:, :2] < -0.7, 0, np.exp(scores[:, :2] / 2)) * [1, 10]
+
+
 NULLS = {
     "normal": lambda rng: rng.normal(size=shape(rng)),
     "lognormal": lambda rng: rng.lognormal(size=shape(rng)),
@@ -80,6 +91,11 @@ NULLS = {
     "counts": lambda rng: rng.poisson(np.exp(0.5 + 0.5 * one_factor(rng, rows(rng), 4))),
     "ratings": lambda rng: np.clip((3 + 0.8 * one_factor(rng, rows(rng), 5)).round(), 1, 5),
     "floor": lambda rng: np.maximum(0.5 + one_factor(rng, rows(rng), 3), 0),
+    "zero-inflated": zero_inflated,
+    "skewed trait": lambda rng: np.exp(0.6 * one_factor(rng, rows(rng), 8)),
+    "bounded counts": lambda rng: rng.binomial(5, expit(0.5 * one_factor(rng, rows(rng), 4) - 1)),
+    "wild rows": lambda rng: with_wild_rows(one_factor(rng, rows(rng), 3), rng),
+    "few skewed rows": lambda rng: rng.lognormal(size=(rng.integers(10, 30), 3)),
     "wide": lambda rng: with_factors(rng, 100, 80, rng.choice([0, 3])),
 }
 
@@ -148,9 +164,44 @@ def diffuse_group(rng):
 
 def with_strays(rng):
     points, truth = blobs(rng, [70] * 3, few(rng), 7)
-    wild = rng.random(len(truth)) < 0.03
-    points[wild] += rng.normal(0, 12, points[wild].shape)
-    return points, truth
+    return with_wild_rows(points, rng), truth
+
+
+def along_one_column(rng):
+    """Beside columns that are related to each other, and not to the groups."""
+    points, truth = blobs(rng, [rng.choice([20, 50, 120])] * 2, 1, rng.uniform(4.5, 7))
+    return np.c_[points, one_factor(rng, len(truth), 2)], truth
+
+
+def minority_in_one_column(rng):
+    points, truth = blobs(rng, [160, 40], 1, rng.uniform(4.5, 5.5))
+    return np.c_[points, one_factor(rng, len(truth), 2)], truth
+
+
+def beside_mostly_zero(rng):
+    points, truth = blobs(rng, [50] * 3, few(rng), 5.5)
+    return np.c_[points, rng.exponential(size=(150, 2)) * (rng.random((150, 2)) < 0.4)], truth
+
+
+def few_rows_beside_noise(rng):
+    points, truth = blobs(rng, [rng.integers(8, 15)] * 3, few(rng), 8)
+    return np.c_[points, rng.lognormal(size=(len(truth), 2))], truth
+
+
+def changed(change, columns, apart, noise=None):
+    """Three groups whose cells then go through `change`."""
+
+    def draw(rng):
+        drawn = noise and (lambda size: noise(rng, size))
+        points, truth = blobs(rng, [70] * 3, columns or few(rng), apart, drawn)
+        return change(points - points.mean(axis=0), rng), truth
+
+    return draw
+
+
+def faint_in_wide(rng):
+    truth = np.arange(200) % 2
+    return np.outer(truth, np.full(120, 0.5)) + rng.normal(size=(200, 120)), truth
 
 
 def yes_or_no_classes(rng):
@@ -221,6 +272,19 @@ PLANTED = {
     "mixed": mixed_groups,
     "wide": wide_groups,
     "few of many columns": few_of_many_columns,
+    "faint in many columns": faint_in_wide,
+    "along one column": along_one_column,
+    "a minority in one column": minority_in_one_column,
+    "beside mostly zero columns": beside_mostly_zero,
+    "few rows beside noise": few_rows_beside_noise,
+    "slight skew in many columns": changed(lambda x, _: np.exp(0.2 * x), 24, 7),
+    "heavy tails in many columns": changed(lambda x, _: x, 12, 11, lambda r, n: r.standard_t(2, n)),
+    "at a floor": changed(lambda x, _: np.maximum(x, np.quantile(x, 0.2, axis=0)), None, 8),
+    "skewed at a floor": changed(lambda x, _: np.maximum(np.exp(x / 3) - 0.4, 0), None, 8),
+    "counts": changed(
+        lambda x, rng: rng.poisson(np.exp(1 + x / 4)), 8, 11, lambda _, n: np.zeros(n)
+    ),
+    "ratings": changed(lambda x, _: np.clip((2 + x / 2).round(), 0, 6), 6, 9),
     "12 to 24 rows": lambda rng: blobs(rng, [rng.integers(4, 9)] * 3, few(rng), 15),
     "30 rows": lambda rng: blobs(rng, [15, 15], few(rng), 7),
     "45 to 60 rows": lambda rng: blobs(rng, [rng.integers(15, 21)] * 3, few(rng), 6.5),

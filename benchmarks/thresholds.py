@@ -7,6 +7,7 @@ stay the same.
 """
 
 import argparse
+import runpy
 import sys
 import tempfile
 import time
@@ -15,6 +16,7 @@ import zlib
 from collections import Counter
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 import cluster_tables
@@ -45,28 +47,18 @@ VALLEYS = {
     "strays.FRINGE_SHARE": 0.0,
 }
 COLUMNS = {
-    "screening._FEWEST_ROWS": 0,
     "screening._WEAK_P": 1.0,
     "screening._STRONG_P": NEVER,
-    "modes.STRONG_VALLEY": NEVER,
+    "screening._TIED_SHARE": 1.0,
+    "modes.STRONG_VALLEY": 0.0,
     "modes._FAINT_VALLEY": NEVER,
     "modes.FEWEST_IN_MODE": 1,
-    "arcsinh._FEWEST_ROWS": 0,
     "arcsinh._LEAST_SKEW": 0.0,
-    "arcsinh._LEAST_KURTOSIS": NEVER,
     "arcsinh._COLUMN_NATS": 0.0,
-    "arcsinh._TABLE_NATS_PER_ROW": NEVER,
     "arcsinh._COLUMN_NATS_PER_ROW": 0.0,
-    "arcsinh._STRAY_SHARE": 0.0,
-    "arcsinh._TIED_SHARE": 0.999,
-    "arcsinh._NARROWEST_INSIDE": 0.0,
     "ties._FINEST_ROUNDING": NEVER,
     "ties._MASS_RATIO": NEVER,
-    "columns._LEAST_DISPERSION": 0.0,
-    "columns._LEAST_SKEW": -NEVER,
     "columns._NEAR_ZERO": NEVER,
-    "projection._EDGE_MARGIN": 1.0,
-    "projection._FAINT_SIGNAL": 0.0,
 }
 TOPICS = {
     "branching.LEAST_SHARED": -NEVER,
@@ -117,10 +109,12 @@ def ablate(package, constants, cases, options):
     usual = run()
     print(f"{null.sum()} nulls, {np.sum(~null)} planted; wrong: {Counter(kinds[~usual].tolist())}")
     report("as it is", usual)
-    for constant, value in constants.items():
-        if any(word in constant for word in options.only):
-            with turned_off(package, constant, value):
-                report(constant, run())
+    chosen = [name for name in constants if any(word in name for word in options.only)]
+    for names in [chosen] if options.together else [[name] for name in chosen]:
+        with ExitStack() as stack:
+            for name in names:
+                stack.enter_context(turned_off(package, name, constants[name]))
+            report(", ".join(names), run())
 
 
 def drawn(kinds, options):
@@ -209,14 +203,29 @@ def relations(options):
     ablate("relations", RELATIONS, cases, options)
 
 
+def contests(options):
+    def is_right(wins, seed, forms):
+        return answer_to(wins, seed) in (forms or {"nothing"})
+
+    suite = runpy.run_path(str(options.shared / "suites" / "contests.py"))
+    truths = suite["TRUTHS"]
+    cases = [
+        (truth.__name__, not truths[truth], partial(is_right, wins, seed, truths[truth]))
+        for truth, seed, wins in suite["cases"](options.range)
+    ]
+    ablate("relations", RELATIONS, cases, options)
+
+
 def main():
-    parts = {part.__name__: part for part in (valleys, columns, topics, relations)}
+    parts = {part.__name__: part for part in (valleys, columns, topics, relations, contests)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--first", type=int, default=7000, help="the first seed")
     parser.add_argument("--only", nargs="*", default=[""], help="words in the constants' names")
     parser.add_argument("--kinds", nargs="*", default=[""], help="words in the cases' names")
+    parser.add_argument("--together", action="store_true", help="turn them all off at once")
+    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
     parser.add_argument("--cache", help="a folder that keeps the fits between runs")
     options = parser.parse_args()
     options.range = range(options.first, options.first + options.seeds)

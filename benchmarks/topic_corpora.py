@@ -91,6 +91,12 @@ def sparse_topics(rng):
     return draw(rng, rng.dirichlet(np.full(200, 0.1), 6)[labels[:, 0]], 50), labels
 
 
+def letters(rng):
+    """Each has the same letterhead, which is longer than its own text."""
+    counts, labels = keywords(rng, flat(rng, [15] * 3), 30, share=0.7)
+    return np.hstack([counts, np.tile(rng.integers(1, 3, 60), (len(counts), 1))]), labels
+
+
 def own_model(rng):
     """Drawn again until it branches at both levels, into more than a few stray documents."""
     while True:
@@ -100,12 +106,30 @@ def own_model(rng):
             return corpus.counts, corpus.paths[:, 1:]
 
 
+def large(rng, documents, length=100, words=20_000):
+    """Texts, from ten branches of eight unequal leaves. Half of their words are common to all."""
+    leaves = rng.choice(80, documents, p=rng.dirichlet(np.full(80, 4.0)))
+    labels = np.column_stack([leaves // 8, leaves])
+    own = [np.array([rng.choice(words, 400, False) for _ in range(count)]) for count in (10, 80)]
+    ranks = rng.choice(400, (documents, length), p=zipf(400) / zipf(400).sum())
+    common = rng.choice(words, (documents, length), p=zipf(words))
+    options = [
+        common,
+        *(lists[nodes[:, None], ranks] for lists, nodes in zip(own, labels.T, strict=True)),
+    ]
+    tokens = np.choose(rng.choice(3, common.shape, p=[0.5, 0.25, 0.25]), options)
+    spelt = np.array([f"w{word}" for word in range(words)])
+    return [" ".join(row) for row in spelt[tokens]], labels
+
+
 PLANTED = {
     "flat, two": lambda rng: keywords(rng, flat(rng, [20, 20]), 40, share=0.3),
     "flat, short": lambda rng: keywords(rng, flat(rng, [30] * 4), 12),
     "flat, unequal": lambda rng: keywords(rng, flat(rng, [40, 20, 10, 6]), 80, burst=150),
     "flat, sparse": sparse_topics,
     "flat, tilted": lambda rng: tilted(rng, flat(rng, [12] * 5), 150),
+    "flat, letterhead": letters,
+    "flat, long": lambda rng: tilted(rng, flat(rng, [12] * 4), 1500, 300, spread=0.5, words=60),
     "tree, own model": own_model,
     "tree, short": lambda rng: keywords(rng, leaf_labels(rng, [2, 2, 2], 20), 20, share=0.6),
     "tree, unequal": lambda rng: keywords(rng, leaf_labels(rng, [3, 2, 1], [25, 12, 8] * 2), 80),

@@ -16,16 +16,14 @@ from priorscope.mixtures.modes import STRONG_VALLEY, deepest_valley
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.results import freeze_arrays
 
-_MOST_ROWS, _FEWEST_ROWS = 1000, 30
+_MOST_ROWS = 1000
 # In interquartile ranges:
-_NARROWEST_INSIDE = 0.75
-_WIDTHS = _NARROWEST_INSIDE * 2.0 ** np.arange(-10, 4)
+_WIDTHS = 0.75 * 2.0 ** np.arange(-10, 4)
 _LINEAR_WIDTH = 1e6
-# A normal sample exceeds these less and less often as it grows.
+# These spare the search on most normal columns.
 _LEAST_SKEW, _LEAST_KURTOSIS = 0.5, 1.0
-_COLUMN_NATS = 4.0
-_TABLE_NATS_PER_ROW, _COLUMN_NATS_PER_ROW = 0.6, 0.1
-_STRAY_SHARE, _TIED_SHARE = 0.05, 0.1
+_COLUMN_NATS = 2.0  # Akaike's price of an origin and a width.
+_COLUMN_NATS_PER_ROW = 0.1
 _SIZES = (1, 2, 4, 8)
 
 
@@ -69,7 +67,7 @@ def fit_arcsinh(rows: Floats, columns: Integers) -> tuple[Arcsinh, Floats]:
     cells = np.sort(rows[:, columns], axis=0)[evenly_spaced(len(rows), _MOST_ROWS)]
     origins, widths = np.zeros(len(columns)), np.full(len(columns), _LINEAR_WIDTH)
     gains = np.zeros(len(columns))
-    tried = np.flatnonzero(_is_misshapen(cells) & ~has_spike(cells))
+    tried = np.flatnonzero(_is_misshapen(cells))
     if len(tried):
         origin, width, gain = _grid_search(cells[:, tried])
         pays = gain * len(cells) > _COLUMN_NATS
@@ -88,19 +86,12 @@ def fit_arcsinh(rows: Floats, columns: Integers) -> tuple[Arcsinh, Floats]:
 
 def needed_arcsinh(rows: Floats) -> Arcsinh | None:
     """A transform of the standardised rows, if their groups are far from normal without one."""
-    if len(rows) < _FEWEST_ROWS:
-        return None
     sample = rows[evenly_spaced(len(rows), _MOST_ROWS)]
-    # A few wild rows are strays, and no reason to change the scale of the rest.
-    reach = np.abs(sample - np.median(sample, axis=0)).max(axis=1)
-    sample = sample[reach <= np.quantile(reach, 1 - _STRAY_SHARE)]
     gains = fit_arcsinh(sample, np.arange(rows.shape[1]))[1]
-    # Slight skew does harm only when many columns have it.
-    if gains.sum() < _TABLE_NATS_PER_ROW:
-        gains[gains < _COLUMN_NATS_PER_ROW] = 0
-        # A column whose groups already stand apart has nothing to gain.
-        for j in np.flatnonzero(gains):
-            gains[j] *= deepest_valley(np.sort(sample[:, j])) < STRONG_VALLEY
+    gains[gains < _COLUMN_NATS_PER_ROW] = 0
+    # A column whose groups already stand apart has nothing to gain.
+    for j in np.flatnonzero(gains):
+        gains[j] *= deepest_valley(np.sort(sample[:, j])) < STRONG_VALLEY
     if not gains.any():
         return None
     transform = fit_arcsinh(rows, np.flatnonzero(gains))[0]
@@ -108,12 +99,6 @@ def needed_arcsinh(rows: Floats) -> Arcsinh | None:
     before, after = (cells[:, transform.columns] for cells in (sample, transform(sample)))
     gain = _mixture_score(after) + transform.log_jacobian(sample).sum() - _mixture_score(before)
     return transform if gain > _COLUMN_NATS * len(transform.columns) else None
-
-
-def has_spike(ordered: Floats) -> Flags:
-    """Which sorted columns repeat one value in many rows. A logarithm would make it a group."""
-    run = max(int(_TIED_SHARE * len(ordered)), 2)
-    return (ordered[run:] == ordered[:-run]).any(axis=0)
 
 
 def _is_misshapen(cells: Floats) -> Flags:
@@ -129,9 +114,7 @@ def _grid_search(ordered: Floats) -> tuple[Floats, Floats, Floats]:
     found = []
     for share in _WIDTHS:
         width = share * np.maximum(third - first, 1e-9)
-        # A narrow bend inside a column's range would stretch a mode until it parts in two.
-        inside = (first, median, third) if share >= _NARROWEST_INSIDE else ()
-        for origin in (low - width, *inside, high + width):
+        for origin in (low - width, first, median, third, high + width):
             offsets = ordered - origin
             spread = np.arcsinh(offsets / width).std(axis=0) / ordered.std(axis=0)
             stretch = np.log(offsets * offsets + width * width).mean(axis=0) / 2
@@ -146,6 +129,7 @@ def _mixture_score(cells: Floats) -> float:
     mixtures = (
         GaussianMixture(size, covariance_type="diag", reg_covar=1e-4, random_state=0)
         for size in _SIZES
+        if size <= len(cells)
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)

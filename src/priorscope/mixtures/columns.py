@@ -8,7 +8,6 @@ from priorscope.mixtures.components.mixed import COUNT, NUMBER
 
 # With fewer rows, two values or whole numbers say nothing about a column's kind.
 _FEWEST_ROWS = 10
-_LEAST_DISPERSION, _LEAST_SKEW = 0.7, 0.3
 _NEAR_ZERO = 2.0  # Standard deviations.
 
 
@@ -25,13 +24,7 @@ def column_kind(cells: Floats) -> int:
         return 2
     if len(cells) < _FEWEST_ROWS or low == high or not Count.accepts(cells).all():
         return NUMBER
-    mean, deviation = cells.mean(), cells.std()
-    counts = (
-        np.diff(np.unique(cells)).min() == 1
-        and mean < _NEAR_ZERO * deviation
-        and deviation**2 > _LEAST_DISPERSION * mean
-        and np.mean((cells - mean) ** 3) > _LEAST_SKEW * deviation**3
-    )
+    counts = np.diff(np.unique(cells)).min() == 1 and cells.mean() < _NEAR_ZERO * cells.std()
     return COUNT if counts else NUMBER
 
 

@@ -11,9 +11,6 @@ from priorscope.mixtures.kmeans import kmeans_labels
 from priorscope.mixtures.missing import by_observed_columns
 from priorscope.results import freeze_arrays
 
-# The largest eigenvalue of pure noise strays a little past the Marchenko–Pastur edge.
-_EDGE_MARGIN = 1.1
-_FAINT_SIGNAL = 0.15  # As a share of the variance.
 _ROWS_PER_AXIS = 8
 _LEAST_NOISE = 1e-6
 _KMEANS_STARTS = 3
@@ -70,9 +67,9 @@ def needs_projection(rows: Floats, rng: np.random.Generator) -> bool:
     They miss groups that show in few columns, and split those in which columns are correlated.
     K groups raise K - 1 axes above noise, and only correlation outlasts taking away their means.
     """
-    axes, variances, rank = _signal_axes(rows)
-    if not rank or variances[:rank].sum() < _FAINT_SIGNAL * rows.shape[1]:
-        return rank > 0
+    axes, _, rank = _signal_axes(rows)
+    if not rank:
+        return False
     residuals = winsorised(rows)
     labels = kmeans_labels(residuals @ axes[:, :rank], rank + 1, rng, _KMEANS_STARTS)
     for k in np.unique(labels):
@@ -93,5 +90,5 @@ def _signal_axes(rows: Floats) -> tuple[Floats, Floats, int]:
         / (columns - place)
         * (1 + np.sqrt((columns - place) / np.maximum(count - 1 - place, 1))) ** 2
     )
-    above = variances > _EDGE_MARGIN * np.maximum(edge, _LEAST_NOISE)
+    above = variances > np.maximum(edge, _LEAST_NOISE)
     return axes, variances, int(np.flatnonzero(above).max(initial=-1)) + 1

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, chdtri
 from scipy.stats import mode, rankdata
 
 from priorscope.arrays import Flags, Floats, Integers
-from priorscope.mixtures.arcsinh import fit_arcsinh, has_spike
+from priorscope.mixtures.arcsinh import fit_arcsinh
 from priorscope.mixtures.components.mixed import COUNT
 from priorscope.mixtures.coordinates import root_counts
 from priorscope.mixtures.modes import FEWEST_IN_MODE, STRONG_VALLEY, deepest_valley
@@ -18,18 +18,19 @@ from priorscope.numerics.spacing import evenly_spaced
 from priorscope.tables.scaling import standardised
 from priorscope.tasks.seeds import task_rng
 
-_FEWEST_ROWS, _MOST_COLUMNS = 50, 1000
+_MOST_COLUMNS = 1000
 _SAMPLE_ROWS, _MOST_CELLS = 1000, 2_000_000
 # A column stays on weak evidence, and none is set aside unless the rest show strong evidence.
 _WEAK_P, _STRONG_P = 0.01, 1e-4
 _DEGREE = 3
+_TIED_SHARE = 0.1
 
 
 def unrelated_columns(cells: Floats, kinds: Integers) -> Flags:
     """Which columns of (N, D) cells to keep out of the clusters. Only a category may be missing."""
     count, columns = cells.shape
     none = np.zeros(columns, dtype=bool)
-    if count < _FEWEST_ROWS or not 1 < columns <= _MOST_COLUMNS:
+    if not 1 < columns <= _MOST_COLUMNS:
         return none
     # A sample clears most tables. Small groups may show only in more rows.
     for most in sorted({min(count, _SAMPLE_ROWS), min(count, _MOST_CELLS // columns)}):
@@ -103,8 +104,9 @@ def _own_valley(cells: Floats, kind: int, least_gain: float) -> float:
     noise = task_rng(0, "unround").uniform(-0.5, 0.5, scores.shape)
     scores = np.sort(scores + rounding_steps(scores.T) * noise, axis=0)
     # A value that many rows share is a yes/no answer of its own, as "none" is beside amounts.
-    if has_spike(scores).item():
-        scores = scores[scores != mode(scores).mode][:, None]
+    commonest = mode(scores)
+    if commonest.count > max(_TIED_SHARE * len(scores), 2):
+        scores = scores[scores != commonest.mode][:, None]
     if len(scores) < 2 * FEWEST_IN_MODE:
         return -np.inf
     transform, gains = fit_arcsinh(scores, np.array([0]))
