@@ -17,6 +17,8 @@ from priorscope.tasks.seeds import task_rng
 
 _SAME_PARTITION = 0.98
 _MOST_DOUBLINGS = 3
+# Twice this many components make a sweep twice as dear, and so use up a doubling.
+_USUAL_COMPONENTS = 16
 _MOST_DRAWS, _MOST_DRAWN_LABELS = 400, 20_000_000
 # The default length gives every table about the same work, within these numbers of sweeps.
 _ROW_SWEEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 200_000, 20, 1000
@@ -94,7 +96,8 @@ def sample_posterior(
     runs = runner_for(model, plan, runner).map("Sampling", start_and_run, tasks)
     posterior = _pooled(list(runs.values()))
     for doubling in range(0 if sweeps else _MOST_DOUBLINGS):
-        if posterior.converged or plan.sweeps >= 2 * _MOST_SWEEPS:
+        spent = doubling + np.log2(posterior.cluster_counts.mean() / _USUAL_COMPONENTS)
+        if posterior.converged or plan.sweeps >= 2 * _MOST_SWEEPS or spent > _MOST_DOUBLINGS - 1:
             break
         plan = Plan(plan.sweeps // 2, 2 * plan.sweeps, draws)
         tasks = {

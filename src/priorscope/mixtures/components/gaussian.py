@@ -4,6 +4,9 @@ With z = (1, x), the posterior is one matrix A = diag(κ, Ψ) + Σ z zᵀ, and |
 Student-t predictive depends on x only through q = zᵀA⁻¹z: one dot product of A⁻¹ with the row's
 statistics z zᵀ. The inverse-Wishart has ν = dof + D - 1, so leaving out columns changes nothing
 for the others.
+
+In many columns, scattered rows each take a cluster of their own. For those A is a diagonal D plus
+one z zᵀ, which costs D operations where the general case costs D² or D³.
 """
 
 import math
@@ -21,7 +24,7 @@ from priorscope.mixtures.components.normal import (
 from priorscope.numerics.jit import lean_subroutine
 from priorscope.numerics.products import multiplied
 
-# A cluster's cache holds A⁻¹, then these.
+# A cluster's cache holds A⁻¹; for at most one row, D⁻¹ and u with A⁻¹ = D⁻¹ − u uᵀ; then these.
 _LOG_DET, _JOINING, _STAYING = -3, -2, -1
 # A rank-one update that changes |A| by more than this factor loses too many digits.
 _LARGEST_UPDATE = 1e3
@@ -34,7 +37,7 @@ class Gaussian(Normal):
     @staticmethod
     def widths(columns: int) -> tuple[int, int]:
         padded = 16 * math.ceil((columns + 1) ** 2 / 16)  # Whole blocks of vector instructions.
-        return padded, padded + 3
+        return padded, padded + 2 * (columns + 1) + 3
 
     @staticmethod
     def parameter_count(columns: int) -> int:
@@ -74,7 +77,10 @@ class Gaussian(Normal):
     def log_marginal(self, k: int) -> float:
         d, n = self.rows.shape[1], self.sizes[k]
         nu, kappa = self.prior[DOF] + d - 1, self.prior[SHRINKAGE]
-        log_det = _log_determinant(self.totals[k], self.prior, self.scratch, d + 1)
+        if n > 1:
+            log_det = _log_determinant(self.totals[k], self.prior, self.scratch, d + 1)
+        else:
+            log_det = _factor_single(self.totals[k], self.prior, self.scratch, d + 1)
         total = -(nu + n) * (log_det - math.log(kappa + n)) - n * d * math.log(math.pi)
         total += d * math.log(kappa / (kappa + n))
         logs, product = 0.0, 1.0
@@ -85,7 +91,12 @@ class Gaussian(Normal):
 
     def recache(self, k: int) -> None:
         d, cache = self.rows.shape[1], self.cache[k]
-        cache[_LOG_DET] = _invert(self.totals[k], self.prior, cache, d + 1)
+        if self.sizes[k] > 1:
+            cache[_LOG_DET] = _invert(self.totals[k], self.prior, cache, d + 1)
+        else:
+            factors = cache[len(self.focus) :]
+            cache[_LOG_DET] = _factor_single(self.totals[k], self.prior, factors, d + 1)
+            _expand_single(factors, cache, d + 1)
         cache[_JOINING] = _log_constant(self.prior, self.sizes[k], d) - cache[_LOG_DET] / 2
         cache[_STAYING] = _log_constant(self.prior, self.sizes[k] - 1, d) - cache[_LOG_DET] / 2
 
@@ -98,7 +109,7 @@ class Gaussian(Normal):
                 total += cache[_at(a, b, m)] * self.focus[b]
             solved[a] = total
             ratio += sign * total * self.focus[a]
-        if not 1 / _LARGEST_UPDATE < ratio < _LARGEST_UPDATE:
+        if self.sizes[k] <= 1 or not 1 / _LARGEST_UPDATE < ratio < _LARGEST_UPDATE:
             self.recache(k)
             return
         for a in range(m):  # Sherman and Morrison's formula.
@@ -116,9 +127,16 @@ class Gaussian(Normal):
             cache[_STAYING] = _log_constant(self.prior, n - 1, m - 1) - cache[_LOG_DET] / 2
 
     def log_joining(self, k: int) -> float:
-        q = 0.0
-        for j in range(len(self.focus)):
-            q += self.cache[k, j] * self.focus[j]
+        q, width, m = 0.0, len(self.focus), self.rows.shape[1] + 1
+        if self.sizes[k] > 1:
+            for j in range(width):
+                q += self.cache[k, j] * self.focus[j]
+        else:
+            along = 0.0
+            for a in range(m):
+                q += self.cache[k, np.uint64(width + a)] * self.focus[a] ** 2
+                along += self.cache[k, np.uint64(width + m + a)] * self.focus[a]
+            q -= along**2
         power = (self.prior[DOF] + self.rows.shape[1] + self.sizes[k]) / 2
         return self.cache[k, _JOINING] - power * math.log(1 + max(q, 0.0))
 
@@ -177,6 +195,28 @@ def _invert(totals: Floats, prior: Floats, matrix: Floats, m: int) -> float:
         for b in range(m):
             matrix[_at(p, b, m)] /= pivot
     return log_det
+
+
+@lean_subroutine
+def _factor_single(totals: Floats, prior: Floats, factors: Floats, m: int) -> float:
+    """For one row or none, leave D⁻¹ and then u in `factors`, and return log |A|."""
+    logs, product, growth = 0.0, 1.0, 1.0
+    for a in range(m):
+        lent = prior_scatter(prior, a - 1) if a else prior[SHRINKAGE]
+        logs, product = multiplied(logs, product, lent)
+        factors[a] = 1 / lent
+        growth += totals[a] ** 2 * factors[a]  # The first row of z zᵀ is z.
+    for a in range(m):
+        factors[m + a] = totals[a] * factors[a] / math.sqrt(growth)
+    return logs + math.log(product * growth)
+
+
+@lean_subroutine
+def _expand_single(factors: Floats, matrix: Floats, m: int) -> None:
+    for a in range(m):
+        for b in range(m):
+            matrix[_at(a, b, m)] = -factors[m + a] * factors[m + b]
+        matrix[_at(a, a, m)] += factors[a]
 
 
 @lean_subroutine
