@@ -13,6 +13,7 @@ from priorscope.arrays import Floats, Integers
 from priorscope.topics.tree import membership
 
 _LOG_STRENGTHS = (0.0, 16.0)
+_DOCUMENTS_AT_ONCE = 10_000
 
 
 def completion_losses(
@@ -34,6 +35,17 @@ def completion_losses(
             posterior = softmax(evidence + np.log(sizes), axis=1)
             loss += _log_loss(held_out[:, hidden], posterior, _within(frequencies, hidden))
     return losses / np.maximum(held_out.sum(axis=1), 1)
+
+
+def likeliest_leaves(
+    training: sparse.csr_array, paths: Integers, others: sparse.csr_array
+) -> Integers:
+    """For each of the `others`, a leaf of the training documents' tree, numbered from 0."""
+    frequencies, sizes = _node_frequencies(_discounted(training), paths)[-1]
+    logs = np.ascontiguousarray(np.log(frequencies).T)
+    starts = range(0, others.shape[0], _DOCUMENTS_AT_ONCE)
+    batches = (_discounted(others[start : start + _DOCUMENTS_AT_ONCE]) for start in starts)
+    return np.concatenate([(own @ logs + np.log(sizes)).argmax(axis=1) for own in batches])
 
 
 def _discounted(counts: sparse.csr_array) -> sparse.csr_array:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from priorscope.arrays import Floats, Integers
+from priorscope.arrays import Flags, Floats, Integers
 from priorscope.topics.model import Model
 from priorscope.topics.moves import level_pass
-from priorscope.topics.start import fit_levels
+from priorscope.topics.start import fit_levels, joined_by
 
 _PASSES_A_STAGE = 40
 _PASSES_AVERAGED = 20
@@ -24,11 +24,22 @@ class Estimates:
 
 
 def estimate_topics(
-    counts: sparse.csr_array, paths: Integers, model: Model, rng: np.random.Generator
+    counts: sparse.csr_array,
+    paths: Integers,
+    sampled: Flags,
+    model: Model,
+    rng: np.random.Generator,
 ) -> Estimates:
-    """Sample the tokens' levels and the hyperparameters, with each document kept on its path."""
-    model = model.cut_to(paths.shape[1])
-    tree = fit_levels(counts, paths, model, _PASSES_A_STAGE, rng)
+    """Sample the tokens' levels and the hyperparameters, with each document kept on its path.
+
+    The documents that were `sampled` settle first, and the rest follow them.
+    """
+    model, order = model.cut_to(paths.shape[1]), np.argsort(~sampled, kind="stable")
+    tree = fit_levels(counts[sampled], paths[sampled], model, _PASSES_A_STAGE, rng)
+    if not sampled.all():
+        tree = joined_by(tree, counts[~sampled], paths[order], rng)
+    nodes = np.zeros(len(tree.sizes), np.int64)  # The tree may number tied siblings otherwise.
+    nodes[paths[order]] = tree.paths
     for _ in range(_PASSES_AVERAGED):
         level_pass(tree, rng)
         model.redraw(tree, rng)
@@ -38,8 +49,8 @@ def estimate_topics(
         word_counts += tree.counts
         usage += tree.usage
     return Estimates(
-        word_counts=word_counts.T / _PASSES_AVERAGED,
-        usage=usage / _PASSES_AVERAGED,
+        word_counts=word_counts.T[nodes] / _PASSES_AVERAGED,
+        usage=usage[np.argsort(order)] / _PASSES_AVERAGED,
         eta=tree.eta,
         alpha=tree.alpha,
         gamma=float(tree.gamma[0]),

@@ -17,6 +17,7 @@ from priorscope.topics.model import Model
 from priorscope.topics.placement import Placement, place
 from priorscope.topics.result import TopicTree
 from priorscope.topics.search import SHORT_CHAIN, find_answer, plan_chains
+from priorscope.topics.subsample import choose_sample, extended
 from priorscope.topics.verdict import held_out_losses
 from priorscope.topics.vocabulary import WordRules
 
@@ -56,12 +57,13 @@ def fit_tree(
     empty = (counts.sum(axis=1) == 0) & ~held_out
     copied = (originals != np.arange(len(corpus))) & ~empty
     fitted = ~(empty | copied | held_out)
-    count_repeats = rules.counts_repeats(counts[fitted])
+    sampled = choose_sample(counts.sum(axis=1), fitted, task_rng(seed, "sample"))
+    count_repeats = rules.counts_repeats(counts[sampled])
     # The verdict counts even an edited copy only once.
-    units = all_counts[fitted][np.unique(near_originals(counts[fitted]))]
+    units = all_counts[sampled][np.unique(near_originals(counts[sampled]))]
     counts = counts if count_repeats else counts.sign()
 
-    rounds, sweeps = plan_chains(counts[fitted].sum(), chains, sweeps)
+    rounds, sweeps = plan_chains(counts[sampled].sum(), chains, sweeps)
     losses = held_out_losses(
         units,
         words,
@@ -72,15 +74,18 @@ def fit_tree(
         runner=runner,
     )
     answer = find_answer(
-        counts[fitted], losses, model=model, rounds=rounds, sweeps=sweeps, seed=seed, runner=runner
+        counts[sampled], losses, model=model, rounds=rounds, sweeps=sweeps, seed=seed, runner=runner
     )
-    topics = estimate_topics(counts[fitted], answer.paths, model, task_rng(seed, "levels"))
+    found = extended(answer.paths, counts[fitted], sampled[fitted])
+    topics = estimate_topics(
+        counts[fitted], found, sampled[fitted], model, task_rng(seed, "levels")
+    )
 
     def place_rows(rows: Flags) -> Placement:
         return place(
             counts[rows],
             tuple(names[rows]),
-            paths=answer.paths,
+            paths=found,
             word_counts=topics.word_counts,
             eta=topics.eta,
             alpha=topics.alpha,
@@ -89,11 +94,16 @@ def fit_tree(
 
     paths = np.zeros((len(corpus), answer.paths.shape[1]), np.int64)
     shares = np.zeros(paths.shape)
-    paths[fitted], shares[fitted] = answer.paths, normalize(topics.usage + topics.alpha, "l1")
+    paths[fitted], shares[fitted] = found, normalize(topics.usage + topics.alpha, "l1")
     paths[copied], shares[copied] = paths[originals[copied]], shares[originals[copied]]
     notes, test = [*corpus.notes, kept], None
     if rules.count_repeats is None and not count_repeats:
         notes.append(_COUNTED_ONCE)
+    if sampled.sum() < fitted.sum():
+        notes.append(
+            f"The tree and its verdict are from a random {sampled.sum():,} of the documents. The "
+            "rest then took their likeliest paths, and count towards the topics."
+        )
     if copied.any():
         notes.append(
             f"{counted(copied.sum(), 'document')} had the same words as an earlier one, and took "
@@ -132,8 +142,8 @@ def fit_tree(
         scores=scores,
         r_hat=mixing.r_hat,
         effective_size=mixing.effective_size,
-        agreement=level_agreement(answer.paths, trees),
-        support=node_support(answer.paths, trees),
+        agreement=level_agreement(paths[sampled], trees),
+        support=node_support(paths[sampled], trees),
         test=test,
         seed=seed,
         notes=tuple(notes),

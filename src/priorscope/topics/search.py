@@ -34,7 +34,7 @@ def plan_chains(tokens: int, chains: int | None, sweeps: int | None) -> tuple[li
 
     For the same work, many short chains give a steadier consensus than a few long ones.
     """
-    usual = int(np.clip(12_000_000 // tokens, 6, 32))
+    usual = int(np.clip(4_000_000 // tokens, 6, 32))
     if chains is None:
         first = min(usual, _FIRST_CHAINS)
         return [range(first), range(first, usual)], sweeps or SHORT_CHAIN

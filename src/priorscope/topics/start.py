@@ -84,6 +84,27 @@ def fit_levels(
     return tree
 
 
+def joined_by(
+    tree: Tree, counts: sparse.csr_array, labels: Integers, rng: np.random.Generator
+) -> Tree:
+    """With more documents after its own, whose tokens are seated. `labels` are for them all."""
+    words, starts = list_tokens(counts, rng)
+    starts += len(tree.words)
+    larger = build_tree(
+        np.concatenate([tree.words, words]),
+        np.concatenate([tree.starts[:-1], starts]),
+        ends=np.concatenate([tree.ends, starts[:-1]]),
+        num_words=counts.shape[1],
+        labels=labels,
+        token_levels=np.pad(tree.token_levels, (0, len(words))),
+        eta=tree.eta,
+        alpha=tree.alpha,
+        gamma=float(tree.gamma[0]),
+    )
+    _lengthen(larger, len(larger.words), rng)
+    return larger
+
+
 def _regroup(
     tree: Tree,
     counts: sparse.csr_array,
