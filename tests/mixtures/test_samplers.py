@@ -10,11 +10,11 @@ from scipy.special import logsumexp, multigammaln
 
 from priorscope.mixtures import sample_partition, schedule, split_merge
 from priorscope.mixtures.chain import Chain, Model, State
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import COMPONENTS, Mixed
 from priorscope.mixtures.gibbs import reseat
 from priorscope.mixtures.hyperparameters import Hyperprior, hyperprior_for, log_likelihood
 from priorscope.mixtures.seating import arrange
+from priorscope.numerics.jit import lean_kernel
 from priorscope.numerics.restaurant import (
     CONCENTRATION_RATE,
     draw_seating,

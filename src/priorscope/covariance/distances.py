@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 
 RIDGE = 1e-3
 """The share of its own mean variance that is added to a singular covariance."""
@@ -164,7 +164,7 @@ def _step_bounds(covariances: Floats, centred: bool) -> Floats:
     return bounds
 
 
-@kernel
+@subroutine
 def _whiten_together(first: Floats, second: Floats) -> None:
     """Replace `second` by L⁻¹·second·L⁻ᵀ, where first = LLᵀ. `first` is overwritten."""
     size = len(first)

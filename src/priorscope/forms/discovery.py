@@ -6,6 +6,7 @@ from typing import Any
 
 from priorscope.errors import InputError, Option, choose, require_count
 from priorscope.forms.bootstrap import resample
+from priorscope.forms.compiling import compile_kernels
 from priorscope.forms.data import prepare
 from priorscope.forms.groups.comparing import compare_groups, pooled_columns
 from priorscope.forms.groups.result import GroupComparison
@@ -146,6 +147,7 @@ def discover_pooled(
             f"The bootstrap resamples features or raters, and one {table.kind} matrix has none."
         )
     colours = None if labels is None else tuple(object_labels(labels, table))
+    compile_kernels(runner)
     scored = {
         str(name): score_hypothesis(name, hypothesis, table, prepared, seed)
         for name, hypothesis in (hypotheses or {}).items()

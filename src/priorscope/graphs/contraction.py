@@ -11,7 +11,7 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.graphs.elimination import add_row
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 
 
 class Contraction(NamedTuple):
@@ -73,7 +73,7 @@ def contract(edges: Integers, size: int, num_objects: int) -> Contraction:
     return Contraction(order[:done], neighbours, via, depth, ancestors)
 
 
-@kernel
+@subroutine
 def _lineages(order: Integers, neighbours: Integers) -> tuple[Integers, Integers]:
     """A node's parent is the deeper of its neighbours, and the other is an ancestor of that one."""
     depth, parents = np.zeros(len(neighbours), np.int64), np.full(len(neighbours), -1)

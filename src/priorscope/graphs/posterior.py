@@ -36,7 +36,7 @@ def make_problem(data: Scatter, model: GraphModel) -> Problem:
     return Problem(*data.stacked(), *settings)
 
 
-@kernel
+@subroutine
 def unpack(problem: Problem, edges: Integers, size: int, point: Floats) -> tuple[Floats, Floats]:
     """Each edge's weight and each of `size` nodes' leak, at a point in parameter space."""
     weights, leak = np.empty(len(edges)), np.zeros(size)

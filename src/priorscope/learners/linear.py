@@ -20,7 +20,7 @@ from priorscope.learners.training import (
     affordable_epochs,
     checkpoints,
 )
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -173,7 +173,7 @@ def _outer_products(history: Floats, steps: Integers, scale: float, out: Floats)
                 out[place, i, j] = out[place, j, i] = scale * total
 
 
-@kernel
+@subroutine
 def _set_error(x: Floats, seen: Floats, y: Floats, z: Floats, error: Floats) -> float:
     """Write X − YZ, or 0 for a missing cell, to `error`. Returns its sum of squares."""
     np.dot(y, z, error)
@@ -185,7 +185,7 @@ def _set_error(x: Floats, seen: Floats, y: Floats, z: Floats, error: Floats) -> 
     return total
 
 
-@kernel
+@subroutine
 def _take_step(weights: Floats, downhill: Floats, rate: float, decay: float) -> None:
     cells, slope = weights.ravel(), downhill.ravel()
     for cell in range(cells.size):

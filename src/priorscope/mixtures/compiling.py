@@ -7,12 +7,7 @@ from typing import Any
 from numba import types
 from numba.extending import overload_method
 
-from priorscope.numerics.jit import ARITHMETIC, NO_RUNTIME, F, kernel
-
-
-def lean_kernel(function: F) -> F:
-    """A kernel that allocates no arrays, and so need not count references to a component's."""
-    return kernel(function, **NO_RUNTIME)
+from priorscope.numerics.jit import NO_RUNTIME, SUBROUTINE, F
 
 
 def kernel_method(method: F) -> F:
@@ -22,7 +17,7 @@ def kernel_method(method: F) -> F:
     def pick(self: Any, *arguments: Any, **keywords: Any) -> Callable[..., Any] | None:
         return getattr(self.instance_class, method.__name__, None)
 
-    options = ARITHMETIC | {"forceinline": True}
+    options = SUBROUTINE | {"forceinline": True}
     how: dict[str, Any] = {"strict": False, "jit_options": options | NO_RUNTIME}
     overload_method(types.NamedTuple, method.__name__, **how)(pick)
     return method

@@ -12,11 +12,11 @@ from sklearn.model_selection import KFold
 
 from priorscope.arrays import Floats
 from priorscope.mixtures.chain import WORK_PER_CALL
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component, Family
 from priorscope.mixtures.hyperparameters import Hyperprior, log_likelihood
 from priorscope.mixtures.kmeans import kmeans_labels
 from priorscope.mixtures.seating import Seating
+from priorscope.numerics.jit import lean_kernel
 from priorscope.tasks.seeds import task_rng
 
 _MOST_STEPS = 200

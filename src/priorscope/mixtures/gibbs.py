@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component
 from priorscope.mixtures.seating import UNSEATED, Seating, close, has_room, open_next, shift
+from priorscope.numerics.jit import lean_kernel
 
 # A weight this many nats below the largest is lost when the two are added.
 _NEGLIGIBLE = -50.0

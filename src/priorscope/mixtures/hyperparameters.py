@@ -8,11 +8,10 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.errors import InputError, choose, require_positive
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component, Family
 from priorscope.mixtures.components.base import LogNormal
 from priorscope.mixtures.seating import Seating, recache_all
-from priorscope.numerics.jit import lean_subroutine
+from priorscope.numerics.jit import lean_kernel, lean_subroutine
 from priorscope.numerics.slice_sampling import slice_sampler
 
 _WINDOW = 3.0

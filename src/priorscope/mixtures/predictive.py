@@ -8,11 +8,11 @@ from scipy.special import logsumexp
 
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.mixtures.chain import WORK_PER_CALL, State
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component, Family
 from priorscope.mixtures.missing import by_observed_columns
 from priorscope.mixtures.seating import arrange
 from priorscope.mixtures.shape import log_jacobian, whitened
+from priorscope.numerics.jit import lean_kernel
 
 _MOST_DRAWS = 40
 

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component, Family
-from priorscope.numerics.jit import lean_subroutine
+from priorscope.numerics.jit import lean_kernel, lean_subroutine
 
 UNSEATED = -1
 # Proposals are tried out in the three slots after those in use.

@@ -12,10 +12,9 @@ import math
 import numpy as np
 
 from priorscope.arrays import Integers
-from priorscope.mixtures.compiling import lean_kernel
 from priorscope.mixtures.components import Component
 from priorscope.mixtures.seating import Seating, clear, close, has_room, shift
-from priorscope.numerics.jit import lean_subroutine
+from priorscope.numerics.jit import lean_kernel, lean_subroutine
 
 CHECKPOINT = 64
 _SECOND_CHANCE = 0.1

@@ -1,7 +1,7 @@
 """The one way that kernels are compiled.
 
-Two things here are not in Numba's documentation: the `_nrt` option, and wrapping a dispatcher's
-`compile`. They are the reason for the upper bound on Numba's version.
+Numba's documentation does not cover the `_nrt` option, wrapping a dispatcher's `compile`, or what
+`pipelines.py` overrides. They are the reason for the upper bound on Numba's version.
 """
 
 import gc
@@ -18,12 +18,19 @@ from filelock import FileLock
 from numba.core import event
 from numba.extending import register_jitable
 
+from priorscope.numerics.pipelines import KernelCompiler, SubroutineCompiler
 from priorscope.numerics.sources import sources_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered and so vectorised; NaN and infinity keep their meaning.
 ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+SUBROUTINE: dict[str, Any] = {
+    **ARITHMETIC,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": SubroutineCompiler,
+}
+_KERNEL: dict[str, Any] = {**SUBROUTINE, "nogil": True, "pipeline_class": KernelCompiler}
 
 # No counting of references to arrays, and so no allocating. Gibbs sweeps are 1.3 to 2 times as
 # fast with it (`benchmarks/mixtures.py sweep`), and the form search's inner loops use it too.
@@ -42,7 +49,7 @@ def kernel(function: F, **options: Any) -> F:
     Division by zero gives infinity or NaN, as in NumPy. `function.py_func` is the plain version.
     `options` go to `numba.njit`.
     """
-    options = ARITHMETIC | {"nogil": True} | options
+    options = _KERNEL | options
     source, name = Path(function.__code__.co_filename), function.__qualname__
     if numba.config.DISABLE_JIT or not source.is_file():  # type: ignore[attr-defined]
         return cast(F, numba.njit(**options)(function))
@@ -64,12 +71,37 @@ def kernel(function: F, **options: Any) -> F:
 
 def subroutine(function: F) -> F:
     """For code that only kernels call. With no entry from Python, it compiles much sooner."""
-    return register_jitable(**ARITHMETIC)(function)
+    return register_jitable(**SUBROUTINE)(function)
+
+
+def lean_kernel(function: F) -> F:
+    """A `kernel` that allocates no arrays."""
+    return kernel(function, **NO_RUNTIME)
 
 
 def lean_subroutine(function: F) -> F:
     """A `subroutine` that allocates no arrays."""
-    return register_jitable(**ARITHMETIC, **NO_RUNTIME)(function)
+    return register_jitable(**SUBROUTINE, **NO_RUNTIME)(function)
+
+
+def inlined(function: F) -> F:
+    """A `lean_subroutine` so short that passing its arrays would cost more than running it."""
+    return register_jitable(**SUBROUTINE, **NO_RUNTIME, forceinline=True)(function)
+
+
+def is_compiled(function: Any) -> bool:
+    """Whether a kernel is ready, or else can be loaded. One that can't be kept counts as ready."""
+    folder = getattr(function, "stats", None) and function.stats.cache_path
+    if not folder or function.signatures:
+        return True
+    source = Path(function.py_func.__code__.co_filename)
+    name = f"{source.stem}.{function.__qualname__}@{sources_digest(source.parent)}"
+    return any(Path(folder).glob(f"{name}*.nbi"))
+
+
+def compile_for(function: Any, *examples: Any) -> None:
+    """Compile a kernel for arguments like these, without calling it."""
+    function.compile(tuple(map(numba.typeof, examples)))
 
 
 def _guarded(compile_or_load: Callable[[Any], Any], folder: Path, name: str) -> Callable[..., Any]:

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from priorscope.arrays import Floats, Integers
 from priorscope.covariance.scatter import Scatter
 from priorscope.errors import require_count, require_positive
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 
 # Identical objects would pull the edge between them down to no length at all.
 _MAX_WEIGHT = 1e6
@@ -204,7 +204,7 @@ def _revise_edges(
                 covariance[row, k] -= factor * pull[k]
 
 
-@kernel
+@subroutine
 def _best_weight(variance: float, gap: float, count: float, rate: float) -> float:
     """Where the gain's slope is zero: Mrℓ/(ℓ + r) + 2·rate·ℓ² = d, in the length ℓ = 1/w."""
     if gap * _MAX_WEIGHT <= count:

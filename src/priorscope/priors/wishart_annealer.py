@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 
 _STAGE_STEPS = 100
 _LAST_TEMPERATURE = 1e-4
@@ -105,14 +105,14 @@ def walk(
     return accepted
 
 
-@kernel
+@subroutine
 def _log_density(root: Floats, posterior: Posterior, work: Floats) -> float:
     log_det, trace = _log_det_and_trace(root)
     misfit = _solved_norm(root, posterior.data_root, work)
     return (posterior.excess * log_det - trace / posterior.scale - misfit) / 2
 
 
-@kernel
+@subroutine
 def _log_det_and_trace(root: Floats) -> tuple[float, float]:
     """Of LLᵀ."""
     log_det = trace = 0.0
@@ -123,7 +123,7 @@ def _log_det_and_trace(root: Floats) -> tuple[float, float]:
     return log_det, trace
 
 
-@kernel
+@subroutine
 def _solved_norm(root: Floats, right: Floats, work: Floats) -> float:
     """The sum of squares of L⁻¹·right."""
     total = 0.0

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.numerics.jit import inlined, lean_kernel, lean_subroutine
 from priorscope.relations.moves import (
     COUNT,
     LABEL,
@@ -14,10 +15,7 @@ from priorscope.relations.moves import (
     ROOT,
     SIZE,
     close_cluster,
-    entry,
-    inlined,
     is_wired,
-    lean,
     open_cluster,
     reassign,
     rewire_line,
@@ -66,7 +64,7 @@ def anneal(
     return _anneal(objects, grid, rule, log_prior, draws, *arrays), best
 
 
-@entry
+@lean_kernel
 def _anneal(
     objects: Objects,
     grid: Grid,
@@ -126,7 +124,7 @@ def _anneal(
     return best_score
 
 
-@lean
+@lean_subroutine
 def propose(
     objects: Objects, rule: Rule, state: Integers, blocks: Integers, draws: Floats
 ) -> tuple[int, int, bool]:

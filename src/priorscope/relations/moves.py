@@ -5,31 +5,14 @@ A state is one array of integers, so that copying it undoes any move. Its rows a
 the line and the tree whole, so that a state can pass from one form to another.
 """
 
-from typing import Any
-
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.numerics.jit import NO_RUNTIME, F, kernel
+from priorscope.numerics.jit import inlined, lean_subroutine
 from priorscope.relations.table import Rule
 
 LABEL, SIZE, ORDER, RANK, PARENT, COUNT = range(6)
 ROOT = -1
-
-
-def entry(function: F) -> F:
-    """A kernel that allocates nothing, for Python to call."""
-    return kernel(function, **NO_RUNTIME)
-
-
-def lean(function: F, **options: Any) -> F:
-    """A kernel that allocates nothing, and that only other kernels call."""
-    return kernel(function, **NO_RUNTIME, no_cpython_wrapper=True, **options)
-
-
-def inlined(function: F) -> F:
-    """A lean kernel so short that passing its arrays would cost more than running it."""
-    return lean(function, forceinline=True)
 
 
 def new_state(labels: Integers, parent: Integers) -> Integers:
@@ -57,7 +40,7 @@ def is_wired(state: Integers, rule: Rule, a: int, b: int) -> bool:
     return 0 < ahead <= rule.reach or (rule.both_ways and 0 < behind <= rule.reach)
 
 
-@lean
+@lean_subroutine
 def reassign(state: Integers, blocks: Integers, cells: Integers, i: int, new: int) -> None:
     """Move object `i`. `cells` holds the packed relation, and then its transpose."""
     old = state[LABEL, i]
@@ -72,7 +55,7 @@ def reassign(state: Integers, blocks: Integers, cells: Integers, i: int, new: in
     state[SIZE, new] += 1
 
 
-@lean
+@lean_subroutine
 def open_cluster(state: Integers, beside: int, draw: float) -> int:
     """Add an empty cluster just before or after another, or as its parent, child or sibling."""
     count = state[COUNT, 0]
@@ -87,7 +70,7 @@ def open_cluster(state: Integers, beside: int, draw: float) -> int:
     return new
 
 
-@lean
+@lean_subroutine
 def close_cluster(state: Integers, empty: int, heir: int) -> None:
     """Remove a cluster. Its children go to `heir`, which rises to its place if it lay below."""
     count = state[COUNT, 0]
@@ -100,7 +83,7 @@ def close_cluster(state: Integers, empty: int, heir: int) -> None:
     state[COUNT, 0] -= 1
 
 
-@lean
+@lean_subroutine
 def split(
     state: Integers, blocks: Integers, cells: Integers, profiles: Floats, i: int, j: int, new: int
 ) -> None:
@@ -116,7 +99,7 @@ def split(
                 reassign(state, blocks, cells, k, new)
 
 
-@lean
+@lean_subroutine
 def rewire_line(state: Integers, a: int, b: int, way: float, draw: float) -> None:
     """Reverse or rotate the stretch between two clusters, or swap them."""
     low, high = min(state[RANK, a], state[RANK, b]), max(state[RANK, a], state[RANK, b])
@@ -134,7 +117,7 @@ def rewire_line(state: Integers, a: int, b: int, way: float, draw: float) -> Non
         _rotate(state, low * (draw < 0.5), high, state[COUNT, 0] - 1)
 
 
-@lean
+@lean_subroutine
 def rewire_tree(state: Integers, a: int, b: int, way: float, draw: float) -> None:
     """Swap two clusters, or cut above `a` and hang the part that is cut off from `b`, by `a`."""
     if way < 0.25:
@@ -157,14 +140,14 @@ def rewire_tree(state: Integers, a: int, b: int, way: float, draw: float) -> Non
         above, a = a, following
 
 
-@lean
+@lean_subroutine
 def _descends(state: Integers, node: int, ancestor: int) -> bool:
     while node != ROOT and node != ancestor:
         node = state[PARENT, node]
     return node == ancestor
 
 
-@lean
+@lean_subroutine
 def _rotate(state: Integers, low: int, middle: int, high: int) -> None:
     """Among the ranks from `low` to `high`, bring those from `middle` on to the front."""
     _reverse(state, low, middle - 1)
@@ -172,7 +155,7 @@ def _rotate(state: Integers, low: int, middle: int, high: int) -> None:
     _reverse(state, low, high)
 
 
-@lean
+@lean_subroutine
 def _reverse(state: Integers, low: int, high: int) -> None:
     while low < high:
         first, last = state[ORDER, low], state[ORDER, high]

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 from priorscope.relations.cells import Cells
 
 ACTIVITY, STANDING = 0, 1
@@ -128,6 +128,6 @@ def _sweep(
         precisions[kind] = determined / squares
 
 
-@kernel
+@subroutine
 def _bounded(step: float) -> float:
     return min(max(step, -1.0), 1.0)

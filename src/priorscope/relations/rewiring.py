@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.numerics.jit import lean_kernel, lean_subroutine
 from priorscope.relations.annealing import Objects, copy_into, propose
 from priorscope.relations.moves import (
     COUNT,
@@ -12,9 +13,7 @@ from priorscope.relations.moves import (
     ORDER,
     PARENT,
     ROOT,
-    entry,
     is_wired,
-    lean,
     reassign,
 )
 from priorscope.relations.table import Rule
@@ -50,7 +49,7 @@ def rewire(
     return score, state, blocks / _PARTS
 
 
-@entry
+@lean_kernel
 def _rewire(
     objects: Objects,
     rule: Rule,
@@ -81,7 +80,7 @@ def _rewire(
     return score
 
 
-@lean
+@lean_subroutine
 def _gain(state: Integers, rule: Rule, freedom: int, blocks: Integers) -> float:
     count, between, within = state[COUNT, 0], 0.0, 0.0
     for rank in range(count):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
+from priorscope.numerics.jit import inlined, lean_subroutine
 from priorscope.relations.likelihood import CELL_BITS, Relation
-from priorscope.relations.moves import inlined, lean
 
 _MEMO_BITS = 13
 _SPREADING = 0x2545F4914F6CDD1D  # Multiplying by a large odd number mixes a key's bits.
@@ -46,7 +46,7 @@ def add_block(grid: Grid, sums: Floats, block: int, sign: float) -> None:
     sums[side, points] += sign * (key & ((1 << CELL_BITS) - 1))
 
 
-@lean
+@lean_subroutine
 def log_likelihood(grid: Grid, sums: Floats) -> float:
     """`Relation.log_likelihood` on this grid, from the sums of the unwired and the wired terms."""
     means, strengths = len(grid.means), len(grid.strengths)
@@ -84,7 +84,7 @@ def _row(grid: Grid, key: int) -> int:
     return row
 
 
-@lean
+@lean_subroutine
 def _fill(grid: Grid, key: int, row: int) -> None:
     """A negative key stands for the Dirichlet's normaliser, with −1 − key cells wired."""
     cells, total = key & ((1 << CELL_BITS) - 1), key >> CELL_BITS
@@ -102,6 +102,6 @@ def _fill(grid: Grid, key: int, row: int) -> None:
         grid.terms[row, point] = term
 
 
-@lean
+@lean_subroutine
 def _log_rising(start: float, steps: int) -> float:
     return math.lgamma(start + steps) - math.lgamma(start) if steps else 0.0

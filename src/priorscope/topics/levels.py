@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 from priorscope.numerics.products import multiplied
 from priorscope.topics.tree import Tree
 
@@ -84,7 +84,7 @@ def seat_tokens(tree: Tree, tokens: Integers, owners: Integers, uniforms: Floats
     return log_weight + math.log(product)
 
 
-@kernel
+@subroutine
 def unseat_tokens(tree: Tree, tokens: Integers, owners: Integers) -> None:
     for index in range(len(tokens)):
         document, level = owners[index], tree.token_levels[tokens[index]]

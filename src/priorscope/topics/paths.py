@@ -3,7 +3,7 @@
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 from priorscope.topics.seating import (
     anchor_log_priors,
     attach,
@@ -57,14 +57,14 @@ def regraft(
     return len(bounds) - 1
 
 
-@kernel
+@subroutine
 def _pour(tree: Tree, bag: Integers, node: int, sign: int) -> None:
     for row in range(len(bag)):
         tree.counts[bag[row, 0], node] += sign * bag[row, 1]
         tree.totals[node] += sign * bag[row, 1]
 
 
-@kernel
+@subroutine
 def _log_gains(tree: Tree, bag: Integers, level: int, nodes: Integers) -> Floats:
     """log p(bag | node's words) − log p(bag | no words), for each node."""
     log_gammas, mass = tree.log_gammas[level], len(tree.counts) * tree.eta[level]

@@ -10,17 +10,17 @@ import math
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 from priorscope.topics.tree import Tree
 
 
-@kernel
+@subroutine
 def log_rising(base: float, steps: int) -> float:
     """log Γ(base + steps) − log Γ(base)."""
     return math.log(base) if steps == 1 else math.lgamma(base + steps) - math.lgamma(base)
 
 
-@kernel
+@subroutine
 def nodes_at(tree: Tree, level: int) -> Integers:
     nodes, found = np.empty(len(tree.sizes), np.int64), 0
     for node in range(len(nodes)):
@@ -39,7 +39,7 @@ def has_room(tree: Tree) -> bool:
     return free >= len(tree.eta)
 
 
-@kernel
+@subroutine
 def pack_bag(tree: Tree, group: Integers, level: int, tally: Integers, bag: Integers) -> int:
     """Write a group's (word, count) pairs at one level to `bag`, and return how many there are.
 
@@ -58,7 +58,7 @@ def pack_bag(tree: Tree, group: Integers, level: int, tally: Integers, bag: Inte
     return size
 
 
-@kernel
+@subroutine
 def detach(tree: Tree, group: Integers, cut: int) -> int:
     """Take a group's documents out of the nodes above `cut`. Returns the anchor that undoes it."""
     anchor = 0
@@ -70,7 +70,7 @@ def detach(tree: Tree, group: Integers, cut: int) -> int:
     return anchor
 
 
-@kernel
+@subroutine
 def attach(tree: Tree, group: Integers, cut: int, anchor: int) -> None:
     """Hang a detached group from an anchor. Its words are left to the caller."""
     path, node = tree.paths[group[0]], anchor
@@ -93,7 +93,7 @@ def attach(tree: Tree, group: Integers, cut: int, anchor: int) -> None:
             tree.paths[document, level] = path[level]
 
 
-@kernel
+@subroutine
 def anchor_log_priors(tree: Tree, size: int, cut: int) -> Floats:
     """(K,) log nested-restaurant probability that `size` detached documents hang from each slot."""
     depth, gamma = tree.paths.shape[1], tree.gamma[0]
@@ -114,7 +114,7 @@ def anchor_log_priors(tree: Tree, size: int, cut: int) -> Floats:
     return log_priors
 
 
-@kernel
+@subroutine
 def draw(log_weights: Floats, uniform: float) -> int:
     """An index, with probability proportional to exp(log weight)."""
     best = 0

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.numerics.jit import kernel
+from priorscope.numerics.jit import kernel, subroutine
 from priorscope.topics.levels import seat_tokens, unseat_tokens
 from priorscope.topics.seating import anchor_log_priors, attach, detach, draw, has_room, nodes_at
 from priorscope.topics.tree import Tree
@@ -57,7 +57,7 @@ def transplant(
     return len(bounds) - 1
 
 
-@kernel
+@subroutine
 def _move(
     tree: Tree, group: Integers, cut: int, anchor: int, tokens: Integers, owners: Integers
 ) -> None:
@@ -66,7 +66,7 @@ def _move(
     attach(tree, group, cut, anchor)
 
 
-@kernel
+@subroutine
 def _shuffled_tokens(
     tree: Tree, group: Integers, rng: np.random.Generator
 ) -> tuple[Integers, Integers]:
@@ -86,7 +86,7 @@ def _shuffled_tokens(
     return tokens[:done], owners[:done]
 
 
-@kernel
+@subroutine
 def _guide(tree: Tree, tokens: Integers, cut: int, log_priors: Floats) -> Floats:
     """(K,) log weights of anchors: the prior, times the tokens' fit at the mean level shares."""
     num_words, slots = len(tree.counts), len(tree.sizes)
