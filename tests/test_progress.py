@@ -13,7 +13,7 @@ def shown(capsys, steps, total):
 
 def test_a_long_stage_says_early_how_long_it_has_left_and_then_seldom(capsys):
     lines = shown(capsys, [(15 * done, done) for done in range(801)], 800)
-    assert lines[:2] == ["Fitting...", "Fitting: 1 of 800 done, about 3 hours left."]
+    assert lines[:2] == ["Fitting...", "Fitting: 8 of 800 done, about 3 hours left."]
     assert len(lines) < 12
 
 
