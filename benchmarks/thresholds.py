@@ -69,7 +69,7 @@ TOPICS = {
     "consensus._LEAF_CUTS": [0.5],
 }
 RELATIONS = {
-    "verdict._CLOSE": NEVER,
+    "verdict._REPEATS": 1,
     "candidates._HEDGE": 0.0,
     "candidates._TIER_COST": 1.0,
     "candidates._SPACE_TEMPERATURE": 1.0,

@@ -33,9 +33,11 @@ MARGINS = (0, 0.02, 0.035, 0.05, 0.065, 0.08, 0.1)
 TREES = ("tree", "uneven tree", "hierarchy")
 RINGS = ("ring", "uneven ring")
 SPACES = tuple(name for name, own in CANDIDATES.items() if own.answer in ("plane", "space"))
+FREED = (*(name for name in CANDIDATES if "uneven" in name), "hierarchy", "grid", *SPACES)
 # Each constant, the value that turns it off, the candidates to fit again, and the units it acts on.
 ABLATIONS = [
     (fitting, "EVEN_RIDGE", 0.02, ("partition", "tree", "chain"), units.Units),
+    (fitting, "FREE_RIDGE", 0.0, FREED, units.Units),
     (fitting, "SHRINKAGE", 0.0, SPACES, units.Units),
     (spaces, "WIDEST_GAP", 1e9, RINGS, units.Units),
     (spaces, "CIRCLE_RIDGE", fitting.EVEN_RIDGE, RINGS, units.Units),
@@ -156,12 +158,12 @@ def ablation(options):
 def _losses(own, asked, seed):
     names = [name for name in candidates_for(FORMS, own.size) if name in {"nothing", *asked}]
     rows = judging.held_out_losses(own, names, seed, Runner(jobs=1))
-    return dict(zip(names, np.split(rows, len(names)), strict=True))
+    return dict(zip(names, rows.swapaxes(0, 1), strict=True))
 
 
 def _is_right(own, right, seed, losses):
     complexity = {name: CANDIDATES[name].complexity for name in losses}
-    comparison = judging.compared(own, complexity, np.vstack([*losses.values()]), seed)
+    comparison = judging.compared(own, complexity, np.stack([*losses.values()], 1), seed)
     return CANDIDATES[comparison.answer].answer in right
 
 

@@ -12,7 +12,7 @@ import priorscope as ps
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms import form as limits
 from priorscope.forms.scoring import Scorer
-from priorscope.forms.search import EFFORTS, LEAST_FOR_SWEEPS, search
+from priorscope.forms.search import EFFORTS, search
 from priorscope.forms.search.sparse_scoring import SparseScorer
 from priorscope.forms.search.starts import starts
 from priorscope.forms.search.sweeps import anneal
@@ -38,7 +38,7 @@ def test_moves_made_together_stay_within_the_form(form, seed):
 
 @pytest.mark.parametrize(("form", "missing"), [*((form, 0) for form in SPARSE), ("tree", 0.001)])
 def test_sweeps_score_as_well_as_the_planted_structure(form, missing):
-    truth = planted(form, LEAST_FOR_SWEEPS + 10)
+    truth = planted(form, EFFORTS["default"].large + 10)
     data = Scatter.of_features(features_of(truth, 150, missing=missing) / 2)
     found = search(FORMS[form], data, GraphModel(), EFFORTS["quick"], np.random.default_rng(0))
     assert_is_a(form, found.skeleton)
@@ -48,7 +48,7 @@ def test_sweeps_score_as_well_as_the_planted_structure(form, missing):
 
 
 def test_a_large_table_of_noise_has_no_structure():
-    values = np.random.default_rng(0).normal(size=(LEAST_FOR_SWEEPS, 40))
+    values = np.random.default_rng(0).normal(size=(EFFORTS["default"].large, 40))
     assert ps.discover(values, forms="partition", effort="quick", jobs=1).verdict == "no structure"
 
 

@@ -14,8 +14,9 @@ from priorscope.covariance.pairs import Pairs
 from priorscope.covariance.replicates import equivalent_features
 from priorscope.covariance.scatter import Scatter
 from priorscope.covariance.standardize import scale_features
+from priorscope.forms.verdict.descent import minimise
 from priorscope.forms.verdict.fitting import Axes, Dissimilarities, Tree
-from priorscope.forms.verdict.stress import NUM_SHARED, minimise, stress
+from priorscope.forms.verdict.stress import NUM_SHARED, stress
 from priorscope.forms.verdict.units import Cells, Features, Raters
 from priorscope.graphs.baseline_fit import cluster_kernel, graph_kernel, incidence_matrix
 

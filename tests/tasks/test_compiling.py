@@ -30,7 +30,7 @@ def start(folder, **variables):
 
 def test_one_process_compiles_and_says_so(tmp_path):
     outputs = [process.communicate() for process in (start(tmp_path), start(tmp_path))]
-    message = "Compiling the numerics code for this machine (first run only)...\n"
+    message = "Compiling for this machine (first run only)...\n"
     assert sorted(outputs) == [("42\n", ""), ("42\n", message)]
 
 

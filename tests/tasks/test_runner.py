@@ -80,7 +80,7 @@ def test_quick_tasks_do_not_fill_a_clusters_backlog_one_by_one(monkeypatch):
     def submit(self, batch):
         sizes.append(len(batch.arguments))
         future = Future()
-        future.set_result(Outcome([0] * sizes[-1], seconds=1e-3 * sizes[-1]))
+        future.set_result(Outcome([0] * sizes[-1], seconds=1e-3 * sizes[-1], compiled=0))
         return future
 
     monkeypatch.setattr(Cluster, "__init__", lambda self, client: None)

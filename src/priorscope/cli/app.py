@@ -57,7 +57,8 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         prepare_streams()
         # Importing the libraries makes a great many lasting objects, which need no collecting.
-        gc.set_threshold(100_000)
+        gc.set_threshold(1_000_000)
+        gc.callbacks.append(lambda *_: gc.set_threshold(100_000))
         atexit.register(gc.freeze)
         with ending_on_interrupt():
             return main(sys.argv[1:])

@@ -195,7 +195,10 @@ def compare_rivals(
     tasks: dict[Any, Any] = {
         key: (comparison, *key) for key in product(METHODS, (False, True), range(folds))
     }
-    found = Runner(jobs=jobs, progress=progress).map("Comparing methods", _trial, tasks)
+    # Methods take turns, so that the first trials forecast the time of the rest.
+    in_turn = {key: tasks[key] for key in sorted(tasks, key=lambda key: key[:0:-1])}
+    done = Runner(jobs=jobs, progress=progress).map("Comparing methods", _trial, in_turn)
+    found = {key: done[key] for key in tasks}
     ignoring = [_baseline_losses(comparison, fold) for fold in range(folds)]
     losses = {NOTHING: np.concatenate(ignoring)}
     for method in METHODS:

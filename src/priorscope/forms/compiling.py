@@ -9,7 +9,7 @@ from priorscope.forms.adjacency import Adjacency, adjacency
 from priorscope.forms.lattice_moves import propose_on_lattice
 from priorscope.forms.moves import Draft, Sites, apply_move
 from priorscope.forms.search import local_search, neighbourhood
-from priorscope.forms.verdict import stress
+from priorscope.forms.verdict import descent, stress
 from priorscope.graphs import fit
 from priorscope.graphs.fit_matrices import FitMatrices, fit_matrices
 from priorscope.graphs.posterior import Problem
@@ -39,7 +39,7 @@ GROUPS: list[list[tuple[Any, ...]]] = [
         (fit_matrices, _PROBLEM, _INT_ROWS, 0, _FLOATS, _ROWS),
     ],
     [(local_search._promising, _MATRICES, _INTS, _INT_ROWS, _FLOATS, 0.0, 0.0)],
-    [(stress.minimise, _PAIRS, _FLOATS, _FLOATS), (stress.find_forks, _INTS, _INTS, _INTS)],
+    [(descent.minimise, _PAIRS, _FLOATS, _FLOATS), (stress.find_forks, _INTS, _INTS, _INTS)],
     [(neighbourhood._sites, _GRAPH, _ROWS, _INTS, 0)],
     [(apply_move, _INT_ROWS, 0, 0, _INTS, _INTS, _FLOATS)],
     [(adjacency, _INT_ROWS, 0, 0, 0)],

@@ -24,6 +24,8 @@ from priorscope.tasks.progress import Progress, silent
 from priorscope.tasks.runner import Runner
 from priorscope.version import __version__
 
+_FEW_OBJECTS = 18
+
 
 def discover(
     data: Any,
@@ -148,6 +150,7 @@ def discover_pooled(
         )
     colours = None if labels is None else tuple(object_labels(labels, table))
     compile_kernels(runner)
+    runner = runner.for_work(brief=size <= _FEW_OBJECTS and not bootstrap and effort != "thorough")
     scored = {
         str(name): score_hypothesis(name, hypothesis, table, prepared, seed)
         for name, hypothesis in (hypotheses or {}).items()

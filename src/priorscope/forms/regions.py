@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
-from scipy.stats import f
+from scipy.special import fdtri
 
 from priorscope.arrays import Floats
 
@@ -25,4 +25,4 @@ def regions_from(shifts: Floats, num_units: int) -> Floats:
     resamples, others = len(shifts), max(num_units - 1, 1)
     spread = np.einsum("rni,rnj->nij", shifts, shifts) / resamples * num_units / others
     freedom = max(1 / (1 / others + 1 / resamples), 3)
-    return spread * 2 * freedom / (freedom - 1) * f.ppf(LEVEL, 2, freedom - 1)
+    return spread * 2 * freedom / (freedom - 1) * fdtri(2, freedom - 1, LEVEL)

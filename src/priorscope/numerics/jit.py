@@ -5,7 +5,6 @@ Numba's documentation does not cover the `_nrt` option, wrapping a dispatcher's 
 """
 
 import gc
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -20,6 +19,7 @@ from numba.extending import register_jitable
 
 from priorscope.numerics.pipelines import KernelCompiler, SubroutineCompiler
 from priorscope.numerics.sources import sources_digest
+from priorscope.tasks.progress import COMPILED, tell
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -100,7 +100,8 @@ def is_compiled(function: Any) -> bool:
 
 
 def compile_for(function: Any, *examples: Any) -> None:
-    """Compile a kernel for arguments like these, without calling it."""
+    """Compile a kernel for arguments like these, without calling it, and without a word."""
+    _ANNOUNCER.announced = True
     function.compile(tuple(map(numba.typeof, examples)))
 
 
@@ -162,30 +163,27 @@ def _delete(paths: Iterable[Path]) -> None:
 
 
 class _Announcer(event.Listener):
-    """Explains the pause of a first run. Loading from the cache raises no event."""
+    """Explains the pause of a first run, once. Loading from the cache raises no event."""
 
-    def __init__(self) -> None:
-        self._announced: set[str] = set()
-        self._depth = 0
+    depth, announced = 0, False
 
     def on_start(self, started: Any) -> None:
         dispatcher = started.data["dispatcher"]
-        package, _, module = str(dispatcher.py_func.__module__).partition(".")
-        part = module.partition(".")[0]
-        self._depth += 1
+        self.depth += 1
         # A subroutine has no cache of its own: it is kept with the kernel that calls it.
-        if package != "priorscope" or part in self._announced or self._depth > 1:
+        if self.depth > 1 or not str(dispatcher.py_func.__module__).startswith("priorscope."):
             return
-        self._announced.add(part)
-        if dispatcher.stats.cache_path:
-            when = "first run only"
-        else:
-            when = "set NUMBA_CACHE_DIR to a writable folder to keep it"
-        with suppress(OSError):
-            print(f"Compiling the {part} code for this machine ({when})...", file=sys.stderr)
+        COMPILED.count += 1
+        if not self.announced:
+            self.announced, kept = True, dispatcher.stats.cache_path
+            when = (
+                "first run only" if kept else "set NUMBA_CACHE_DIR to a writable folder to keep it"
+            )
+            tell(f"Compiling for this machine ({when})...")
 
     def on_end(self, ended: Any) -> None:
-        self._depth -= 1
+        self.depth -= 1
 
 
-event.register("numba:compile", _Announcer())
+_ANNOUNCER = _Announcer()
+event.register("numba:compile", _ANNOUNCER)

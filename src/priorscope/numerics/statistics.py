@@ -12,7 +12,7 @@ from string import ascii_letters
 
 import networkx as nx
 import numpy as np
-from scipy import stats
+import scipy  # Its `stats` takes a second to import, and so is left until it is used.
 
 from priorscope.arrays import Floats
 
@@ -61,7 +61,11 @@ class Mean:
         """Two-sided, against a mean of zero; 1 if there is too little to test."""
         if math.isnan(self.error) or abs(self.value) < 1e-9:
             return 1.0
-        return float(2 * stats.t.sf(abs(self.value) / self.error, self.dof)) if self.error else 0.0
+        return (
+            float(2 * scipy.stats.t.sf(abs(self.value) / self.error, self.dof))
+            if self.error
+            else 0.0
+        )
 
 
 @dataclass(frozen=True)
@@ -137,8 +141,8 @@ def correlations(first: Floats, second: Floats) -> dict[str, float]:
     """Pearson's and Spearman's coefficients and their p values; NaN for under three points."""
     kept = np.isfinite(first) & np.isfinite(second)
     found = {}
-    for name, test in (("pearson", stats.pearsonr), ("spearman", stats.spearmanr)):
-        with warnings.catch_warnings(action="ignore", category=stats.DegenerateDataWarning):
+    for name, test in (("pearson", scipy.stats.pearsonr), ("spearman", scipy.stats.spearmanr)):
+        with warnings.catch_warnings(action="ignore", category=scipy.stats.DegenerateDataWarning):
             outcome = test(first[kept], second[kept]) if kept.sum() >= 3 else (math.nan, math.nan)
         found[name], found[f"{name}_p"] = map(float, outcome)
     return found

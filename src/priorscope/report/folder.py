@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -39,11 +40,11 @@ def write_report(result: Result, folder: Path) -> Path:
     """
     with house_style():
         page = drawing_module(result).page(result)
-    images = {}
+    images, render_once = {}, cache(render)
     files: dict[str, bytes | str] = dict(page.files)
     for block in (block for section in page.sections for block in section.blocks):
         if isinstance(block, Picture):
-            drawn = render(block.figure)
+            drawn = render_once(block.figure, pdf=not block.aside)
             images[block.name] = b64encode(drawn["png"]).decode()
             files |= {f"{block.name}.{suffix}": image for suffix, image in drawn.items()}
         elif isinstance(block, Table):

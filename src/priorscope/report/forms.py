@@ -1,6 +1,7 @@
 """The report of `discover`."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -98,7 +99,14 @@ def _answer(result: Discovery) -> list[Section]:
 
 def _by_score(result: Discovery, ranked: dict[str, Structure]) -> list[Section]:
     blocks: list[str | Picture | Table] = [_BY_SCORE, Table("forms", result.ranking())]
-    blocks += [_picture(stem, found, result) for stem, found in ranked.items()]
+    # A grid or a cylinder is often only the chain again.
+    drawn: dict[tuple, Picture] = {}
+    for stem, found in ranked.items():
+        key = found.edges.tobytes(), found.lengths.round(3).tobytes()
+        if key not in drawn:
+            drawn[key] = structure_picture(found, labels=result.labels)
+        caption = f"{_caption(found)} {drawn[key].caption}".strip()
+        blocks.append(replace(drawn[key], name=stem, caption=caption, aside=bool(result.findings)))
     blocks.append(_clusters("clusters-by-score" if result.findings else "clusters", list(result)))
     listed = [] if result.supported_structure else _every_object(result.best)
     return [Section("The forms, ranked by log score", blocks), *listed]
@@ -117,9 +125,13 @@ def _picture(
     prefix: str = "",
     coordinates: Floats | None = None,
 ) -> Picture:
-    words = re.sub("^a", "a" if prefix else "A", found.description)
-    caption = f"{prefix}{words}, with log score {found.log_score:,.2f} and σ = {found.sigma:.3g}."
+    caption = _caption(found, prefix)
     return structure_picture(found, stem, caption, labels=result.labels, coordinates=coordinates)
+
+
+def _caption(found: Structure, prefix: str = "") -> str:
+    words = re.sub("^a", "a" if prefix else "A", found.description)
+    return f"{prefix}{words}, with log score {found.log_score:,.2f} and σ = {found.sigma:.3g}."
 
 
 def _support(bootstrap: Bootstrap) -> Section:

@@ -22,12 +22,14 @@ class Table:
 class Picture:
     """The figure of these axes. It is shown in the page, and written to `name`.png, .svg and .pdf.
 
-    Whatever explains it belongs in `caption`, and not in the image.
+    Whatever explains it belongs in `caption`, and not in the image. One that is only `aside` from
+    the answer gets no PDF, whose fonts take longer than all the rest.
     """
 
     name: str
     axes: Axes
     caption: str = ""
+    aside: bool = False
 
     @property
     def figure(self) -> Figure:

@@ -221,7 +221,7 @@ def log_scale(axes: Any, which: str) -> None:
 
 
 @house_style()
-def render(figure: Figure) -> dict[str, bytes]:
+def render(figure: Figure, *, pdf: bool = True) -> dict[str, bytes]:
     """The figure's file in each format. It keeps its layout from then on."""
     # Laying out takes longer than drawing, so all formats share one layout.
     engine = figure.get_layout_engine()
@@ -231,7 +231,8 @@ def render(figure: Figure) -> dict[str, bytes]:
     dpi = min(_DOTS_PER_INCH, _MOST_DOTS / figure.get_size_inches().max())
     files = {}
     for name, metadata in FORMATS.items():
-        image = BytesIO()
-        figure.savefig(image, format=name, dpi=dpi, metadata=metadata)
-        files[name] = image.getvalue()
+        if pdf or name != "pdf":
+            image = BytesIO()
+            figure.savefig(image, format=name, dpi=dpi, metadata=metadata)
+            files[name] = image.getvalue()
     return files

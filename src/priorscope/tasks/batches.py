@@ -14,6 +14,7 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 from priorscope.errors import InputError
+from priorscope.tasks.progress import COMPILED
 
 # A batch hands back what it has after this long, so little is lost if the run is stopped.
 # The batches of `joblib.Parallel` have no such limit when slow tasks follow quick ones.
@@ -22,10 +23,11 @@ BATCH_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Outcome:
-    """The values of a batch's first tasks, and the error of the next if it failed."""
+    """The values of a batch's first tasks, the kernels `compiled`, and any error of the next."""
 
     values: list[Any]
     seconds: float
+    compiled: int
     error: BaseException | None = None
 
 
@@ -39,7 +41,7 @@ class Batch:
 
 def run_batch(batch: Batch) -> Outcome:
     values: list[Any] = []
-    start = time.monotonic()
+    start, before, failure = time.monotonic(), COMPILED.count, None
     try:
         with one_thread():
             for arguments in batch.arguments:
@@ -47,8 +49,8 @@ def run_batch(batch: Batch) -> Outcome:
                 if time.monotonic() - start > BATCH_SECONDS:
                     break
     except Exception as error:
-        return Outcome(values, time.monotonic() - start, _sendable(error))
-    return Outcome(values, time.monotonic() - start)
+        failure = _sendable(error)
+    return Outcome(values, time.monotonic() - start, COMPILED.count - before, failure)
 
 
 def one_thread() -> AbstractContextManager[Any]:

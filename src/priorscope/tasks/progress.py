@@ -3,9 +3,13 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from types import SimpleNamespace
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the steps done, and the steps in all."""
+
+# Kernels compiled by this process and its workers. A forecast leaves out the time that they took.
+COMPILED = SimpleNamespace(count=0)
 
 
 def silent(stage: str, done: int, total: int) -> None:

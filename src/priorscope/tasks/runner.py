@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing import current_process
 from numbers import Integral
 from pickle import PicklingError
@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeVar
 from priorscope.errors import InputError
 from priorscope.tasks.batches import BATCH_SECONDS, Batch, Outcome, one_thread
 from priorscope.tasks.cluster import Cluster
-from priorscope.tasks.progress import Progress, silent
+from priorscope.tasks.progress import COMPILED, Progress, silent
 
 T = TypeVar("T")
 Key = tuple[str | int, ...]
@@ -79,6 +79,10 @@ class Runner:
                     value = function(*tasks[key])
                 finish(key, value)
         return {key: done[key] for key in tasks}
+
+    def for_work(self, *, brief: bool) -> "Runner":
+        """Workers take seconds to start, so `brief` work has them only if they were asked for."""
+        return replace(self, jobs=1) if brief and self.jobs in (None, -1) else self
 
     def _workers(self, num_tasks: int) -> "Workers | None":
         """None if this process should do the work itself. A daemon may not start processes."""
@@ -162,6 +166,7 @@ class _Dispatch:
             outcome = future.result()
         except Exception as error:
             return error
+        COMPILED.count += outcome.compiled
         for key, value in zip(keys, outcome.values, strict=False):
             self.finish(key, value)
         self.waiting.extendleft(reversed(keys[len(outcome.values) :]))

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.stats import rankdata
 
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.tables.objects import ObjectTable
@@ -37,7 +36,7 @@ def profiles_of(table: ObjectTable) -> Profiles:
     upper = np.triu_indices(len(table.objects), 1)
     answers = np.array([_square(own, table.kind)[upper] for own in table.raters.values()])
     seen = ~np.isnan(answers)
-    ranks = _standardised(np.nan_to_num(rankdata(answers, axis=1, nan_policy="omit")), seen)
+    ranks = _standardised(np.nan_to_num(pd.DataFrame(answers).rank(axis=1)), seen)
     mean = ranks.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
     # Some raters tell apart only the near pairs, and some only the far ones.
     high = mean > np.median(mean)

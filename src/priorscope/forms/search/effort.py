@@ -21,8 +21,10 @@ class Effort:
         How many more may, for each one that it took to find the best structure so far.
     searches
         The most independent searches to make, while they disagree.
+    large
+        A table of this many objects is searched by sweeps or, for a dense form, by one climb.
     temperatures, swept
-        A large table is annealed through these, and again until `swept` objects have been.
+        Sweeps anneal through these, and again until `swept` objects have been.
     """
 
     work: float
@@ -30,6 +32,7 @@ class Effort:
     patience: float
     persistence: float
     searches: int
+    large: int
     temperatures: tuple[float, ...]
     swept: int
 
@@ -43,7 +46,14 @@ class Effort:
 
 EFFORTS = {
     "quick": Effort(
-        work=2e7, restarts=1, patience=0.5, persistence=0, searches=2, temperatures=(0,), swept=0
+        work=2e7,
+        restarts=1,
+        patience=0.5,
+        persistence=0,
+        searches=2,
+        large=60,
+        temperatures=(0,),
+        swept=0,
     ),
     "default": Effort(
         work=1.2e8,
@@ -51,6 +61,7 @@ EFFORTS = {
         patience=1,
         persistence=2,
         searches=8,
+        large=150,
         temperatures=(3, 2, 1, 0, 1, 0, 0),
         swept=1000,
     ),
@@ -60,6 +71,7 @@ EFFORTS = {
         patience=40,
         persistence=10,
         searches=8,
+        large=150,
         temperatures=(4, 3, 2, 1, 0, 1, 0, 0),
         swept=10_000,
     ),

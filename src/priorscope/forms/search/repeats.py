@@ -8,7 +8,7 @@ from priorscope.arrays import Floats
 from priorscope.covariance.scatter import Scatter
 from priorscope.forms.scoring import Scored, Scorer
 from priorscope.forms.search.effort import Effort
-from priorscope.forms.search.strategy import FINE_TOLERANCE, ranked, search, uses_sweeps
+from priorscope.forms.search.strategy import FINE_TOLERANCE, ranked, search
 from priorscope.forms.table import FORMS
 from priorscope.graphs.graph import GraphModel
 from priorscope.graphs.skeleton import Skeleton
@@ -33,14 +33,15 @@ def search_forms(
 ) -> tuple[list[Scored], dict[str, float]]:
     """Each form's best structure, best first, and how far its second-best search fell short."""
     found: dict[str, list[_Found]] = {name: [] for name in names}
-    # The slowest go first, so that workers finish together.
+    # In each half of a round the slowest go first. So workers finish together, and the first half
+    # forecasts the second.
     unsettled = sorted(names, key=lambda name: -FORMS[name].difficulty)
     for first in range(0, effort.searches, 2):
         level = effort.redoubled() if first > 2 else effort
         tasks: dict[Key, tuple] = {
             (name, index): (name, data, level, task_rng(seed, "search", name, index))
-            for name in unsettled
             for index in (first, first + 1)
+            for name in unsettled
         }
         stage = "Searching again where searches differ" if first else "Searching each form"
         done = runner.map(stage, _search_form, tasks)
@@ -61,7 +62,7 @@ def search_forms(
 
 
 def _worth_more(name: str, found: list[_Found], lead: float, data: Scatter, effort: Effort) -> bool:
-    """Searches that run out of budget, or that sweep a large table, will never agree."""
+    """Searches that run out of budget, or that are of a large table, will never agree."""
     form, size = FORMS[name], data.num_objects
     has_room = sum(each.work for each in found) < 0.95 * len(found) * effort.budget(form, size)
     # A lattice has so many near-best layouts that two searches can agree by chance.
@@ -71,7 +72,7 @@ def _worth_more(name: str, found: list[_Found], lead: float, data: Scatter, effo
     gap = scores[0] - scores[-1]
     matters = form.sparse or lead - found[0].log_score < _FAR_BEHIND + 3 * gap
     unsettled = gap > _AGREEMENT or len(scores) < needed
-    return unsettled and matters and has_room and not uses_sweeps(form, size)
+    return unsettled and matters and has_room and size < effort.large
 
 
 def _search_form(name: str, data: Scatter, effort: Effort, rng: np.random.Generator) -> _Found:

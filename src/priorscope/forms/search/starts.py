@@ -12,16 +12,22 @@ from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.graphs.skeleton import Skeleton
 
 
-def starts(scorer: Scorer, rng: np.random.Generator, *, varied: bool) -> list[Scored]:
-    """Fitted structures of many sizes, best first. If `varied`, they differ from call to call."""
+def starts(
+    scorer: Scorer, rng: np.random.Generator, *, varied: bool, thorough: bool = True
+) -> list[Scored]:
+    """Fitted structures of many sizes, best first. If `varied`, they differ from call to call.
+
+    Unless `thorough`, it gives up on more clusters, or on more rows, once two in a row do worse.
+    """
+    patience = np.inf if thorough else 2
     squares = _blurred_distances(scorer, rng, varied)
     found: list[Scored] = []
     best, worse = -np.inf, 0
     for labels in _clusterings(squares, rng.uniform(-0.5, 0.5) * varied):
-        level = _arranged(scorer, squares, labels, rng)
+        level = _arranged(scorer, squares, labels, rng, patience)
         found += level
         best, worse = (level[0].log_score, 0) if level[0].log_score > best else (best, worse + 1)
-        if worse == 3:
+        if worse == min(patience, 3):
             break
     return sorted(found, key=lambda state: -state.log_score)
 
@@ -40,13 +46,21 @@ def _blurred_distances(scorer: Scorer, rng: np.random.Generator, varied: bool) -
 
 
 def _arranged(
-    scorer: Scorer, squares: Floats, labels: Integers, rng: np.random.Generator
+    scorer: Scorer,
+    squares: Floats,
+    labels: Integers,
+    rng: np.random.Generator,
+    patience: float = np.inf,
 ) -> list[Scored]:
     # As in classical scaling, −d²/2 stands for the second moments.
     plans = scorer.form.arrange(cluster_distances(-squares / 2, labels), rng)
     closest = np.where(np.eye(len(squares), dtype=bool), np.inf, squares).min(axis=1)
     hanging = -np.log(np.clip(closest / 2, LENGTH_FLOOR, scorer.model.mean_length))
-    fitted = [_fitted(scorer, _with_objects(plan, labels), hanging) for plan in plans]
+    fitted: list[Scored] = []
+    for plan in plans:
+        fitted.append(_fitted(scorer, _with_objects(plan, labels), hanging))
+        if len(fitted) - np.argmax([state.log_score for state in fitted]) > patience:
+            break
     return sorted(fitted, key=lambda state: -state.log_score)
 
 

@@ -20,8 +20,6 @@ from priorscope.graphs.graph import GraphModel
 from priorscope.numerics.local_search import iterated_local_search
 
 FINE_TOLERANCE = 1e-10
-# From this many objects on, sweeps find structures as good as climbs do, and far sooner.
-LEAST_FOR_SWEEPS = 150
 
 
 def search(
@@ -31,17 +29,13 @@ def search(
     form.require_room(data.num_objects)
     budget = effort.budget(form, data.num_objects)
     scorer = Scorer(form, data, model)
-    if uses_sweeps(form, data.num_objects):
+    if form.sparse and data.num_objects >= effort.large:
         best = _sweep(scorer, effort, rng)
     elif data.complete:
         best = _explore(scorer, effort, budget, rng)
     else:
         best = _explore_by_structural_em(scorer, effort, budget, rng)
     return scorer.score(best.skeleton, best.fit.point, tolerance=FINE_TOLERANCE)
-
-
-def uses_sweeps(form: Form, num_objects: int) -> bool:
-    return form.sparse and num_objects >= LEAST_FOR_SWEEPS
 
 
 def ranked(found: list[Scored]) -> list[Scored]:
@@ -65,6 +59,10 @@ def ranked(found: list[Scored]) -> list[Scored]:
 
 
 def _explore(scorer: Scorer, effort: Effort, budget: float, rng: np.random.Generator) -> Scored:
+    if scorer.data.num_objects >= effort.large:
+        # No affordable search would finish even one climb, so most depends on the start.
+        start = starts(scorer, rng, varied=False, thorough=False)[0]
+        return LocalSearch(rng, most_work=scorer.work + budget / 6).climb(start)
     local = LocalSearch(rng)
     optima = _restart(scorer, local, effort, budget / 2)
     best = _iterate(optima, local, effort, budget)
@@ -105,7 +103,7 @@ def _sweep(scorer: Scorer, effort: Effort, rng: np.random.Generator) -> Scored:
     """With missing cells, a second search follows on data that the first structure filled in."""
     form, data, model = scorer.form, scorer.data, scorer.model
     sparse = SparseScorer(form, data if data.complete else _roughly_filled(data), model)
-    best = anneal(starts(sparse, rng, varied=True)[0], effort.temperatures, rng)
+    best = anneal(starts(sparse, rng, varied=True, thorough=False)[0], effort.temperatures, rng)
     for turn in range(1, int(effort.swept / data.num_objects)):
         start = rearrangements(best, rng)[0] if turn % 2 else best
         best = max(best, anneal(start, effort.temperatures, rng), key=lambda s: s.log_score)

@@ -10,13 +10,13 @@ from scipy.linalg import eigh
 
 from priorscope.arrays import Floats, Integers
 from priorscope.covariance.matrices import centred, squared_distances
+from priorscope.forms.verdict.descent import minimise
 from priorscope.forms.verdict.stress import (
     BEND,
     NUM_SHARED,
     RADIUS,
     Problem,
     find_forks,
-    minimise,
     stress,
 )
 

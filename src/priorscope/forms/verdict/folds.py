@@ -1,6 +1,7 @@
 """Holding out each unit in turn."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -44,4 +45,5 @@ def each_fold(
 
 def by_unit(losses: list[Floats], splits: list[Split]) -> Floats:
     units = np.concatenate([held_out for _, held_out in splits])
-    return np.array([np.bincount(units, own) for own in np.hstack(losses)]) / np.bincount(units)
+    sums = np.apply_along_axis(partial(np.bincount, units), -1, np.concatenate(losses, axis=-1))
+    return sums / np.bincount(units)

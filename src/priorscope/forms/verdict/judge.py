@@ -61,13 +61,13 @@ def compare(units: Units, names: Sequence[str], seed: int, runner: Runner) -> He
 
 
 def held_out_losses(units: Units, names: Sequence[str], seed: int, runner: Runner) -> Floats:
-    """The rows of `Units.all_losses`, over every unit. The first kind has the training share."""
+    """Those of `Units.all_losses`, over every unit. The first kind has the training share."""
     fold_losses, splits = partial(_fold_losses, units, names), splits_of(units, seed)
     if not units.training_share:
         return over_folds(fold_losses, splits, seed, runner)
     *folds, training = each_fold(fold_losses, [*splits, (units.every, units.every)], seed, runner)
     losses = by_unit(folds, splits)
-    losses[::3] += units.training_share * (training - losses)[::3]
+    losses[0] += units.training_share * (training - losses)[0]
     return losses
 
 
@@ -75,12 +75,12 @@ def compared(
     units: Units, complexity: Mapping[str, int], losses: Floats, seed: int
 ) -> HeldOutComparison:
     """`losses` are those of `Units.all_losses`, for the candidates that `complexity` names."""
-    chosen, plain, tested = (dict(zip(complexity, losses[k::3], strict=True)) for k in range(3))
+    chosen, plain, tested = (dict(zip(complexity, own, strict=True)) for own in losses)
     return compare_candidates(
         chosen,
         complexity,
         unit=units.name,
-        margin=MARGIN if units.independent else _pair_margin(losses[::3].mean(axis=1)),
+        margin=MARGIN if units.independent else _pair_margin(losses[0].mean(axis=1)),
         tested=tested,
         unadjusted=plain,
         flips=task_rng(seed, "flips"),

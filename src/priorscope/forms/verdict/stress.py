@@ -1,4 +1,4 @@
-"""The squared error of a geometry's dissimilarities, and its minimisation.
+"""The squared error of a geometry's dissimilarities, and its gradient.
 
 Every candidate predicts (1 − exp(−tD)) / t for a pair, where D = aᵢ + aⱼ + its own distance. The
 link bends as similarity does with distance (Shepard, 1987), and is straight at t = 0. The terms a
@@ -19,9 +19,6 @@ RADIUS, STRAIGHT, POWER, BEND = -4, -3, -2, -1
 NUM_SHARED = 4
 
 _BLUR = 1e-6  # Rounds the corner where two points meet.
-_MEMORY = 8
-_MOST_STEPS = 150
-_TOLERANCE = 1e-4
 
 
 class Problem(NamedTuple):
@@ -106,128 +103,106 @@ def _in_tree(problem: Problem, point: Floats, gradient: Floats, fitted: Floats) 
 
 @subroutine
 def _on_axes(problem: Problem, point: Floats, gradient: Floats, fitted: Floats) -> float:
-    """Distance is a blend of the straight line and the path along the axes, to a power."""
-    places, first, second, values = problem.places, problem.first, problem.second, problem.values
-    radius, flat = point[RADIUS], int(problem.wraps)
+    """Distance is a blend of the straight line and the path along the axes, to a power.
+
+    Each logarithm and exponential has a loop of its own, where the processor can overlap them.
+    """
+    first, second, values = problem.first, problem.second, problem.values
     straight = (1 + math.sin(point[STRAIGHT])) / 2 if problem.along else 1.0
-    power = (3 + math.sin(point[POWER])) / 2
-    total = by_straight = by_power = 0.0
+    power, bend = (3 + math.sin(point[POWER])) / 2, point[BEND]
+    positions, work = _positions(problem, point), np.empty((4, len(values)))
+    lines, paths, logs, raised = work[0], work[1], work[2], work[3]
+    _measure(problem, positions, point[RADIUS], lines, paths)
     for pair in range(len(values)):
-        i, j = first[pair], second[pair]
-        angle = chord = path = 0.0
-        if problem.wraps:
-            angle = point[places[i, 0]] - point[places[j, 0]]
-            angle -= 2 * math.pi * math.floor(angle / (2 * math.pi) + 0.5)
-            chord = 2 - 2 * math.cos(angle)
-            path = abs(radius * angle)
-        square = _BLUR + radius * radius * chord
-        for axis in range(flat, places.shape[1]):
-            gap = point[places[i, axis]] - point[places[j, axis]]
-            square += gap * gap
-            path += abs(gap)
-        line = math.sqrt(square)
-        distance = straight * line + (1 - straight) * (path + _BLUR)
-        log_distance = math.log(distance)
-        raised = math.exp(power * log_distance)
-        fitted[pair], slope, by_bend = _link(point[i] + point[j] + raised, point[BEND])
+        logs[pair] = math.log(straight * lines[pair] + (1 - straight) * paths[pair])
+    for pair in range(len(values)):
+        raised[pair] = math.exp(power * logs[pair])
+    total = by_straight = by_power = by_bend = 0.0
+    for pair in range(len(values)):
+        i, j, line, path = np.uint64(first[pair]), np.uint64(second[pair]), lines[pair], paths[pair]
+        fitted[pair], slope, bending = _link(point[i] + point[j] + raised[pair], bend)
         error = fitted[pair] - values[pair]
         total += error * error / 2
-
         pull = error * slope
         gradient[i] += pull
         gradient[j] += pull
-        gradient[BEND] += error * by_bend
-        by_power += pull * raised * log_distance
-        by_distance = pull * power * raised / distance
-        by_straight += by_distance * (line - path - _BLUR)
-        by_line, by_path = by_distance * straight / line, by_distance * (1 - straight)
-        if problem.wraps:
-            turn = by_line * radius * radius * math.sin(angle)
-            turn += by_path * math.copysign(radius, angle)
-            gradient[places[i, 0]] += turn
-            gradient[places[j, 0]] -= turn
-            gradient[RADIUS] += by_line * radius * chord + by_path * math.copysign(angle, radius)
-        for axis in range(flat, places.shape[1]):
-            gap = point[places[i, axis]] - point[places[j, axis]]
-            push = by_line * gap + math.copysign(1.0, gap) * by_path
-            gradient[places[i, axis]] += push
-            gradient[places[j, axis]] -= push
+        by_bend += error * bending
+        by_power += pull * raised[pair] * logs[pair]
+        by_distance = pull * power * raised[pair] / (straight * line + (1 - straight) * path)
+        by_straight += by_distance * (line - path)
+        lines[pair], paths[pair] = by_distance * straight / line, by_distance * (1 - straight)
+    _pull_positions(problem, positions, point[RADIUS], lines, paths, gradient)
     gradient[STRAIGHT] = problem.along * by_straight * math.cos(point[STRAIGHT]) / 2
-    gradient[POWER] = by_power * math.cos(point[POWER]) / 2
+    gradient[POWER], gradient[BEND] = by_power * math.cos(point[POWER]) / 2, by_bend
     return total
 
 
-@kernel
-def minimise(problem: Problem, point: Floats, scales: Floats) -> float:
-    """Move `point` downhill by L-BFGS, and return its stress. `scales` guesses 1 / curvature.
-
-    A verdict makes hundreds of small fits, which SciPy's overhead for each step would dominate.
-    """
-    count, fitted = len(point), np.zeros(len(problem.values))
-    moves, changes = np.zeros((_MEMORY, count)), np.zeros((_MEMORY, count))
-    gradient, next_gradient = np.zeros(count), np.zeros(count)
-    trial, direction = np.zeros(count), np.zeros(count)
-    value, kept, slow = stress(problem, point, gradient, fitted), 0, 0
-    for _ in range(_MOST_STEPS):
-        _newton_direction(gradient, moves, changes, kept, scales, direction)
-        slope, step, next_value = _dot(gradient, direction), 1.0, np.inf
-        while step > 1e-8:
-            for k in range(count):
-                trial[k] = point[k] - step * direction[k]
-            next_value = stress(problem, trial, next_gradient, fitted)
-            if next_value <= value - 1e-4 * step * slope:
-                break
-            step /= 4
-        if not next_value < value:
-            break
-        if _dot(next_gradient, direction) < slope:
-            for k in range(count):
-                moves[kept % _MEMORY, k] = trial[k] - point[k]
-                changes[kept % _MEMORY, k] = next_gradient[k] - gradient[k]
-            kept += 1
-        for k in range(count):
-            point[k], gradient[k] = trial[k], next_gradient[k]
-        slow = slow + 1 if value - next_value < _TOLERANCE * (value + 1e-3 * len(fitted)) else 0
-        value = next_value
-        if slow == 3:
-            break
-    return value
+@subroutine
+def _positions(problem: Problem, point: Floats) -> Floats:
+    """Each object's on each axis, and then the cosine and the sine of any angle."""
+    axes = problem.places.shape[1]
+    positions = np.empty((problem.size, axes + 2))
+    for i in range(problem.size):
+        for axis in range(axes):
+            positions[i, axis] = point[problem.places[i, axis]]
+        if problem.wraps:
+            positions[i, axes] = math.cos(positions[i, 0])
+            positions[i, axes + 1] = math.sin(positions[i, 0])
+    return positions
 
 
 @subroutine
-def _newton_direction(
-    gradient: Floats, moves: Floats, changes: Floats, kept: int, scales: Floats, out: Floats
+def _measure(problem: Problem, at: Floats, radius: float, lines: Floats, paths: Floats) -> None:
+    """Each pair's distance in a straight line, and along the axes."""
+    axes, first, second = problem.places.shape[1], problem.first, problem.second
+    for pair in range(len(lines)):
+        i, j = np.uint64(first[pair]), np.uint64(second[pair])
+        square = path = _BLUR
+        if problem.wraps:
+            chord = (at[i, axes] - at[j, axes]) ** 2 + (at[i, axes + 1] - at[j, axes + 1]) ** 2
+            square += radius * radius * chord
+            path += abs(radius * _shortest(at[i, 0] - at[j, 0]))
+        for axis in range(int(problem.wraps), axes):
+            gap = at[i, np.uint64(axis)] - at[j, np.uint64(axis)]
+            square += gap * gap
+            path += abs(gap)
+        lines[pair], paths[pair] = math.sqrt(square), path
+
+
+@subroutine
+def _pull_positions(
+    problem: Problem, at: Floats, radius: float, by_line: Floats, by_path: Floats, gradient: Floats
 ) -> None:
-    """The two-loop recursion (Nocedal, 1980)."""
-    count, oldest = len(out), max(kept - _MEMORY, 0)
-    weights, size = np.zeros(_MEMORY), 0.3
-    for k in range(count):
-        out[k] = gradient[k]
-    for past in range(kept - 1, oldest - 1, -1):
-        row = past % _MEMORY
-        curvature = _dot(moves[row], changes[row])
-        weights[row] = _dot(moves[row], out) / curvature
-        square = 0.0
-        for k in range(count):
-            out[k] -= weights[row] * changes[row, k]
-            square += scales[k] * changes[row, k] ** 2
-        if past == kept - 1:
-            size = curvature / square
-    for k in range(count):
-        out[k] *= size * scales[k]
-    for past in range(oldest, kept):
-        row = past % _MEMORY
-        weight = weights[row] - _dot(changes[row], out) / _dot(moves[row], changes[row])
-        for k in range(count):
-            out[k] += weight * moves[row, k]
+    """Add to the `gradient`, given its slope by half of each line's square, and by each path."""
+    axes, first, second = problem.places.shape[1], problem.first, problem.second
+    pulls, by_radius = np.zeros((problem.size, axes)), 0.0
+    for pair in range(len(first)):
+        i, j = np.uint64(first[pair]), np.uint64(second[pair])
+        line, path = by_line[pair], by_path[pair]
+        if problem.wraps:
+            angle = _shortest(at[i, 0] - at[j, 0])
+            cosine = at[i, axes] * at[j, axes] + at[i, axes + 1] * at[j, axes + 1]
+            sine = at[i, axes + 1] * at[j, axes] - at[i, axes] * at[j, axes + 1]
+            turn = line * radius * radius * sine + path * math.copysign(radius, angle)
+            pulls[i, 0] += turn
+            pulls[j, 0] -= turn
+            by_radius += line * radius * (2 - 2 * cosine) + path * math.copysign(angle, radius)
+        for axis in range(int(problem.wraps), axes):
+            k = np.uint64(axis)
+            gap = at[i, k] - at[j, k]
+            push = line * gap + math.copysign(1.0, gap) * path
+            pulls[i, k] += push
+            pulls[j, k] -= push
+    for item in range(problem.size):
+        for axis in range(axes):
+            gradient[problem.places[item, axis]] += pulls[item, axis]
+    gradient[RADIUS] = by_radius
 
 
 @subroutine
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for k in range(len(a)):
-        total += a[k] * b[k]
-    return total
+def _shortest(angle: float) -> float:
+    """The same turn, from −π to π."""
+    return float(angle - 2 * math.pi * np.floor(angle / (2 * math.pi) + 0.5))
 
 
 @kernel

@@ -9,12 +9,14 @@ import numpy as np
 from priorscope.arrays import Floats, Integers
 from priorscope.forms.data import Prepared
 from priorscope.forms.verdict import choices
+from priorscope.numerics.spacing import evenly_spaced
 from priorscope.tables.raters import mean_of
 from priorscope.tables.triplets import Trials
 
 LEAST_UNITS = 5
 # Fewer people leave a test across them almost no power, so pairs of their mean are held out.
 LEAST_RATERS = 8
+_TRIALS_FOR_A_SCALE = 50_000
 
 
 class Units(ABC):
@@ -53,21 +55,18 @@ class Units(ABC):
     def all_losses(
         self, predictions: Iterable[tuple[Floats, Floats]], held_out: Integers
     ) -> Floats:
-        """Three rows for each candidate: losses that choose, and those tested, plain and adjusted.
+        """(3, candidates, units): losses that choose, and those tested, plain and adjusted.
 
         A candidate gives a prediction to choose by, and one to test. The first has no structure.
         Across independent units, the others are adjusted for the error that fitting adds to their
         own predictions, so that a gain shows with far fewer units (Clark and West, 2007).
         """
-        rows, plain = [], None
-        for predicted, tested in predictions:
-            plain = tested if plain is None else plain
-            losses = unadjusted = self.losses(tested, held_out)
-            if self.independent:
-                mirrored = self.losses(2 * plain - tested, held_out)
-                losses = self.losses(plain, held_out) + (losses - mirrored) / 2
-            rows += [self.losses(predicted, held_out), unadjusted, losses]
-        return np.array(rows)
+        chosen, tested = zip(*predictions, strict=True)
+        plain = adjusted = np.array([self.losses(own, held_out) for own in tested])
+        if self.independent:
+            mirrored = np.array([self.losses(2 * tested[0] - own, held_out) for own in tested])
+            adjusted = plain[0] + (plain - mirrored) / 2
+        return np.array([[self.losses(own, held_out) for own in chosen], plain, adjusted])
 
 
 class Features(Units):
@@ -178,7 +177,9 @@ class Triplets(Units):
         return self.trials.shares(self._weights(chosen))
 
     def calibrated(self, predicted: Floats, training: Integers) -> Floats:
-        return predicted * choices.best_scale(predicted, *self._pairs_of(training))
+        return predicted * choices.best_scale(
+            predicted, *self._pairs_of(training, _TRIALS_FOR_A_SCALE)
+        )
 
     def losses(self, predicted: Floats, held_out: Integers) -> Floats:
         return self.scored(choices.log_losses, predicted, held_out)
@@ -188,7 +189,7 @@ class Triplets(Units):
     ) -> Floats:
         """Each unit's sum of its trials' `score`, such that their mean is that of one trial."""
         own = np.flatnonzero(self._weights(held_out))
-        scores = score(predicted, self.trials.pairs[:, own])
+        scores = score(predicted, self.trials.pairs.take(own, axis=1))
         sums = np.bincount(self.owners[own], scores, len(self.drawn))
         return sums[self.drawn[held_out]] / self.trials_each.mean()
 
@@ -196,10 +197,11 @@ class Triplets(Units):
         counts = np.bincount(self.drawn[chosen], minlength=len(self.drawn))
         return counts[self.owners].astype(float)
 
-    def _pairs_of(self, chosen: Integers) -> tuple[Integers, Floats]:
+    def _pairs_of(self, chosen: Integers, most: int | None = None) -> tuple[Integers, Floats]:
         weights = self._weights(chosen)
         own = np.flatnonzero(weights)
-        return self.trials.pairs[:, own], weights[own]
+        own = own[evenly_spaced(len(own), most)] if most else own
+        return self.trials.pairs.take(own, axis=1), weights[own]
 
 
 def units_of(data: Prepared, resample: np.random.Generator | None = None) -> Units:
