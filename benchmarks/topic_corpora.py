@@ -129,7 +129,7 @@ PLANTED = {
     "flat, sparse": sparse_topics,
     "flat, tilted": lambda rng: tilted(rng, flat(rng, [12] * 5), 150),
     "flat, letterhead": letters,
-    "flat, long": lambda rng: tilted(rng, flat(rng, [12] * 4), 1500, 300, spread=0.5, words=60),
+    "flat, long": lambda rng: tilted(rng, flat(rng, [12] * 4), 500, 60, words=50),
     "tree, own model": own_model,
     "tree, short": lambda rng: keywords(rng, leaf_labels(rng, [2, 2, 2], 20), 20, share=0.6),
     "tree, unequal": lambda rng: keywords(rng, leaf_labels(rng, [3, 2, 1], [25, 12, 8] * 2), 80),
