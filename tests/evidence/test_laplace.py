@@ -130,6 +130,7 @@ def test_both_factorisations_match_dense_algebra(rows, size, form):
         (root @ root.T, inverse),
         ([curvature.times_root(row) for row in identity], root),
         (curvature.solve(identity), inverse),
+        (curvature.solve_own(jacobian[rows // 2 :], rows // 2), jacobian[rows // 2 :] @ inverse),
         (curvature.variances(), inverse.diagonal()),
         (curvature.covariance().project(identity[None])[0], inverse),
     ]:

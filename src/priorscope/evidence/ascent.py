@@ -7,7 +7,12 @@ from priorscope.evidence.laplace import Laplace
 from priorscope.evidence.likelihoods import Gaussian
 from priorscope.evidence.problem import Problem
 from priorscope.evidence.pruning import weakest_units, without, without_idle_units
-from priorscope.evidence.starts import classifier_starts, flexible_starts, usual_starts
+from priorscope.evidence.starts import (
+    classifier_starts,
+    flexible_starts,
+    guided_start,
+    usual_starts,
+)
 
 _NOISE_ROUNDS = 7
 _FREE_ROUNDS = 14
@@ -15,6 +20,8 @@ _REMOVALS = 12
 _SETTLING_ROUNDS = 60
 _GUARDED_ROUNDS = 6
 _LINEAR_ROUNDS = 200
+# The noise, free and guarded rounds of a network that follows a pilot.
+_FOLLOWING_ROUNDS = 2, 7, 2
 
 _REACH = 0.8  # the most that a log precision moves in a round
 _UNIT_COST = 1.0  # nats: a geometric prior on size, so that ties go to the smaller network
@@ -33,9 +40,9 @@ def maximise_evidence(problem: Problem, rng: np.random.Generator, *, shrink: boo
     ceiling = -np.inf
     if isinstance(problem.likelihood, Gaussian) or problem.alpha is not None:
         state = _from_usual_starts(problem, rng)
-        if (limit := problem.wide_limit) and state.score < limit.log_evidence + _DECISIVE:
-            ceiling = limit.log_evidence - _DECISIVE
-            states = [state, *_ascended(flexible_starts(problem, limit, rng), problem)]
+        ceiling = _ceiling(problem, state)
+        if problem.wide_limit and ceiling > -np.inf:
+            states = [state, *_ascended(flexible_starts(problem, problem.wide_limit, rng), problem)]
             state = max(states, key=lambda each: (_rank(each, ceiling), each.score))
     else:
         states = _ascended(classifier_starts(problem, rng), problem)
@@ -43,6 +50,29 @@ def maximise_evidence(problem: Problem, rng: np.random.Generator, *, shrink: boo
     if shrink:
         state = _remove_units(state, ceiling)
     return _climb(state, _GUARDED_ROUNDS, tolerance=0.05)
+
+
+def follow(problem: Problem, pilot: Laplace, rng: np.random.Generator, *, shrink: bool) -> Laplace:
+    """Another mode, found in far fewer rounds since its precisions start from the `pilot`'s."""
+    noise, free, guarded = _FOLLOWING_ROUNDS
+    state = _warmed_up(guided_start(problem, pilot, rng), noise)
+    state = _alternate(state, free, prune=problem.prune)
+    if shrink:
+        state = _remove_units(state, _ceiling(problem, state))
+    return _climb(state, guarded, tolerance=0.05)
+
+
+def _ceiling(problem: Problem, state: Laplace) -> float:
+    """How far a mode's symmetric copies may lift it: not at all, if it beats the wide limit."""
+    limit = problem.wide_limit if isinstance(problem.likelihood, Gaussian) else None
+    in_doubt = limit and state.score < limit.log_evidence + _DECISIVE
+    return limit.log_evidence - _DECISIVE if limit and in_doubt else -np.inf
+
+
+def most_promising(problem: Problem, pilots: list[Laplace]) -> Laplace:
+    if not isinstance(problem.likelihood, Gaussian):
+        return max(pilots, key=lambda each: each.log_marginal)
+    return max(pilots, key=lambda each: (_rank(each, _ceiling(problem, each)), each.score))
 
 
 def _from_usual_starts(problem: Problem, rng: np.random.Generator) -> Laplace:
@@ -63,14 +93,14 @@ def _rank(state: Laplace, ceiling: float) -> float:
     return state.network.with_copies(state.score, ceiling)
 
 
-def _warmed_up(state: Laplace) -> Laplace:
+def _warmed_up(state: Laplace, rounds: int = _NOISE_ROUNDS) -> Laplace:
     """The weights and the noise level move first, under the starting prior.
 
     Judged too early, units that carry fine structure look idle, and once shrunk they don't return.
     """
     state = state.descended().descended()
     if isinstance(state.likelihood, Gaussian):
-        for _ in range(_NOISE_ROUNDS):
+        for _ in range(rounds):
             state = state.reestimated(1.0, noise_only=True)
     return state
 

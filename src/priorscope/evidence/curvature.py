@@ -6,9 +6,10 @@ Both forms give a square root W of the posterior covariance: W Wᵀ = A⁻¹.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas, cholesky, lapack, solve_triangular
+from scipy.linalg import blas, cholesky, lapack
 
 from priorscope.arrays import Floats
 
@@ -50,6 +51,10 @@ class WeightCurvature:
         half = blas.dtrmm(1.0, self._root, rows.T, trans_a=1)
         return blas.dtrmm(1.0, self._root, half, overwrite_b=True).T
 
+    def solve_own(self, rows: Floats, first: int) -> Floats:
+        """`solve` for G's own `rows`, which begin at its `first`."""
+        return self.solve(rows)
+
     def variances(self) -> Floats:
         return np.einsum("ij,ij->i", self._root, self._root)
 
@@ -67,17 +72,31 @@ class RowCurvature:
         self._widths = precisions**-0.5
         scaled = np.vstack(list(blocks)) * self._widths
         identity = np.eye(len(scaled))
-        lower = _cholesky(scaled @ scaled.T + identity).T
-        self.log_determinant = float(2 * np.log(lower.diagonal()).sum() + np.log(precisions).sum())
-        self._left = solve_triangular(lower, scaled, lower=True, check_finite=False)
-        self._right = solve_triangular(lower + identity, scaled, lower=True, check_finite=False)
+        self._upper = upper = _cholesky(scaled @ scaled.T + identity)
+        self.log_determinant = float(2 * np.log(upper.diagonal()).sum() + np.log(precisions).sum())
+        self._left = blas.dtrsm(1.0, upper, scaled.T, side=1, overwrite_b=True).T  # L⁻¹ B
+        # B = L (L⁻¹ B), and (L + I)⁻¹ L = I − (L + I)⁻¹.
+        self._lifted = np.asfortranarray(upper + identity)
 
     def root_times(self, vector: Floats) -> Floats:
-        return self._widths * (vector - (self._right @ vector) @ self._left)
+        inner = self._left @ vector
+        inner -= blas.dtrsv(self._lifted, inner, trans=1)
+        return self._widths * (vector - inner @ self._left)
 
     def times_root(self, vector: Floats) -> Floats:
         scaled = vector * self._widths
-        return scaled - (self._left @ scaled) @ self._right
+        inner = self._left @ scaled
+        inner -= blas.dtrsv(self._lifted, inner)
+        return scaled - inner @ self._left
+
+    def solve_own(self, rows: Floats, first: int) -> Floats:
+        """`solve` for G's own `rows`, which begin at its `first`."""
+        return self._solved[first : first + len(rows)]
+
+    @cached_property
+    def _solved(self) -> Floats:
+        """G A⁻¹ = L⁻ᵀ L⁻¹ B α^(−½)."""
+        return blas.dtrsm(1.0, self._upper, self._left.T, side=1, trans_a=1).T * self._widths
 
     def solve(self, rows: Floats) -> Floats:
         """`rows` (K, P) times A⁻¹."""

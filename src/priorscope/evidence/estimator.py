@@ -9,10 +9,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from priorscope.errors import InputError, require_count, warn
 from priorscope.estimators import SavedEstimator
-from priorscope.evidence.fitting import build_result, committee_tasks
+from priorscope.evidence.fitting import build_result, fit_committee
 from priorscope.evidence.hmc import MAX_CHAINS, require_draws, require_sampler
 from priorscope.evidence.inputs import as_input_errors, input_table, target_column
-from priorscope.evidence.members import fit_member
 from priorscope.evidence.posterior_check import compare_with_draws
 from priorscope.evidence.preparing import hidden_sizes, prepare, training_mode
 from priorscope.evidence.result import EvidenceResult
@@ -56,9 +55,7 @@ class EvidenceNetwork(SavedEstimator):
         sample, seed = training_sample(frame, cells, self.task, unit), self._seed()
         settings = self.get_params()
         prepared = prepare(sample, settings)
-        tasks = committee_tasks(prepared.problem, settings, seed)
-        runner = self._runner(progress)
-        restarts = list(runner.map("Fitting networks", fit_member, tasks).values())
+        restarts = fit_committee(prepared.problem, settings, seed, self._runner(progress))
 
         # What is saved must be plain data, and the same for any number of workers.
         hidden = hidden_sizes(settings["hidden"])

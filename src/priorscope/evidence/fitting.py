@@ -8,22 +8,24 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.errors import require_count
+from priorscope.evidence.ascent import most_promising
 from priorscope.evidence.bayes_factor import log_bayes_factor
 from priorscope.evidence.committee import Committee
 from priorscope.evidence.extrapolation import training_range
 from priorscope.evidence.forecasts import ErrorBars, fit_error_bars, fit_sharpening
 from priorscope.evidence.likelihoods import Gaussian
 from priorscope.evidence.linear_rival import linear_rival, without_hidden_layers
-from priorscope.evidence.members import Member, Restart, alpha_profile
+from priorscope.evidence.members import Member, Restart, alpha_profile, fit_member
 from priorscope.evidence.preparing import Prepared, hidden_sizes
 from priorscope.evidence.problem import Problem
 from priorscope.evidence.result import EvidenceResult
 from priorscope.evidence.wide_limit import WidePosterior, wide_posterior
 from priorscope.tables.seen import seen_cases
 from priorscope.tasks.batches import one_thread
-from priorscope.tasks.runner import Key
+from priorscope.tasks.runner import Key, Runner
 
 MAX_RESTARTS = 200
+_PILOTS = (1, 2)  # Restart 0 sheds units that the others would miss.
 
 
 def restart_tasks(problem: Problem, count: int, seed: int) -> dict[Key, tuple[Any, ...]]:
@@ -33,14 +35,25 @@ def restart_tasks(problem: Problem, count: int, seed: int) -> dict[Key, tuple[An
     return {(at,): (problem, seed, at) for at in restarts}
 
 
-def committee_tasks(
-    problem: Problem, settings: Mapping[str, Any], seed: int
-) -> dict[Key, tuple[Any, ...]]:
-    """The restarts; and first, for a classifier that the user left open, its linear rival."""
+def fit_committee(
+    problem: Problem, settings: Mapping[str, Any], seed: int, runner: Runner
+) -> list[Restart]:
+    """The restarts; and first, for a classifier that the user left open, its linear rival.
+
+    Most of a fit goes into finding the precisions. So two pilots do, and the rest start from there.
+    """
     tasks = restart_tasks(problem, settings["committee"], seed)
-    if isinstance(problem.likelihood, Gaussian) or not _left_open(settings):
-        return tasks
-    return {("linear",): (without_hidden_layers(problem), seed, 0), **tasks}
+    guided = problem.alpha is None and len(tasks) > max(_PILOTS) + 1
+    first = {key: tasks[key] for key in tasks if key[0] in _PILOTS or not guided}
+    if not isinstance(problem.likelihood, Gaussian) and _left_open(settings):
+        first = {("linear",): (without_hidden_layers(problem), seed, 0), **first}
+    fits = runner.map("Fitting networks", fit_member, first)
+    if guided:
+        with one_thread():
+            pilot = replace(most_promising(problem, [fits[at,].mode for at in _PILOTS]))
+        rest = {key: (*tasks[key], pilot) for key in tasks if key not in fits}
+        fits |= runner.map("Fitting the rest of the committee", fit_member, rest)
+    return [fits[key] for key in (("linear",), *tasks) if key in fits]
 
 
 def build_result(
@@ -51,7 +64,7 @@ def build_result(
     settings: Mapping[str, Any],
     named_columns: bool,
 ) -> EvidenceResult:
-    """Join the fits of `committee_tasks` into a committee, and see how well it is calibrated."""
+    """Join the fits of `fit_committee` into a committee, and see how well it is calibrated."""
     problem, sample = prepared.problem, prepared.sample
     target, design = sample.target, prepared.design
     restarts = [fit for fit in fits if len(fit.member.network.sizes) == len(problem.network.sizes)]

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import minimize
 
 from priorscope.arrays import Floats
 from priorscope.evidence.curvature import Covariance, RowCurvature, WeightCurvature
@@ -15,12 +14,13 @@ from priorscope.evidence.leaving_out import without_case
 from priorscope.evidence.likelihoods import Likelihood
 from priorscope.evidence.network import Network, Pass, row_blocks
 from priorscope.evidence.precisions import Precisions
+from priorscope.numerics.lbfgs import descend
 
 _MODE_TOLERANCE = 0.01  # nats of log posterior still to be gained, per 1,000 rows
 _CACHED_WIDTH = 1024  # gives blocks of rows whose activities stay in the processor's cache
 _REFINEMENTS = 20
 _FLATTEST = 0.05  # of the Gauss–Newton curvature
-_STEPS = 30  # of descent, before the curvature is too stale to help
+_STEPS = 64  # of descent, before the curvature is too stale to help
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -97,7 +97,7 @@ class Laplace:
 
     def energy(self, weights: Floats) -> tuple[float, Floats]:
         """The negative log posterior, up to a constant, and its gradient."""
-        blocks = list(row_blocks(len(self.inputs), _CACHED_WIDTH))
+        blocks = self._cached_blocks
         passes = [Pass(self.network, weights, self.inputs[rows]) for rows in blocks]
         losses, slopes = self.likelihood.loss(np.concatenate([at.outputs for at in passes]))
         decay = self.alphas * weights
@@ -115,14 +115,8 @@ class Laplace:
             energy, gradient = self.energy(self.weights + curvature.root_times(position))
             return energy, curvature.times_root(gradient)
 
-        found = minimize(
-            whitened_energy,
-            np.zeros_like(self.weights),
-            jac=True,
-            method="L-BFGS-B",
-            options={"maxiter": _STEPS, "gtol": 1e-3, "ftol": 1e-12},
-        )
-        return replace(self, weights=self.weights + curvature.root_times(found.x))
+        found = descend(whitened_energy, len(self.weights), _STEPS, _MODE_TOLERANCE / 1e5)
+        return replace(self, weights=self.weights + curvature.root_times(found))
 
     def settled(self, rounds: int) -> Laplace:
         """At the mode, if `rounds` of descent reach it."""
@@ -205,16 +199,20 @@ class Laplace:
     @cached_property
     def volume_terms(self) -> tuple[Floats, Floats]:
         """The leverages diag(G A⁻¹ Gᵀ), as (N, C), and ∂(log det A)/∂w."""
-        parts, gradient = [], np.zeros_like(self.weights)
+        parts, gradient = list[Floats](), np.zeros_like(self.weights)
         for at, signals in self._blocks():
             jacobian = at.jacobian(signals)
-            directions = self.curvature.solve(jacobian)
+            directions = self.curvature.solve_own(jacobian, sum(map(len, parts)))
             parts.append(np.einsum("np,np->n", jacobian, directions))
             gradient += 2 * at.hessian_product(signals, directions)
         leverages = np.clip(np.concatenate(parts), 0, 1).reshape(self.outputs.shape)
         skew = self.likelihood.skew(self.outputs, leverages)
         gradient += Pass(self.network, self.weights, self.inputs).gradient(skew)
         return leverages, gradient
+
+    @cached_property
+    def _cached_blocks(self) -> list[slice]:
+        return list(row_blocks(len(self.inputs), _CACHED_WIDTH))
 
     def _blocks(self) -> Iterator[tuple[Pass, Floats]]:
         """Passes and signals whose Jacobians are G's rows: one for each case and output."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 
@@ -113,7 +114,7 @@ class Gaussian(Likelihood):
 
     def _loss(self, outputs: Floats) -> tuple[Floats, Floats]:
         errors = outputs - self.targets
-        losses = (self.beta * errors[:, 0] ** 2 - np.log(self.beta / (2 * np.pi))) / 2
+        losses = self.beta / 2 * errors[:, 0] ** 2 - math.log(self.beta / math.tau) / 2
         return losses, self.beta * errors
 
     def _roots(self, outputs: Floats) -> Floats:

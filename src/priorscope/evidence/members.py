@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.evidence.ascent import maximise_evidence
+from priorscope.evidence.ascent import follow, maximise_evidence
 from priorscope.evidence.curvature import Covariance
 from priorscope.evidence.laplace import Laplace, linearised
 from priorscope.evidence.likelihoods import Gaussian, Likelihood
@@ -74,22 +74,28 @@ class Restart:
     """A member, with its leave-one-out `means` and `variances` (N, C) on the training rows.
 
     `log_marginal` is its evidence for standardised targets, with the precisions integrated out.
+    `mode` has the precisions as factors, for other restarts to follow.
     """
 
     member: Member
     log_marginal: float
     means: Floats
     variances: Floats
+    mode: Laplace
 
 
-def fit_member(problem: Problem, seed: int, restart: int) -> Restart:
-    """Fit one network from random weights.
+def fit_member(problem: Problem, seed: int, restart: int, pilot: Laplace | None = None) -> Restart:
+    """Fit one network from random weights, with any `pilot`'s precisions to start from.
 
     Some restarts look for the fewest hidden units that will do, and usually end with the most
     evidence. The others keep their spare units, which makes the committee predict better.
     """
     shrink = problem.prune and restart % _SHRINK_EVERY == 0
-    mode = maximise_evidence(problem, task_rng(seed, "evidence", restart), shrink=shrink)
+    rng = task_rng(seed, "evidence", restart)
+    if pilot:
+        mode = follow(problem, pilot, rng, shrink=shrink)
+    else:
+        mode = maximise_evidence(problem, rng, shrink=shrink)
     member = Member(
         network=mode.network,
         weights=mode.weights,
@@ -108,6 +114,7 @@ def fit_member(problem: Problem, seed: int, restart: int) -> Restart:
         log_marginal=mode.log_marginal,
         means=means,
         variances=_variances(covariances),
+        mode=replace(mode),  # Without its large cached matrices.
     )
 
 

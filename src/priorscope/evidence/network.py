@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit
 
 from priorscope.arrays import Floats, Integers
+from priorscope.numerics.tanh import tanh_and_slope
 
 _BLOCK = 2**20  # numbers
 
@@ -22,12 +24,6 @@ class Unit:
     odd: bool = False
 
 
-def _tanh(drive: Floats) -> tuple[Floats, Floats]:
-    # The same as np.tanh to rounding, which is slower. Clipping keeps exp from overflowing.
-    activity = 1 - 2 / (1 + np.exp(2 * np.minimum(drive, 20)))
-    return activity, 1 - activity**2
-
-
 def _softplus(drive: Floats) -> tuple[Floats, Floats]:
     return np.maximum(drive, 0) + np.log1p(np.exp(-np.abs(drive))), expit(drive)
 
@@ -37,7 +33,7 @@ def _relu(drive: Floats) -> tuple[Floats, Floats]:
 
 
 UNITS = {
-    "tanh": Unit(_tanh, lambda activity, slope: -2 * activity * slope, odd=True),
+    "tanh": Unit(tanh_and_slope, lambda activity, slope: -2 * activity * slope, odd=True),
     "softplus": Unit(_softplus, lambda activity, slope: slope * (1 - slope)),
     "relu": Unit(_relu, lambda activity, slope: np.zeros_like(slope)),
 }
@@ -57,7 +53,7 @@ class Network:
     def hidden(self) -> tuple[int, ...]:
         return self.sizes[1:-1]
 
-    @property
+    @cached_property
     def num_weights(self) -> int:
         return sum((sources + 1) * units for sources, units in pairwise(self.sizes))
 
@@ -104,11 +100,11 @@ class Pass:
 
     def gradient(self, signals: Floats) -> Floats:
         """The derivative by the weights, summed over rows: (P,)."""
-        gradient = np.empty(self._network.num_weights)
+        gradient, ones = np.empty(self._network.num_weights), np.ones(len(signals))
         parts = self._network.layers(gradient)
         for depth, delta in self._deltas(signals):
-            parts[depth][:-1] = self._activities[depth].T @ delta
-            parts[depth][-1] = delta.sum(axis=0)
+            np.dot(self._activities[depth].T, delta, out=parts[depth][:-1])
+            np.dot(ones, delta, out=parts[depth][-1])
         return gradient
 
     def jacobian(self, signals: Floats) -> Floats:
@@ -156,7 +152,9 @@ class Pass:
         for depth in reversed(range(len(self._layers))):
             yield depth, delta
             if depth:
-                delta = (delta @ self._layers[depth][:-1].T) * self._slopes[depth - 1]
+                # For one output, `dot` is far quicker than `@`.
+                delta = np.dot(delta, self._layers[depth][:-1].T)
+                delta *= self._slopes[depth - 1]
 
 
 def spaced_rows(rows: int, most: int) -> Integers:

@@ -15,6 +15,8 @@ _SHARPER = 25.0
 _LOOSER_FOR_CLASSES = 5.0
 _LOG_ODDS_VARIANCE = 6.0  # for each unit of variance in a standardised class indicator
 _FIRST_OUTPUT = 0.1  # standard deviation of a flexible start's function
+_SPARE_UNITS = 2  # beyond those that a pilot kept
+_NOISIER = 5.0  # than a pilot, in variance
 
 
 def usual_starts(problem: Problem, rng: np.random.Generator) -> list[Laplace]:
@@ -55,6 +57,29 @@ def flexible_starts(problem: Problem, limit: WideLimit, rng: np.random.Generator
         _scaled_start(problem, rng, limit.inputs, limit.bias, limit.output, limit.noise),
         _scaled_start(problem, rng, sharp, _SHARPER, _SHARPER, limit.noise),
     ]
+
+
+def guided_start(problem: Problem, pilot: Laplace, rng: np.random.Generator) -> Laplace:
+    """Fresh weights under the precisions that a `pilot` found, with some more units than it kept.
+
+    The noise starts higher than the pilot's, so that broad features are fitted first.
+    """
+    kept, (inputs, *most, outputs) = pilot.network.hidden, problem.network.sizes
+    hidden = np.minimum(most, np.add(kept, _SPARE_UNITS))
+    network = replace(problem.network, sizes=(inputs, *hidden.tolist(), outputs))
+    start = _random_start(replace(problem, network=network), rng)
+    factors, depth = start.prior.factors.copy(), len(kept)
+    shared = len(factors) - problem.prune * hidden.sum()
+    factors[:shared] = pilot.prior.factors[:shared]
+    factors[2 : 2 * depth + 1 : 2] += np.log(most / hidden)  # The base precision counts the units.
+    prior = replace(start.prior, factors=factors)
+    weights = start.weights * np.exp((start.prior.logs - prior.logs) / 2)
+    last = network.layers(weights)[-1]
+    last *= _FIRST_OUTPUT / np.linalg.norm(last)
+    likelihood = pilot.likelihood
+    if isinstance(likelihood, Gaussian) and not likelihood.fixed:
+        likelihood = replace(likelihood, beta=likelihood.beta / _NOISIER)
+    return replace(pilot, network=network, prior=prior, weights=weights, likelihood=likelihood)
 
 
 def _random_start(problem: Problem, rng: np.random.Generator) -> Laplace:
