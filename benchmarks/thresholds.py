@@ -69,9 +69,12 @@ TOPICS = {
     "consensus._LEAF_CUTS": [0.5],
 }
 RELATIONS = {
+    "verdict._REPEATS": 1,
     "candidates._HEDGE": 0.0,
     "candidates._TIER_COST": 1.0,
     "candidates._SPACE_TEMPERATURE": 1.0,
+    "candidates._LEAST_SLOPE": 0.0,
+    "regression._LEAST_DISPERSION": 1.0,
 }
 
 

@@ -42,9 +42,9 @@ _MOVES_PER_OBJECT = 20
 _SWEEPS = 10
 # At 1, an object's position wanders so far that a circle's average passes for a plane.
 _SPACE_TEMPERATURE = 0.5
-# A search needs some contrast to start from. That between a pair's two directions is twice the
-# slope, so contests take half.
-_FIRST_SLOPE = 4.0
+# A search needs some contrast to start from, and to keep going on. That between a pair's two
+# directions is twice the slope, so contests take half of each.
+_FIRST_SLOPE, _LEAST_SLOPE = 4.0, 2.0
 # In nats. A single pair can set two ranks apart, so a tier of an order costs little.
 _TIER_COST = 0.1
 # The weight of no structure in every prediction.
@@ -172,7 +172,7 @@ class Fitter:
         sweeps = int(np.clip(_SWEEPS * 60 / len(coordinates), 2, _SWEEPS))
         chances = []
         for temperature in self._temperatures(final):
-            given = self.cells, model.log_odds(), model.slope, reach
+            given = self.cells, model.log_odds(), max(model.slope, _LEAST_SLOPE), reach
             temperatures = np.full(sweeps, temperature * _SPACE_TEMPERATURE)
             coordinates = spaces.move(space, coordinates, *given, temperatures, self.rng)
             closeness = spaces.closeness(coordinates, reach)
@@ -199,7 +199,9 @@ class Fitter:
 
     def _objects_under(self, model: Regression) -> Objects:
         """With what each cell would gain by being wired."""
-        offsets, slope = model.log_odds(), model.slope
+        offsets, slope = model.log_odds(), max(model.slope, _LEAST_SLOPE / (1 + self.contests))
+        if not self.contests:
+            offsets = offsets - (slope - model.slope) / 2
         gains = self.cells.log_likelihoods(offsets + slope) - self.cells.log_likelihoods(offsets)
         # Wiring one cell of a contest also settles the other.
         return with_gains(self._objects, gains * (1 + self.contests))

@@ -38,7 +38,7 @@ LINK_CANDIDATES = {
 
 _FOLDS = 8
 # Once so many pairs have been predicted, the other folds would add only time.
-_ENOUGH_PAIRS = 2000
+ENOUGH_PAIRS = 2000
 
 
 @dataclass(frozen=True)
@@ -76,13 +76,14 @@ def predict_pairs(
     names: Collection[str],
     forms: Collection[str],
     seed: int,
+    repeat: int = 0,
 ) -> HeldOut:
     """The units are the pairs that met, for contests, and otherwise all that were observed."""
     met = relation.values + relation.values.T > 0
     pairs = np.array(np.nonzero(np.triu(met if contests else relation.seen | relation.seen.T)))
-    rng = task_rng(seed, "held out", int(contests))
+    rng = task_rng(seed, "held out", int(contests), repeat)
     splits = held_out_splits(pairs.shape[1], _FOLDS, rng, met[*pairs].astype(int))
-    folds = [held for _, held in splits[: math.ceil(_ENOUGH_PAIRS / len(splits[0][1]))]]
+    folds = [held for _, held in splits[: math.ceil(ENOUGH_PAIRS / len(splits[0][1]))]]
     used = np.sort(np.hstack(folds))
     result = HeldOut(
         pairs[:, used],

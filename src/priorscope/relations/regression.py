@@ -20,8 +20,9 @@ from priorscope.relations.cells import Cells
 ACTIVITY, STANDING = 0, 1
 
 _SLOPE_PRECISION = 0.1
-# One imagined object keeps an estimated variance off zero.
+# One imagined object keeps an estimated variance off zero, and a floor keeps a perfect fit finite.
 _USUAL_VARIANCE = 0.2
+_LEAST_DISPERSION = 0.1
 
 
 @dataclass
@@ -79,7 +80,7 @@ def _sweep(
     """One Newton step for each parameter in turn, on one quadratic approximation."""
     size, residuals, weights = len(trials), work[0], work[1]
     level, slope = level_and_slope[0], level_and_slope[1]
-    total = total_weight = moment = first = second = 0.0
+    total = total_weight = moment = first = second = pearson = 0.0
     for i in range(size):
         sending = level + effects[ACTIVITY, i] + effects[STANDING, i]
         for j in range(size):
@@ -91,6 +92,11 @@ def _sweep(
             total, total_weight = total + residual, total_weight + weight
             moment += residual * near
             first, second = first + weight * near, second + weight * near**2
+            pearson += residual**2
+    # The share of a pair's many contests varies less than one contest does.
+    dispersion = 1.0
+    if not has_level:
+        dispersion = min(max(2 * pearson / (total_weight + 1e-9), _LEAST_DISPERSION), 1.0)
 
     total_weight += 0.1
     centre = first / total_weight if has_level else 0.0
@@ -105,7 +111,7 @@ def _sweep(
     for kind in range(2):
         if math.isinf(precisions[kind]):
             continue
-        sign, penalty = 1.0 if kind == ACTIVITY else -1.0, precisions[kind]
+        sign, penalty = 1.0 if kind == ACTIVITY else -1.0, dispersion * precisions[kind]
         squares, determined = _USUAL_VARIANCE, 1.0
         for i in range(size):
             gradient, curvature = -penalty * effects[kind, i], penalty

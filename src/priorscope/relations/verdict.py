@@ -11,9 +11,9 @@ import numpy as np
 
 from priorscope.arrays import Floats
 from priorscope.errors import InputError
-from priorscope.relations.candidates import activity_alone
+from priorscope.relations.candidates import BLOCKS, activity_alone
 from priorscope.relations.cells import Cells
-from priorscope.relations.held_out import HeldOut, candidates, predict_pairs
+from priorscope.relations.held_out import ENOUGH_PAIRS, HeldOut, candidates, predict_pairs
 from priorscope.relations.likelihood import Relation
 from priorscope.relations.table import FORMS
 from priorscope.selection.comparison import (
@@ -23,6 +23,9 @@ from priorscope.selection.comparison import (
     compare_candidates,
     paired_p_value,
 )
+
+# These buy precision where it matters: which candidates are fitted again, and how often in all.
+_CLOSE, _REPEATS = 0.8, 3
 
 
 class Question:
@@ -40,7 +43,20 @@ class Question:
 
     @cached_property
     def comparison(self) -> HeldOutComparison:
-        return compare_candidates(self.held_out.losses, self.candidates, unit="pair")
+        """If the answer is in doubt, the leaders' losses are averaged over more folds."""
+        losses = self.held_out.losses
+        first = compare_candidates(losses, self.candidates, unit="pair")
+        close = [name for name in losses if first[name].share >= _CLOSE]
+        in_doubt = len(close) > 1 if first.structured else first.p_value < 1
+        if not in_doubt or first.num_units >= ENOUGH_PAIRS:
+            return first
+        names = [name for name in losses if name in (NOTHING, BLOCKS, *close)]
+        runs = [losses] + [
+            predict_pairs(self.relation, self.contests, names, self.forms, self.seed, repeat).losses
+            for repeat in range(1, _REPEATS)
+        ]
+        averaged = {name: np.mean([run[name] for run in runs], axis=0) for name in names}
+        return compare_candidates(losses | averaged, self.candidates, unit="pair")
 
 
 def judge(relation: Relation, forms: Collection[str], contests: bool | None, seed: int) -> Question:
