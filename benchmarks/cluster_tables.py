@@ -199,6 +199,16 @@ def changed(change, columns, apart, noise=None):
     return draw
 
 
+def tight_and_scattered(rng):
+    """From −1 to 1: rows near a few smooth curves, and rows that are mostly −1, 0 or 1."""
+    lags = np.arange(34) // 2
+    turns, decays = rng.normal(0, 0.2, (225, 1)), rng.exponential(0.03, (225, 1))
+    curves = 1.1 * np.exp(-decays * lags) * np.cos(turns * lags - np.pi / 2 * (np.arange(34) % 2))
+    curves += rng.normal(size=curves.shape) * rng.lognormal(-2.8, 0.7, (225, 1))
+    scattered = rng.normal(0.2, 1.2, (126, 34)) * (rng.random((126, 34)) < 0.7)
+    return np.clip(rng.permutation(np.r_[curves, scattered]), -1, 1).round(5)
+
+
 def faint_in_wide(rng):
     truth = np.arange(200) % 2
     return np.outer(truth, np.full(120, 0.5)) + rng.normal(size=(200, 120)), truth

@@ -4,10 +4,7 @@ The answer does not depend on the search by log score, so most parts skip that s
 """
 
 import argparse
-import resource
-import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter, defaultdict
 from functools import wraps
@@ -17,7 +14,6 @@ from pathlib import Path
 import numpy as np
 import planted_shapes
 import planted_tasks
-from scipy.spatial.distance import pdist, squareform
 
 import priorscope as ps
 from priorscope.forms.data import prepare
@@ -216,22 +212,8 @@ def large(options):
         print(f"{name}: {answer}, in {time.process_time() - began:.0f} s", flush=True)
 
 
-def million(options):
-    """The whole command, with its report, on a million triplets of 300 objects in a space."""
-    rng = np.random.default_rng(options.first)
-    distances = pdist(rng.normal(size=(300, 4)))
-    trials = planted_tasks.odd_by_luce(squareform(distances / distances.mean()), rng, 2000, 500)
-    with tempfile.TemporaryDirectory() as folder:
-        trials.to_csv(f"{folder}/trials.csv", index=False)
-        command = [sys.executable, "-m", "priorscope", "forms", "trials.csv", "--out", "results"]
-        began = time.perf_counter()
-        subprocess.run(command, cwd=folder, check=True)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**10
-    print(f"{time.perf_counter() - began:.0f} s, and {peak:.0f} MiB in the largest process")
-
-
 _SUITES = (suite, sorts, triplets, shapes, small, graph_model, nulls)
-PARTS = {own.__name__: own for own in (*_SUITES, ablation, layers, graph, files, large, million)}
+PARTS = {own.__name__: own for own in (*_SUITES, ablation, layers, graph, files, large)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

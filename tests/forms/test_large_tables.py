@@ -76,3 +76,12 @@ def test_a_lead_within_the_searchs_own_error_is_not_decisive():
     lead = result.best.log_score - result["partition"].log_score
     unsure = replace(result, disagreement={"ring": 0, "partition": lead + 1})
     assert "Repeated searches differ by more than that" in unsure.summary()
+
+
+def test_one_climb_finds_a_large_lattice():
+    rows, columns = np.divmod(np.arange(64), 16)
+    cells = FORMS["grid"].from_cells(rows, columns // 4)
+    data = Scatter.of_features(features_of(cells, 400) / 2)
+    found = search(FORMS["grid"], data, GraphModel(), EFFORTS["quick"], np.random.default_rng(0))
+    assert np.shape(found.skeleton.layout) == (4, 4)
+    assert found.log_score >= Scorer(FORMS["grid"], data, GraphModel()).score(cells).log_score - 1

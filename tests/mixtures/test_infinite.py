@@ -168,3 +168,13 @@ def test_the_summary_is_better_than_any_draw():
     draws = np.where(rng.random((60, 120)) < 0.2, rng.integers(5, size=(60, 120)), TRUTH)
     shuffled = np.array([rng.permutation(5)[draw] for draw in draws])
     assert summary_partition(shuffled).tolist() == TRUTH.tolist()
+
+
+def test_chains_of_many_components_are_not_run_again(monkeypatch):
+    monkeypatch.setattr("priorscope.mixtures.chain.Chain.split_merge", lambda *_: None)
+    monkeypatch.setattr(posterior, "default_sweeps", lambda _: 5)
+    monkeypatch.setattr(posterior, "_USUAL_COMPONENTS", 0.5)
+    values, _ = make_blobs(600, 10, centers=10, random_state=0)
+    with pytest.warns(ps.PriorscopeWarning, match="chains"):
+        result = InfiniteMixture(initial_clusters=4).fit(values).result_
+    assert result.posterior.cluster_counts.shape == (4, 5)

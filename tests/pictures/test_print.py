@@ -142,3 +142,10 @@ def test_panels_divide_axes_that_are_in_no_grid():
 def test_only_axes_are_drawn_on():
     with pytest.raises(InputError, match="one Matplotlib Axes"):
         planted("chain", 3, 3).plot(ax=Figure().subplots(2))
+
+
+@pytest.mark.printed
+def test_the_answer_is_printed_and_the_rest_of_the_ranking_is_only_drawn(cli, tmp_path):
+    cli("forms", "--form", "tree", "--form", "chain", "--form", "grid", "--out", tmp_path)
+    assert {path.stem for path in tmp_path.glob("*.pdf")} == {"tree", "comparison", "fit"}
+    assert {"chain", "grid", "tree-by-score"} <= {path.stem for path in tmp_path.glob("*.svg")}

@@ -63,7 +63,7 @@ EFFORTS = {
         searches=8,
         large=150,
         temperatures=(3, 2, 1, 0, 1, 0, 0),
-        swept=1000,
+        swept=500,
     ),
     "thorough": Effort(
         work=1.5e9,
