@@ -33,9 +33,8 @@ def test_every_document_takes_its_path_and_counts_towards_the_topics():
     assert adjusted_rand_score(LEAVES // 2, tree.paths[:, 1]) > 0.98
     assert adjusted_rand_score(LEAVES, tree.paths[:, 2]) > 0.98
     assert tree.word_counts.sum(axis=0) == pytest.approx(counts.sum(axis=0), rel=1e-5)
-    for document in range(0, 400, 50):
-        leaf_word = tree.topics[tree.paths[document, 2]].argmax()
-        assert (leaf_word - 150) // 10 == LEAVES[document]
+    holders = tree.word_counts[:, 150:].reshape(-1, 6, 10).sum(axis=2).argmax(axis=0)
+    assert np.mean(holders[LEAVES] == tree.paths[:, 2]) > 0.99
     at_leaves = counts[:, 150:].sum(axis=1)[tree.fitted]
     assert np.corrcoef(at_leaves, tree.level_shares[tree.fitted, 2])[0, 1] > 0.8
 
