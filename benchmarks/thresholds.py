@@ -49,9 +49,7 @@ VALLEYS = {
 COLUMNS = {
     "screening._WEAK_P": 1.0,
     "screening._STRONG_P": NEVER,
-    "screening._TIED_SHARE": 1.0,
     "modes.STRONG_VALLEY": 0.0,
-    "modes._FAINT_VALLEY": NEVER,
     "modes.FEWEST_IN_MODE": 1,
     "arcsinh._LEAST_SKEW": 0.0,
     "arcsinh._COLUMN_NATS": 0.0,

@@ -38,7 +38,6 @@ ABLATIONS = [
     (spaces, "WIDEST_GAP", 1e9, RINGS, units.Units),
     (spaces, "CIRCLE_RIDGE", fitting.EVEN_RIDGE, RINGS, units.Units),
     (trees, "LEAST_STANDARD_ERRORS", 0.0, TREES, units.Units),
-    (trees, "POPULARITY_RIDGE", 0.0, ("nothing",), units.Features),
     (units.Units, "training_share", 0.0, tuple(CANDIDATES), (units.Features, units.Raters)),
     (judging, "PAIR_MARGINS", (0.05, 0.05), (), units.Cells),
     (judging, "PAIR_MARGINS", (0.1, 0.1), (), units.Cells),

@@ -7,24 +7,21 @@ import numpy as np
 from scipy.special import xlogy
 
 from priorscope.arrays import Floats
-from priorscope.mixtures.valleys import two_normal_gain
 
 # In standard errors. The deepest of a column's ten candidate valleys often reaches 3 by chance.
-_FAINT_VALLEY, STRONG_VALLEY = 1.0, 4.0
+STRONG_VALLEY = 4.0
 _MOST_MODES, FEWEST_IN_MODE, _LLOYD_STEPS = 5, 5, 10
 _STARTS, _ENDS = np.triu_indices(11, 2)
 _PEAK_RADII = np.array([[0.5], [1.0]])
 
 
-def deepest_valley(ordered: Floats, least_gain: float = np.inf) -> float:
-    """Its depth. A faint one counts as strong if two normals gain `least_gain` nats on one hump."""
+def deepest_valley(ordered: Floats) -> float:
+    """Its depth, in standard errors."""
     depth = -np.inf
     for size in range(2, _MOST_MODES + 1):
         for low, high in pairwise(_kmeans_runs(ordered, size)):
             if min(len(low), len(high)) >= FEWEST_IN_MODE:
                 depth = max(depth, _valley_depth(low, high))
-                if size == 2 and depth > _FAINT_VALLEY and two_normal_gain(low, high) > least_gain:
-                    depth = max(depth, STRONG_VALLEY)
     return depth
 
 

@@ -6,13 +6,13 @@ that shows neither can only hide them, or cut them up along its own shape.
 
 import numpy as np
 from scipy.special import chdtrc, chdtri
-from scipy.stats import mode, rankdata
+from scipy.stats import rankdata
 
 from priorscope.arrays import Flags, Floats, Integers
 from priorscope.mixtures.arcsinh import fit_arcsinh
 from priorscope.mixtures.components.mixed import COUNT
 from priorscope.mixtures.coordinates import root_counts
-from priorscope.mixtures.modes import FEWEST_IN_MODE, STRONG_VALLEY, deepest_valley
+from priorscope.mixtures.modes import STRONG_VALLEY, deepest_valley
 from priorscope.mixtures.ties import rounding_steps
 from priorscope.numerics.spacing import evenly_spaced
 from priorscope.tables.scaling import standardised
@@ -23,7 +23,6 @@ _SAMPLE_ROWS, _MOST_CELLS = 1000, 2_000_000
 # A column stays on weak evidence, and none is set aside unless the rest show strong evidence.
 _WEAK_P, _STRONG_P = 0.01, 1e-4
 _DEGREE = 3
-_TIED_SHARE = 0.1
 
 
 def unrelated_columns(cells: Floats, kinds: Integers) -> Flags:
@@ -40,7 +39,7 @@ def unrelated_columns(cells: Floats, kinds: Integers) -> Flags:
             return none
     depths = np.full(columns, -np.inf)
     for j in np.flatnonzero(alone & (kinds <= COUNT)):
-        depths[j] = _own_valley(sample[:, j], kinds[j], 1 + np.log(columns) / 2)
+        depths[j] = _own_valley(sample[:, j], kinds[j])
     unrelated = alone & (depths < STRONG_VALLEY)
     return unrelated if others_related or depths.max() > STRONG_VALLEY else none
 
@@ -97,19 +96,13 @@ def _jointly_related(scores: Floats) -> bool:
     return bool(np.linalg.norm(scores, 2) ** 2 > edge * (1 + margin))
 
 
-def _own_valley(cells: Floats, kind: int, least_gain: float) -> float:
+def _own_valley(cells: Floats, kind: int) -> float:
     """The depth of a column's deepest valley."""
     numbers = root_counts(cells) if kind == COUNT else cells
     scores = np.sort(standardised(numbers[:, None])[0], axis=0)
     noise = task_rng(0, "unround").uniform(-0.5, 0.5, scores.shape)
     scores = np.sort(scores + rounding_steps(scores.T) * noise, axis=0)
-    # A value that many rows share is a yes/no answer of its own, as "none" is beside amounts.
-    commonest = mode(scores)
-    if commonest.count > max(_TIED_SHARE * len(scores), 2):
-        scores = scores[scores != commonest.mode][:, None]
-    if len(scores) < 2 * FEWEST_IN_MODE:
-        return -np.inf
     transform, gains = fit_arcsinh(scores, np.array([0]))
     # The transform can blur a small group at one end, which also looks like skew.
     scales = [transform(scores), scores] if gains.any() else [scores]
-    return max(deepest_valley(each[:, 0], least_gain) for each in scales)
+    return max(deepest_valley(each[:, 0]) for each in scales)

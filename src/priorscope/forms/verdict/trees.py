@@ -21,7 +21,6 @@ from priorscope.forms.verdict.stress import BEND, NUM_SHARED
 
 _MOST_GROUPS = 60
 _CUTS_FITTED = 3
-POPULARITY_RIDGE = 0.3
 _LEAST_LIMIT = 0.1  # A sharper bend is numerically unstable.
 
 
@@ -32,13 +31,10 @@ def fit_nothing(data: Dissimilarities) -> Fit:
     if data.unrelated is None:
         # With a ridge, or in a poor optimum, another candidate could gain just by undoing that.
         return best_of(data.descend(star, np.append(start, bend), 0.0) for bend in (0.0, 0.5))
-    # The link levels off at 1 / t, so this t multiplies the terms. Without the ridge, one of two
-    # groups would pass for the popular objects.
+    # The link levels off at 1 / t, so this t multiplies the terms.
     limit = (data.unrelated - data.mean) / data.spread
     bend = 1 / limit if limit > _LEAST_LIMIT else 0.0
-    return data.descend(
-        star, np.append(start, bend), POPULARITY_RIDGE * data.size, np.array([BEND])
-    )
+    return data.descend(star, np.append(start, bend), 0.0, np.array([BEND]))
 
 
 @remembered
