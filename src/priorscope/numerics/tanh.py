@@ -1,4 +1,4 @@
-"""The hyperbolic tangent of many numbers. NumPy's takes ten times as long on most processors."""
+"""The hyperbolic tangent of many numbers. Where NumPy's is not vectorised, it is far slower."""
 
 import numpy as np
 

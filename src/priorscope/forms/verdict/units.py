@@ -61,12 +61,16 @@ class Units(ABC):
         Across independent units, the others are adjusted for the error that fitting adds to their
         own predictions, so that a gain shows with far fewer units (Clark and West, 2007).
         """
-        chosen, tested = zip(*predictions, strict=True)
-        plain = adjusted = np.array([self.losses(own, held_out) for own in tested])
-        if self.independent:
-            mirrored = np.array([self.losses(2 * tested[0] - own, held_out) for own in tested])
-            adjusted = plain[0] + (plain - mirrored) / 2
-        return np.array([[self.losses(own, held_out) for own in chosen], plain, adjusted])
+        # One candidate at a time, since a large table's predictions would fill the memory.
+        rows: list[tuple[Floats, Floats, Floats]] = []
+        for chosen, tested in predictions:
+            plain = adjusted = self.losses(tested, held_out)
+            if not rows:
+                null, null_losses = tested, plain
+            if self.independent:
+                adjusted = null_losses + (plain - self.losses(2 * null - tested, held_out)) / 2
+            rows.append((self.losses(chosen, held_out), plain, adjusted))
+        return np.stack(rows, axis=1)
 
 
 class Features(Units):
