@@ -60,3 +60,4 @@ def draft_figures(request, monkeypatch):
         monkeypatch.delitem(style.FORMATS, "pdf")
         style._settings()  # It is cached, and must keep the usual resolution.
         monkeypatch.setattr(style, "_DOTS_PER_INCH", 100)
+        monkeypatch.setattr(style, "_SCREEN_DOTS_PER_INCH", 100)

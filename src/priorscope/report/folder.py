@@ -44,7 +44,7 @@ def write_report(result: Result, folder: Path) -> Path:
     files: dict[str, bytes | str] = dict(page.files)
     for block in (block for section in page.sections for block in section.blocks):
         if isinstance(block, Picture):
-            drawn = render_once(block.figure, pdf=not block.aside)
+            drawn = render_once(block.figure, for_print=not block.aside)
             images[block.name] = b64encode(drawn["png"]).decode()
             files |= {f"{block.name}.{suffix}": image for suffix, image in drawn.items()}
         elif isinstance(block, Table):

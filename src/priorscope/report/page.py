@@ -23,7 +23,7 @@ class Picture:
     """The figure of these axes. It is shown in the page, and written to `name`.png, .svg and .pdf.
 
     Whatever explains it belongs in `caption`, and not in the image. One that is only `aside` from
-    the answer gets no PDF, whose fonts take longer than all the rest.
+    the answer gets no PDF and a coarser PNG, which halves its time.
     """
 
     name: str

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from fontTools import subset
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -22,11 +23,11 @@ from priorscope.errors import InputError
 
 SINGLE, DOUBLE = 3.4, 7.0  # A journal's columns, in inches.
 FONT_SIZE, SMALL_PRINT = 7.0, 6.0  # In points. Journals take nothing under 5 or 6.
-# Each format, and the metadata that would differ from run to run.
-FORMATS: dict[str, dict[str, None]] = {
-    "png": {},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
+# Each format. Dates would differ from run to run, and harder compression gains little.
+FORMATS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
 }
 # Arguments that put a legend to the right of its axes, or above them.
 BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0}
@@ -38,7 +39,7 @@ INK = "#222222"
 GREY = "#4a4f57"
 MUTED = "#8a8f98"
 
-_DOTS_PER_INCH = 300
+_DOTS_PER_INCH, _SCREEN_DOTS_PER_INCH = 300, 150
 _MOST_DOTS = 6000  # Along a side, so that a figure far larger than a page still fits in memory.
 _LONGEST_NAME = 48
 _WIDE_COVERAGE_FONTS = (
@@ -110,7 +111,7 @@ class _Figure(Figure):
 
     def _repr_png_(self) -> bytes:
         image = BytesIO()
-        self.savefig(image, format="png", dpi=150)
+        self.savefig(image, format="png", dpi=_SCREEN_DOTS_PER_INCH)
         return image.getvalue()
 
 
@@ -221,18 +222,34 @@ def log_scale(axes: Any, which: str) -> None:
 
 
 @house_style()
-def render(figure: Figure, *, pdf: bool = True) -> dict[str, bytes]:
-    """The figure's file in each format. It keeps its layout from then on."""
+def render(figure: Figure, *, for_print: bool = True) -> dict[str, bytes]:
+    """The figure's file in each format. It keeps its layout from then on.
+
+    One that is not `for_print` has no PDF, and a PNG that is good enough for a screen.
+    """
     # Laying out takes longer than drawing, so all formats share one layout.
     engine = figure.get_layout_engine()
     if engine:
         engine.execute(figure)
         figure.set_layout_engine(None)
-    dpi = min(_DOTS_PER_INCH, _MOST_DOTS / figure.get_size_inches().max())
+    dpi = _DOTS_PER_INCH if for_print else _SCREEN_DOTS_PER_INCH
+    dpi = min(dpi, _MOST_DOTS / figure.get_size_inches().max())
     files = {}
-    for name, metadata in FORMATS.items():
-        if pdf or name != "pdf":
+    for name, options in FORMATS.items():
+        if for_print or name != "pdf":
             image = BytesIO()
-            figure.savefig(image, format=name, dpi=dpi, metadata=metadata)
+            with _fonts_without_layout_tables():
+                figure.savefig(image, format=name, dpi=dpi, **options)
             files[name] = image.getvalue()
     return files
+
+
+@contextmanager
+def _fonts_without_layout_tables() -> Iterator[None]:
+    """A PDF places each glyph itself, and subsetting those tables would take most of its time."""
+    usual = subset.Options._drop_tables_default
+    subset.Options._drop_tables_default = [*usual, "GDEF", "GPOS", "GSUB", "MATH"]
+    try:
+        yield
+    finally:
+        subset.Options._drop_tables_default = usual
