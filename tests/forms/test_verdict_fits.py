@@ -83,8 +83,9 @@ def test_the_stress_has_the_gradient_of_its_differences(name, bend):
 @pytest.mark.parametrize("name", ["tree", "space"])
 def test_scipy_can_hardly_improve_on_the_compiled_descent(name):
     problem, function, point = stress_of(name, np.random.default_rng(1))
-    value = minimise(problem, point, np.full(len(point), 0.1))
-    assert value == pytest.approx(function(point)[0])
+    fitted, plain = minimise(problem, point, np.full(len(point), 0.1), 150), np.zeros(28)
+    value = stress(problem, point, np.zeros(len(point)), plain)
+    assert fitted == pytest.approx(plain)
     assert minimize(function, point, jac=True, method="L-BFGS-B").fun > 0.95 * value
 
 

@@ -15,6 +15,7 @@ from priorscope.forms.table import FORMS
 from priorscope.graphs import newton
 from priorscope.graphs.contraction import contract
 from priorscope.graphs.graph import GraphModel
+from priorscope.graphs.local import screen
 from priorscope.graphs.posterior import make_problem
 from priorscope.graphs.sparse_fit import log_posterior, scatter_root
 
@@ -62,7 +63,8 @@ def test_moves_are_judged_as_in_the_whole_graph(form, model, wide):
         moves = moves_at(dense, np.array([node]))
         if len(moves.spans):
             gains = sparse.estimate(moves, wide=wide)[0]
-            np.testing.assert_allclose(gains, dense.estimate(moves, wide=wide)[0], atol=0.02)
+            plain = screen(dense.matrices, *moves, dense.log_priors, wide, dense.cutoff)[0]
+            np.testing.assert_allclose(gains, plain, atol=0.02)
 
 
 def test_a_noise_floor_costs_only_a_few_columns():

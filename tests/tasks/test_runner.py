@@ -137,3 +137,14 @@ def test_trouble_with_workers_is_explained():
 def test_jobs_are_checked(jobs):
     with pytest.raises(InputError, match="jobs must be"):
         Runner(jobs=jobs)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_other_cores_work_alongside_and_their_failure_is_no_loss(jobs, tmp_path):
+    def sign_and_fail(folder):
+        (folder / str(os.getpid())).touch()
+        raise ValueError
+
+    with Runner(jobs=jobs).alongside(5, sign_and_fail, tmp_path):
+        (tmp_path / str(os.getpid())).touch()
+    assert len(list(tmp_path.iterdir())) == jobs

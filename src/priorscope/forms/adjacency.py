@@ -104,7 +104,7 @@ def fingerprint(edges: Integers, num_objects: int, size: int) -> int:
     for member in range(num_objects):
         sums[edges[member, 1]] += scrambled(member)
     total = 0
-    for _ in range(8):
+    for _ in range(min(size, 8)):  # A constant would be unrolled, at great length.
         for node in range(num_objects, size):
             colours[node] = scrambled(sums[node])
             total += colours[node]

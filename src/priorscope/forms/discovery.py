@@ -149,7 +149,7 @@ def discover_pooled(
             f"The bootstrap resamples features or raters, and one {table.kind} matrix has none."
         )
     colours = None if labels is None else tuple(object_labels(labels, table))
-    compile_kernels(runner)
+    compile_kernels(names, runner)
     runner = runner.for_work(brief=size <= _FEW_OBJECTS and not bootstrap and effort != "thorough")
     scored = {
         str(name): score_hypothesis(name, hypothesis, table, prepared, seed)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope.arrays import Floats, Integers
-from priorscope.forms.adjacency import Adjacency, fingerprint, scrambled
+from priorscope.forms.adjacency import Adjacency, scrambled
 from priorscope.numerics.jit import kernel, lean_subroutine, subroutine
 
 # The columns of `Moves.spans`.
@@ -171,11 +171,11 @@ def add_layout(draft: Draft, layout: Integers) -> None:
 @kernel
 def apply_move(
     edges: Integers, num_objects: int, columns: int, changes: Integers, span: Integers, old: Floats
-) -> tuple[Integers, Floats, Integers, int, int, int]:
+) -> tuple[Integers, Floats, Integers, int, int]:
     """The structure after a move.
 
     `old` has a value for each old edge and then each joined one. Returns the new edges, their
-    values, each node's new number or −1, the numbers of nodes and of columns, and the fingerprint.
+    values, each node's new number or −1, and the numbers of nodes and of columns.
     """
     change, layout = changes[span[START] : span[STOP]], changes[span[STOP] : span[LAYOUT_STOP]]
     cuts, listed = change[0], len(change) // 2
@@ -207,4 +207,4 @@ def apply_move(
         a, b = numbers[after[edge, 0]], numbers[after[edge, 1]]
         after[edge, 0], after[edge, 1] = min(a, b), max(a, b)
     columns = layout[0] if len(layout) else columns
-    return after, values, numbers, size, columns, fingerprint(after, num_objects, size)
+    return after, values, numbers, size, columns

@@ -11,11 +11,10 @@ from priorscope.covariance.scatter import Scatter
 from priorscope.forms.adjacency import Adjacency, adjacency, fingerprint
 from priorscope.forms.form import Form
 from priorscope.forms.layouts import numbered
-from priorscope.forms.moves import Moves, apply_move
-from priorscope.graphs.fit import Fit, fit_lengths
+from priorscope.forms.moves import apply_move
+from priorscope.graphs.fit import Fit, curvature_at, fit_lengths
 from priorscope.graphs.fit_matrices import FitMatrices, fit_matrices
 from priorscope.graphs.graph import GraphModel
-from priorscope.graphs.local import screen
 from priorscope.graphs.posterior import expected_scatter, make_problem
 from priorscope.graphs.skeleton import Layout, Skeleton
 from priorscope.graphs.sparse_fit import scatter_root
@@ -28,7 +27,7 @@ _ROUGH_ERRORS = 8
 
 
 class Candidate(NamedTuple):
-    """A structure one move away, not yet fitted. The fields are those of `apply_move`."""
+    """A structure one move away, not yet fitted. `apply_move` explains the fields."""
 
     edges: Integers
     log_weights: Floats
@@ -127,7 +126,8 @@ class Scored:
         scorer.work += fit.work / 5
         complete = scorer.data.complete
         problem = fit.problem if complete else make_problem(self.completed_data(), scorer.model)
-        return fit_matrices(problem, fit.edges, fit.num_nodes, fit.point, scorer.positions)
+        at = problem, fit.edges, fit.num_nodes, fit.point
+        return fit_matrices(*at, curvature_at(*at), scorer.positions)
 
     @property
     def matrices(self) -> FitMatrices:
@@ -154,17 +154,12 @@ class Scored:
         scatter = expected_scatter(fit.problem, fit.edges, fit.num_nodes, fit.point)
         return Scatter.of_moments(scatter / count, count)
 
-    def estimate(self, moves: Moves, *, wide: bool) -> tuple[Floats, Floats]:
-        """Each move's estimated gain, and the log weights that `moved` takes."""
-        gains, log_weights, work = screen(self.matrices, *moves, self.log_priors, wide, self.cutoff)
-        self.scorer.work += work + WORK_PER_CALL
-        return gains, log_weights
-
     def moved(self, changes: Integers, span: Integers, log_weights: Floats) -> Candidate:
         objects = self.scorer.data.num_objects
-        return Candidate(
-            *apply_move(self.fit.edges, objects, self.columns, changes, span, log_weights)
+        edges, start, numbers, size, columns = apply_move(
+            self.fit.edges, objects, self.columns, changes, span, log_weights
         )
+        return Candidate(edges, start, numbers, size, columns, fingerprint(edges, objects, size))
 
     def refitted(self, candidate: Candidate, least: float = -np.inf) -> "Scored":
         start, sigma = candidate.log_weights, self.fit.point[len(self.fit.edges) :]

@@ -8,12 +8,12 @@ accuracy, and taking the least connected node first keeps trees and chains spars
 import numpy as np
 
 from priorscope.arrays import Flags, Floats, Integers
-from priorscope.numerics.jit import kernel, lean_subroutine, subroutine
+from priorscope.numerics.jit import lean_subroutine, subroutine
 
 Factor = tuple[Integers, Floats, Floats]
 
 
-@kernel
+@subroutine
 def eliminate(edges: Integers, weights: Floats, leak: Floats, known: Flags) -> Factor:
     """Factor the precision of the nodes that are not `known`: their order, pivots and shares."""
     size = len(leak)
@@ -84,7 +84,7 @@ def solve(factor: Factor, columns: Floats) -> None:
                 add_row(columns, node, shares[node, other], other)
 
 
-@kernel
+@subroutine
 def invert(factor: Factor) -> tuple[Floats, float]:
     """The unknown nodes' covariance, zero elsewhere, and the log determinant of their precision."""
     order, pivots, _ = factor

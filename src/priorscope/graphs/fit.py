@@ -67,7 +67,7 @@ def fit_lengths(
     batch = int(min(max(_WORK_PER_CALL / step_work, 2), _MOST_STEPS))
     steps = 0
     while True:
-        point, value, log_volume, taken = _climb(
+        point, value, log_volume, taken, _ = _climb(
             problem, edges, size, point, tolerance, batch, least
         )
         steps += taken + 1
@@ -75,6 +75,11 @@ def fit_lengths(
             break
     log_evidence = value + log_volume if math.isfinite(value + log_volume) else -np.inf
     return Fit(problem, edges, size, point, value, log_evidence, steps * step_work)
+
+
+def curvature_at(problem: Problem, edges: Integers, size: int, point: Floats) -> Floats:
+    """The negative Hessian's lower triangle."""
+    return _climb(problem, edges, size, point, 0.0, 0, 0.0)[-1]
 
 
 def cold_start(problem: Problem, edges: Integers) -> Floats:
@@ -93,14 +98,14 @@ def _climb(
     tolerance: float,
     most_steps: int,
     least: float,
-) -> tuple[Floats, float, float, int]:
+) -> tuple[Floats, float, float, int, Floats]:
     value, slope, curvature = log_posterior(problem, edges, size, point)
     for taken in range(most_steps):
         step, gain, log_volume = newton_step(point, slope, curvature)
         if np.isnan(gain) or (gain < tolerance and not np.isnan(log_volume)):
-            return point, value, log_volume, taken
+            return point, value, log_volume, taken, curvature
         if gain < 1 and value + log_volume + 2 * gain + np.sqrt(gain) < least:
-            return point, value + gain, log_volume, taken
+            return point, value + gain, log_volume, taken, curvature
         # Rounding grows with the weights, and must not block the last small steps.
         floor = value - 1e-10 * abs(value)
         if gain < tolerance:
@@ -116,4 +121,4 @@ def _climb(
                 break
             fraction /= 3
         point = trial
-    return point, value, np.nan, most_steps
+    return point, value, np.nan, most_steps, curvature

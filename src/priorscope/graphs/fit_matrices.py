@@ -8,7 +8,6 @@ from priorscope.arrays import Floats, Integers
 from priorscope.graphs.elimination import eliminate, interpolate, invert, mean_scatter
 from priorscope.graphs.posterior import (
     Problem,
-    log_posterior,
     unpack,
 )
 from priorscope.numerics.jit import kernel
@@ -33,7 +32,12 @@ class FitMatrices(NamedTuple):
 
 @kernel
 def fit_matrices(
-    problem: Problem, edges: Integers, size: int, point: Floats, positions: Floats
+    problem: Problem,
+    edges: Integers,
+    size: int,
+    point: Floats,
+    curvature: Floats,
+    positions: Floats,
 ) -> tuple[FitMatrices, Floats]:
     """Prepare to screen changes, and place every node, given the objects' `positions`.
 
@@ -61,7 +65,7 @@ def fit_matrices(
         prior,
         invert(factor)[0],
         mean_scatter(factor, edges, weights, known, problem.scatters[0]),
-        log_posterior(problem, edges, size, point)[2],
+        curvature,
         point,
         edges,
         edge_between,

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.covariance.checks import require_covariances
 from priorscope.errors import InputError, require_count, require_positive
 from priorscope.graphs.elimination import eliminate, invert
+from priorscope.numerics.jit import kernel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +69,8 @@ def graph_covariance(
     return leaky_covariance(pairs, 1 / spans, leak)[:num_objects, :num_objects].copy()
 
 
-def leaky_covariance(edges: np.ndarray, weights: Floats, leak: Floats) -> Floats:
+@kernel
+def leaky_covariance(edges: Integers, weights: Floats, leak: Floats) -> Floats:
     """(Laplacian + diag(leak))⁻¹ over all nodes, with no checks."""
     return invert(eliminate(edges, weights, leak, np.zeros(len(leak), np.bool_)))[0]
 

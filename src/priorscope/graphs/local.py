@@ -12,13 +12,13 @@ from priorscope.graphs.fit_matrices import FitMatrices
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.graphs.patch import cut_out, empty_patch, fit_patch
 from priorscope.graphs.posterior import across
-from priorscope.numerics.jit import kernel, lean_subroutine
+from priorscope.numerics.jit import kernel, lean_subroutine, subroutine
 
 WIDEST_NODE = 6
 
 
-@kernel
-def screen(
+@subroutine
+def estimate_gains(
     matrices: FitMatrices,
     changes: Integers,
     spans: Integers,
@@ -58,6 +58,10 @@ def screen(
         for i in range(num_pairs):
             points[index, released[change[0] + i] if i < kept else old + i - kept] = point[i]
     return gains, points, work
+
+
+# For Python's callers. A kernel that called this one would compile it twice.
+screen = kernel(estimate_gains)
 
 
 @lean_subroutine

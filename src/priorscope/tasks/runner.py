@@ -1,8 +1,9 @@
 """Running independent tasks on one core, many cores or a cluster."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from multiprocessing import current_process
 from numbers import Integral
@@ -79,6 +80,26 @@ class Runner:
                     value = function(*tasks[key])
                 finish(key, value)
         return {key: done[key] for key in tasks}
+
+    @contextmanager
+    def alongside(self, most: int, function: Callable[..., Any], *arguments: Any) -> Iterator[None]:
+        """Call a function on this machine's other cores, while this process runs the block.
+
+        It is for work that only saves time, so its failures are ignored.
+        """
+        workers = replace(self, client=None)._workers(most + 1)
+        if workers is None:
+            yield
+            return
+        batch = Batch(function, [arguments])
+        running = [workers.submit(batch) for _ in range(workers.count() - 1)]
+        try:
+            yield
+            wait(running)
+        except BaseException:
+            workers.abandon(running)
+            raise
+        workers.release()
 
     def for_work(self, *, brief: bool) -> "Runner":
         """Workers take seconds to start, so `brief` work has them only if they were asked for."""

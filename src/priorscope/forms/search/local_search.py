@@ -8,8 +8,8 @@ from priorscope.forms.moves import NODE, START, STOP
 from priorscope.forms.scoring import WORK_PER_CALL, Scored
 from priorscope.forms.search.neighbourhood import moves_at
 from priorscope.graphs.fit_matrices import FitMatrices
-from priorscope.graphs.local import position, screen
-from priorscope.numerics.jit import kernel
+from priorscope.graphs.local import estimate_gains, position
+from priorscope.numerics.jit import kernel, subroutine
 
 LEAST_GAIN = 2e-3
 SHORTLIST = 3
@@ -48,9 +48,9 @@ class LocalSearch:
         for _ in range(1 + int(3 * chances.pop())):
             nodes = disturbed if len(disturbed) else np.arange(state.fit.num_nodes)
             place = int(len(nodes) * chances.pop())
-            changes, spans = moves = moves_at(state, nodes[place : place + 1])
+            changes, spans = moves_at(state, nodes[place : place + 1])
             if len(spans):
-                gains, log_weights = state.estimate(moves, wide=False)
+                _, _, log_weights, gains = _screened(state, changes, spans, 0.0, sift=False)
                 index = (-gains).argsort(kind="stable")[int(len(spans) * chances.pop() ** 2)]
                 candidate = state.moved(changes, spans[index], log_weights[index])
                 after = state.refitted(candidate)
@@ -64,13 +64,10 @@ class LocalSearch:
     def _improved(self, state: Scored, waiting: Integers) -> tuple[Scored, Integers]:
         """Take the first move that gains at the next few nodes. Also gives those left to try."""
         changes, spans = moves_at(state, waiting[:_NODES_AT_ONCE])
-        scorer, least = state.scorer, state.log_score + LEAST_GAIN
+        least = state.log_score + LEAST_GAIN
         threshold = -state.screening_error if state.fit.work < _COSTLY_FIT else 0.0
         while len(spans):
-            spans, chosen, log_weights, work = _promising(
-                state.matrices, changes, spans, state.log_priors, state.cutoff, threshold
-            )
-            scorer.work += work + WORK_PER_CALL
+            spans, chosen, log_weights, _ = _screened(state, changes, spans, threshold, sift=True)
             for span, start in zip(chosen, log_weights, strict=True):
                 candidate = state.moved(changes, span, start)
                 if self._scores.get(candidate.fingerprint, np.inf) <= least:
@@ -86,6 +83,16 @@ class LocalSearch:
         return state, waiting[_NODES_AT_ONCE:]
 
 
+def _screened(
+    state: Scored, changes: Integers, spans: Integers, threshold: float, *, sift: bool
+) -> tuple[Integers, Integers, Floats, Floats]:
+    left, chosen, log_weights, gains, work = _promising(
+        state.matrices, changes, spans, state.log_priors, state.cutoff, threshold, sift
+    )
+    state.scorer.work += work + WORK_PER_CALL
+    return left, chosen, log_weights, gains
+
+
 @kernel
 def _promising(
     matrices: FitMatrices,
@@ -94,27 +101,33 @@ def _promising(
     log_priors: Floats,
     cutoff: float,
     threshold: float,
-) -> tuple[Integers, Integers, Floats, float]:
+    sift: bool,
+) -> tuple[Integers, Integers, Floats, Floats, float]:
     """Screen node after node's moves roughly, and the best of them closely, until some survive.
 
-    Returns the moves not yet screened, the survivors, their log weights, and the work done.
+    Returns the moves not yet screened, the survivors, their log weights, the last gains, and the
+    work done. Without `sift` all of the first node's moves survive, with their rough gains.
     """
-    work, chosen, log_weights = 0.0, spans[:0], np.empty((0, 0))
+    work, chosen, log_weights, gains = 0.0, spans[:0], np.empty((0, 0)), np.empty(0)
     while len(spans) and not len(chosen):
         count = 1
         while count < len(spans) and spans[count, NODE] == spans[0, NODE]:
             count += 1
         chosen, spans = spans[:count], spans[count:]
         for wide, least in ((False, cutoff), (True, threshold)):
-            if len(chosen):
-                gains, points, spent = screen(matrices, changes, chosen, log_priors, wide, least)
-                chosen, log_weights = shortlist(chosen, points, gains, least)
-                work += spent
-    return spans, chosen, log_weights, work
+            gains, log_weights, spent = estimate_gains(
+                matrices, changes, chosen, log_priors, wide, least
+            )
+            work += spent
+            if sift:
+                chosen, log_weights = _shortlist(chosen, log_weights, gains, least)
+            if not (sift and len(chosen)):
+                break
+    return spans, chosen, log_weights, gains, work
 
 
-@kernel
-def shortlist(
+@subroutine
+def _shortlist(
     spans: Integers, log_weights: Floats, gains: Floats, least: float
 ) -> tuple[Integers, Floats]:
     """The few best moves that gain more than `least`, best first. It overwrites `gains`."""
@@ -131,6 +144,9 @@ def shortlist(
                 weights[count, column] = log_weights[best, column]
             gains[best], count = -np.inf, count + 1
     return kept[:count], weights[:count]
+
+
+shortlist = kernel(_shortlist)
 
 
 @kernel

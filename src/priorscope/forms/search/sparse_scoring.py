@@ -51,7 +51,7 @@ class SparseScored(Scored):
         return self.fit.means[:, :NEARNESS_COLUMNS].copy()
 
     def estimate(self, moves: Moves, *, wide: bool) -> tuple[Floats, Floats]:
-        """As for `Scored`, but the log weights are those of the edges near the moves alone."""
+        """Each move's estimated gain, and the log weights of the edges near the moves."""
         return self.estimate_nearby(moves, wide)[:2]
 
     def estimate_nearby(self, moves: Moves, wide: bool) -> tuple[Floats, Floats, Integers]:

@@ -7,22 +7,22 @@ from priorscope.forms.verdict.stress import Problem, stress
 from priorscope.numerics.jit import kernel
 from priorscope.numerics.lbfgs import MEMORY, dot, newton_direction
 
-_MOST_STEPS = 150
 _TOLERANCE = 1e-4
 
 
 @kernel
-def minimise(problem: Problem, point: Floats, scales: Floats) -> float:
-    """Move `point` downhill by L-BFGS, and return its stress. `scales` guesses 1 / curvature.
+def minimise(problem: Problem, point: Floats, scales: Floats, most_steps: int) -> Floats:
+    """Move `point` downhill by L-BFGS, and return the fitted values there.
 
-    A verdict makes hundreds of small fits, which SciPy's overhead for each step would dominate.
+    `scales` guesses 1 / curvature. A verdict makes hundreds of small fits, which SciPy's overhead
+    for each step would dominate.
     """
     count, fitted = len(point), np.zeros(len(problem.values))
     moves, changes = np.zeros((MEMORY, count)), np.zeros((MEMORY, count))
     gradient, next_gradient = np.zeros(count), np.zeros(count)
     trial, direction = np.zeros(count), np.zeros(count)
     value, kept, slow = stress(problem, point, gradient, fitted), 0, 0
-    for _ in range(_MOST_STEPS):
+    for _ in range(most_steps):
         newton_direction(gradient, moves, changes, kept, scales, 0.3, direction)
         slope, step, next_value = dot(gradient, direction), 1.0, np.inf
         while step > 1e-8:
@@ -33,6 +33,7 @@ def minimise(problem: Problem, point: Floats, scales: Floats) -> float:
                 break
             step /= 4
         if not next_value < value:
+            stress(problem, point, gradient, fitted)
             break
         if dot(next_gradient, direction) < slope:
             for k in range(count):
@@ -45,4 +46,4 @@ def minimise(problem: Problem, point: Floats, scales: Floats) -> float:
         value = next_value
         if slow == 3:
             break
-    return value
+    return fitted

@@ -17,7 +17,6 @@ from priorscope.forms.verdict.stress import (
     RADIUS,
     Problem,
     find_forks,
-    stress,
 )
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,6 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 MOST_DIMENSIONS = 12
 # A large table is fitted to a sample of its pairs, which still places every object.
 _MOST_PAIRS_EACH = 40
+_MOST_STEPS = 150
 # The ridge on the objects' own terms, in pairs' worth: for each object in an even fit, which about
 # halves them, and in all once they are freed.
 EVEN_RIDGE, FREE_RIDGE = 1.0, 0.3
@@ -220,8 +220,8 @@ class Dissimilarities:
         objects = np.full(self.size, 1 + ridge / pairs_each)
         curvatures = np.concatenate([objects, touched, np.full(NUM_SHARED, self.size / 4)])
         curvatures[fixed] = np.inf
-        minimise(problem, point, 1 / (pairs_each * curvatures))
-        error = float(np.mean((_evaluate(problem, point) - self.values) ** 2))
+        fitted = minimise(problem, point, 1 / (pairs_each * curvatures), _MOST_STEPS)
+        error = float(np.mean((fitted - self.values) ** 2))
         return Fit(self, geometry, point, ridge, error)
 
     def problem(self, geometry: Tree | Axes, *, whole: bool = False) -> Problem:
@@ -237,6 +237,4 @@ class Dissimilarities:
 
 
 def _evaluate(problem: Problem, point: Floats) -> Floats:
-    fitted = np.zeros(len(problem.values))
-    stress(problem, point, np.zeros(len(point)), fitted)
-    return fitted
+    return minimise(problem, point, point, 0)

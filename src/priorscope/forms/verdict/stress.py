@@ -46,7 +46,7 @@ class Problem(NamedTuple):
     shrinkage: float
 
 
-@kernel
+@subroutine
 def stress(problem: Problem, point: Floats, gradient: Floats, fitted: Floats) -> float:
     """Half the sum of squared errors, plus the penalties. It fills `gradient` and `fitted`."""
     gradient[:] = 0.0
