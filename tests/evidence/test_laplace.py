@@ -13,7 +13,7 @@ from priorscope.evidence import ascent
 from priorscope.evidence.curvature import RowCurvature, WeightCurvature
 from priorscope.evidence.laplace import Laplace, linearised
 from priorscope.evidence.likelihoods import Bernoulli, Categorical, Gaussian
-from priorscope.evidence.network import UNITS, Network, Pass
+from priorscope.evidence.network import UNITS, Batch, Network, Pass
 from priorscope.evidence.precisions import fixed_precisions, unit_weights, weight_precisions
 from priorscope.evidence.pruning import weakest_units, without, without_idle_units
 from priorscope.evidence.wide_limit import _log_evidence, fit_wide_limit, wide_posterior
@@ -51,6 +51,18 @@ def test_the_energys_gradient_matches_differences(kind, activation):
     state = example(kind, (3, 2), activation)
     expected = differences(lambda w: state.energy(w)[0], state.weights)
     np.testing.assert_allclose(state.energy(state.weights)[1], expected, rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("activation", UNITS)
+@pytest.mark.parametrize("sizes", [(2, 1), (1, 1, 1), (3, 4, 2), (2, 3, 5, 3)])
+def test_a_reused_batch_matches_a_plain_pass(sizes, activation):
+    rng, network = np.random.default_rng(0), Network(sizes, activation)
+    inputs, signals = rng.normal(size=(7, sizes[0])), rng.normal(size=(7, sizes[-1]))
+    batch = Batch(network, inputs)
+    for weights in rng.normal(size=(2, network.num_weights)):
+        plain = Pass(network, weights, inputs)
+        np.testing.assert_allclose(batch.outputs(weights), plain.outputs)
+        np.testing.assert_allclose(batch.gradient(signals), plain.gradient(signals))
 
 
 def test_jacobians_match_differences():

@@ -8,8 +8,9 @@ from priorscope.numerics.tanh import tanh_and_slope
 
 def test_tanh_matches_numpy_at_every_scale():
     drive = np.r_[np.linspace(-30, 30, 6001), np.geomspace(1e-300, 1e300, 99), np.inf, np.nan]
-    value, slope = tanh_and_slope(drive.reshape(2, -1).T)
-    assert value.T.ravel() == pytest.approx(np.tanh(drive), rel=2e-15, nan_ok=True)
+    value, slope = drive.copy(), np.empty_like(drive)
+    tanh_and_slope(value, slope)
+    assert value == pytest.approx(np.tanh(drive), rel=2e-15, nan_ok=True)
     assert slope[:-1] == pytest.approx(1 - value[:-1] ** 2, abs=1e-15)
 
 

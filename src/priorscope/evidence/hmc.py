@@ -41,9 +41,10 @@ def posterior_draws(
     draws again on tuning its step.
     """
     mici, curvature = require_sampler(), mode.curvature
+    energy_at = mode.energy_function()
 
     def gradient_and_energy(position: Floats) -> tuple[Floats, float]:
-        energy, gradient = mode.energy(mode.weights + curvature.root_times(position))
+        energy, gradient = energy_at(mode.weights + curvature.root_times(position))
         return curvature.times_root(gradient), energy
 
     system = mici.systems.EuclideanMetricSystem(

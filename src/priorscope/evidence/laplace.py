@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from priorscope.arrays import Floats
 from priorscope.evidence.curvature import Covariance, RowCurvature, WeightCurvature
 from priorscope.evidence.leaving_out import without_case
 from priorscope.evidence.likelihoods import Likelihood
-from priorscope.evidence.network import Network, Pass, row_blocks
+from priorscope.evidence.network import Batch, Network, Pass, row_blocks
 from priorscope.evidence.precisions import Precisions
 from priorscope.numerics.lbfgs import descend
 
@@ -97,23 +97,36 @@ class Laplace:
 
     def energy(self, weights: Floats) -> tuple[float, Floats]:
         """The negative log posterior, up to a constant, and its gradient."""
-        blocks = self._cached_blocks
-        passes = [Pass(self.network, weights, self.inputs[rows]) for rows in blocks]
-        losses, slopes = self.likelihood.loss(np.concatenate([at.outputs for at in passes]))
-        decay = self.alphas * weights
-        gradient = sum(at.gradient(slopes[rows]) for at, rows in zip(passes, blocks, strict=True))
-        return float(losses.sum() + decay @ weights / 2), gradient + decay
+        return self.energy_function()(weights)
+
+    def energy_function(self) -> Callable[[Floats], tuple[float, Floats]]:
+        """`energy`, for many calls. It holds every unit's activity on every row."""
+        blocks, alphas = list(row_blocks(len(self.inputs), _CACHED_WIDTH)), self.alphas
+        batches = [(Batch(self.network, self.inputs[rows]), rows) for rows in blocks]
+        outputs = np.empty((len(self.inputs), self.network.sizes[-1]))
+
+        def energy(weights: Floats) -> tuple[float, Floats]:
+            for batch, rows in batches:
+                outputs[rows] = batch.outputs(weights)
+            losses, slopes = self.likelihood.loss(outputs)
+            gradient = alphas * weights
+            value = float(losses.sum() + gradient @ weights / 2)
+            for batch, rows in batches:
+                gradient += batch.gradient(slopes[rows])
+            return value, gradient
+
+        return energy
 
     def descended(self, guide: Laplace | None = None) -> Laplace:
         """Nearer the mode, by L-BFGS in coordinates that `guide`'s curvature (or ours) makes round.
 
         A step costs O(NP + P²), so one O(NP²) factorisation serves many of them.
         """
-        curvature = (guide or self).curvature
+        curvature, energy = (guide or self).curvature, self.energy_function()
 
         def whitened_energy(position: Floats) -> tuple[float, Floats]:
-            energy, gradient = self.energy(self.weights + curvature.root_times(position))
-            return energy, curvature.times_root(gradient)
+            value, gradient = energy(self.weights + curvature.root_times(position))
+            return value, curvature.times_root(gradient)
 
         found = descend(whitened_energy, len(self.weights), _STEPS, _MODE_TOLERANCE / 1e5)
         return replace(self, weights=self.weights + curvature.root_times(found))
@@ -163,14 +176,15 @@ class Laplace:
 
         Away from a mode H may not be positive, and the search stops there.
         """
-        curvature, gradient = self.curvature, self.energy(self.weights)[1]
+        curvature, energy = self.curvature, self.energy_function()
+        gradient = energy(self.weights)[1]
         residual = curvature.times_root(vector)
         found, direction, first = np.zeros_like(residual), residual, residual @ residual
         for _ in range(_REFINEMENTS):
             if (size := residual @ residual) <= 1e-4 * first:
                 break
             step = 1e-5 / np.linalg.norm(direction)
-            moved = self.energy(self.weights + step * curvature.root_times(direction))[1]
+            moved = energy(self.weights + step * curvature.root_times(direction))[1]
             product = curvature.times_root(moved - gradient) / step
             if (bend := direction @ product) < _FLATTEST * (direction @ direction):
                 break
@@ -209,10 +223,6 @@ class Laplace:
         skew = self.likelihood.skew(self.outputs, leverages)
         gradient += Pass(self.network, self.weights, self.inputs).gradient(skew)
         return leverages, gradient
-
-    @cached_property
-    def _cached_blocks(self) -> list[slice]:
-        return list(row_blocks(len(self.inputs), _CACHED_WIDTH))
 
     def _blocks(self) -> Iterator[tuple[Pass, Floats]]:
         """Passes and signals whose Jacobians are G's rows: one for each case and output."""

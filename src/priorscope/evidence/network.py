@@ -19,17 +19,19 @@ _BLOCK = 2**20  # numbers
 class Unit:
     """A kind of hidden unit."""
 
-    respond: Callable[[Floats], tuple[Floats, Floats]]  # drive -> activity, first derivative
+    respond: Callable[[Floats, Floats], None]  # makes drives activities, and fills in their slopes
     bend: Callable[[Floats, Floats], Floats]  # activity, first derivative -> second derivative
     odd: bool = False
 
 
-def _softplus(drive: Floats) -> tuple[Floats, Floats]:
-    return np.maximum(drive, 0) + np.log1p(np.exp(-np.abs(drive))), expit(drive)
+def _softplus(drive: Floats, slope: Floats) -> None:
+    expit(drive, out=slope)
+    drive[:] = np.maximum(drive, 0) + np.log1p(np.exp(-np.abs(drive)))
 
 
-def _relu(drive: Floats) -> tuple[Floats, Floats]:
-    return np.maximum(drive, 0), (drive > 0).astype(float)
+def _relu(drive: Floats, slope: Floats) -> None:
+    slope[:] = drive > 0
+    np.maximum(drive, 0, out=drive)
 
 
 UNITS = {
@@ -93,7 +95,9 @@ class Pass:
         self._activities = [inputs]
         self._slopes = []
         for layer in self._layers[:-1]:
-            activity, slope = self._unit.respond(self._activities[-1] @ layer[:-1] + layer[-1])
+            activity = np.ascontiguousarray(self._activities[-1] @ layer[:-1] + layer[-1])
+            slope = np.empty_like(activity)
+            self._unit.respond(activity.ravel(), slope.ravel())
             self._activities.append(activity)
             self._slopes.append(slope)
         self.outputs = self._activities[-1] @ self._layers[-1][:-1] + self._layers[-1][-1]
@@ -155,6 +159,42 @@ class Pass:
                 # For one output, `dot` is far quicker than `@`.
                 delta = np.dot(delta, self._layers[depth][:-1].T)
                 delta *= self._slopes[depth - 1]
+
+
+class Batch:
+    """`Pass.outputs` and `Pass.gradient` for fixed `inputs` (N, D), as the weights change.
+
+    A descent asks for these thousands of times. So the arrays are made once, have a row for each
+    unit, and end in a row of ones for the biases. What is returned is overwritten by the next call.
+    """
+
+    def __init__(self, network: Network, inputs: Floats) -> None:
+        self._respond = UNITS[network.activation].respond
+        self._weights, self._gradient = np.empty((2, network.num_weights))
+        sources = [np.ones((size + 1, len(inputs))) for size in network.sizes[:-1]]
+        sources[0][:-1] = inputs.T
+        self._outputs = np.empty((network.sizes[-1], len(inputs)))
+        drives = [*(source[:-1] for source in sources[1:]), self._outputs]
+        slopes = [None, *(np.empty(drive.size) for drive in drives[:-1])]
+        layers, parts = network.layers(self._weights), network.layers(self._gradient)
+        self._steps = list(zip(layers, parts, sources, slopes, drives, strict=True))
+
+    def outputs(self, weights: Floats) -> Floats:
+        self._weights[:] = weights
+        for layer, _, source, slope, drive in self._steps:
+            if slope is not None:
+                self._respond(source[:-1].ravel(), slope)
+            np.dot(layer.T, source, out=drive)
+        return self._outputs.T
+
+    def gradient(self, signals: Floats) -> Floats:
+        for layer, part, source, slope, _ in reversed(self._steps):
+            np.dot(source, signals, out=part)
+            if slope is not None:
+                deltas = np.dot(layer[:-1], signals.T)
+                deltas *= slope.reshape(deltas.shape)
+                signals = deltas.T
+        return self._gradient
 
 
 def spaced_rows(rows: int, most: int) -> Integers:

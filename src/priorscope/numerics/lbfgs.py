@@ -19,7 +19,8 @@ def descend(
     """
     point, (moves, changes) = np.zeros(size), np.zeros((2, MEMORY, size))
     (value, gradient), kept, step = objective(point), 0, 1.0
-    direction, slope = _direction(gradient, moves, changes, kept)
+    direction = np.zeros(size)
+    slope = _direction(gradient, moves, changes, kept, direction)
     for _ in range(steps):
         if not slope > 2 * tolerance:
             break
@@ -32,15 +33,16 @@ def descend(
             moves[kept % MEMORY], changes[kept % MEMORY] = trial - point, next_gradient - gradient
             kept += 1
         point, value, gradient, step = trial, next_value, next_gradient, 1.0
-        direction, slope = _direction(gradient, moves, changes, kept)
+        slope = _direction(gradient, moves, changes, kept, direction)
     return point
 
 
 @kernel
-def _direction(gradient: Floats, moves: Floats, changes: Floats, kept: int) -> tuple[Floats, float]:
-    direction = np.zeros(len(gradient))
+def _direction(
+    gradient: Floats, moves: Floats, changes: Floats, kept: int, direction: Floats
+) -> float:
     newton_direction(gradient, moves, changes, kept, np.ones(len(gradient)), 1.0, direction)
-    return direction, dot(gradient, direction)
+    return dot(gradient, direction)
 
 
 @subroutine

@@ -1,21 +1,15 @@
 """The hyperbolic tangent of many numbers. Where NumPy's is not vectorised, it is far slower."""
 
-import numpy as np
-
 from priorscope.arrays import Floats
 from priorscope.numerics.jit import lean_kernel
 
 
-def tanh_and_slope(drive: Floats) -> tuple[Floats, Floats]:
-    """tanh and its derivative, to rounding error."""
-    value, slope = np.empty(drive.shape), np.empty(drive.shape)
-    _fill(drive.ravel(), value.ravel(), slope.ravel())
-    return value, slope
-
-
 @lean_kernel
-def _fill(drive: Floats, value: Floats, slope: Floats) -> None:
-    """Lambert's continued fraction p / q at a sixteenth of the drive, which is then doubled."""
+def tanh_and_slope(drive: Floats, slope: Floats) -> None:
+    """Overwrite a vector with its tanh, to rounding error, and fill in the derivative.
+
+    This is Lambert's continued fraction p / q at a sixteenth of the drive, which is then doubled.
+    """
     for i in range(len(drive)):
         y = (20.0 if drive[i] > 20 else -20.0 if drive[i] < -20 else drive[i]) / 16
         s = y * y
@@ -23,5 +17,5 @@ def _fill(drive: Floats, value: Floats, slope: Floats) -> None:
         q = 2027025 + s * (945945 + s * (51975 + s * (630 + s)))
         for _ in range(4):
             p, q = 2 * p * q, p * p + q * q
-        value[i] = result = p / q
+        drive[i] = result = p / q
         slope[i] = max(1 - result * result, 0.0)
