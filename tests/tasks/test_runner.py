@@ -139,6 +139,15 @@ def test_jobs_are_checked(jobs):
         Runner(jobs=jobs)
 
 
+@pytest.mark.parametrize("count", [1, 2, 9])
+def test_a_process_that_joins_takes_the_place_of_one_worker(count):
+    done = Runner(jobs=2, joins=True).map("", lambda index: (index, os.getpid()), numbered(count))
+    indices, processes = zip(*done.values(), strict=True)
+    assert indices == tuple(range(count))
+    assert os.getpid() in processes
+    assert len(set(processes)) == min(count, 2)
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_other_cores_work_alongside_and_their_failure_is_no_loss(jobs, tmp_path):
     def sign_and_fail(folder):

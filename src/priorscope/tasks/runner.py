@@ -32,12 +32,17 @@ class Store(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Runner:
-    """Where tasks run. `jobs=None` or -1 uses every core; `client` is a Dask client."""
+    """Where tasks run. `jobs=None` or -1 uses every core; `client` is a Dask client.
+
+    With `joins`, this process takes the place of one worker. It needs no time to start, which
+    suits a few tasks of some seconds. With many, workers would wait on it for their next.
+    """
 
     jobs: int | None = 1
     client: Any = None
     store: Store | None = None
     progress: Progress = silent
+    joins: bool = False
 
     def __post_init__(self) -> None:
         jobs = -1 if self.jobs is None else self.jobs
@@ -71,14 +76,19 @@ class Runner:
             self.progress(stage, len(done), total)
 
         self.progress(stage, len(done), total)
+
+        def run_here(key: Key) -> None:
+            with one_thread():
+                value = function(*tasks[key])
+            finish(key, value)
+
         workers = self._workers(len(waiting))
         if workers:
-            _Dispatch(workers, function, tasks, waiting, finish).run()
+            here = run_here if self.joins and self.client is None else None
+            _Dispatch(workers, function, tasks, waiting, finish, here).run()
         else:
             for key in waiting:
-                with one_thread():
-                    value = function(*tasks[key])
-                finish(key, value)
+                run_here(key)
         return {key: done[key] for key in tasks}
 
     @contextmanager
@@ -87,12 +97,12 @@ class Runner:
 
         It is for work that only saves time, so its failures are ignored.
         """
-        workers = replace(self, client=None)._workers(most + 1)
+        workers = replace(self, client=None, joins=True)._workers(most + 1)
         if workers is None:
             yield
             return
         batch = Batch(function, [arguments])
-        running = [workers.submit(batch) for _ in range(workers.count() - 1)]
+        running = [workers.submit(batch) for _ in range(workers.count())]
         try:
             yield
             wait(running)
@@ -119,7 +129,9 @@ class Runner:
         if Processes.inside_worker:
             return None
         jobs = cpu_count() if self.jobs in (None, -1) else int(self.jobs)
-        return Processes.borrow(min(jobs, num_tasks), jobs) if jobs > 1 else None
+        if jobs == 1:
+            return None
+        return Processes.borrow(min(jobs, num_tasks) - self.joins, jobs - self.joins)
 
 
 class Workers(Protocol):
@@ -150,6 +162,7 @@ class _Dispatch:
     tasks: Mapping[Key, tuple[Any, ...]]
     waiting: deque[Key]
     finish: Callable[[Key, Any], None]
+    run_here: Callable[[Key], None] | None = None
     batch_size: int = 1
     sized: bool = False  # Whether batches already last long enough to be worth sending.
 
@@ -158,7 +171,10 @@ class _Dispatch:
         try:
             while self.waiting or running:
                 self._fill(running)
-                ended = wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done
+                if self.run_here and self.waiting:
+                    self.run_here(self.waiting.popleft())
+                patience = 0 if self.run_here and self.waiting else 0.25
+                ended = wait(running, timeout=patience, return_when=FIRST_COMPLETED).done
                 self.sized |= not ended
                 errors = [self._collect(future, running.pop(future)) for future in ended]
                 for error in errors:
@@ -175,7 +191,8 @@ class _Dispatch:
     def _fill(self, running: dict[Future[Outcome], list[Key]]) -> None:
         count = self.workers.count()
         slots = count * (self.workers.backlog if self.sized else 2)
-        while self.waiting and len(running) < slots:
+        slots, kept = (count, 1) if self.run_here else (slots, 0)
+        while len(self.waiting) > kept and len(running) < slots:
             size = max(1, min(self.batch_size, len(self.waiting) // (2 * count)))
             keys = [self.waiting.popleft() for _ in range(size)]
             batch = Batch(self.function, [self.tasks[key] for key in keys])
