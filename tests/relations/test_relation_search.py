@@ -10,7 +10,7 @@ from priorscope.relations.annealing import anneal
 from priorscope.relations.likelihood import MEANS, STRENGTHS, Relation
 from priorscope.relations.running import new_grid
 from priorscope.relations.search import search
-from priorscope.relations.starts import describe_objects
+from priorscope.relations.starts import describe_objects, first_wiring
 from priorscope.relations.table import FORMS
 from priorscope.relations.wiring import depth_first, line_of, numbered, wiring
 
@@ -60,3 +60,33 @@ def test_an_order_of_hundreds_of_objects_is_recovered():
     found = search(Relation(values, False), ["order"], 0.1, np.random.default_rng(0))["order"]
     assert canonical(found.labels) == canonical(labels)
     assert found.labels.tolist() == labels.tolist()
+
+
+@pytest.fixture
+def ring_of_empty_blocks():
+    """Its wired blocks are no denser than the rest, so joining the strongest links misses it."""
+    labels, form = np.arange(24) // 4, FORMS["ring-noself"]
+    values = 1.0 - wiring(form.rule, line_of(6))[labels][:, labels]
+    values *= np.random.default_rng(0).random(values.shape) < 0.5
+    np.fill_diagonal(values, np.nan)
+    return Relation(values, False), form, labels
+
+
+def goes_round(labels):
+    return np.isin(np.diff(labels[::4]) % 6, (1, 5)).all()
+
+
+def test_the_weakest_links_give_a_first_wiring_too(ring_of_empty_blocks):
+    relation, form, labels = ring_of_empty_blocks
+    assert goes_round(first_wiring(relation, form.rule, labels, weakest=True)[0])
+    assert not goes_round(first_wiring(relation, form.rule, labels)[0])
+
+
+def test_rewiring_alone_keeps_the_clusters_and_finds_their_best_wiring(ring_of_empty_blocks):
+    (relation, form, labels), rng = ring_of_empty_blocks, np.random.default_rng(0)
+    start = moves.new_state(np.array([0, 3, 1, 4, 2, 5])[labels], line_of(6))
+    given = describe_objects(relation, rng), new_grid(relation, MEANS, STRENGTHS), form.rule
+    score, state = anneal(*given, np.zeros(25), start, np.ones(500), rng, wiring_only=True)
+    found = numbered(form.rule, state)[0]
+    assert canonical(found) == canonical(labels)
+    assert score == pytest.approx(relation.log_likelihood(labels, every_wiring(form.name, 6)).max())

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from priorscope.errors import InputError, choose
@@ -81,9 +81,10 @@ def make_prior(name: str, **settings: Any) -> Prior:
     return _entry(name).build(**settings)
 
 
-def prior_settings(name: str) -> set[str]:
+@cache
+def prior_settings(name: str) -> frozenset[str]:
     """The names of the settings that a prior takes."""
-    return set(inspect.signature(_entry(name).build).parameters)
+    return frozenset(inspect.signature(_entry(name).build).parameters)
 
 
 def family(name: str) -> str:

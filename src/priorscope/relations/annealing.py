@@ -45,6 +45,8 @@ def anneal(
     start: Integers,
     temperatures: Floats,
     rng: np.random.Generator,
+    *,
+    wiring_only: bool = False,
 ) -> tuple[float, Integers]:
     """Try one move at each temperature. Returns the best score met on `grid`, and its state.
 
@@ -52,16 +54,14 @@ def anneal(
     before that are forgotten.
     """
     draws = rng.random((len(temperatures), 6))
-    draws[:, 5] = temperatures * np.log1p(-draws[:, 5])
-    least = _SWAP * np.isinf(temperatures)
-    draws[:, 0] = least + ((1 if rule.has_choices else _MERGE) - least) * draws[:, 0]
+    kinds = _MERGE if wiring_only else 0.0, 1.0 if rule.has_choices else _MERGE
     size = len(objects.profiles)
     blocks, counted = np.zeros((2, size, size), np.int64)
     sums, trial_sums = np.zeros((2, 2, grid.terms.shape[1] + 1))
     state, trial, best = np.array([start] * 3)
     changed = np.empty((size * size, 3), np.int64)
     arrays = state, trial, best, blocks, counted, sums, trial_sums, changed
-    return _anneal(objects, grid, rule, log_prior, draws, *arrays), best
+    return _anneal(objects, grid, rule, log_prior, temperatures, kinds, draws, *arrays), best
 
 
 @lean_kernel
@@ -70,6 +70,8 @@ def _anneal(
     grid: Grid,
     rule: Rule,
     log_prior: Floats,
+    temperatures: Floats,
+    kinds: tuple[float, float],
     draws: Floats,
     state: Integers,
     trial: Integers,
@@ -87,9 +89,11 @@ def _anneal(
     score = best_score = -math.inf
     for step in range(-1, len(draws)):
         # The first step changes nothing, and so scores the start.
-        a, b, rewired = (
-            (0, 0, True) if step < 0 else propose(objects, rule, trial, blocks, draws[step])
-        )
+        a, b, rewired, forced = 0, 0, True, step < 0 or temperatures[step] == math.inf
+        if step >= 0:
+            first = _SWAP if forced else kinds[0]
+            draws[step, 0] = first + (kinds[1] - first) * draws[step, 0]
+            a, b, rewired = propose(objects, rule, trial, blocks, draws[step])
         if a < 0:
             continue
         count, changes = max(state[COUNT, 0], trial[COUNT, 0]), 0
@@ -105,14 +109,16 @@ def _anneal(
                     changed[changes, 0], changed[changes, 1] = row, column
                     changed[changes, 2] = block
                     changes += 1
-        trial_score = log_likelihood(grid, trial_sums) + log_prior[trial[COUNT, 0]]
-        if step < 0 or trial_score >= score + draws[step, 5]:
+        least = -math.inf if forced else score + temperatures[step] * math.log1p(-draws[step, 5])
+        prior = log_prior[trial[COUNT, 0]]
+        trial_score = log_likelihood(grid, trial_sums, least - prior) + prior
+        if trial_score >= least:
             score = trial_score
             for change in range(changes):
                 counted[changed[change, 0], changed[change, 1]] = changed[change, 2]
             copy_into(trial, state)
             copy_into(trial_sums, sums)
-            if score > best_score or (step >= 0 and draws[step, 5] == -math.inf):
+            if score > best_score or forced:
                 best_score = score
                 copy_into(trial, best)
         else:

@@ -87,7 +87,7 @@ def discover_relations(
     names, level = [name for name in FORMS if name in chosen], choose("effort", effort, EFFORTS)
     if hypotheses is not None and not isinstance(hypotheses, Mapping):
         raise InputError("Give hypotheses by name, as in hypotheses={'mine': ...}.")
-    runner = Runner(jobs=jobs, progress=progress)
+    runner = Runner(jobs=jobs, progress=progress, joins=True)
     table = as_relation(data, kind=kind)
     relation, options = Relation.of(table), {}
     for name, hypothesis in (hypotheses or {}).items():

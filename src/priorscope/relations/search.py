@@ -19,12 +19,15 @@ from priorscope.relations.table import FORMS, Form
 from priorscope.relations.wiring import numbered, wiring
 
 # Work is counted in moves of a small structure, never in seconds, so that a seed fixes the result.
-_WORK = 2.5e6
+_WORK = 3.3e6
 _CALL_WORK = 300
-_CLIMBS_IN_A_RUN = 14
-_MOVES_PER_OBJECT = 40
-_PERTURBING_MOVES = 6
-_WHOLE_GRID_SHARE = 0.35
+_NEAR = 3.0  # nats
+_CLIMBS_IN_A_RUN = 2
+_MOVES_PER_OBJECT = 100
+# Shares of a climb, and their temperatures in nats. Most of it is warm enough to change clusters.
+_COOLING = (0, 0.7, 0.85, 1), (0.6, 0.35, 0.1, 0.03)
+_PERTURBING_MOVES, _REWIRING_MOVES = 6, 300
+_WHOLE_GRID_SHARE = 0.15
 # Past this many objects, too few blocks recur for moves on the whole grid to be cheap.
 _MOST_EXACT_OBJECTS = 60
 
@@ -39,37 +42,52 @@ class Found(NamedTuple):
     parent: Integers
 
 
+class _Track(NamedTuple):
+    """A form, searched from wirings that join its clusters' strongest links, or their weakest."""
+
+    form: Form
+    weakest: bool = False
+
+
 def search(
     relation: Relation, names: Sequence[str], effort: float, rng: np.random.Generator
 ) -> dict[str, Found]:
     """Give every form a run, and the rest of the work to the leaders and the least settled."""
     size, forms = len(relation), [FORMS[name] for name in names]
-    work = effort * _WORK * min((size / 15) ** 3, max(1, size / 25) ** 0.2)
+    work = effort * _WORK * min((size / 15) ** 3, max(1, size / 100) ** 0.2)
     work *= (len(forms) / len(FORMS)) ** 0.3
     runs = _Runs(relation, work / len(forms) / 3, rng)
-    best: dict[Form, Found] = {}
-    spent, repeats = dict.fromkeys(forms, 0.0), dict.fromkeys(forms, 0)
-    for form in forms:
+    # Counts are always higher where they are wired, so only links have the second kind of track.
+    tracks = [_Track(form) for form in forms]
+    tracks += [_Track(f, True) for f in forms if f.rule.reach == 1 and not relation.counts]
+    best: dict[_Track, Found] = {}
+    spent, repeats = dict.fromkeys(tracks, 0.0), dict.fromkeys(tracks, 0)
+    for track in tracks:
         options = runs.starts + [found.labels for found in best.values()]
-        start = max((runs.wired(form, labels) for labels in options), key=_score)
-        best[form], spent[form] = runs.run(form, start)
+        start = max((runs.wired(track, labels) for labels in options), key=_score)
+        best[track], spent[track] = runs.run(track.form, start, start)
+
+    def claim(track: _Track) -> float:
+        """On the next run. A track that trails its form's other one has little."""
+        own, rival = best[track].log_score, best.get(_Track(track.form, not track.weakest))
+        leads = own > max(map(_score, best.values())) - _NEAR
+        trails = rival is not None and own < rival.log_score - _NEAR
+        return 2**leads / 8**trails / (spent[track] * (1 + repeats[track]))
 
     while sum(spent.values()) < work:
-        top = max(map(_score, best.values()))
-        costs = [spent[f] * (1 + repeats[f]) / (1 + (best[f].log_score > top - 3)) for f in forms]
-        form = forms[int(np.argmin(costs))]
-        start = runs.next_start(form, best)
-        found, used = runs.run(form, start)
-        spent[form] += used
-        if found.log_score > best[form].log_score + 1e-3:
-            best[form], repeats[form] = found, 0
-        elif found.log_score > best[form].log_score - 1e-3 > start.log_score:
-            repeats[form] += 1
+        track = max(tracks, key=claim)
+        start, guide = runs.next_start(track, best)
+        found, used = runs.run(track.form, start, guide)
+        spent[track] += used
+        if found.log_score > best[track].log_score + 1e-3:
+            best[track], repeats[track] = found, 0
+        elif found.log_score > best[track].log_score - 1e-3 > start.log_score:
+            repeats[track] += 1
 
     for form in forms:
         lent = (runs.scored(form, found.labels, found.parent) for found in best.values())
-        best[form] = runs.polished(form, max(lent, key=_score), effort)
-    return {form.name: found for form, found in best.items()}
+        best[_Track(form)] = runs.polished(form, max(lent, key=_score), effort)
+    return {form.name: best[_Track(form)] for form in forms}
 
 
 class _Runs:
@@ -80,8 +98,9 @@ class _Runs:
         self.objects = describe_objects(relation, rng)
         self.starts = first_clusters(relation, self.objects.profiles)
         # Other forms' clusters, as each form would wire them. A used offer scores −inf.
-        self.offers: dict[Form, dict[bytes, Found]] = defaultdict(dict)
+        self.offers: dict[_Track, dict[bytes, Found]] = defaultdict(dict)
         self.wirings: dict[tuple, tuple[Integers, Integers]] = {}
+        self.axes: dict[tuple[Form, float], tuple] = {}
         self.small = len(relation) <= _MOST_EXACT_OBJECTS
         self.priors = {form: form.log_prior(len(relation)) for form in FORMS.values()}
         self.whole_grid = new_grid(relation, MEANS, STRENGTHS)
@@ -91,41 +110,49 @@ class _Runs:
         score, state = self._anneal(form, new_state(labels, parent), self.whole_grid, np.empty(0))
         return Found(score, *numbered(form.rule, state))
 
-    def wired(self, form: Form, labels: Integers) -> Found:
+    def wired(self, track: _Track, labels: Integers) -> Found:
+        form, weakest = track
         rule = form.rule
         # Twins share a first wiring, as do a chain and a ring, and the forms with no neighbours.
-        key = rule.reach == 1 and (rule.both_ways, rule.branching), labels.tobytes()
+        key = rule.reach == 1 and (rule.both_ways, rule.branching, weakest), labels.tobytes()
         if key not in self.wirings:
-            self.wirings[key] = first_wiring(self.relation, rule, labels)
+            self.wirings[key] = first_wiring(self.relation, rule, labels, weakest)
         return self.scored(form, *self.wirings[key])
 
-    def next_start(self, form: Form, best: dict[Form, Found]) -> Found:
-        """The best clusters that the form has not yet borrowed, a fresh start, or its best."""
-        offers, own = self.offers[form], best[form]
+    def next_start(self, track: _Track, best: dict[_Track, Found]) -> tuple[Found, Found]:
+        """The best clusters that the track has not yet borrowed, a fresh start, or its best.
+
+        With it comes a guide for `run`. A fresh start is too poor to be its own.
+        """
+        offers, own = self.offers[track], best[track]
         for other, found in best.items():
             key = found.labels.tobytes()
-            if other is not form and key not in offers:
-                options = self.scored(form, *found[1:]), self.wired(form, found.labels)
-                offers[key] = max(options, key=_score)
+            if other is not track and key not in offers:
+                offers[key] = self.wired(track, found.labels)
+                if other.weakest == track.weakest:
+                    offers[key] = max(self.scored(track.form, *found[1:]), offers[key], key=_score)
         way = self.rng.random()
         key, offer = max(offers.items(), key=lambda item: item[1][0], default=(b"", own))
         if offer.log_score > own.log_score + 1e-3 or (way < 0.3 and offer.log_score > -np.inf):
             offers[key] = offer._replace(log_score=-np.inf)
-            return offer
-        if self.small and way > 0.7:
-            return self.wired(form, self.starts[self.rng.integers(len(self.starts))])
-        return own
+            return offer, offer
+        if self.small and way > 0.5:
+            return self.wired(track, self.starts[self.rng.integers(len(self.starts))]), own
+        return own, own
 
-    def run(self, form: Form, start: Found) -> tuple[Found, float]:
+    def run(self, form: Form, start: Found, guide: Found) -> tuple[Found, float]:
         """Perturb and climb, again and again. Returns the best structure met, and the work done.
 
-        Most runs see only the start's likeliest means and strengths, which is much quicker.
+        Most runs see only the `guide`'s likeliest means and strengths, which is much quicker.
         Where each climb ends is judged on the whole grid.
         """
-        size, grid, slowness = len(self.relation), self.whole_grid, 2.5
-        if not self.small or self.rng.random() > _WHOLE_GRID_SHARE:
-            axes = self.relation.likeliest_grid(start.labels, wiring(form.rule, start.parent))
-            grid, slowness = self.grid(*map(tuple, axes)), 1
+        size, key = len(self.relation), (form, guide.log_score)
+        if key not in self.axes:
+            axes = self.relation.likeliest_grid(guide.labels, wiring(form.rule, guide.parent))
+            self.axes[key] = tuple(map(tuple, axes))
+        grid, slowness = self.grid(*self.axes[key]), 1.0
+        if self.small and self.rng.random() < _WHOLE_GRID_SHARE:
+            grid, slowness = self.whole_grid, 2.5
         costs: list[float] = []
 
         def perturb_and_climb(current: tuple[float, Integers]) -> tuple[float, Integers]:
@@ -133,7 +160,7 @@ class _Runs:
             count = state[COUNT, 0]
             cost = slowness * (0.4 + size / 100 + count / 25 + count**2 / 300)
             moves = int(min(_MOVES_PER_OBJECT * size, max(self.most / cost, 2 * size)))
-            temperatures = 0.3 * np.exp(np.arange(moves) * (-2 / moves))
+            temperatures = np.interp(np.arange(moves) / moves, *_COOLING)
             if costs:  # The first climb is from the start as it stands.
                 temperatures[:_PERTURBING_MOVES] = np.inf
             costs.append(moves * cost + _CALL_WORK)
@@ -148,6 +175,11 @@ class _Runs:
             has_budget=lambda: len(costs) < _CLIMBS_IN_A_RUN and sum(costs) < self.most,
             temperature=0.5,
         )
+        if self.small and form.rule.has_choices and score > guide.log_score - _NEAR:
+            # Wherever it is warm enough to find another wiring, the clusters would melt.
+            warm = np.ones(_REWIRING_MOVES)
+            score, state = self._anneal(form, state, self.whole_grid, warm, wiring_only=True)
+            costs.append(_CALL_WORK + 3 * _REWIRING_MOVES)
         return Found(score, *numbered(form.rule, state)), sum(costs)
 
     def polished(self, form: Form, start: Found, effort: float) -> Found:
@@ -158,7 +190,21 @@ class _Runs:
         return Found(score, *numbered(form.rule, state))
 
     def _anneal(
-        self, form: Form, state: Integers, grid: Grid, temperatures: Floats
+        self,
+        form: Form,
+        state: Integers,
+        grid: Grid,
+        temperatures: Floats,
+        wiring_only: bool = False,
     ) -> tuple[float, Integers]:
         prior = self.priors[form]
-        return anneal(self.objects, grid, form.rule, prior, state, temperatures, self.rng)
+        return anneal(
+            self.objects,
+            grid,
+            form.rule,
+            prior,
+            state,
+            temperatures,
+            self.rng,
+            wiring_only=wiring_only,
+        )

@@ -43,8 +43,14 @@ def first_clusters(relation: Relation, profiles: Floats) -> list[Integers]:
     return [np.unique(labels, return_inverse=True)[1] for labels in found]
 
 
-def first_wiring(relation: Relation, rule: Rule, labels: Integers) -> tuple[Integers, Integers]:
-    """The labels renumbered, and the parents, of a greedy wiring of these clusters."""
+def first_wiring(
+    relation: Relation, rule: Rule, labels: Integers, weakest: bool = False
+) -> tuple[Integers, Integers]:
+    """The labels renumbered, and the parents, of a greedy wiring of these clusters.
+
+    Wired blocks need be no denser than the rest, only more alike. So some of the best structures
+    join the clusters whose links are `weakest`.
+    """
     cells, totals = unpacked(relation.blocks(labels))
     usual = totals.sum() / cells.sum()
     rates = np.log1p((totals + usual) / (cells + 1))
@@ -52,6 +58,7 @@ def first_wiring(relation: Relation, rule: Rule, labels: Integers) -> tuple[Inte
     order: Integers = np.argsort(-flow, kind="stable")
     parent = line_of(len(rates))
     if rule.reach == 1:
+        rates = -rates if weakest else rates
         order, parent = _grown(rates + rates.T if rule.both_ways else rates, order[0], rule)
     return np.argsort(order)[labels], parent
 

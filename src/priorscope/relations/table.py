@@ -34,7 +34,7 @@ class Rule(NamedTuple):
         return self.reach > 0 and not (self.both_ways and self.reach == _EVERY)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Form:
     """`log_wirings(K)` is the log of the number of ways to wire K clusters by `rule`."""
 
