@@ -86,7 +86,7 @@ def test_rewiring_alone_keeps_the_clusters_and_finds_their_best_wiring(ring_of_e
     (relation, form, labels), rng = ring_of_empty_blocks, np.random.default_rng(0)
     start = moves.new_state(np.array([0, 3, 1, 4, 2, 5])[labels], line_of(6))
     given = describe_objects(relation, rng), new_grid(relation, MEANS, STRENGTHS), form.rule
-    score, state = anneal(*given, np.zeros(25), start, np.ones(500), rng, wiring_only=True)
+    score, state = anneal(*given, np.zeros(25), start, np.full(3000, 50.0), rng, wiring_only=True)
     found = numbered(form.rule, state)[0]
     assert canonical(found) == canonical(labels)
     assert score == pytest.approx(relation.log_likelihood(labels, every_wiring(form.name, 6)).max())
