@@ -1,20 +1,21 @@
 """The one way that kernels are compiled.
 
-Numba's documentation does not cover the `_nrt` option, wrapping a dispatcher's `compile`, or what
-`pipelines.py` overrides. They are the reason for the upper bound on Numba's version.
+Numba's documentation does not cover the `_nrt` option, wrapping a dispatcher's `compile` and its
+cache, or what `pipelines.py` overrides. They are the reason for the upper bound on its version.
 """
 
 import gc
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from filelock import FileLock
 from numba.core import event
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from priorscope.numerics.pipelines import KernelCompiler, SubroutineCompiler
@@ -66,6 +67,7 @@ def kernel(function: F, **options: Any) -> F:
     folder = Path(dispatcher.stats.cache_path)
     _delete_outdated(folder, digest)
     dispatcher.compile = _guarded(dispatcher.compile, folder, f"{source.stem}.{name}")
+    dispatcher._cache.load_overload = partial(_load, dispatcher._cache)
     return cast(F, dispatcher)
 
 
@@ -103,6 +105,12 @@ def compile_for(function: Any, *examples: Any) -> None:
     """Compile a kernel for arguments like these, without calling it, and without a word."""
     _ANNOUNCER.announced = True
     function.compile(tuple(map(numba.typeof, examples)))
+
+
+def _load(store: Any, signature: Any, context: Any) -> Any:
+    """Numba would first import the rest of its compiler, which only compiling needs."""
+    rtsys.initialize(context)
+    return store._load_overload(signature, context)
 
 
 def _guarded(compile_or_load: Callable[[Any], Any], folder: Path, name: str) -> Callable[..., Any]:
