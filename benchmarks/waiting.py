@@ -7,6 +7,7 @@ Every figure is the wall time of a whole command, with its kernels compiled unle
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -33,11 +34,27 @@ def run(checkout, *arguments, **environment):
     command = [sys.executable, "-m", "priorscope", *map(str, arguments)]
     environment = os.environ | environment | {"PYTHONPATH": str(checkout / "src")}
     began = time.perf_counter()
-    with open("printed", "w") as printed, open("notes", "w") as notes:
-        process = subprocess.Popen(command, env=environment, stdout=printed, stderr=notes)
+    with open("printed", "w") as printed:
+        process = subprocess.Popen(
+            command, env=environment, stdout=printed, stderr=subprocess.PIPE, text=True
+        )
+        notes = [(time.perf_counter(), line) for line in process.stderr]
         _, process.returncode, usage = os.wait4(process.pid, 0)
-    assert not process.returncode, Path("notes").read_text()
-    return time.perf_counter() - began, usage.ru_maxrss / 2**10, Path("printed").read_text()
+    ended = time.perf_counter()
+    assert not process.returncode, notes
+    if checkout == ROOT:
+        check_forecasts([*notes, (ended, "")])
+    return ended - began, usage.ru_maxrss / 2**10, Path("printed").read_text()
+
+
+def check_forecasts(notes):
+    """A stage has ended by the time that anything else is said."""
+    for place, (said, line) in enumerate(notes):
+        forecast = re.match(r"(.*): .* done, about (\d+) (seconds|minutes) left", line)
+        if forecast:
+            ended = next(at for at, later in notes[place:] if not later.startswith(forecast[1]))
+            seconds = int(forecast[2]) * (60 if forecast[3] == "minutes" else 1)
+            print(f"  {forecast[1]}: {seconds} s were forecast, and it took {ended - said:.0f}")
 
 
 def compare(name, options, timed, rounds=None):
