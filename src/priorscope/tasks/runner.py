@@ -1,5 +1,6 @@
 """Running independent tasks on one core, many cores or a cluster."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
@@ -84,8 +85,10 @@ class Runner:
 
         workers = self._workers(len(waiting))
         if workers:
-            here = run_here if self.joins and self.client is None else None
-            _Dispatch(workers, function, tasks, waiting, finish, here).run()
+            joins = self.joins and self.client is None
+            share = math.ceil(len(waiting) / (workers.count() + 1)) if joins else 0
+            own = [waiting.pop() for _ in range(share)]
+            _Dispatch(workers, function, tasks, waiting, finish, own, run_here).run()
         else:
             for key in waiting:
                 run_here(key)
@@ -162,18 +165,19 @@ class _Dispatch:
     tasks: Mapping[Key, tuple[Any, ...]]
     waiting: deque[Key]
     finish: Callable[[Key, Any], None]
-    run_here: Callable[[Key], None] | None = None
+    own: list[Key]  # This process's share.
+    run_here: Callable[[Key], None]
     batch_size: int = 1
     sized: bool = False  # Whether batches already last long enough to be worth sending.
 
     def run(self) -> None:
         running: dict[Future[Outcome], list[Key]] = {}
         try:
-            while self.waiting or running:
+            while self.waiting or running or self.own:
                 self._fill(running)
-                if self.run_here and self.waiting:
-                    self.run_here(self.waiting.popleft())
-                patience = 0 if self.run_here and self.waiting else 0.25
+                if self.own:
+                    self.run_here(self.own.pop())
+                patience = 0 if self.own else 0.25
                 ended = wait(running, timeout=patience, return_when=FIRST_COMPLETED).done
                 self.sized |= not ended
                 errors = [self._collect(future, running.pop(future)) for future in ended]
@@ -191,8 +195,7 @@ class _Dispatch:
     def _fill(self, running: dict[Future[Outcome], list[Key]]) -> None:
         count = self.workers.count()
         slots = count * (self.workers.backlog if self.sized else 2)
-        slots, kept = (count, 1) if self.run_here else (slots, 0)
-        while len(self.waiting) > kept and len(running) < slots:
+        while self.waiting and len(running) < slots:
             size = max(1, min(self.batch_size, len(self.waiting) // (2 * count)))
             keys = [self.waiting.popleft() for _ in range(size)]
             batch = Batch(self.function, [self.tasks[key] for key in keys])
