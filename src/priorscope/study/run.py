@@ -1,6 +1,7 @@
 """The simulation study of Griffiths, Austerweil and Berthiaume (2012), for any learners."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from priorscope.arrays import Floats
-from priorscope.covariance.distances import DISTANCES, Distance, needed_ridge, with_ridge
 from priorscope.errors import require_count, warn
 from priorscope.graphs.graph import equivalent_network
 from priorscope.learners.learner import Learner
@@ -124,8 +124,12 @@ def conduct(
         outcomes[name] = _outcome(bias, settings, runs)
         notes += [*_cautions(outcomes[name]), *bias.cautions()]
 
-    truths = np.array([dataset.covariance for dataset in datasets])
-    distances = _among(truths, estimates, DISTANCES[settings.distance], settings.ridge)
+    tasks = {
+        (index,): (settings, np.array([dataset.covariance, *fits]))
+        for index, (dataset, fits) in enumerate(zip(datasets, estimates, strict=True))
+    }
+    unstored = replace(runner, store=None)
+    distances = np.array([*unstored.map("Comparing the fits", stages.among, tasks).values()])
     graphs = [d.covariance for d in datasets if family(d.prior) in (GRAMMAR, RANDOM_GRAPH)]
     return Study(
         seed=seed,
@@ -196,16 +200,6 @@ def _cautions(outcome: Outcome) -> list[str]:
             f"both sides, {ridges[0]:g} of each one's mean variance, to keep singular ones finite."
         )
     return notes
-
-
-def _among(truths: Floats, estimates: Floats, distance: Distance, ridge: float | None) -> Floats:
-    """(data sets, 1 + priors, priors): from the truth, then each estimate, to each estimate."""
-    found = []
-    for truth, fits in zip(truths, estimates, strict=True):
-        points = np.array([truth, *fits])
-        points = with_ridge(points, ridge or needed_ridge(*points))
-        found.append([distance(points[1:], point) for point in points])
-    return np.array(found)
 
 
 def _emulation_error(covariance: Floats) -> float:

@@ -111,6 +111,15 @@ def train(
     }
 
 
+def among(settings: Settings, points: Floats) -> Floats:
+    """(1 + priors, priors): from each of `points`, the truth and then the estimates, to those."""
+    points = with_ridge(points, settings.ridge or needed_ridge(*points))
+    found = np.zeros((len(points), len(points)))
+    for row, point in enumerate(points[:-1]):
+        found[row, row + 1 :] = DISTANCES[settings.distance](points[row + 1 :], point)
+    return (found + found.T)[:, 1:]
+
+
 def curve_epochs(last: int) -> Integers:
     """Epochs at which learning curves are kept. A longer run's begin with a shorter run's."""
     powers = np.arange(2 + np.log(max(last, 1)) // np.log(_CURVE_GROWTH))

@@ -1,5 +1,6 @@
 """Worker processes on this machine: kept between stages, but never outliving their parent."""
 
+import atexit
 import gc
 import os
 import signal
@@ -114,6 +115,7 @@ def _interrupts_held() -> Iterator[None]:
 def _start_worker(lifeline: Any) -> None:
     Processes.inside_worker = True
     gc.set_threshold(50_000)  # Tasks make many short-lived objects, and few cycles.
+    atexit.register(gc.freeze)  # Or the parent would wait on a last, long collection.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(OSError):
         os.dup2(2, 1)  # Standard output is for the parent's results.

@@ -1,5 +1,7 @@
 """Informed first structures: cluster the objects, then let the form arrange the clusters."""
 
+from operator import attrgetter
+
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
@@ -10,6 +12,8 @@ from priorscope.forms.scoring import Scored, Scorer
 from priorscope.graphs.fit import cold_start
 from priorscope.graphs.newton import LENGTH_FLOOR
 from priorscope.graphs.skeleton import Skeleton
+
+_log_score = attrgetter("log_score")
 
 
 def starts(
@@ -59,7 +63,7 @@ def _arranged(
     fitted: list[Scored] = []
     for plan in plans:
         fitted.append(_fitted(scorer, _with_objects(plan, labels), hanging))
-        if len(fitted) - np.argmax([state.log_score for state in fitted]) > patience:
+        if len(fitted) - fitted.index(max(fitted, key=_log_score)) > patience:
             break
     return sorted(fitted, key=lambda state: -state.log_score)
 
@@ -68,15 +72,15 @@ def _clusterings(squares: Floats, offset: float) -> list[Integers]:
     """Cuts of Ward's tree, from one cluster to one for each object, in geometric steps."""
     count = len(squares)
     wanted = {round(count ** ((step + offset) / 11)) for step in range(12)}
-    labels = np.arange(count)
-    cuts: list[Integers] = [labels]
+    cuts: list[Integers] = [np.arange(count)]
     merges = linkage(np.sqrt(squareform(squares, checks=False)), "ward") if count > 1 else ()
-    unmerged = np.arange(2 * count) < count
-    for done, (a, b, *_) in enumerate(merges, 1):
-        labels = np.where((labels == a) | (labels == b), count + done - 1, labels)
-        unmerged[int(a)], unmerged[int(b)], unmerged[count + done - 1] = False, False, True
+    members = {index: [index] for index in range(count)}
+    for done, (a, b, *_) in enumerate(np.asarray(merges, int).tolist(), 1):
+        members[count + done - 1] = members.pop(a) + members.pop(b)
         if count - done in wanted:
-            cuts.append(unmerged.cumsum()[labels] - 1)
+            cuts.append(np.empty(count, int))
+            for label, own in enumerate(members.values()):
+                cuts[-1][own] = label
     return cuts[::-1]
 
 
