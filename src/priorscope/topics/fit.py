@@ -22,6 +22,7 @@ from priorscope.topics.verdict import held_out_losses
 from priorscope.topics.vocabulary import WordRules
 
 _EXCERPT = 140
+_LAST_STAGE = "Estimating the topics"
 _COUNTED_ONCE = (
     "Documents repeat their own words in bursts, which would split the tree into tiny leaves, so a "
     "word counts once in each."
@@ -76,10 +77,12 @@ def fit_tree(
     answer = find_answer(
         counts[sampled], losses, model=model, rounds=rounds, sweeps=sweeps, seed=seed, runner=runner
     )
+    runner.progress(_LAST_STAGE, 0, 1)
     found = extended(answer.paths, counts[fitted], sampled[fitted])
     topics = estimate_topics(
         counts[fitted], found, sampled[fitted], model, task_rng(seed, "levels")
     )
+    runner.progress(_LAST_STAGE, 1, 1)
 
     def place_rows(rows: Flags) -> Placement:
         return place(

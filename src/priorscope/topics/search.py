@@ -62,7 +62,8 @@ def find_answer(
         tasks: dict[Key, tuple[Any, ...]] = {
             ("topics", n): (counts, model, sweeps, task_rng(seed, "topics", n)) for n in numbers
         }
-        runs += runner.map("Sampling trees", run_chain, tasks).values()
+        stage = "Sampling further trees, as those differ" if runs else "Sampling trees"
+        runs += runner.map(stage, run_chain, tasks).values()
         trees = [run.paths for run in runs]
         paths = consensus_paths(trees, depth, task_rng(seed, "consensus"))
         if (level_agreement(paths, trees) >= CLOSE_AGREEMENT).all():
