@@ -57,9 +57,10 @@ def search(
     work = effort * _WORK * min((size / 15) ** 3, max(1, size / 100) ** 0.2)
     work *= (len(forms) / len(FORMS)) ** 0.3
     runs = _Runs(relation, work / len(forms) / 3, rng)
-    # Counts are always higher where they are wired, so only links have the second kind of track.
     tracks = [_Track(form) for form in forms]
-    tracks += [_Track(f, True) for f in forms if f.rule.reach == 1 and not relation.counts]
+    # Counts are always higher where they are wired, and a large table can't afford more tracks.
+    if runs.small and not relation.counts:
+        tracks += [_Track(form, True) for form in forms if form.rule.reach == 1]
     best: dict[_Track, Found] = {}
     spent, repeats = dict.fromkeys(tracks, 0.0), dict.fromkeys(tracks, 0)
     for track in tracks:
