@@ -6,10 +6,7 @@ import numpy as np
 
 from priorscope.arrays import Floats, Integers
 from priorscope.graphs.elimination import eliminate, interpolate, invert, mean_scatter
-from priorscope.graphs.posterior import (
-    Problem,
-    unpack,
-)
+from priorscope.graphs.posterior import Problem, unpack
 from priorscope.numerics.jit import kernel
 
 

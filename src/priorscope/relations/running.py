@@ -51,21 +51,20 @@ def add_block(grid: Grid, sums: Floats, block: int, sign: float) -> None:
 def log_likelihood(grid: Grid, sums: Floats, least: float) -> float:
     """`Relation.log_likelihood` on this grid, from the sums of the unwired and the wired terms.
 
-    Most moves fall short of `least` even at the grid's best point, and get only that bound.
+    Among links, a move that falls short of `least` even at the best point gets only that bound.
     """
     means, strengths = len(grid.means), len(grid.strengths)
     total, points = 0.0, means * strengths
     if grid.counts:
         row, top = _row(grid, -1 - int(sums[1, -1])), -math.inf
-        for summing in (False, True):
-            for mean in range(means // 2, means):
-                for strength in range(strengths):
-                    on, off = mean * strengths + strength, (means - 1 - mean) * strengths + strength
-                    joint = sums[1, on] + sums[0, off] + grid.terms[row, on]
-                    top = max(top, joint)
-                    total += _share(joint - top) if summing else 0.0
-            if top < least:
-                return top
+        for mean in range(means // 2, means):
+            for strength in range(strengths):
+                on, off = mean * strengths + strength, (means - 1 - mean) * strengths + strength
+                joint = sums[1, on] + sums[0, off] + grid.terms[row, on]
+                if joint > top:
+                    top, total = joint, total * math.exp(top - joint) + 1
+                elif joint > top - 30:
+                    total += math.exp(joint - top)
         return top + math.log(total * 2 / points)
     top_off = top_on = -math.inf
     for point in range(points):
@@ -79,11 +78,6 @@ def log_likelihood(grid: Grid, sums: Floats, least: float) -> float:
         for point in range(start, start + strengths):
             total += no_higher * math.exp(sums[1, point] - top_on)
     return top_off + top_on + math.log(total * 2 / (means * (means + 1) * strengths**2))
-
-
-@inlined
-def _share(below: float) -> float:
-    return math.exp(below) if below > -30 else 0.0
 
 
 @inlined

@@ -191,21 +191,7 @@ class _Runs:
         return Found(score, *numbered(form.rule, state))
 
     def _anneal(
-        self,
-        form: Form,
-        state: Integers,
-        grid: Grid,
-        temperatures: Floats,
-        wiring_only: bool = False,
+        self, form: Form, state: Integers, grid: Grid, temperatures: Floats, **options: bool
     ) -> tuple[float, Integers]:
-        prior = self.priors[form]
-        return anneal(
-            self.objects,
-            grid,
-            form.rule,
-            prior,
-            state,
-            temperatures,
-            self.rng,
-            wiring_only=wiring_only,
-        )
+        rule, prior = form.rule, self.priors[form]
+        return anneal(self.objects, grid, rule, prior, state, temperatures, self.rng, **options)
