@@ -73,6 +73,29 @@ def test_a_determinant_may_lie_outside_the_range_of_a_float(scale):
     assert found == pytest.approx(expected, rel=1e-9)
 
 
+@given(seed=st.integers(0, 999), columns=st.integers(1, 30), repeats=st.booleans())
+def test_a_gaussian_cluster_predicts_rightly_as_it_grows_and_shrinks(seed, columns, repeats):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(12, columns))
+    rows = rng.choice(rows[:3], 12) if repeats else rows
+    prior = np.exp(rng.normal(size=3 + columns))
+    clusters, _ = arrange(COMPONENTS["gaussian"], rows, prior, np.r_[0, np.full(11, -1)])
+    fit = gaussian_predictive(rows[:0], rows[0], prior)
+    for n in range(1, 12):
+        assert clusters.log_marginal(0) == pytest.approx(fit, rel=1e-7)
+        clusters.focus_on(n)
+        assert clusters.log_joining(0) == pytest.approx(
+            joining := gaussian_predictive(rows[:n], rows[n], prior), rel=1e-7
+        )
+        shift(clusters, 0, 1.0)
+        fit += joining
+    for n in range(11, 0, -1):
+        clusters.focus_on(n)
+        expected = gaussian_predictive(rows[:n], rows[n], prior)
+        assert clusters.log_staying(0) == pytest.approx(expected, rel=1e-7)
+        shift(clusters, 0, -1.0)
+
+
 @every_component
 @pytest.mark.parametrize("sign", [1.0, -1.0])
 @pytest.mark.parametrize("size", [1, 2, 6])

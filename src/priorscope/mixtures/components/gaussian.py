@@ -5,8 +5,8 @@ Student-t predictive depends on x only through q = zᵀA⁻¹z: one dot product 
 statistics z zᵀ. The inverse-Wishart has ν = dof + D - 1, so leaving out columns changes nothing
 for the others.
 
-In many columns, scattered rows each take a cluster of their own. For those A is a diagonal D plus
-one z zᵀ, which costs D operations where the general case costs D² or D³.
+In many columns, scattered rows take clusters of one or a few. For n such rows A⁻¹ is kept as a
+diagonal less n terms u uᵀ, which costs nD or n²D operations where the whole matrix costs D² or D³.
 """
 
 import math
@@ -21,13 +21,14 @@ from priorscope.mixtures.components.normal import (
     Normal,
     prior_scatter,
 )
-from priorscope.numerics.jit import lean_subroutine
+from priorscope.numerics.jit import inlined, lean_subroutine
 from priorscope.numerics.products import multiplied
 
-# A cluster's cache holds A⁻¹; for at most one row, D⁻¹ and u with A⁻¹ = D⁻¹ − u uᵀ; then these.
+# A cluster's cache holds A⁻¹, or for a few rows the diagonal and each u; then these.
 _LOG_DET, _JOINING, _STAYING = -3, -2, -1
 # A rank-one update that changes |A| by more than this factor loses too many digits.
 _LARGEST_UPDATE = 1e3
+_ROUNDING = 1e-14
 
 
 class Gaussian(Normal):
@@ -37,7 +38,7 @@ class Gaussian(Normal):
     @staticmethod
     def widths(columns: int) -> tuple[int, int]:
         padded = 16 * math.ceil((columns + 1) ** 2 / 16)  # Whole blocks of vector instructions.
-        return padded, padded + 2 * (columns + 1) + 3
+        return padded, padded + 3
 
     @staticmethod
     def parameter_count(columns: int) -> int:
@@ -77,10 +78,10 @@ class Gaussian(Normal):
     def log_marginal(self, k: int) -> float:
         d, n = self.rows.shape[1], self.sizes[k]
         nu, kappa = self.prior[DOF] + d - 1, self.prior[SHRINKAGE]
-        if n > 1:
-            log_det = _log_determinant(self.totals[k], self.prior, self.scratch, d + 1)
+        if _are_few(n, d + 1):
+            log_det = _factor_few(self.totals[k], self.prior, self.scratch, d + 1)
         else:
-            log_det = _factor_single(self.totals[k], self.prior, self.scratch, d + 1)
+            log_det = _log_determinant(self.totals[k], self.prior, self.scratch, d + 1)
         total = -(nu + n) * (log_det - math.log(kappa + n)) - n * d * math.log(math.pi)
         total += d * math.log(kappa / (kappa + n))
         logs, product = 0.0, 1.0
@@ -91,25 +92,25 @@ class Gaussian(Normal):
 
     def recache(self, k: int) -> None:
         d, cache = self.rows.shape[1], self.cache[k]
-        if self.sizes[k] > 1:
-            cache[_LOG_DET] = _invert(self.totals[k], self.prior, cache, d + 1)
+        if _are_few(self.sizes[k], d + 1):
+            cache[_LOG_DET] = _factor_few(self.totals[k], self.prior, cache, d + 1)
         else:
-            factors = cache[len(self.focus) :]
-            cache[_LOG_DET] = _factor_single(self.totals[k], self.prior, factors, d + 1)
-            _expand_single(factors, cache, d + 1)
+            cache[_LOG_DET] = _invert(self.totals[k], self.prior, cache, d + 1)
         cache[_JOINING] = _log_constant(self.prior, self.sizes[k], d) - cache[_LOG_DET] / 2
         cache[_STAYING] = _log_constant(self.prior, self.sizes[k] - 1, d) - cache[_LOG_DET] / 2
 
     def shift_cache(self, k: int, sign: float) -> None:
         m, cache, solved = self.rows.shape[1] + 1, self.cache[k], self.scratch
-        ratio = 1.0
-        for a in range(m):
-            total = 0.0
-            for b in range(m):
-                total += cache[_at(a, b, m)] * self.focus[b]
-            solved[a] = total
-            ratio += sign * total * self.focus[a]
-        if self.sizes[k] <= 1 or not 1 / _LARGEST_UPDATE < ratio < _LARGEST_UPDATE:
+        ratio = 0.0
+        if not _are_few(self.sizes[k] - max(sign, 0.0), m):
+            ratio = 1.0
+            for a in range(m):
+                total = 0.0
+                for b in range(m):
+                    total += cache[_at(a, b, m)] * self.focus[b]
+                solved[a] = total
+                ratio += sign * total * self.focus[a]
+        if not 1 / _LARGEST_UPDATE < ratio < _LARGEST_UPDATE:
             self.recache(k)
             return
         for a in range(m):  # Sherman and Morrison's formula.
@@ -127,25 +128,36 @@ class Gaussian(Normal):
             cache[_STAYING] = _log_constant(self.prior, n - 1, m - 1) - cache[_LOG_DET] / 2
 
     def log_joining(self, k: int) -> float:
-        q, width, m = 0.0, len(self.focus), self.rows.shape[1] + 1
-        if self.sizes[k] > 1:
-            for j in range(width):
-                q += self.cache[k, j] * self.focus[j]
-        else:
-            along = 0.0
-            for a in range(m):
-                q += self.cache[k, np.uint64(width + a)] * self.focus[a] ** 2
-                along += self.cache[k, np.uint64(width + m + a)] * self.focus[a]
-            q -= along**2
         power = (self.prior[DOF] + self.rows.shape[1] + self.sizes[k]) / 2
-        return self.cache[k, _JOINING] - power * math.log(1 + max(q, 0.0))
+        return self.cache[k, _JOINING] - power * math.log(1 + max(_distance(self, k), 0.0))
 
     def log_staying(self, k: int) -> float:
-        q = 0.0
-        for j in range(len(self.focus)):
-            q += self.cache[k, j] * self.focus[j]
         power = (self.prior[DOF] + self.rows.shape[1] + self.sizes[k]) / 2 - 1
-        return self.cache[k, _STAYING] + power * math.log(max(1 - q, 1e-300))
+        return self.cache[k, _STAYING] + power * math.log(max(1 - _distance(self, k), 1e-300))
+
+
+@inlined
+def _are_few(n: float, m: int) -> bool:
+    """Whether factoring n rows afresh costs less than updating a whole matrix."""
+    return n * n <= 2 * m
+
+
+@inlined
+def _distance(clusters: Gaussian, k: int) -> float:
+    """q for the row in hand."""
+    q, m, cache, focus = 0.0, clusters.rows.shape[1] + 1, clusters.cache, clusters.focus
+    if not _are_few(clusters.sizes[k], m):
+        for j in range(len(focus)):
+            q += cache[k, j] * focus[j]
+        return q
+    for a in range(m):
+        q += cache[k, a] * focus[a] ** 2
+    for r in range(1, int(clusters.sizes[k]) + 1):
+        along = 0.0
+        for a in range(m):
+            along += cache[k, _at(r, a, m)] * focus[a]
+        q -= along**2
+    return q
 
 
 @lean_subroutine
@@ -198,25 +210,55 @@ def _invert(totals: Floats, prior: Floats, matrix: Floats, m: int) -> float:
 
 
 @lean_subroutine
-def _factor_single(totals: Floats, prior: Floats, factors: Floats, m: int) -> float:
-    """For one row or none, leave D⁻¹ and then u in `factors`, and return log |A|."""
-    logs, product, growth = 0.0, 1.0, 1.0
+def _factor_few(totals: Floats, prior: Floats, factors: Floats, m: int) -> float:
+    """Leave the diagonal and then each u in `factors`, and return log |A|."""
+    n = int(totals[0])
+    _low_rank_root(totals, factors, n, m)
+    logs, product = 0.0, 1.0
     for a in range(m):
         lent = prior_scatter(prior, a - 1) if a else prior[SHRINKAGE]
         logs, product = multiplied(logs, product, lent)
         factors[a] = 1 / lent
-        growth += totals[a] ** 2 * factors[a]  # The first row of z zᵀ is z.
-    for a in range(m):
-        factors[m + a] = totals[a] * factors[a] / math.sqrt(growth)
-    return logs + math.log(product * growth)
+    for r in range(1, n + 1):  # Sherman and Morrison's formula turns each w into its u.
+        for a in range(m):
+            factors[_at(n + 1, a, m)] = factors[a] * factors[_at(r, a, m)]
+        for s in range(1, r):
+            along = 0.0
+            for a in range(m):
+                along += factors[_at(s, a, m)] * factors[_at(r, a, m)]
+            for a in range(m):
+                factors[_at(n + 1, a, m)] -= along * factors[_at(s, a, m)]
+        q = 0.0
+        for a in range(m):
+            q += factors[_at(n + 1, a, m)] * factors[_at(r, a, m)]
+        growth = 1 + max(q, 0.0)
+        logs, product = multiplied(logs, product, growth)
+        factor = growth**-0.5
+        for a in range(m):
+            factors[_at(r, a, m)] = factor * factors[_at(n + 1, a, m)]
+    return logs + math.log(product)
 
 
 @lean_subroutine
-def _expand_single(factors: Floats, matrix: Floats, m: int) -> None:
-    for a in range(m):
-        for b in range(m):
-            matrix[_at(a, b, m)] = -factors[m + a] * factors[m + b]
-        matrix[_at(a, a, m)] += factors[a]
+def _low_rank_root(totals: Floats, root: Floats, n: int, m: int) -> None:
+    """Fill rows 1 to n of `root` with w, so that Σ w wᵀ is `totals`: pivoted Cholesky."""
+    for a in range(m if n > 1 else 1):  # Row 0 holds what is left of the diagonal.
+        root[a] = totals[_at(a, a, m)]
+    p = 0
+    for r in range(1, n + 1):
+        # Rows that repeat leave nothing but rounding errors.
+        factor = root[p] ** -0.5 if root[p] > _ROUNDING * (totals[_at(p, p, m)] + 1) else 0.0
+        for a in range(m):
+            root[_at(r, a, m)] = factor * totals[_at(p, a, m)]
+        for s in range(1, r):
+            along = factor * root[_at(s, p, m)]
+            for a in range(m):
+                root[_at(r, a, m)] -= along * root[_at(s, a, m)]
+        largest = 0.0
+        for a in range(m if r < n else 0):
+            root[a] -= root[_at(r, a, m)] ** 2
+            if root[a] > largest:
+                p, largest = a, root[a]
 
 
 @lean_subroutine

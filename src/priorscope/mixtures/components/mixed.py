@@ -18,7 +18,7 @@ from priorscope.arrays import Flags, Floats, Integers
 from priorscope.mixtures.components.base import EM_SMOOTHING, LogNormal
 from priorscope.mixtures.components.gaussian import Gaussian
 from priorscope.mixtures.coordinates import CONTINUOUS, Coordinates, root_counts
-from priorscope.numerics.jit import lean_subroutine
+from priorscope.numerics.jit import inlined, lean_subroutine
 
 # A column's kind is one of these, or else its number of levels.
 NUMBER, COUNT = 0, 1
@@ -44,6 +44,8 @@ class MixedClusters(NamedTuple):
     starts: Integers  # (C + 1,)
     means: Floats  # (W,) each statistic's mean in the table.
     frequencies: Floats  # (any, 3) a count column, a value, and how many rows have it.
+    constants: Floats  # (slots, counts) the part of a count's log predictive that no row changes.
+    ways: Floats  # (1,) the part that no cluster changes, for the row in hand.
     sizes: Floats
     totals: Floats
     focus: Floats
@@ -52,12 +54,14 @@ class MixedClusters(NamedTuple):
         self.gaussian.focus_on(i)
         for j in range(self.starts[0], len(self.focus)):
             self.focus[j] = 0.0
+        self.ways[0] = 0.0
         for c in range(len(self.factors)):
             cell, at = self.cells[i, c], self.starts[c]
             if not math.isnan(cell):
                 self.focus[at] = 1.0
                 if c < len(self.dispersions):
                     self.focus[at + 1] = cell
+                    self.ways[0] += _log_ways(cell, self.dispersions[c])
                 else:
                     self.focus[at + 1 + int(cell)] = 1.0
 
@@ -68,9 +72,11 @@ class MixedClusters(NamedTuple):
 
     def recache(self, k: int) -> None:
         self.gaussian.recache(k)
+        _recache_counts(self, k)
 
     def shift_cache(self, k: int, sign: float) -> None:
         self.gaussian.shift_cache(k, sign)
+        _recache_counts(self, k)
 
     def log_joining(self, k: int) -> float:
         return self.gaussian.log_joining(k) + _log_predictive(self, k, 0.0)
@@ -111,24 +117,43 @@ class MixedClusters(NamedTuple):
 @lean_subroutine
 def _log_predictive(clusters: MixedClusters, k: int, own: float) -> float:
     """log p(the discrete cells in hand | cluster k), less their own part in it if `own` is 1."""
-    total, focus = 0.0, clusters.focus
+    total, focus = clusters.ways[0], clusters.focus
     for c in range(len(clusters.factors)):
         strength, at = clusters.prior[0] * clusters.factors[c], clusters.starts[c]
         if not focus[at]:
             continue
-        seen = clusters.totals[k, at] - own
         if c < len(clusters.dispersions):
             r, cell = clusters.dispersions[c], focus[at + 1]
-            a = 1 + strength * r / clusters.means[at + 1] + seen * r
-            b = strength + (clusters.totals[k, at + 1] - own * cell)
-            total += _log_beta(a + r, b + cell) - _log_beta(a, b) + _log_ways(cell, r)
+            a, b = _beta_posterior(clusters, k, c, own)
+            total += _log_count_constant(a, b, r) if own else clusters.constants[k, c]
+            total += math.lgamma(b + cell) - math.lgamma(a + r + b + cell)
         else:
             j = at + 1
             while not focus[j]:
                 j += 1
             alike = strength * clusters.means[j] + (clusters.totals[k, j] - own)
-            total += math.log(alike / (strength + seen))
+            total += math.log(alike / (strength + (clusters.totals[k, at] - own)))
     return total
+
+
+@inlined
+def _beta_posterior(clusters: MixedClusters, k: int, c: int, own: float) -> tuple[float, float]:
+    strength, at = clusters.prior[0] * clusters.factors[c], clusters.starts[c]
+    seen = strength / clusters.means[at + 1] + (clusters.totals[k, at] - own)
+    events = clusters.totals[k, at + 1] - own * clusters.focus[at + 1]
+    return 1 + seen * clusters.dispersions[c], strength + events
+
+
+@lean_subroutine
+def _recache_counts(clusters: MixedClusters, k: int) -> None:
+    for c in range(len(clusters.dispersions)):
+        a, b = _beta_posterior(clusters, k, c, 0.0)
+        clusters.constants[k, c] = _log_count_constant(a, b, clusters.dispersions[c])
+
+
+@lean_subroutine
+def _log_count_constant(a: float, b: float, r: float) -> float:
+    return math.lgamma(a + r) - _log_beta(a, b)
 
 
 @lean_subroutine
@@ -222,6 +247,8 @@ class Mixed:
             starts,
             means,
             np.ascontiguousarray(np.concatenate(frequencies)),
+            np.zeros((slots, self.counts)),
+            np.zeros(1),
             gaussian.sizes,
             totals,
             focus,
