@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from enumeration import canonical, set_partitions, total_variation
 from scipy import stats
-from scipy.special import logsumexp, multigammaln
+from scipy.special import logsumexp, multigammaln, softmax
 
 from priorscope.mixtures import sample_partition, schedule, split_merge
 from priorscope.mixtures.chain import Chain, Model, State
@@ -14,6 +14,7 @@ from priorscope.mixtures.components import COMPONENTS, Mixed
 from priorscope.mixtures.gibbs import reseat
 from priorscope.mixtures.hyperparameters import Hyperprior, hyperprior_for, log_likelihood
 from priorscope.mixtures.seating import arrange
+from priorscope.mixtures.shape import resample_shape
 from priorscope.numerics.jit import lean_kernel
 from priorscope.numerics.restaurant import (
     CONCENTRATION_RATE,
@@ -126,6 +127,47 @@ def test_the_whole_sampler_with_inferred_hyperparameters_and_uneven_visits(monke
     assert total_variation((canonical(draw.labels) for draw in draws), expected) < TOLERANCE
 
 
+def log_fits_by_shape(rows, labels, prior, shapes):
+    lent, nu, kappa = prior[0] * prior[1] * shapes, prior[1] + 1, prior[2]
+    fits = 0
+    for k in set(labels):
+        own = rows[np.equal(labels, k)]
+        n, total = len(own), own.sum(axis=0)
+        scatter = lent + own.T @ own - np.outer(total, total) / (kappa + n)
+        volumes = nu * np.log(np.linalg.det(lent)) - (nu + n) * np.log(np.linalg.det(scatter))
+        gammas = multigammaln((nu + n) / 2, 2) - multigammaln(nu / 2, 2)
+        fits += volumes / 2 + gammas + np.log(kappa / (kappa + n))
+    return fits
+
+
+@pytest.mark.parametrize(
+    ("labels", "dof"),
+    [
+        pytest.param([0, 1, 1, 2], 8.0, id="by rows, the fewest"),
+        pytest.param([0, 1, 2, 1, 0, 1, 3, 4, 4, 4, 4, 4], 8.0, id="by rows"),
+        pytest.param([0, 1, 2, 1, 0, 1, 3, 4, 4, 4, 4, 4], 1.0, id="by columns"),
+    ],
+)
+def test_the_shared_shape_alone(labels, dof):
+    rng, prior = np.random.default_rng(0), np.array([0.25, dof, 0.3, 1.0, 1.0])
+    rows = rng.normal(size=(len(labels), 2)) @ [[0.6, 0.5], [0, 0.2]]
+    shapes = stats.wishart.rvs(3, np.eye(2) / 3, size=200_000, random_state=0)
+    weights = softmax(log_fits_by_shape(rows, labels, prior, shapes))
+    drawn = [np.eye(2)]
+    for _ in range(4000):
+        drawn.append(resample_shape(drawn[-1], rows, np.array(labels), prior, rng))
+
+    def moments(shapes, weights=None):
+        volumes = np.linalg.slogdet(shapes)[1]
+        values = np.c_[shapes.reshape(-1, 4), volumes]
+        mean = np.average(values, axis=0, weights=weights)
+        return mean, np.average((values - mean) ** 2, axis=0, weights=weights) ** 0.5
+
+    (mean, spread), found = moments(shapes, weights), moments(np.array(drawn))
+    assert (abs(found[0] - mean) < 0.1 * spread).all()
+    assert found[1] == pytest.approx(spread, rel=0.08)
+
+
 def test_the_shared_shape_moves_with_the_partition():
     family, rows = COMPONENTS["gaussian"], np.array([[-2.0, -1.7], [1.5, 1.9], [-0.8, 1.0]])
     prior = np.array([0.25, 8.0, 0.3, 1.0, 1.0])
@@ -133,17 +175,8 @@ def test_the_shared_shape_moves_with_the_partition():
 
     # The shape is integrated out by averaging each partition's marginal over its prior.
     shapes = stats.wishart.rvs(3, np.eye(2) / 3, size=40_000, random_state=0)
-    lent, nu, kappa = prior[0] * prior[1] * shapes, prior[1] + 1, prior[2]
-
-    def log_marginals(own):
-        n, total = len(own), own.sum(axis=0)
-        scatter = lent + own.T @ own - np.outer(total, total) / (kappa + n)
-        volumes = nu * np.log(np.linalg.det(lent)) - (nu + n) * np.log(np.linalg.det(scatter))
-        gammas = multigammaln((nu + n) / 2, 2) - multigammaln(nu / 2, 2)
-        return volumes / 2 + gammas + np.log(kappa / (kappa + n))
-
     expected = {
-        p: logsumexp(sum(log_marginals(rows[np.equal(p, k)]) for k in set(p)))
+        p: logsumexp(log_fits_by_shape(rows, p, prior, shapes))
         + log_seating_probability(np.bincount(p), 0.7)
         for p in set_partitions(3)
     }

@@ -111,9 +111,10 @@ class Chain:
 
     def resample_shape(self) -> None:
         assert self.shape is not None
-        totals = self.clusters.totals[self.seating.order[: self.seating.used[0]]]
         prior = self.clusters.prior[list(self.model.family.hyperpriors).index("scale") :]
-        self.shape = resample_shape(self.shape, totals, prior, self.rng)
+        self.shape = resample_shape(
+            self.shape, self.model.rows, self.seating.labels, prior, self.rng
+        )
         self.recount()
 
     def recount(self) -> None:

@@ -4,9 +4,11 @@ The inverse-Wishart's scale matrix becomes dof · scale · M, with M ~ Wishart(D
 On rows whitened by M that is the usual diagonal prior, so the samplers need not know of it.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from priorscope.arrays import Floats
+from priorscope.arrays import Floats, Integers
 from priorscope.mixtures.components.normal import DOF, SHRINKAGE, prior_scatter
 
 # The prior is cut off here. A direction in which no component varies would shrink without end.
@@ -28,32 +30,81 @@ def log_jacobian(shape: Floats | None) -> float:
 
 
 def resample_shape(
-    shape: Floats, totals: Floats, prior: Floats, rng: np.random.Generator
+    shape: Floats, rows: Floats, labels: Integers, prior: Floats, rng: np.random.Generator
 ) -> Floats:
-    """A Gibbs step: draw each component's precision, then the shape given those.
+    """Draw a precision for each component, then the shape given those.
 
-    `totals` (K, W) and `prior` are those of Gaussian components on rows whitened by `shape`.
+    A component's rows are matrix-t, so the precision may be among its columns or among its rows.
+    It pins the shape down as ν observations would in the first case, and as the rows do in the
+    second. The chain moves further with the fewer.
     """
-    d = len(shape)
-    moments = totals[:, : (d + 1) ** 2].reshape(-1, d + 1, d + 1)
-    sizes, sums = moments[:, 0, 0], moments[:, 1:, :1]
+    count, d = len(rows), len(shape)
     lent, nu = prior_scatter(prior, 0), prior[DOF] + d - 1
-    scatters = (
-        moments[:, 1:, 1:] - sums * sums.swapaxes(1, 2) / (prior[SHRINKAGE] + sizes)[:, None, None]
-    )
-    # The subtraction can lose more digits than a tiny prior scatter adds.
-    ridge = max(lent, _ROUNDING * moments.max())
-    precision = _draw_wisharts(nu + sizes, scatters + ridge * np.eye(d), rng).sum(axis=0)
-    whiten = np.linalg.inv(np.linalg.cholesky(shape))
-    rate = (d + 1) * np.eye(d) + lent * whiten.T @ precision @ whiten
-    drawn = _draw_wisharts(np.array([d + 1 + len(sizes) * nu]), rate[None], rng)[0]
-    return drawn if np.linalg.eigvalsh(drawn)[0] > _LEAST_VARIANCE else shape
+    root = np.linalg.cholesky(shape)
+    whiten = np.linalg.inv(root)
+    batches = list(_scatter_roots(rows[:, :d] @ whiten.T / lent**0.5, labels, prior[SHRINKAGE]))
+    # All is in whitened terms from here, where the present shape is I.
+    rate, observations = (d + 1) * root.T @ root, nu * len(np.unique(labels))
+    if 2 * d <= count < observations:
+        inverse_rate = np.zeros((d, d))
+        for sizes, roots in batches:
+            few = np.linalg.qr(roots, "r") if roots.shape[1] > d else roots
+            weighted = (_precision_roots(nu + sizes, few @ few.mT, rng).mT @ few).reshape(-1, d)
+            inverse_rate += weighted.T @ weighted
+        drawn = _inverse_gaussian_step(count - d - 1, rate, inverse_rate, rng)
+    else:
+        sizes, scatters = map(
+            np.concatenate, zip(*((n, u.mT @ u) for n, u in batches), strict=True)
+        )
+        factors = _precision_roots(nu + sizes, scatters, rng)
+        rate += (factors @ factors.mT).sum(axis=0)
+        factor = _wishart_roots(np.array([d + 1 + observations]), rate[None], rng)[0]
+        drawn = factor @ factor.T
+    drawn = root @ drawn @ root.T
+    return (drawn + drawn.T) / 2 if np.linalg.eigvalsh(drawn)[0] > _LEAST_VARIANCE else shape
 
 
-def _draw_wisharts(dofs: Floats, rates: Floats, rng: np.random.Generator) -> Floats:
-    """One draw for each of (K, D, D) inverse scale matrices, by Bartlett's decomposition."""
+def _scatter_roots(
+    rows: Floats, labels: Integers, shrinkage: float
+) -> Iterator[tuple[Integers, Floats]]:
+    """Batches of components of like size: (K,) sizes, and U (K, n, D) with UᵀU each one's scatter.
+
+    U is padded with zeros. The scatter includes the mean's distance from the prior's.
+    """
+    order, sizes = np.argsort(labels, kind="stable"), np.unique(labels, return_counts=True)[1]
+    starts, batch = sizes.cumsum() - sizes, np.ceil(np.log2(sizes) / 2)
+    for members in batch == np.unique(batch)[:, None]:
+        n = sizes[members, None, None]
+        places = np.arange(n.max())
+        there = places[:, None] < n
+        own = there * rows[order.take(starts[members, None] + places, mode="clip")]
+        shift = (1 - np.sqrt(shrinkage / (shrinkage + n))) * own.sum(axis=1, keepdims=True) / n
+        yield sizes[members], own - there * shift
+
+
+def _precision_roots(dofs: Floats, scatters: Floats, rng: np.random.Generator) -> Floats:
+    # The prior lends I, unless rounding would lose that.
+    ridge = max(1.0, _ROUNDING * scatters.max())
+    return _wishart_roots(dofs, scatters + ridge * np.eye(scatters.shape[1]), rng)
+
+
+def _inverse_gaussian_step(
+    dof: int, rate: Floats, inverse_rate: Floats, rng: np.random.Generator
+) -> Floats:
+    """A step from I that keeps the density |M|^−(dof + D + 1)/2 exp(−tr(rate M + inverse_rate M⁻¹)/2).
+
+    Adding a Wishart and inverting swaps the two rates (Letac and Wesołowski, 2000).
+    """
+    matrix = np.eye(len(rate))
+    for each in (rate, inverse_rate):
+        factor = np.linalg.solve(np.linalg.cholesky(each).T, rng.normal(size=(len(rate), dof)))
+        matrix = np.linalg.inv(matrix + factor @ factor.T)
+    return matrix
+
+
+def _wishart_roots(dofs: Floats, rates: Floats, rng: np.random.Generator) -> Floats:
+    """F, where F Fᵀ is a draw for each of (K, D, D) inverse scale matrices (Bartlett, 1933)."""
     diagonal = np.arange(rates.shape[1])
     factors = np.tril(rng.normal(size=rates.shape), -1)
     factors[:, diagonal, diagonal] = np.sqrt(rng.chisquare(dofs[:, None] - diagonal))
-    roots = np.linalg.solve(np.linalg.cholesky(rates).swapaxes(1, 2), factors)
-    return roots @ roots.swapaxes(1, 2)
+    return np.linalg.solve(np.linalg.cholesky(rates).mT, factors)
