@@ -84,9 +84,8 @@ def test_a_gaussian_cluster_predicts_rightly_as_it_grows_and_shrinks(seed, colum
     for n in range(1, 12):
         assert clusters.log_marginal(0) == pytest.approx(fit, rel=1e-7)
         clusters.focus_on(n)
-        assert clusters.log_joining(0) == pytest.approx(
-            joining := gaussian_predictive(rows[:n], rows[n], prior), rel=1e-7
-        )
+        joining = gaussian_predictive(rows[:n], rows[n], prior)
+        assert clusters.log_joining(0) == pytest.approx(joining, rel=1e-7)
         shift(clusters, 0, 1.0)
         fit += joining
     for n in range(11, 0, -1):

@@ -173,7 +173,7 @@ def test_the_summary_is_better_than_any_draw():
 def test_chains_of_many_components_are_not_run_again(monkeypatch):
     monkeypatch.setattr("priorscope.mixtures.chain.Chain.split_merge", lambda *_: None)
     monkeypatch.setattr(posterior, "default_sweeps", lambda _: 5)
-    monkeypatch.setattr(posterior, "_USUAL_COMPONENTS", 0.5)
+    monkeypatch.setattr(posterior, "_DEAREST", 0.25)
     values, _ = make_blobs(600, 10, centers=10, random_state=0)
     with pytest.warns(ps.PriorscopeWarning, match="chains"):
         result = InfiniteMixture(initial_clusters=4).fit(values).result_

@@ -16,9 +16,12 @@ from priorscope.tasks.runner import Runner
 from priorscope.tasks.seeds import task_rng
 
 _SAME_PARTITION = 0.98
-_MOST_DOUBLINGS = 3
-# Twice this many components make a sweep twice as dear, and so use up a doubling.
-_USUAL_COMPONENTS = 16
+# Chains that disagree record up to this many times their first sweeps, and at most so many at once.
+_MORE_SWEEPS, _LONGEST = 8, 4000
+# They record fewer in proportion, once their components make a sweep more than this much dearer.
+_DEAREST = 3
+# In fewer sweeps than this slow mixing alone keeps R-hat high, so short tables skip the doublings.
+_ENOUGH_SWEEPS, _SKIPPING_ROW_SWEEPS = 500, 5_000_000
 _MOST_DRAWS, _MOST_DRAWN_LABELS = 400, 20_000_000
 # The default length gives every table about the same work, within these numbers of sweeps.
 _ROW_SWEEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 200_000, 20, 1000
@@ -86,7 +89,7 @@ def sample_posterior(
 ) -> Posterior:
     """Record `sweeps` sweeps of each chain, which starts from `start` clusters or by seating.
 
-    If `sweeps` is None, chains that disagree go on for twice as long, and only that part counts.
+    If `sweeps` is None, chains that disagree go on for longer, and only that part counts.
     """
     length = sweeps or default_sweeps(model)
     draws = max(2, min(_MOST_DRAWS, _MOST_DRAWN_LABELS // len(model.rows)) // chains)
@@ -95,17 +98,22 @@ def sample_posterior(
     tasks: dict = {(c,): (model, start, plan, task_rng(seed, "chain", c)) for c in range(chains)}
     runs = runner_for(model, plan, runner).map("Sampling", start_and_run, tasks)
     posterior = _pooled(list(runs.values()))
-    for doubling in range(0 if sweeps else _MOST_DOUBLINGS):
-        spent = doubling + np.log2(posterior.cluster_counts.mean() / _USUAL_COMPONENTS)
-        if posterior.converged or plan.sweeps >= 2 * _MOST_SWEEPS or spent > _MOST_DOUBLINGS - 1:
+    left = 0.0 if sweeps else _MORE_SWEEPS * length
+    while not posterior.converged:
+        components = posterior.cluster_counts.mean()
+        cost = _sweep_cost(model, components)
+        price = max(1, cost / (_DEAREST * _sweep_cost(model)))
+        wanted = max(2 * length, min(_ENOUGH_SWEEPS, _SKIPPING_ROW_SWEEPS / cost))
+        length = int(min(wanted, left / price, _LONGEST))
+        if length < 2 * plan.sweeps:
             break
-        plan = Plan(plan.sweeps // 2, 2 * plan.sweeps, draws)
+        plan, left = Plan(length // 4, length, draws), left - price * length
         tasks = {
-            key: (model, last.draws[-1], plan, task_rng(seed, "chain", *key, doubling))
+            key: (model, last.draws[-1], plan, task_rng(seed, "chain", *key, length))
             for key, last in runs.items()
         }
         stage = f"Sampling {plan.sweeps:,} more sweeps, as the chains disagree"
-        runs = runner_for(model, plan, runner).map(stage, run, tasks)
+        runs = runner_for(model, plan, runner, components).map(stage, run, tasks)
         posterior = _pooled(list(runs.values()))
     return posterior
 
@@ -114,15 +122,16 @@ def default_sweeps(model: Model) -> int:
     return int(np.clip(_ROW_SWEEPS // _sweep_cost(model), _FEWEST_SWEEPS, _MOST_SWEEPS))
 
 
-def runner_for(model: Model, plan: Plan, runner: Runner) -> Runner:
+def runner_for(model: Model, plan: Plan, runner: Runner, components: float = 0) -> Runner:
     """`runner`, without its workers if they would take longer to start than they'd save."""
-    small = _sweep_cost(model) * (plan.warm_up + plan.sweeps) < _WORTH_WORKERS
-    return replace(runner, jobs=1) if small else runner
+    small = _sweep_cost(model, components) * (plan.warm_up + plan.sweeps) < _WORTH_WORKERS
+    return replace(runner, jobs=1) if small else replace(runner, joins=True)
 
 
-def _sweep_cost(model: Model) -> float:
-    """The number of rows, with those of over 128 statistics counting for more."""
-    return len(model.rows) * max(1, model.family.widths(model.rows.shape[1])[0] / 128)
+def _sweep_cost(model: Model, components: float = 0) -> float:
+    """A row costs 1 for each 128 statistics, and as much again for eight components."""
+    statistics = model.family.widths(model.rows.shape[1])[0]
+    return len(model.rows) * (max(1, statistics / 128) + components / 8)
 
 
 def _pooled(runs: list[Run]) -> Posterior:

@@ -23,7 +23,9 @@ _RAREST_VISITS = 0.1
 _VISITS_PER_MOVE = 30
 # Past this many rows, splits, merges and unlikely moves are rare after warm-up, so fewer are tried.
 _LONG_TABLE = 5000
-_FEWEST_PROPOSALS = 3
+_FEWEST_PROPOSALS, _MOST_PROPOSALS = 3, 500
+# With full covariances a proposal costs D², so past this many columns the most is lower.
+_CHEAP_COLUMNS = 10
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run
         # Effort may follow the state only until recording starts, or it would bias the draws.
         if sweep <= 0:
             effort = 0.5 if sweep == 0 and len(model.rows) > _LONG_TABLE else 1.0
-            proposals = _affordable_proposals(chain.sizes, effort)
+            proposals = _affordable_proposals(model, chain.sizes, effort)
             visits = _visit_chances(chain.move_chances, effort)
         if (plan.warm_up + sweep + 1) % _SWEEPS_PER_RECOUNT == 0:
             chain.recount()
@@ -115,10 +117,12 @@ def run(model: Model, start: State, plan: Plan, rng: np.random.Generator) -> Run
     return Run(np.array(log_probability), np.array(counts), draws)
 
 
-def _affordable_proposals(sizes: Floats, effort: float) -> int:
+def _affordable_proposals(model: Model, sizes: Floats, effort: float) -> int:
     """Enough for a chance at each cluster, as a split costs in proportion to its size."""
     shares = sizes / sizes.sum()
-    return max(int(effort * min(0.5 / (shares**3).sum(), 500)), _FEWEST_PROPOSALS)
+    price = max(1, model.rows.shape[1] / _CHEAP_COLUMNS) ** 2 if model.family.correlated else 1
+    enough = min(0.5 / (shares**3).sum(), _MOST_PROPOSALS / price)
+    return max(int(effort * enough), _FEWEST_PROPOSALS)
 
 
 def _visit_chances(move_chances: Floats, effort: float) -> Floats:

@@ -48,7 +48,7 @@ def resample_shape(
     if 2 * d <= count < observations:
         inverse_rate = np.zeros((d, d))
         for sizes, roots in batches:
-            few = np.linalg.qr(roots, "r") if roots.shape[1] > d else roots
+            few: Floats = roots if roots.shape[1] <= d else np.asarray(np.linalg.qr(roots, "r"))
             weighted = (_precision_roots(nu + sizes, few @ few.mT, rng).mT @ few).reshape(-1, d)
             inverse_rate += weighted.T @ weighted
         drawn = _inverse_gaussian_step(count - d - 1, rate, inverse_rate, rng)
@@ -91,8 +91,9 @@ def _precision_roots(dofs: Floats, scatters: Floats, rng: np.random.Generator) -
 def _inverse_gaussian_step(
     dof: int, rate: Floats, inverse_rate: Floats, rng: np.random.Generator
 ) -> Floats:
-    """A step from I that keeps the density |M|^−(dof + D + 1)/2 exp(−tr(rate M + inverse_rate M⁻¹)/2).
+    """A step from I that keeps a matrix generalised inverse Gaussian distribution.
 
+    Its density is |M|^−(dof + D + 1)/2 exp(−tr(rate M + inverse_rate M⁻¹)/2).
     Adding a Wishart and inverting swaps the two rates (Letac and Wesołowski, 2000).
     """
     matrix = np.eye(len(rate))
