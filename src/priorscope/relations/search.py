@@ -21,13 +21,11 @@ from priorscope.relations.wiring import numbered, wiring
 # Work is counted in moves of a small structure, never in seconds, so that a seed fixes the result.
 _WORK = 3.3e6
 _CALL_WORK = 300
-_NEAR = 3.0  # nats
 _CLIMBS_IN_A_RUN = 2
 _MOVES_PER_OBJECT = 100
 # Shares of a climb, and their temperatures in nats. Most of it is warm enough to change clusters.
 _COOLING = (0, 0.7, 0.85, 1), (0.6, 0.35, 0.1, 0.03)
 _PERTURBING_MOVES, _REWIRING_MOVES = 6, 300
-_WHOLE_GRID_SHARE = 0.15
 # Past this many objects, too few blocks recur for moves on the whole grid to be cheap.
 _MOST_EXACT_OBJECTS = 60
 
@@ -52,7 +50,7 @@ class _Track(NamedTuple):
 def search(
     relation: Relation, names: Sequence[str], effort: float, rng: np.random.Generator
 ) -> dict[str, Found]:
-    """Give every form a run, and the rest of the work to the leaders and the least settled."""
+    """Give every form a run, and the rest of the work to the least settled."""
     size, forms = len(relation), [FORMS[name] for name in names]
     work = effort * _WORK * min((size / 15) ** 3, max(1, size / 100) ** 0.2)
     work *= (len(forms) / len(FORMS)) ** 0.3
@@ -68,15 +66,8 @@ def search(
         start = max((runs.wired(track, labels) for labels in options), key=_score)
         best[track], spent[track] = runs.run(track.form, start, start)
 
-    def claim(track: _Track) -> float:
-        """On the next run. A track that trails its form's other one has little."""
-        own, rival = best[track].log_score, best.get(_Track(track.form, not track.weakest))
-        leads = own > max(map(_score, best.values())) - _NEAR
-        trails = rival is not None and own < rival.log_score - _NEAR
-        return 2**leads / 8**trails / (spent[track] * (1 + repeats[track]))
-
     while sum(spent.values()) < work:
-        track = max(tracks, key=claim)
+        track = min(tracks, key=lambda each: spent[each] * (1 + repeats[each]))
         start, guide = runs.next_start(track, best)
         found, used = runs.run(track.form, start, guide)
         spent[track] += used
@@ -144,22 +135,20 @@ class _Runs:
     def run(self, form: Form, start: Found, guide: Found) -> tuple[Found, float]:
         """Perturb and climb, again and again. Returns the best structure met, and the work done.
 
-        Most runs see only the `guide`'s likeliest means and strengths, which is much quicker.
+        Climbs see only the `guide`'s likeliest means and strengths, which is much quicker.
         Where each climb ends is judged on the whole grid.
         """
         size, key = len(self.relation), (form, guide.log_score)
         if key not in self.axes:
             axes = self.relation.likeliest_grid(guide.labels, wiring(form.rule, guide.parent))
             self.axes[key] = tuple(map(tuple, axes))
-        grid, slowness = self.grid(*self.axes[key]), 1.0
-        if self.small and self.rng.random() < _WHOLE_GRID_SHARE:
-            grid, slowness = self.whole_grid, 2.5
+        grid = self.grid(*self.axes[key])
         costs: list[float] = []
 
         def perturb_and_climb(current: tuple[float, Integers]) -> tuple[float, Integers]:
             _, state = current
             count = state[COUNT, 0]
-            cost = slowness * (0.4 + size / 100 + count / 25 + count**2 / 300)
+            cost = 0.4 + size / 100 + count / 25 + count**2 / 300
             moves = int(min(_MOVES_PER_OBJECT * size, max(self.most / cost, 2 * size)))
             temperatures = np.interp(np.arange(moves) / moves, *_COOLING)
             if costs:  # The first climb is from the start as it stands.
@@ -176,7 +165,7 @@ class _Runs:
             has_budget=lambda: len(costs) < _CLIMBS_IN_A_RUN and sum(costs) < self.most,
             temperature=0.5,
         )
-        if self.small and form.rule.has_choices and score > guide.log_score - _NEAR:
+        if self.small and form.rule.has_choices:
             # Wherever it is warm enough to find another wiring, the clusters would melt.
             warm = np.ones(_REWIRING_MOVES)
             score, state = self._anneal(form, state, self.whole_grid, warm, wiring_only=True)
