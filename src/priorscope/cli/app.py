@@ -15,6 +15,7 @@ from priorscope.cli.flags import as_flag
 from priorscope.cli.interrupt import ending_on_interrupt
 from priorscope.cli.terminal import prepare_streams
 from priorscope.errors import InputError, PriorscopeWarning
+from priorscope.tasks.stack import roomy
 from priorscope.version import __version__
 
 # Each names a module here with a `command`, which imports the models only when it runs.
@@ -52,6 +53,7 @@ def build(chosen: tuple[str, ...] = ()) -> typer.Typer:
     return app
 
 
+@roomy
 def main(arguments: list[str] | None = None) -> None:
     """Run the program; or, given `arguments`, run them and leave the process's settings alone."""
     if arguments is None:

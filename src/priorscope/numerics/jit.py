@@ -21,6 +21,7 @@ from numba.extending import register_jitable
 from priorscope.numerics.pipelines import KernelCompiler, SubroutineCompiler
 from priorscope.numerics.sources import sources_digest
 from priorscope.tasks.progress import COMPILED, tell
+from priorscope.tasks.stack import roomy
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -117,6 +118,7 @@ def _guarded(compile_or_load: Callable[[Any], Any], folder: Path, name: str) -> 
     """One process compiles while the others wait to load, and a bad cache costs only time."""
     name = name.replace("<locals>", "locals")  # As in the names of the cache files.
 
+    @roomy
     def compile_in_turn(signature: Any) -> Any:
         with _locked(folder / f"{name}.lock"), _collector_paused():
             try:
