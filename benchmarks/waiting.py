@@ -131,11 +131,16 @@ def evidence(options):
 
 def cluster(options):
     """Ours alone, as are the next two: the release does not finish in reasonable time."""
-    table = pd.DataFrame(cluster_tables.tight_and_scattered(np.random.default_rng(options.seed)))
-    table.add_prefix("x").to_csv("rows.csv", index=False)
-    run(ROOT, "cluster", "rows.csv", "--sweeps", 2, "--chains", 1)
-    seconds, _, printed = run(ROOT, "cluster", "rows.csv")
-    print(f"cluster, 351 × 34 with ties: {seconds:.1f} s. {printed.splitlines()[0]}", flush=True)
+    for seed in range(options.seed, options.seed + options.rounds):
+        table = pd.DataFrame(cluster_tables.tight_and_scattered(np.random.default_rng(seed)))
+        table.add_prefix("x").to_csv("rows.csv", index=False)
+        if seed == options.seed:
+            run(ROOT, "cluster", "rows.csv", "--sweeps", 2, "--chains", 1)
+        seconds, _, printed = run(ROOT, "cluster", "rows.csv", "--json")
+        found = json.loads(printed)["diagnostics"]
+        r_hat = max(found[trace]["r_hat"] for trace in ("log_probability", "num_clusters"))
+        outcome = "agree" if found["converged"] else "disagree"
+        print(f"cluster, 351 × 34: {seconds:.1f} s. The chains {outcome}, with R-hat {r_hat:.2f}")
 
 
 def topics(options):
