@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from itertools import combinations
 from string import ascii_letters
 
-import networkx as nx
 import numpy as np
 import scipy  # Its `stats` takes a second to import, and so is left until it is used.
 
@@ -115,6 +114,8 @@ class Row:
     @property
     def letters(self) -> dict[str, str]:
         """Two priors share a letter exactly when they do not differ. "a" has the least mean."""
+        import networkx as nx  # Slow to import, and every command that saves a result comes here.
+
         alike = nx.complete_graph(self.measured)
         alike.remove_edges_from(map(tuple, self.differing))
         groups = sorted(
