@@ -14,7 +14,6 @@ from priorscope.mixtures.components import COMPONENTS, Mixed
 from priorscope.mixtures.gibbs import reseat
 from priorscope.mixtures.hyperparameters import Hyperprior, hyperprior_for, log_likelihood
 from priorscope.mixtures.seating import arrange
-from priorscope.mixtures.shape import resample_shape
 from priorscope.numerics.jit import lean_kernel
 from priorscope.numerics.restaurant import (
     CONCENTRATION_RATE,
@@ -153,9 +152,11 @@ def test_the_shared_shape_alone(labels, dof):
     rows = rng.normal(size=(len(labels), 2)) @ [[0.6, 0.5], [0, 0.2]]
     shapes = stats.wishart.rvs(3, np.eye(2) / 3, size=200_000, random_state=0)
     weights = softmax(log_fits_by_shape(rows, labels, prior, shapes))
-    drawn = [np.eye(2)]
+    model = Model(COMPONENTS["gaussian"], rows, Hyperprior(prior, 0 * prior), 1.0)
+    chain, drawn = Chain(model, State(np.array(labels), prior, 1.0, np.eye(2)), rng), []
     for _ in range(4000):
-        drawn.append(resample_shape(drawn[-1], rows, np.array(labels), prior, rng))
+        chain.resample_shape()
+        drawn.append(chain.shape)
 
     def moments(shapes, weights=None):
         volumes = np.linalg.slogdet(shapes)[1]

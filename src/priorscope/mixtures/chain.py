@@ -112,9 +112,9 @@ class Chain:
     def resample_shape(self) -> None:
         assert self.shape is not None
         prior = self.clusters.prior[list(self.model.family.hyperpriors).index("scale") :]
-        self.shape = resample_shape(
-            self.shape, self.model.rows, self.seating.labels, prior, self.rng
-        )
+        totals = self.clusters.totals[self.seating.order[: self.seating.used[0]]]
+        rows, labels = self.model.rows, self.seating.labels
+        self.shape = resample_shape(self.shape, rows, labels, totals, prior, self.rng)
         self.recount()
 
     def recount(self) -> None:

@@ -14,6 +14,8 @@ from priorscope.mixtures.components.normal import DOF, SHRINKAGE, prior_scatter
 # The prior is cut off here. A direction in which no component varies would shrink without end.
 _LEAST_VARIANCE = 1e-6
 _ROUNDING = 1e-12
+# A step by rows takes up to this many times as long as one by columns.
+_COST_BY_ROWS = 3
 
 
 def whitened(rows: Floats, shape: Floats | None) -> Floats:
@@ -30,38 +32,60 @@ def log_jacobian(shape: Floats | None) -> float:
 
 
 def resample_shape(
-    shape: Floats, rows: Floats, labels: Integers, prior: Floats, rng: np.random.Generator
+    shape: Floats,
+    rows: Floats,
+    labels: Integers,
+    totals: Floats,
+    prior: Floats,
+    rng: np.random.Generator,
 ) -> Floats:
     """Draw a precision for each component, then the shape given those.
 
     A component's rows are matrix-t, so the precision may be among its columns or among its rows.
     It pins the shape down as ν observations would in the first case, and as the rows do in the
     second. The chain moves further with the fewer.
+
+    `totals` (K, W) and `prior` are those of Gaussian components on `rows` whitened by `shape`.
     """
-    count, d = len(rows), len(shape)
-    lent, nu = prior_scatter(prior, 0), prior[DOF] + d - 1
-    root = np.linalg.cholesky(shape)
-    whiten = np.linalg.inv(root)
-    batches = list(_scatter_roots(rows[:, :d] @ whiten.T / lent**0.5, labels, prior[SHRINKAGE]))
-    # All is in whitened terms from here, where the present shape is I.
-    rate, observations = (d + 1) * root.T @ root, nu * len(np.unique(labels))
-    if 2 * d <= count < observations:
-        inverse_rate = np.zeros((d, d))
-        for sizes, roots in batches:
-            few: Floats = roots if roots.shape[1] <= d else np.asarray(np.linalg.qr(roots, "r"))
-            weighted = (_precision_roots(nu + sizes, few @ few.mT, rng).mT @ few).reshape(-1, d)
-            inverse_rate += weighted.T @ weighted
-        drawn = _inverse_gaussian_step(count - d - 1, rate, inverse_rate, rng)
+    d = len(shape)
+    if 2 * d <= len(rows) < len(totals) * (prior[DOF] + d - 1) / _COST_BY_ROWS:
+        drawn = _by_rows(shape, rows, labels, prior, rng)
     else:
-        sizes, scatters = map(
-            np.concatenate, zip(*((n, u.mT @ u) for n, u in batches), strict=True)
-        )
-        factors = _precision_roots(nu + sizes, scatters, rng)
-        rate += (factors @ factors.mT).sum(axis=0)
-        factor = _wishart_roots(np.array([d + 1 + observations]), rate[None], rng)[0]
-        drawn = factor @ factor.T
-    drawn = root @ drawn @ root.T
-    return (drawn + drawn.T) / 2 if np.linalg.eigvalsh(drawn)[0] > _LEAST_VARIANCE else shape
+        drawn = _by_columns(shape, totals, prior, rng)
+    return drawn if np.linalg.eigvalsh(drawn)[0] > _LEAST_VARIANCE else shape
+
+
+def _by_columns(shape: Floats, totals: Floats, prior: Floats, rng: np.random.Generator) -> Floats:
+    d = len(shape)
+    moments = totals[:, : (d + 1) ** 2].reshape(-1, d + 1, d + 1)
+    sizes, sums = moments[:, 0, 0], moments[:, 1:, :1]
+    lent, nu = prior_scatter(prior, 0), prior[DOF] + d - 1
+    scatters = moments[:, 1:, 1:] - sums * sums.mT / (prior[SHRINKAGE] + sizes)[:, None, None]
+    # The subtraction can lose more digits than a tiny prior scatter adds.
+    ridge = max(lent, _ROUNDING * moments.max())
+    roots = _wishart_roots(nu + sizes, scatters + ridge * np.eye(d), rng)
+    whiten = np.linalg.inv(np.linalg.cholesky(shape))
+    rate = (d + 1) * np.eye(d) + lent * whiten.T @ (roots @ roots.mT).sum(axis=0) @ whiten
+    root = _wishart_roots(np.array([d + 1 + len(sizes) * nu]), rate[None], rng)[0]
+    return root @ root.T
+
+
+def _by_rows(
+    shape: Floats, rows: Floats, labels: Integers, prior: Floats, rng: np.random.Generator
+) -> Floats:
+    """The work is in whitened terms, where both the shape and the prior's scatter are I."""
+    d, root = len(shape), np.linalg.cholesky(shape)
+    white = whitened(rows[:, :d], shape) / prior_scatter(prior, 0) ** 0.5
+    inverse_rate = np.zeros((d, d))
+    for sizes, roots in _scatter_roots(white, labels, prior[SHRINKAGE]):
+        few: Floats = roots if roots.shape[1] <= d else np.asarray(np.linalg.qr(roots, "r"))
+        products = few @ few.mT
+        rates = products + max(1.0, _ROUNDING * products.max()) * np.eye(few.shape[1])
+        weighted = (_wishart_roots(prior[DOF] + d - 1 + sizes, rates, rng).mT @ few).reshape(-1, d)
+        inverse_rate += weighted.T @ weighted
+    step = _inverse_gaussian_step(len(rows) - d - 1, (d + 1) * root.T @ root, inverse_rate, rng)
+    drawn = root @ step @ root.T
+    return (drawn + drawn.T) / 2
 
 
 def _scatter_roots(
@@ -80,12 +104,6 @@ def _scatter_roots(
         own = there * rows[order.take(starts[members, None] + places, mode="clip")]
         shift = (1 - np.sqrt(shrinkage / (shrinkage + n))) * own.sum(axis=1, keepdims=True) / n
         yield sizes[members], own - there * shift
-
-
-def _precision_roots(dofs: Floats, scatters: Floats, rng: np.random.Generator) -> Floats:
-    # The prior lends I, unless rounding would lose that.
-    ridge = max(1.0, _ROUNDING * scatters.max())
-    return _wishart_roots(dofs, scatters + ridge * np.eye(scatters.shape[1]), rng)
 
 
 def _inverse_gaussian_step(
