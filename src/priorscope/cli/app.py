@@ -15,7 +15,7 @@ from priorscope.cli.flags import as_flag
 from priorscope.cli.interrupt import ending_on_interrupt
 from priorscope.cli.terminal import prepare_streams
 from priorscope.errors import InputError, PriorscopeWarning
-from priorscope.tasks.stack import roomy
+from priorscope.tasks.memory import keep_heap, roomy
 from priorscope.version import __version__
 
 # Each names a module here with a `command`, which imports the models only when it runs.
@@ -58,6 +58,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the program; or, given `arguments`, run them and leave the process's settings alone."""
     if arguments is None:
         prepare_streams()
+        keep_heap()
         # Importing the libraries makes a great many lasting objects, which need no collecting.
         gc.set_threshold(1_000_000)
         gc.callbacks.append(lambda *_: gc.set_threshold(100_000))

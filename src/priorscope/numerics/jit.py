@@ -20,8 +20,8 @@ from numba.extending import register_jitable
 
 from priorscope.numerics.pipelines import KernelCompiler, SubroutineCompiler
 from priorscope.numerics.sources import sources_digest
+from priorscope.tasks.memory import roomy
 from priorscope.tasks.progress import COMPILED, tell
-from priorscope.tasks.stack import roomy
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -18,14 +18,13 @@ from joblib.externals.loky.process_executor import ProcessPoolExecutor, Terminat
 
 from priorscope.errors import PriorscopeWarning
 from priorscope.tasks.batches import Batch, Outcome, run_batch
+from priorscope.tasks.memory import keep_heap
 from priorscope.tasks.user_code import files_digest, users_modules
 
 _IDLE_SECONDS = 300
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-# Otherwise glibc hands each task's arrays back to the system, and faults them in again.
-_KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(2**25)}
 
 
 class Processes:
@@ -48,7 +47,7 @@ class Processes:
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
             initargs=(lifeline,),
-            env=_ONE_THREAD | _KEEP_MEMORY,
+            env=_ONE_THREAD,
         )
 
     @classmethod
@@ -114,6 +113,7 @@ def _interrupts_held() -> Iterator[None]:
 
 def _start_worker(lifeline: Any) -> None:
     Processes.inside_worker = True
+    keep_heap()
     gc.set_threshold(50_000)  # Tasks make many short-lived objects, and few cycles.
     atexit.register(gc.freeze)  # Or the parent would wait on a last, long collection.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
