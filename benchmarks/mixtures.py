@@ -184,7 +184,7 @@ def skewed():
         print(f"  {columns} columns: " + ", ".join(f"{s:.2f}" for s in np.mean(scores, axis=0)))
 
 
-def verdicts(first_seed=8000, nulls=6, planted=5):
+def verdicts(first_seed=8000, nulls=7, planted=7):
     """A planted answer is found if the number is right and the adjusted Rand index is over 0.8."""
     print("Verdicts, with two chains of 100 sweeps")
 
