@@ -224,3 +224,13 @@ def test_the_restaurant_process():
 def test_tables_grow_with_the_logarithm_of_the_customers():
     tables = [sample_partition(2000, concentration=3, seed=seed).max() + 1 for seed in range(100)]
     assert np.mean(tables) == pytest.approx(np.sum(3 / (3 + np.arange(2000))), rel=0.06)
+
+
+def test_the_shape_still_moves_if_the_rows_lie_in_a_plane():
+    rng, prior = np.random.default_rng(0), np.array([0.25, 8.0, 0.3, 1.0, 1.0, 1.0])
+    rows = rng.normal(size=(30, 2)) @ [[1, 0, 1], [0, 1, 1]]
+    model = Model(COMPONENTS["gaussian"], rows, Hyperprior(prior, 0 * prior), 1.0)
+    chain = Chain(model, State(np.arange(30) // 2, prior, 1.0, np.eye(3)), rng)
+    for _ in range(300):
+        chain.resample_shape()
+    assert 1e-6 < np.linalg.eigvalsh(chain.shape)[0] < 1e-4

@@ -50,8 +50,10 @@ def resample_shape(
     d = len(shape)
     if 2 * d <= len(rows) < len(totals) * (prior[DOF] + d - 1) / _COST_BY_ROWS:
         drawn = _by_rows(shape, rows, labels, prior, rng)
-    else:
-        drawn = _by_columns(shape, totals, prior, rng)
+        # Rows that lie in a plane would take it past the cut-off every time.
+        if np.linalg.eigvalsh(drawn)[0] > _LEAST_VARIANCE:
+            return drawn
+    drawn = _by_columns(shape, totals, prior, rng)
     return drawn if np.linalg.eigvalsh(drawn)[0] > _LEAST_VARIANCE else shape
 
 
@@ -83,6 +85,7 @@ def _by_rows(
         rates = products + max(1.0, _ROUNDING * products.max()) * np.eye(few.shape[1])
         weighted = (_wishart_roots(prior[DOF] + d - 1 + sizes, rates, rng).mT @ few).reshape(-1, d)
         inverse_rate += weighted.T @ weighted
+    inverse_rate += _ROUNDING * max(inverse_rate.max(), 1.0) * np.eye(d)
     step = _inverse_gaussian_step(len(rows) - d - 1, (d + 1) * root.T @ root, inverse_rate, rng)
     drawn = root @ step @ root.T
     return (drawn + drawn.T) / 2

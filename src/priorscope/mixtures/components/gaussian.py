@@ -101,7 +101,7 @@ class Gaussian(Normal):
 
     def shift_cache(self, k: int, sign: float) -> None:
         m, cache, solved = self.rows.shape[1] + 1, self.cache[k], self.scratch
-        ratio = 0.0
+        ratio = 0.0  # Unless the cache is and stays a whole matrix, it is made afresh.
         if not _are_few(self.sizes[k] - max(sign, 0.0), m):
             ratio = 1.0
             for a in range(m):
