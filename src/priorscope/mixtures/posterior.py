@@ -103,7 +103,7 @@ def sample_posterior(
         components = posterior.cluster_counts.mean()
         cost = _sweep_cost(model, components)
         price = max(1, cost / (_DEAREST * _sweep_cost(model)))
-        wanted = max(2 * length, min(_ENOUGH_SWEEPS, _SKIPPING_ROW_SWEEPS / cost))
+        wanted = max(2 * plan.sweeps, min(_ENOUGH_SWEEPS, _SKIPPING_ROW_SWEEPS / cost))
         length = int(min(wanted, left / price, _LONGEST))
         if length < 2 * plan.sweeps:
             break

@@ -114,7 +114,7 @@ class Row:
     @property
     def letters(self) -> dict[str, str]:
         """Two priors share a letter exactly when they do not differ. "a" has the least mean."""
-        import networkx as nx  # Slow to import, and every command that saves a result comes here.
+        import networkx as nx  # Slow to import, and saving any result imports this module.
 
         alike = nx.complete_graph(self.measured)
         alike.remove_edges_from(map(tuple, self.differing))
